@@ -1,0 +1,7 @@
+packages:
+  - packages/*
+  - benchmarks
+  - examples/*
+
+onlyBuiltDependencies:
+  - esbuild

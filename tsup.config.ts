@@ -1,0 +1,27 @@
+import { readFileSync } from 'node:fs';
+import { defineConfig } from 'tsup';
+
+interface Manifest {
+  exports?: Record<string, { '@turntail/source': string; default: string }>;
+  bin?: Record<string, string>;
+}
+
+// Every package builds with this file. Its manifest says what there is to build.
+const { exports = {}, bin = {} }: Manifest = JSON.parse(readFileSync('package.json', 'utf8'));
+const stem = (built: string) => built.replace(/^\.\/dist\/|\.js$/g, '');
+const modules = Object.fromEntries(
+  Object.values(exports).map((target) => [stem(target.default), target['@turntail/source']]),
+);
+const programs = Object.fromEntries(Object.values(bin).map((built) => [stem(built), `./src/${stem(built)}.ts`]));
+
+export default defineConfig({
+  entry: { ...modules, ...programs },
+  // `pnpm typecheck` does the checking, so declarations are only emitted, against those already built.
+  dts: { entry: modules, compilerOptions: { customConditions: [], noCheck: true } },
+  format: 'esm',
+  target: 'node20',
+  removeNodeProtocol: false,
+  sourcemap: true,
+  clean: true,
+  silent: true,
+});
