@@ -1,0 +1,86 @@
+import { HistoryError, quote } from './errors.ts';
+
+/** The limits that a reader keeps to. Sizes are UTF-8 bytes. */
+export interface Bounds {
+  /** Entries in a page. Default 200. */
+  pageEntries: number;
+  /** A page, as serialized. Default 2 MiB. */
+  pageBytes: number;
+  /**
+   * An entry, as serialized, and at most half of `pageBytes`. Outputs go first, then inputs, reasoning, tools and
+   * text. Default 512 KiB.
+   */
+  entryBytes: number;
+  /** An entry's text, and its reasoning. Default 64 KiB. */
+  textBytes: number;
+  /** A call's input, as serialized. Default 16 KiB. */
+  toolInputBytes: number;
+  /** A call's output. Default 16 KiB. */
+  toolOutputBytes: number;
+  /** Calls in an entry. Default 64. */
+  toolsPerEntry: number;
+  /** Blocks of text, reasoning and calls read from one response. Default 128. */
+  blocksPerEntry: number;
+  /** Nesting in a call's input. Default 32. */
+  jsonDepth: number;
+  /** A larger record is skipped, with a diagnostic. Default 64 MiB. */
+  recordBytes: number;
+  /** A call that has read this much ends its page at the next point from which it can resume. Default 32 MiB. */
+  scanBytes: number;
+  /** May be `Infinity`. A subscription's `older` is not subject to it. Default 15 minutes. */
+  cursorTtlMs: number;
+}
+
+const KIB = 1024;
+const MIB = 1024 * KIB;
+
+/** The bounds of a reader that was given none. */
+export const DEFAULT_BOUNDS: Readonly<Bounds> = Object.freeze({
+  pageEntries: 200,
+  pageBytes: 2 * MIB,
+  entryBytes: 512 * KIB,
+  textBytes: 64 * KIB,
+  toolInputBytes: 16 * KIB,
+  toolOutputBytes: 16 * KIB,
+  toolsPerEntry: 64,
+  blocksPerEntry: 128,
+  jsonDepth: 32,
+  recordBytes: 64 * MIB,
+  scanBytes: 32 * MIB,
+  cursorTtlMs: 15 * 60_000,
+});
+
+/** Where a bound cannot be just any positive whole number. */
+const RANGES: Partial<Record<keyof Bounds, [least: number, most: number]>> = {
+  // A page must hold its cursor and an entry, an entry its id and marks, and an input the word `null`.
+  pageBytes: [KIB, 256 * MIB],
+  entryBytes: [256, 128 * MIB],
+  toolInputBytes: [4, 128 * MIB],
+  // Deeper values overflow the stack in JSON.stringify, and longer records do not fit a string.
+  jsonDepth: [1, 1000],
+  recordBytes: [1, 500 * MIB],
+  cursorTtlMs: [1, Infinity],
+};
+
+/** Checks a host's bounds and fills in the defaults. */
+export function resolveBounds(given: Partial<Bounds> = {}): Bounds {
+  const bounds = { ...DEFAULT_BOUNDS };
+  for (const [name, value] of Object.entries(given ?? {}) as [keyof Bounds, number | undefined][]) {
+    if (!Object.hasOwn(DEFAULT_BOUNDS, name)) {
+      const known = Object.keys(DEFAULT_BOUNDS).join(', ');
+      throw new HistoryError('invalid_argument', `There is no bound called ${quote(name)}. The bounds are ${known}.`);
+    }
+    if (value === undefined) continue;
+    const [least, most] = RANGES[name] ?? [1, Number.MAX_SAFE_INTEGER];
+    if (!(Number.isInteger(value) || value === Infinity) || value < least || value > most) {
+      const range = most < Number.MAX_SAFE_INTEGER ? `from ${least} to ${most}` : `of at least ${least}`;
+      throw new HistoryError(
+        'invalid_argument',
+        `bounds.${name} must be a whole number ${range}, not ${quote(value)}.`,
+      );
+    }
+    bounds[name] = value;
+  }
+  bounds.entryBytes = Math.min(bounds.entryBytes, Math.floor(bounds.pageBytes / 2));
+  return Object.freeze(bounds);
+}

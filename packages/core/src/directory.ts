@@ -1,0 +1,27 @@
+// Directories are compared as text. A store may come from another machine, where they need not exist.
+
+/** One spelling for a directory: composed accents, forward slashes, none at the end, and one case on Windows. */
+function normalize(directory: string): string {
+  const composed = directory.normalize('NFC');
+  const isWindows = /^([a-z]:([\\/]|$)|\\\\)/i.test(composed);
+  const slashed = isWindows ? composed.replaceAll('\\', '/').toLowerCase() : composed;
+  return `${slashed}/`.replace(/\/+/g, '/');
+}
+
+/** Whether a session's directory is `wanted` or, with `descendants`, lies below it. */
+export function inDirectory(directory: string | undefined, wanted: string, descendants = false): boolean {
+  if (directory === undefined) return false;
+  const [own, other] = [normalize(directory), normalize(wanted)];
+  return descendants ? own.startsWith(other) : own === other;
+}
+
+const lettersOf = (name: string): string => name.replace(/[^a-z0-9]/gi, '').toLowerCase();
+
+/**
+ * Whether a folder that an agent named after a path may hold sessions of `cwd` or of a directory below it.
+ * Such names lose punctuation and are cut when long, so this only narrows a search.
+ */
+export function folderMayHold(folder: string, cwd: string): boolean {
+  const starts = (['NFC', 'NFD'] as const).map((form) => lettersOf(cwd.normalize(form).slice(0, 150)));
+  return [folder, folder.normalize('NFC')].some((name) => starts.some((start) => lettersOf(name).startsWith(start)));
+}

@@ -1,0 +1,186 @@
+import type { Stats } from 'node:fs';
+import { digest } from '../digest.ts';
+import type { Change, Position, Scan } from '../provider.ts';
+import { type Files, isSameFile, isUnchanged, readRange, statOf } from './files.ts';
+import { parseLine } from './line.ts';
+import { OpenFile } from './open-file.ts';
+
+const NEWLINE = Buffer.from('\n');
+/** How much of the file on either side of an offset vouches for it. */
+const SEAL_BYTES = 256;
+/** How much of a followed file's end stays decoded from one change to the next. */
+const KEPT_BYTES = 4 * 1024 * 1024;
+
+/** A record, and the bytes that it takes. */
+export interface Located<R> {
+  record: R;
+  start: number;
+  end: number;
+}
+
+/** What a journal needs to know. */
+export interface JournalOptions<R> {
+  files: Files;
+  recordBytes: number;
+  /** Picks the fields that we read from a line's object. Undefined skips it. It may `note` why, or throw. */
+  decode(value: object, scan: Scan): R | undefined;
+}
+
+/** A range of a journal, from one record's boundary to another's. By default, all of it. */
+export interface Range {
+  start?: number;
+  end?: number;
+}
+
+/**
+ * A file of JSON lines that another process is appending to, as of when it was opened or last refreshed.
+ * Damage costs only the record that it hits, and is noted on the scan.
+ */
+export class Journal<R> {
+  readonly path: string;
+  readonly #options: JournalOptions<R>;
+  #stats: Stats;
+  #ending: string;
+  /** The lines decoded since the last append, and before it. A feed goes over these again. */
+  #recent?: [now: Map<string, Located<R>[]>, before?: Map<string, Located<R>[]>];
+
+  constructor(path: string, options: JournalOptions<R>) {
+    this.path = path;
+    this.#options = options;
+    this.#stats = options.files.inspect(path);
+    this.#ending = this.#endingOf(this.#stats, this.size);
+  }
+
+  /** The file's status when it was opened or last refreshed. */
+  get stats(): Stats {
+    return this.#stats;
+  }
+
+  get size(): number {
+    return this.#stats.size;
+  }
+
+  /** Catches up with the file. While it is unchanged, this is one `stat`. */
+  refresh(): Change | undefined {
+    const before = this.#stats;
+    const seen = statOf(this.path);
+    if (isUnchanged(before, seen)) return undefined;
+    const now = seen && isSameFile(before, seen) ? seen : this.#options.files.inspect(this.path);
+    const appended = now === seen && now.size > before.size && this.#endingOf(now, before.size) === this.#ending;
+    this.#ending = this.#endingOf(now, now.size);
+    this.#stats = now;
+    this.#recent = appended ? [new Map(), this.#recent?.[0]] : undefined;
+    return { type: appended ? 'appended' : 'rewritten' };
+  }
+
+  /** A digest of a position at a record's start and of the bytes around it. Appends leave it the same. */
+  seal({ at, state }: Position): string {
+    if (!Number.isSafeInteger(at) || at < 0 || at > this.size) return 'outside';
+    const start = Math.max(0, at - SEAL_BYTES);
+    const bytes = this.bytes(start, Math.min(this.size, at + SEAL_BYTES));
+    // What follows the record's last brace may not have been written yet.
+    const lineEnd = bytes.indexOf(NEWLINE, at - start);
+    const text = bytes.toString('latin1', 0, lineEnd < 0 ? bytes.length : lineEnd).trimEnd();
+    return digest(`${at} ${JSON.stringify(state)} ${text}`);
+  }
+
+  /** Raw bytes, for a bounded look at the head or the tail. */
+  bytes(start: number, end: number): Buffer {
+    return readRange(this.path, this.#stats, start, end);
+  }
+
+  /** The records of a range, newest first. With `containing`, only the lines that hold that text are parsed. */
+  async *backward(
+    scan: Scan,
+    { start = 0, end = this.size }: Range = {},
+    containing?: string,
+  ): AsyncGenerator<Located<R>> {
+    const needle = containing ? Buffer.from(containing) : undefined;
+    const file = new OpenFile(this.path, this.#stats, scan);
+    try {
+      for (let top = Math.min(end, this.size); top > start; ) {
+        const inside = needle ? await file.lastIndexOf(needle, start, top) : top - 1;
+        if (inside < 0) {
+          scan.bytes += top - start;
+          return;
+        }
+        const lineEnd = needle ? (await file.indexOf(NEWLINE, inside, top)) + 1 || top : top;
+        const lineStart = (await file.lastIndexOf(NEWLINE, start, inside)) + 1 || start;
+        scan.bytes += top - lineStart;
+        top = lineStart;
+        for (const located of this.#decode(file, scan, lineStart, lineEnd).toReversed()) yield located;
+      }
+    } finally {
+      file.close();
+    }
+  }
+
+  /** The records of a range, oldest first. With `enough`, it ends before the first line at which that is true. */
+  async *forward(
+    scan: Scan,
+    { start = 0, end = this.size }: Range = {},
+    enough?: (offset: number, lines: number) => boolean,
+  ): AsyncGenerator<Located<R>> {
+    const top = Math.min(end, this.size);
+    const file = new OpenFile(this.path, this.#stats, scan);
+    try {
+      for (let [lineStart, lines] = [start, 0]; lineStart < top && !enough?.(lineStart, lines); lines++) {
+        const lineEnd = (await file.indexOf(NEWLINE, lineStart, top)) + 1 || top;
+        scan.bytes += lineEnd - lineStart;
+        for (const located of this.#decode(file, scan, lineStart, lineEnd)) yield located;
+        lineStart = lineEnd;
+      }
+    } finally {
+      file.close();
+    }
+  }
+
+  /** The records of the whole lines in a window that hold any of the markers, and where the last whole line ends. */
+  marked(scan: Scan, markers: readonly string[], start: number, end: number): { found: Located<R>[]; next: number } {
+    if (start >= end) return { found: [], next: start };
+    // One byte more shows whether the window starts at a line's start.
+    const base = Math.max(0, start - 1);
+    const window = this.bytes(base, end);
+    const lines = new Map<number, number>();
+    for (const marker of markers) {
+      for (let hit = window.indexOf(marker); hit >= 0; ) {
+        const lineStart = window.lastIndexOf(NEWLINE, hit) + 1;
+        const lineEnd = window.indexOf(NEWLINE, hit) + 1 || window.length;
+        const isWhole = (lineStart > 0 || start === 0) && (window[lineEnd - 1] === NEWLINE[0] || end === this.size);
+        if (isWhole) lines.set(base + lineStart, base + lineEnd);
+        hit = window.indexOf(marker, lineEnd);
+      }
+    }
+    const source = { slice: (from: number, to: number) => window.subarray(from - base, to - base) };
+    return {
+      found: [...lines].sort(([a], [b]) => a - b).flatMap(([from, to]) => this.#decode(source, scan, from, to)),
+      next: Math.max(start, base + window.lastIndexOf(NEWLINE) + 1),
+    };
+  }
+
+  #decode(file: Pick<OpenFile, 'slice'>, scan: Scan, start: number, end: number): Located<R>[] {
+    const key = this.#recent && this.size - start <= KEPT_BYTES ? `${start}-${end}` : undefined;
+    let records = key ? (this.#recent?.[0].get(key) ?? this.#recent?.[1]?.get(key)) : undefined;
+    if (!records) {
+      const terminated = end < this.size || file.slice(end - 1, end)[0] === NEWLINE[0];
+      if (end - start > this.#options.recordBytes + NEWLINE.length) {
+        if (terminated) scan.note('oversized_record');
+        return [];
+      }
+      const { pieces, damaged } = parseLine(file.slice(start, end), terminated);
+      if (damaged) scan.note('damaged_record');
+      records = [];
+      for (const piece of pieces) {
+        const record = this.#options.decode(piece.value, scan);
+        if (record !== undefined) records.push({ record, start: start + piece.start, end: start + piece.end });
+      }
+      if (damaged || !terminated) return records;
+    }
+    if (key) this.#recent?.[0].set(key, records);
+    return records;
+  }
+
+  #endingOf(stats: Stats, size: number): string {
+    return readRange(this.path, stats, Math.max(0, size - SEAL_BYTES), size).toString('latin1');
+  }
+}

@@ -1,0 +1,72 @@
+import { closeSync, type Stats } from 'node:fs';
+import type { Scan } from '../provider.ts';
+import { openInspected, readInto } from './files.ts';
+
+// A feed's check needs only the last few records, and a long walk is cheapest in large reads.
+const FIRST_CHUNK = 16 * 1024;
+const LARGEST_CHUNK = 512 * 1024;
+
+/** An open file, searched in either direction through one reused buffer. */
+export class OpenFile {
+  readonly #path: string;
+  readonly #descriptor: number;
+  readonly #scan: Scan;
+  #buffer = Buffer.alloc(0);
+  #chunk: Buffer = this.#buffer;
+  #chunkStart = 0;
+  #nextSize = FIRST_CHUNK;
+
+  constructor(path: string, inspected: Stats, scan: Scan) {
+    this.#path = path;
+    this.#scan = scan;
+    this.#descriptor = openInspected(path, inspected);
+  }
+
+  /** The bytes of a range. They are valid only until the next call. */
+  slice(start: number, end: number): Buffer {
+    if (this.#holds(start, end)) return this.#chunk.subarray(start - this.#chunkStart, end - this.#chunkStart);
+    return readInto(Buffer.allocUnsafe(end - start), this.#descriptor, start, this.#path);
+  }
+
+  /** The offset of the last `needle` that lies wholly in a range, or -1. */
+  async lastIndexOf(needle: Buffer, start: number, end: number): Promise<number> {
+    for (let top = end; top - start >= needle.length; top = this.#chunkStart + needle.length - 1) {
+      await this.#scan.pause();
+      if (!this.#holds(top - needle.length, top)) this.#load(Math.max(start, top - this.#grow(needle)), top);
+      const found = this.#chunk.lastIndexOf(needle, top - needle.length - this.#chunkStart);
+      if (found >= 0) return found + this.#chunkStart >= start ? found + this.#chunkStart : -1;
+    }
+    return -1;
+  }
+
+  /** The offset of the first `needle` that lies wholly in a range, or -1. */
+  async indexOf(needle: Buffer, start: number, end: number): Promise<number> {
+    for (let low = start; end - low >= needle.length; low = this.#chunkStart + this.#chunk.length - needle.length + 1) {
+      await this.#scan.pause();
+      if (!this.#holds(low, low + needle.length)) this.#load(low, Math.min(end, low + this.#grow(needle)));
+      const found = this.#chunk.indexOf(needle, low - this.#chunkStart);
+      if (found >= 0) return found + this.#chunkStart + needle.length <= end ? found + this.#chunkStart : -1;
+    }
+    return -1;
+  }
+
+  close(): void {
+    closeSync(this.#descriptor);
+  }
+
+  #holds(start: number, end: number): boolean {
+    return start >= this.#chunkStart && end <= this.#chunkStart + this.#chunk.length;
+  }
+
+  #grow(needle: Buffer): number {
+    const size = this.#nextSize;
+    this.#nextSize = Math.min(2 * size, LARGEST_CHUNK);
+    return Math.max(size, 2 * needle.length);
+  }
+
+  #load(start: number, end: number): void {
+    if (this.#buffer.length < end - start) this.#buffer = Buffer.allocUnsafe(end - start);
+    this.#chunk = readInto(this.#buffer.subarray(0, end - start), this.#descriptor, start, this.#path);
+    this.#chunkStart = start;
+  }
+}

@@ -1,0 +1,48 @@
+import type { Part } from '../assemble.ts';
+import type { PlanItem } from '../model.ts';
+import type { Description, Position, Provider, Scan } from '../provider.ts';
+import type { SessionFilter } from '../reader.ts';
+import type { Files } from './files.ts';
+import type { Journal } from './journal.ts';
+import type { Outline, OutlineRules } from './outline.ts';
+
+/** An agent that keeps each session in a file of JSON lines. `R` is its record, and `F` what a listing needs to know. */
+export interface JsonlProvider<R, F> extends Omit<Provider, 'connect'> {
+  /**
+   * The paths under a root that may be sessions. They need not exist. The query only allows leaving some out,
+   * and its `id` is safe to use as a file's name.
+   */
+  locate(root: string, query: SessionFilter & { id?: string }, folders: Folders): Iterable<string>;
+  /** What a path alone says. Without an id here, a session goes by its file's stem, or by path by its recorded id. */
+  identify(path: string): { id?: string; parent?: string };
+  /** Picks the fields that we read from a line's object. Undefined skips it. It may `note` why, or throw. */
+  decode(value: object, scan: Scan): R | undefined;
+  outline: OutlineRules<R, F>;
+  /** The session that the facts show, or undefined if they are not of this format. */
+  describe(facts: Partial<F>): Summary | undefined;
+  /** What the records of the active branch mean, newest first. */
+  parts(journal: Journal<R>, scan: Scan, from?: Position): AsyncIterable<Part>;
+  /** The current plan, for agents that store it apart from their tool calls. */
+  plan?(journal: Journal<R>, scan: Scan): Promise<PlanItem[] | undefined>;
+  continuation?: Continuation<R, F>;
+}
+
+/** Lists a folder, as `Files.list` does. */
+export type Folders = (folder: string) => ReturnType<Files['list']>;
+
+/** What a file's records say about its session. */
+export interface Summary extends Partial<Omit<Description, 'problem'>> {
+  /** The file is of this format, but holds no conversation that a listing should show. */
+  unlisted?: boolean;
+}
+
+/** For agents that carry a conversation on in a new file, which repeats all of the old one. */
+export interface Continuation<R, F> {
+  /** Whether a file says that it may have been continued. */
+  isMarked(facts: Partial<F>): boolean;
+  /** The files of the conversation that one file belongs to, oldest first, and a successor that is still awaited. */
+  segments(
+    start: Outline<R, F>,
+    tools: { open(path: string): Promise<Outline<R, F> | undefined>; files: Files; scan: Scan },
+  ): Promise<{ segments: Outline<R, F>[]; awaited?: string }>;
+}

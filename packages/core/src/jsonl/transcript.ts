@@ -1,0 +1,60 @@
+import { assemble } from '../assemble.ts';
+import { HistoryError } from '../errors.ts';
+import type { Change, Description, Position, Scan, Settings, Transcript } from '../provider.ts';
+import { isUnchanged, statOf } from './files.ts';
+import type { JsonlProvider } from './provider.ts';
+import { describeFile, type Resolved } from './session-file.ts';
+
+/** A session whose conversation is all in one journal. Which one can change: it may move, or be continued. */
+export function journalTranscript<R, F>(
+  provider: JsonlProvider<R, F>,
+  settings: Settings,
+  opened: Resolved<R, F>,
+  resolve: (scan: Scan) => Promise<Resolved<R, F>>,
+): Transcript {
+  let session = opened;
+
+  async function refreshCurrent(scan: Scan): Promise<Change | 'moved' | undefined> {
+    try {
+      const change = session.current.journal.refresh();
+      if (change) await session.current.update(scan, change);
+      return change;
+    } catch (error) {
+      if (error instanceof HistoryError && error.code === 'not_found') return 'moved';
+      throw error;
+    }
+  }
+
+  return {
+    get id() {
+      return session.id;
+    },
+    get paths() {
+      return [session.current.journal.path, ...session.others.map(({ path }) => path)];
+    },
+    describe: (): Description => describeFile(provider, session),
+    walk: (scan, from?: Position) =>
+      assemble(provider.parts(session.current.journal, scan, from), settings, scan, from !== undefined),
+    seal: (position) => session.current.journal.seal(position),
+    plan: provider.plan && (async (scan) => provider.plan?.(session.current.journal, scan)),
+
+    async refresh(scan) {
+      const othersChanged = session.others.some(({ path, stats }) => !isUnchanged(stats, statOf(path)));
+      const change = await refreshCurrent(scan);
+      if (!change && !othersChanged) return undefined;
+
+      const mayHaveLeft = change === 'moved' || provider.continuation?.isMarked(session.current.facts);
+      if (othersChanged || mayHaveLeft) {
+        const next = await resolve(scan);
+        if (change === 'moved' || next.current.journal.path !== session.current.journal.path) {
+          session = next;
+          return { type: 'rewritten' };
+        }
+        session = { ...next, current: session.current };
+      }
+      // This throws if the file has become something else.
+      describeFile(provider, session);
+      return change ?? { type: 'appended' };
+    },
+  };
+}

@@ -1,0 +1,139 @@
+import { checkLimit, checkName } from './arguments.ts';
+import { decodeCursor, encodeCursor } from './cursor.ts';
+import { inDirectory } from './directory.ts';
+import { HistoryError } from './errors.ts';
+import type { Json, Session, SessionPage } from './model.ts';
+import type { Description, Listing, Scan, Store } from './provider.ts';
+import type { Paged, SessionFilter } from './reader.ts';
+import { createScan } from './scan.ts';
+import { clipText, defined, isoTime, oneLine } from './text.ts';
+import { cleanUsage } from './usage.ts';
+
+const DEFAULT_LIMIT = 50;
+const TITLE_BYTES = 200;
+const PATH_BYTES = 4096;
+const MOST_PROBLEMS = 20;
+
+/** A place in a listing. Sessions are ordered by these three, so that ties never repeat or lose one. */
+export type ListingKey = [updatedAt: number, provider: string, key: string];
+
+/** Orders sessions, most recently updated first. */
+export function compareKeys(a: ListingKey, b: ListingKey): number {
+  const byName = (index: 1 | 2) => Number(a[index] < b[index]) - Number(a[index] > b[index]);
+  return b[0] - a[0] || byName(1) || byName(2);
+}
+
+/** A session as hosts see it, built field by field. */
+export function toSession(provider: string, found: Description): Session {
+  const name = (text: string | undefined) => (text ? clipText(text, PATH_BYTES) : undefined);
+  return defined({
+    provider,
+    id: found.id,
+    resumeId: found.resumeId === found.id ? undefined : name(found.resumeId),
+    cwd: name(found.cwd),
+    title: oneLine(found.title ?? '', TITLE_BYTES) || undefined,
+    createdAt: isoTime(found.createdAt),
+    updatedAt: isoTime(found.updatedAt) ?? new Date(0).toISOString(),
+    archived: found.archived || undefined,
+    parent: name(found.parent),
+    usage: cleanUsage(found.usage),
+    problem: found.problem,
+  });
+}
+
+/** A store's sessions in order. Each is read only when it is reached. */
+export async function* sessionsOf(
+  provider: string,
+  store: Store,
+  filter: SessionFilter,
+  scan: Scan,
+  after?: ListingKey,
+): AsyncGenerator<{ key: ListingKey; session: Session }> {
+  const found = new Map<string, { key: ListingKey; listing: Listing }>();
+  for await (const listing of store.list(filter, scan)) {
+    if (!found.has(listing.key))
+      found.set(listing.key, { key: [listing.updatedAt || 0, provider, listing.key], listing });
+    await scan.pause();
+  }
+  const ahead = [...found.values()].filter(({ key }) => !after || compareKeys(after, key) < 0);
+  for (const { key, listing } of ahead.sort((a, b) => compareKeys(a.key, b.key))) {
+    await scan.pause();
+    const description = await describe(listing);
+    if (!description || (description.parent && !filter.subagents)) continue;
+    if (filter.cwd && !inDirectory(description.cwd, filter.cwd, filter.descendants)) continue;
+    yield { key, session: toSession(provider, description) };
+  }
+}
+
+/** One bad session is marked, and does not spoil the listing. */
+async function describe(listing: Listing): Promise<Description | undefined> {
+  try {
+    return await listing.describe();
+  } catch (error) {
+    if (!(error instanceof HistoryError)) throw error;
+    if (error.code === 'not_found') return undefined;
+    return { id: listing.key, updatedAt: listing.updatedAt, problem: error.code };
+  }
+}
+
+/** A provider's sessions from a place in the order onwards. */
+export interface Lister {
+  readonly provider: string;
+  list(filter: SessionFilter, scan: Scan, after?: ListingKey): AsyncIterable<{ key: ListingKey; session: Session }>;
+}
+
+/** One page of the sessions of several providers, merged. One provider's failure does not hide the others. */
+export async function listSessions(
+  listers: readonly Lister[],
+  cursorTtlMs: number,
+  options: SessionFilter & Paged = {},
+): Promise<SessionPage> {
+  const limit = checkLimit(options.limit, DEFAULT_LIMIT);
+  const filter = {
+    cwd: options.cwd === undefined ? undefined : checkName('cwd', options.cwd),
+    descendants: Boolean(options.descendants),
+    subagents: Boolean(options.subagents),
+  };
+  const scope = { providers: listers.map(({ provider }) => provider), filter };
+  const after = options.cursor == null ? undefined : decodeCursor(options.cursor, scope, cursorTtlMs, readKey);
+
+  const streams = listers.map((lister) => {
+    const scan = createScan(options.signal);
+    return { provider: lister.provider, scan, rest: lister.list(filter, scan, after)[Symbol.asyncIterator]() };
+  });
+  const fronts: { key: ListingKey; session: Session; stream: (typeof streams)[number] }[] = [];
+  const advance = async (stream: (typeof streams)[number]) => {
+    try {
+      const { done, value } = await stream.rest.next();
+      if (!done) fronts.push({ ...value, stream });
+    } catch (error) {
+      if (!(error instanceof HistoryError)) throw error;
+      stream.scan.report(error);
+    }
+  };
+
+  const sessions: Session[] = [];
+  let last: ListingKey | undefined;
+  for (const stream of streams) await advance(stream);
+  while (sessions.length < limit) {
+    const next = fronts.sort((a, b) => compareKeys(a.key, b.key)).shift();
+    if (!next) break;
+    sessions.push(next.session);
+    last = next.key;
+    await advance(next.stream);
+  }
+  return {
+    sessions,
+    hasMore: fronts.length > 0,
+    cursor: fronts.length > 0 && last ? encodeCursor(scope, last) : null,
+    problems: streams.flatMap(({ provider, scan }) =>
+      scan.problems.slice(0, MOST_PROBLEMS).map(({ code, message }) => ({ provider, code, message })),
+    ),
+  };
+}
+
+function readKey(packed: Json): ListingKey | undefined {
+  const [updatedAt, provider, key] = Array.isArray(packed) ? packed : [];
+  const isKey = typeof updatedAt === 'number' && typeof provider === 'string' && typeof key === 'string';
+  return isKey ? [updatedAt, provider, key] : undefined;
+}

@@ -1,0 +1,46 @@
+import { packBookmark, unpackBookmark } from './bookmark.ts';
+import type { Bounds } from './bounds.ts';
+import { clipEntry, clipPlan } from './clip.ts';
+import { decodeCursor, encodeCursor } from './cursor.ts';
+import { toSession } from './listing.ts';
+import type { Transcript } from './provider.ts';
+import { createScan } from './scan.ts';
+import { readSlice } from './slice.ts';
+import type { OpenSession } from './source.ts';
+import { inView } from './view.ts';
+import { checkBranch, startWalk } from './walk.ts';
+
+/** What a session's cursor is bound to. */
+export const cursorScope = (provider: string, session: string, purpose: string) => ({ provider, session, purpose });
+
+/** Builds all that other packages do with a session on the little that its provider supplies. */
+export function openSession(provider: string, transcript: Transcript, bounds: Bounds): OpenSession {
+  const scope = (purpose: string) => cursorScope(provider, transcript.id, purpose);
+  const session: OpenSession = {
+    get id() {
+      return transcript.id;
+    },
+    get paths() {
+      return transcript.paths;
+    },
+    describe: async ({ signal } = {}) => toSession(provider, await transcript.describe(createScan(signal))),
+    refresh: async ({ floor, signal } = {}) => transcript.refresh(createScan(signal), floor),
+    walk: ({ from, signal } = {}) => startWalk(transcript, from, signal),
+    slice: (options) => readSlice(session, bounds, options),
+    async plan({ signal } = {}) {
+      const plan = await transcript.plan?.(createScan(signal));
+      return plan && clipPlan(plan, Math.min(bounds.textBytes, bounds.pageBytes / 8));
+    },
+    present(draft, view) {
+      const shown = inView(draft, view);
+      return shown && clipEntry(shown, bounds).entry;
+    },
+    toCursor: (bookmark, purpose) => encodeCursor(scope(purpose), packBookmark(bookmark)),
+    async fromCursor(cursor, purpose, { signal } = {}) {
+      const bookmark = decodeCursor(cursor, scope(purpose), bounds.cursorTtlMs, unpackBookmark);
+      await checkBranch(transcript, bookmark, signal);
+      return bookmark;
+    },
+  };
+  return session;
+}

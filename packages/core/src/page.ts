@@ -1,0 +1,43 @@
+import { checkLimit, checkName, checkView } from './arguments.ts';
+import { unpackBookmark } from './bookmark.ts';
+import { decodeCursor } from './cursor.ts';
+import { HistoryError } from './errors.ts';
+import type { Page, SessionRef } from './model.ts';
+import { cursorScope } from './open-session.ts';
+import type { Reader } from './reader.ts';
+import type { Source } from './source.ts';
+import { readWindow } from './window.ts';
+
+const DEFAULT_LIMIT = 80;
+
+/** Answers `Reader.page`. */
+export async function readPage(
+  source: Source,
+  ref: SessionRef,
+  options: Parameters<Reader['page']>[1] = {},
+): Promise<Page> {
+  const { provider, bounds } = source;
+  const { cursor = null, around, signal } = options;
+  const view = checkView(options.view);
+  const limit = checkLimit(options.limit, DEFAULT_LIMIT, bounds.pageEntries);
+  if (around !== undefined && cursor !== null) {
+    throw new HistoryError('invalid_argument', 'Pass either around or cursor, not both.');
+  }
+
+  const session = await source.open(ref, { signal });
+  const scope = cursorScope(provider, session.id, view);
+  if (around !== undefined) {
+    return readWindow(session, bounds, { target: { around: checkName('around', around) }, view, limit, scope, signal });
+  }
+  if (cursor === null) return (await session.slice({ view, limit, signal })).page;
+
+  // A page's `newer` holds only the entry to go on after, where its `cursor` holds a bookmark.
+  const place = decodeCursor(cursor, scope, bounds.cursorTtlMs, (packed) =>
+    typeof packed === 'string' ? packed : unpackBookmark(packed),
+  );
+  if (typeof place === 'string') {
+    return readWindow(session, bounds, { target: { after: place }, view, limit, scope, signal });
+  }
+  const from = await session.fromCursor(cursor, view, { signal });
+  return (await session.slice({ view, limit, from, signal })).page;
+}

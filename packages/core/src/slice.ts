@@ -1,0 +1,58 @@
+import type { Bounds } from './bounds.ts';
+import { clipEntry } from './clip.ts';
+import type { Entry, PlanItem, View } from './model.ts';
+import { isEntry } from './provider.ts';
+import type { Bookmark, OpenSession, Slice } from './source.ts';
+import { defined, jsonBytes } from './text.ts';
+import { inView } from './view.ts';
+
+/** What a page needs beside its entries: its keys, cursors and diagnostics. */
+const ENVELOPE_BYTES = 1024;
+
+/** The bytes that a page's entries may take, with a comma after each. One entry always fits. */
+export function roomForEntries(bounds: Bounds, plan?: PlanItem[]): number {
+  return Math.max(bounds.pageBytes - ENVELOPE_BYTES - (plan ? jsonBytes(plan) : 0), bounds.entryBytes + 1);
+}
+
+/** Reads one page backwards, looking one entry ahead to know whether there is more. */
+export async function readSlice(
+  session: OpenSession,
+  bounds: Bounds,
+  { view, limit, from, signal }: { view: View; limit: number; from?: Bookmark; signal?: AbortSignal },
+): Promise<Slice> {
+  const plan = await session.plan({ signal });
+  const walk = session.walk({ from, signal });
+  const entries: Entry[] = [];
+  const marks: Slice['marks'] = [];
+  let room = roomForEntries(bounds, plan);
+  let hasMore = false;
+
+  for await (const step of walk) {
+    if (isEntry(step)) {
+      const shown = inView(step, view);
+      if (!shown) continue;
+      const clipped = entries.length < limit ? clipEntry(shown, bounds) : undefined;
+      if (clipped && clipped.bytes < room) {
+        entries.push(clipped.entry);
+        room -= clipped.bytes + 1;
+      } else hasMore = true;
+    } else {
+      marks.push({ position: step, newer: entries.length });
+      // A cursor names an entry, so a page goes on at least until it has passed one.
+      hasMore = walk.bytes >= bounds.scanBytes && walk.passed !== undefined;
+    }
+    if (hasMore) break;
+  }
+
+  const rest = hasMore ? walk.bookmark() : undefined;
+  const page = defined({
+    entries: entries.reverse(),
+    hasMore,
+    cursor: rest ? session.toCursor(rest, view) : null,
+    total: from || hasMore ? null : entries.length,
+    branch: walk.branch,
+    plan,
+    diagnostics: walk.diagnostics,
+  });
+  return { page, rest, oldest: walk.passed, marks };
+}

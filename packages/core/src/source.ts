@@ -1,0 +1,96 @@
+// The interface between a reader and the packages that build on it. They may come from different releases,
+// so within one protocol number it only ever gains members.
+import type { Bounds } from './bounds.ts';
+import { HistoryError } from './errors.ts';
+import type { Lister } from './listing.ts';
+import type { Entry, Page, PlanItem, Session, SessionRef, View } from './model.ts';
+import type { Change, Draft, Position, Step } from './provider.ts';
+import type { Abortable, Reader } from './reader.ts';
+
+/** A reader, as other packages see it. */
+export interface Source extends Lister {
+  readonly protocol: 1;
+  /** The agent's name, and the other names that it goes by. */
+  readonly name: string;
+  readonly aliases: readonly string[];
+  readonly roots: readonly string[];
+  readonly bounds: Bounds;
+  open(ref: SessionRef, options?: Abortable): Promise<OpenSession>;
+}
+
+/** One session, as of when it was opened or last refreshed. It needs no closing. */
+export interface OpenSession {
+  readonly id: string;
+  /** The files whose change may mean that the session has changed. */
+  readonly paths: readonly string[];
+  describe(options?: Abortable): Promise<Session>;
+  /** Catches up with the store, and says how it changed. Edits below the position `floor` may go unnoticed. */
+  refresh(options?: { floor?: number } & Abortable): Promise<Change | undefined>;
+  /** Unclipped entries and the positions between them, newest first. */
+  walk(options?: { from?: Bookmark } & Abortable): Walk;
+  /** One bounded page, and what is needed to follow it. */
+  slice(options: { view: View; limit: number; from?: Bookmark } & Abortable): Promise<Slice>;
+  /** Where the entries come from, if not from the store alone. It is current after `refresh`. */
+  readonly state?: 'recorded' | 'live' | 'incomplete';
+  /**
+   * On a session that a running agent can feed: attaches to it until the signal is aborted, and calls `wake` whenever
+   * a `refresh` is worth while. A feed calls this once, before its first read.
+   */
+  attach?(wake: () => void, signal: AbortSignal): Promise<void>;
+  plan(options?: Abortable): Promise<PlanItem[] | undefined>;
+  /** An entry as a view shows it and within the bounds, or undefined if the view hides it. */
+  present(draft: Draft, view: View): Entry | undefined;
+  /** Makes a cursor that only this session accepts, and only for the same purpose. */
+  toCursor(bookmark: Bookmark, purpose: string): string;
+  /** Throws unless the cursor is ours, fresh, and still on the active branch. */
+  fromCursor(cursor: string, purpose: string, options?: Abortable): Promise<Bookmark>;
+}
+
+/** One pass backwards over a session. */
+export interface Walk extends AsyncIterable<Step> {
+  /** Bytes read so far. */
+  readonly bytes: number;
+  readonly branch: Page['branch'];
+  readonly diagnostics: Page['diagnostics'];
+  /** The id of the last entry passed. An entry is passed once the step after it is asked for. */
+  readonly passed: string | undefined;
+  /** Where to go on from, or undefined while no entry has been passed. */
+  bookmark(): Bookmark | undefined;
+}
+
+/** A place in a session that outlives appends and rewrites. Entries are named by the digests of their ids. */
+export interface Bookmark {
+  /** The newest entry when reading began. */
+  head: string;
+  /** The position that followed `head`: a walk that gets below it has missed that entry. */
+  floor?: { at: number; seal: string };
+  /** The last entry passed. */
+  after: string;
+  /** The last position passed, and its seal. */
+  position?: Position & { seal: string };
+  /** Whether `after` is still ahead of `position`. */
+  skip: boolean;
+}
+
+/** A page, with what the feed needs to keep it current. */
+export interface Slice {
+  page: Page;
+  /** Where the page before it starts. Absent at the start of the session. */
+  rest?: Bookmark;
+  /** The id of the oldest entry that it covers, shown or not. */
+  oldest?: string;
+  /** The positions passed, newest first, each with the number of the page's entries that are newer. */
+  marks: { position: Position; newer: number }[];
+}
+
+/** A reader's source, once it is known to speak this release's protocol. */
+export function sourceOf(reader: Reader): Source {
+  const protocol: unknown = reader?.source?.protocol;
+  if (protocol === 1) return reader.source;
+  throw new HistoryError(
+    'invalid_argument',
+    protocol === undefined
+      ? 'Expected a reader, such as the result of claude() or history.reader(name).'
+      : `This reader speaks protocol ${protocol} and this package speaks protocol 1. Upgrade the older of the two.`,
+  );
+}

@@ -1,0 +1,51 @@
+const encoder = new TextEncoder();
+
+/** The size of a string in UTF-8. */
+export const utf8Bytes: (text: string) => number =
+  typeof Buffer === 'function' ? (text) => Buffer.byteLength(text) : (text) => encoder.encode(text).length;
+
+/** The size of a value as serialized. */
+export const jsonBytes = (value: unknown): number => utf8Bytes(JSON.stringify(value));
+
+/** The longest start of a string that fits, never ending inside a character. Lone surrogates become U+FFFD. */
+export function clipText(text: string, bytes: number): string {
+  const fits = text.length * 3 <= bytes || (text.length <= bytes && utf8Bytes(text) <= bytes);
+  if (fits) return text.toWellFormed();
+  const { read } = encoder.encodeInto(text, new Uint8Array(bytes));
+  // A slice would keep the whole of a huge string alive.
+  return structuredClone(text.slice(0, read)).toWellFormed();
+}
+
+/** The start of a text as one line, with an ellipsis if there is more. */
+export function oneLine(text: string, bytes: number): string {
+  const start = text.trim();
+  const window = start.slice(0, bytes * 4);
+  const line = window.replace(/[\s\p{Cc}]+/gu, ' ').trim();
+  const whole = window.length === start.length && utf8Bytes(line) <= bytes;
+  return whole ? line.toWellFormed() : `${clipText(line, bytes - utf8Bytes('…')).trimEnd()}…`;
+}
+
+/** The largest whole number up to `most` that passes a test which every smaller one passes too, or else 0. */
+export function largest(most: number, passes: (candidate: number) => boolean): number {
+  let [low, high] = [0, most];
+  while (low < high) {
+    const middle = Math.ceil((low + high) / 2);
+    if (passes(middle)) low = middle;
+    else high = middle - 1;
+  }
+  return low;
+}
+
+/** A time as ISO 8601 in UTC, or undefined if it is not one. */
+export function isoTime(time: number | string | undefined): string | undefined {
+  if (time === undefined) return undefined;
+  const date = new Date(time);
+  return Number.isNaN(date.getTime()) ? undefined : date.toISOString();
+}
+
+/** Drops the properties that are undefined, since JSON has no such value. */
+export function defined<T extends object>(value: T): T {
+  const kept: Partial<T> = {};
+  for (const key in value) if (value[key] !== undefined) kept[key] = value[key];
+  return kept as T;
+}

@@ -1,0 +1,17 @@
+import type { Usage } from './model.ts';
+
+const FIELDS = ['input', 'output', 'cacheRead', 'cacheWrite'] as const;
+
+/** Only the counts that are known and possible, or undefined if there are none. */
+export const cleanUsage = (usage: Usage | undefined): Usage | undefined => addUsage(undefined, usage);
+
+/** The sum of two usages. A count that neither knows stays unknown. */
+export function addUsage(total: Usage | undefined, more: Usage | undefined): Usage | undefined {
+  let sum = total;
+  for (const field of FIELDS) {
+    const count = more?.[field];
+    if (count === undefined || !Number.isSafeInteger(count) || count < 0) continue;
+    sum = { ...sum, [field]: (sum?.[field] ?? 0) + count };
+  }
+  return sum;
+}
