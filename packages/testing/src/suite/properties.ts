@@ -1,0 +1,164 @@
+import { DEFAULT_BOUNDS, type Entry, type View } from '@turntail/core';
+import fc from 'fast-check';
+import { expect, test } from 'vitest';
+import { fingerprint } from '../homes.ts';
+import { byTurn, collect, follow, readAll, readPages } from '../reading.ts';
+import { expectedTurns, HIDDEN, prompt, reply } from '../script/index.ts';
+import { labelsIn, scripts } from './scripts.ts';
+import { abilitiesOf, check, type ReaderSubject, stage } from './subject.ts';
+
+const views = fc.constantFrom<View>('full', 'conversation');
+const between = (min: number, max: number) => fc.integer({ min, max });
+const sizeOf = (value: unknown): number => Buffer.byteLength(JSON.stringify(value));
+
+const smallBounds = fc.record(
+  {
+    pageEntries: between(1, 5),
+    pageBytes: between(1024, 8000),
+    entryBytes: between(256, 3000),
+    textBytes: between(1, 200),
+    toolInputBytes: between(4, 200),
+    toolOutputBytes: between(1, 200),
+    toolsPerEntry: between(1, 3),
+    jsonDepth: between(1, 3),
+  },
+  { requiredKeys: [] },
+);
+
+/** Adds the tests of what must hold for any conversation. */
+export function testProperties(subject: ReaderSubject): void {
+  const conversations = () => scripts(abilitiesOf(subject));
+
+  test('reads any conversation as it was scripted', () =>
+    check(subject, conversations(), async (script) => {
+      const { id, reader } = stage(subject, script);
+      const [turns, expected] = [byTurn(await readAll(reader(), id)), expectedTurns(script)];
+      expect(turns.map(({ prompt, replies, tools }) => [prompt, replies, tools.length])).toEqual(
+        expected.map((turn) => [
+          turn.prompt.toWellFormed(),
+          turn.replies.map((text) => text.toWellFormed()),
+          turn.calls.length,
+        ]),
+      );
+      const tools = turns.flatMap((turn) => turn.tools);
+      for (const [index, { command, output, failed }] of expected.flatMap(({ calls }) => calls).entries()) {
+        const call = tools[index];
+        expect(call?.kind).toBe('execute');
+        expect(labelsIn(call?.input)).toEqual(labelsIn(command));
+        if (subject.outcomes === false) expect(['unknown', 'pending', 'interrupted']).toContain(call?.status);
+        else if (output === undefined) expect(['pending', 'interrupted']).toContain(call?.status);
+        else
+          expect(call).toMatchObject({
+            status: failed ? 'error' : 'ok',
+            output: expect.stringContaining(output.toWellFormed()),
+          });
+      }
+    }));
+
+  test('passes no bound, splits no character, and marks what it clips', () =>
+    check(
+      subject,
+      fc.tuple(conversations(), fc.oneof(fc.constant({}), smallBounds, smallBounds)),
+      async ([script, custom]) => {
+        const { id, reader } = stage(subject, script);
+        const bounds = { ...DEFAULT_BOUNDS, ...custom };
+        const whole = await readAll(reader(), id);
+        const pages = await readPages(reader({ bounds: custom }), id, { limit: 1000 });
+        for (const page of pages) {
+          expect(page.entries.length).toBeLessThanOrEqual(bounds.pageEntries);
+          expect(sizeOf(page)).toBeLessThanOrEqual(bounds.pageBytes);
+          expect(JSON.parse(JSON.stringify(page))).toStrictEqual(page);
+        }
+        const entries = pages.toReversed().flatMap((page) => page.entries);
+        expect(entries.map((entry) => entry.id)).toEqual(whole.map((entry) => entry.id));
+        for (const [index, entry] of entries.entries()) expectWithin(entry, whole[index] as Entry, bounds);
+      },
+    ));
+
+  test('gives the whole conversation once, at any page size and scan budget, with appends between the pages', () =>
+    check(
+      subject,
+      fc.tuple(
+        conversations(),
+        views,
+        between(1, 6),
+        fc.option(between(1, 4000), { nil: undefined, freq: 2 }),
+        between(0, 900),
+      ),
+      async ([script, view, limit, scanBytes, growth]) => {
+        // A finished turn, so that what is appended changes none of the entries before it.
+        const { id, reader, queue, disk } = stage(subject, [...script, prompt('Last'), reply('Done')]);
+        const whole = await readAll(reader(), id, { view });
+        expect(await collect(reader().entries(id, { view }))).toEqual(whole);
+        expect(await collect(reader().entries(id, { view, order: 'newest' }))).toEqual(whole.toReversed());
+
+        queue([prompt('More'), reply('And more'), prompt('Yet more')]);
+        const paged = await readAll(reader({ bounds: { scanBytes } }), id, {
+          view,
+          limit,
+          between: () => disk.flush(growth),
+        });
+        expect(paged).toEqual(whole);
+      },
+    ));
+
+  test('feeds updates that fold into a cold read, wherever the writes are torn', () =>
+    check(
+      subject,
+      fc.tuple(conversations(), fc.array(between(1, 1500), { minLength: 1, maxLength: 12 })),
+      async ([script, cuts]) => {
+        const { id, reader, queue, disk } = stage(subject);
+        const viewers = (['full', 'conversation'] as const).map((view) => follow(reader(), id, { view }));
+        queue(script);
+        // The pieces grow, so that a long conversation ends too.
+        for (let [piece, isLeft] = [0, true]; isLeft; piece++) {
+          isLeft = disk.flush((cuts[piece % cuts.length] ?? 1) + piece ** 2 * 8);
+          for (const viewer of viewers) await viewer.settle();
+        }
+        for (const viewer of viewers) {
+          expect(viewer.entries.length).toBeGreaterThan(0);
+          viewer.subscription.close();
+        }
+      },
+    ));
+
+  test('exports nothing hidden or undone, and leaves the store as it was', () =>
+    check(subject, conversations(), async (script) => {
+      const { id, home, reader: open, finish } = stage(subject, script);
+      finish();
+      const before = fingerprint(home);
+      const reader = open();
+      const pages = [await readPages(reader, id, { limit: 3 }), await readPages(reader, id, { view: 'conversation' })];
+      const sessions = [await reader.sessions({ subagents: true }), await reader.session(id)];
+      reader.close();
+
+      expect(JSON.stringify([pages, sessions])).not.toContain(HIDDEN);
+      const visible = labelsIn(expectedTurns(script));
+      expect([...labelsIn(pages.flat().map((page) => page.entries))].filter((label) => !visible.has(label))).toEqual(
+        [],
+      );
+      expect(fingerprint(home)).toEqual(before);
+    }));
+}
+
+function expectWithin(entry: Entry, whole: Entry, bounds: typeof DEFAULT_BOUNDS): void {
+  expect(sizeOf(entry)).toBeLessThanOrEqual(Math.min(bounds.entryBytes, bounds.pageBytes / 2));
+  expectClipped(entry.text, whole.text, bounds.textBytes, entry.omitted?.includes('text'));
+  if (entry.role !== 'assistant' || whole.role !== 'assistant') return;
+
+  expect(entry.tools.length).toBeLessThanOrEqual(bounds.toolsPerEntry);
+  expect(entry.omitted?.includes('tools') ?? false).toBe(entry.tools.length < whole.tools.length);
+  for (const [index, call] of entry.tools.entries()) {
+    const { input, output = '' } = whole.tools[index] ?? {};
+    expectClipped(call.output ?? '', output, bounds.toolOutputBytes, call.omitted?.includes('output'));
+    expect(sizeOf(call.input)).toBeLessThanOrEqual(bounds.toolInputBytes);
+    expect(JSON.stringify(call.input)).not.toMatch(/(?<!\\)(\\\\)*\\ud[89a-f]/);
+    expect(call.omitted?.includes('input') ?? false).toBe(JSON.stringify(call.input) !== JSON.stringify(input));
+  }
+}
+
+function expectClipped(text: string, whole: string, bytes: number, isMarked = false): void {
+  expect(Buffer.byteLength(text)).toBeLessThanOrEqual(bytes);
+  expect(text.isWellFormed() && whole.startsWith(text)).toBe(true);
+  expect(isMarked).toBe(text !== whole);
+}
