@@ -1,0 +1,23 @@
+import type { Reader, ReaderOptions } from '@turntail/core';
+import { defineJsonlReader } from '@turntail/core/jsonl';
+import { continuation } from './continuation.ts';
+import { parts } from './entries.ts';
+import { describe, outline } from './facts.ts';
+import { identify, locate, roots } from './locate.ts';
+import { decode } from './records.ts';
+
+/** A reader of Claude Code's sessions, under `$CLAUDE_CONFIG_DIR` or `~/.claude`. */
+export const claude: (options?: ReaderOptions) => Reader = defineJsonlReader({
+  id: 'claude',
+  name: 'Claude Code',
+  aliases: ['claudecode'],
+  variable: 'CLAUDE_CONFIG_DIR',
+  roots,
+  locate,
+  identify,
+  decode,
+  outline,
+  describe,
+  parts,
+  continuation,
+});

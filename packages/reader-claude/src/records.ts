@@ -1,0 +1,139 @@
+// The fields that we read. What is not named here has no way out of the store.
+import type { Scan } from '@turntail/core';
+import * as z from 'zod/mini';
+
+/** A field that is dropped, rather than its record, when it is not as expected. */
+const loose = <T extends z.ZodMiniType>(schema: T) => z.catch(z.optional(schema), undefined);
+const text = loose(z.string());
+const flag = loose(z.boolean());
+const count = loose(z.number());
+
+const TextBlock = z.object({ type: z.literal('text'), text: z.string() });
+const MediaBlock = z.object({ type: z.literal(['image', 'document']) });
+const blocks = <T extends z.ZodMiniType>(block: T) => z.union([z.string(), z.array(loose(block))]);
+const PlainContent = blocks(z.discriminatedUnion('type', [TextBlock, MediaBlock]));
+
+const ResultBlock = z.object({
+  type: z.literal('tool_result'),
+  tool_use_id: z.string(),
+  content: loose(PlainContent),
+  is_error: flag,
+});
+
+const Origin = loose(z.object({ kind: z.string() }));
+
+const User = z.object({
+  type: z.literal('user'),
+  message: z.object({ content: blocks(z.discriminatedUnion('type', [TextBlock, MediaBlock, ResultBlock])) }),
+  isMeta: flag,
+  isCompactSummary: flag,
+  isVisibleInTranscriptOnly: flag,
+  origin: Origin,
+  promptSource: text,
+  toolCallEnded: text,
+  toolDenialKind: text,
+  toolUseResult: loose(
+    z.object({
+      status: text,
+      stdout: text,
+      agentId: text,
+      content: loose(PlainContent),
+      answers: loose(z.record(z.string(), z.union([z.string(), z.array(z.string())]))),
+    }),
+  ),
+});
+
+const Assistant = z.object({
+  type: z.literal('assistant'),
+  isApiErrorMessage: flag,
+  message: z.object({
+    id: text,
+    model: text,
+    stop_reason: text,
+    content: blocks(
+      z.discriminatedUnion('type', [
+        TextBlock,
+        z.object({ type: z.literal('thinking'), thinking: z.string() }),
+        z.object({ type: z.literal('tool_use'), id: z.string(), name: z.string(), input: z.optional(z.unknown()) }),
+      ]),
+    ),
+    usage: loose(
+      z.object({
+        input_tokens: count,
+        output_tokens: count,
+        cache_read_input_tokens: count,
+        cache_creation_input_tokens: count,
+      }),
+    ),
+  }),
+});
+
+const Attachment = z.object({
+  type: z.literal('attachment'),
+  attachment: loose(
+    z.object({
+      type: z.literal('queued_command'),
+      prompt: PlainContent,
+      commandMode: text,
+      origin: Origin,
+      isMeta: flag,
+    }),
+  ),
+});
+
+const System = z.object({ type: z.literal('system'), subtype: text, content: text });
+
+const Body = z.discriminatedUnion('type', [
+  User,
+  Assistant,
+  Attachment,
+  System,
+  z.object({ type: z.literal('custom-title'), customTitle: z.string() }),
+  z.object({ type: z.literal('ai-title'), aiTitle: z.string() }),
+  z.object({ type: z.literal('relocated'), relocatedCwd: z.string() }),
+  z.object({ type: z.literal('continued-in'), continuedInSessionId: z.string() }),
+  z.object({ type: z.literal('last-prompt'), explicit: flag, rewound: flag, leafUuid: loose(z.nullable(z.string())) }),
+]);
+
+const Envelope = z.object({
+  type: z.string(),
+  uuid: text,
+  parentUuid: loose(z.nullable(z.string())),
+  logicalParentUuid: text,
+  isSidechain: flag,
+  sessionId: text,
+  sessionKind: text,
+  timestamp: text,
+  cwd: text,
+});
+
+/** The types whose body we read. Any other record is at most a link. */
+const READ = new Set<string>(Body.def.options.flatMap((option) => option.shape.type.def.values));
+
+/** One line of a transcript. */
+export type ClaudeRecord = z.infer<typeof Envelope> & { body?: z.infer<typeof Body> };
+export type UserBody = z.infer<typeof User>;
+export type AssistantBody = z.infer<typeof Assistant>;
+export type ResultBlock = z.infer<typeof ResultBlock>;
+export type Content = UserBody['message']['content'];
+
+/** Reads a line's object. A record whose body is malformed keeps its place in the chain. */
+export function decode(value: object, scan: Scan): ClaudeRecord | undefined {
+  const record: ClaudeRecord | undefined = Envelope.safeParse(value).data;
+  if (!record || !READ.has(record.type)) return record;
+  record.body = Body.safeParse(value).data;
+  if (!record.body) scan.note('malformed_record');
+  return record;
+}
+
+const Questions = z.object({
+  questions: z.array(z.object({ question: z.string(), options: loose(z.array(z.object({ label: z.string() }))) })),
+});
+
+/** The questions in the input of `AskUserQuestion`. */
+export const questionsIn = (input: unknown) => Questions.safeParse(input).data?.questions;
+
+const Todos = z.object({ todos: z.array(z.object({ content: z.string(), status: text })) });
+
+/** The list in the input of `TodoWrite`. */
+export const todosIn = (input: unknown) => Todos.safeParse(input).data?.todos;

@@ -1,0 +1,89 @@
+import { join } from 'node:path';
+import { type CreateWriter, HIDDEN } from '@turntail/testing/script';
+
+/** Writes a session as Claude Code 2.1 does: a record for each block, with hidden links and side records between. */
+export const claudeWriter: CreateWriter = ({ home, cwd, disk, uuid, now }) => {
+  const id = uuid();
+  const path = join(home, '.claude', 'projects', cwd.replace(/[^A-Za-z0-9]/g, '-'), `${id}.jsonl`);
+  const promptParents: (string | null)[] = [];
+  const callRecords = new Map<string, string>();
+  let leaf: string | null = null;
+
+  const side = (record: object): void => disk.append(path, `${JSON.stringify({ ...record, sessionId: id })}\n`);
+
+  function chain(record: object, parentUuid = leaf): string {
+    leaf = uuid();
+    side({ parentUuid, isSidechain: false, ...record, uuid: leaf, timestamp: now(), cwd, version: '2.1.358' });
+    return leaf;
+  }
+
+  function respond(blocks: object[], stopReason: string): string[] {
+    const usage = { input_tokens: 12, cache_creation_input_tokens: 3, cache_read_input_tokens: 400, output_tokens: 56 };
+    const message = {
+      model: 'claude-sonnet-4-6',
+      id: `msg_${uuid()}`,
+      role: 'assistant',
+      stop_reason: stopReason,
+      usage,
+    };
+    side({ type: 'api-request-blob', message: { role: 'user', content: HIDDEN } });
+    chain({
+      message: { ...message, content: [{ type: 'thinking', thinking: HIDDEN, signature: HIDDEN }] },
+      type: 'assistant',
+    });
+    return blocks.map((block) => chain({ message: { ...message, content: [block] }, type: 'assistant' }));
+  }
+
+  return {
+    id,
+    prompt(text) {
+      promptParents.push(leaf);
+      side({ type: 'queue-operation', operation: 'enqueue', content: text });
+      chain({
+        type: 'user',
+        message: { role: 'user', content: text },
+        origin: { kind: 'human' },
+        promptSource: 'typed',
+      });
+      chain({ attachment: { type: 'instructions', content: HIDDEN }, type: 'attachment' });
+    },
+    reply(text) {
+      respond([{ type: 'text', text }], 'end_turn');
+      chain({ type: 'system', subtype: 'turn_duration', durationMs: 900 });
+    },
+    call(calls) {
+      const blocks = calls.map((call) => ({
+        type: 'tool_use',
+        id: call.id,
+        name: 'Bash',
+        input: { command: call.command },
+      }));
+      for (const [index, record] of respond(blocks, 'tool_use').entries())
+        callRecords.set(calls[index]?.id ?? '', record);
+    },
+    result(call, output, failed) {
+      const content = [{ tool_use_id: call, type: 'tool_result', content: output, is_error: failed }];
+      // A result hangs on its own call's record, so parallel calls fork the tree.
+      chain(
+        { type: 'user', message: { role: 'user', content }, toolUseResult: { stdout: output } },
+        callRecords.get(call),
+      );
+      callRecords.delete(call);
+    },
+    undo(turns) {
+      leaf = promptParents.splice(-turns)[0] ?? null;
+    },
+    compact() {
+      chain(
+        {
+          logicalParentUuid: leaf,
+          type: 'system',
+          subtype: 'compact_boundary',
+          compactMetadata: { trigger: 'manual' },
+        },
+        null,
+      );
+      chain({ type: 'user', message: { role: 'user', content: HIDDEN }, isCompactSummary: true });
+    },
+  };
+};

@@ -1,0 +1,14 @@
+import type { Position, Scan } from '@turntail/core';
+import { ancestors, type Journal, type Link } from '@turntail/core/jsonl';
+import type { PiRecord } from './records.ts';
+
+/** Every record but the header is in the tree, hidden and unknown ones too. */
+function link({ type, id, parentId }: PiRecord): Link | undefined {
+  if (id !== undefined && parentId !== undefined) return { id, parent: parentId };
+  // Version 1 has no links: each record follows the one before.
+  return type === 'message' || type === 'compaction' ? { id: id ?? '' } : undefined;
+}
+
+/** The last record and its ancestors, newest first. Pi stores no other pointer to the branch. */
+export const activeBranch = (journal: Journal<PiRecord>, scan: Scan, from?: Position) =>
+  ancestors(journal, { link }, scan, from);

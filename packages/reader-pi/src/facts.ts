@@ -1,0 +1,45 @@
+import { HistoryError } from '@turntail/core';
+import type { OutlineRules, Summary } from '@turntail/core/jsonl';
+import { readPrompt } from './prompts.ts';
+import type { PiRecord } from './records.ts';
+
+const NEWEST_VERSION = 3;
+const TITLE_SOURCE_LENGTH = 1024;
+
+/** What the head and the tail of a session say. */
+export interface Facts {
+  header: PiRecord;
+  /** It has a message in a tree, so it is Pi's even if its header is damaged. */
+  hasTree: true;
+  prompt: string;
+  name: string;
+}
+
+/** A name is written once, wherever the session then ended, so more of the tail is searched than is usual. */
+export const outline: OutlineRules<PiRecord, Facts> = {
+  markers: ['"session_info"'],
+  tailBytes: 1024 * 1024,
+  enough: (facts) => facts.prompt !== undefined,
+  add(facts, { record }) {
+    const { type, message } = record;
+    if (type === 'session' && record.timestamp) facts.header ??= record;
+    if (type === 'session_info') facts.name = record.name?.trim();
+    if (message && record.parentId !== undefined) facts.hasTree = true;
+    if (message?.role === 'user') {
+      facts.prompt ??= readPrompt(message.content).text.trimStart().slice(0, TITLE_SOURCE_LENGTH) || undefined;
+    }
+  },
+};
+
+/** The session that a file's facts show. */
+export function describe({ header, hasTree, name, prompt }: Partial<Facts>): Summary | undefined {
+  if (!header && !hasTree) return undefined;
+  const version = header?.version ?? 1;
+  if (version > NEWEST_VERSION) {
+    throw new HistoryError(
+      'unsupported_format',
+      `This Pi session has format version ${version}, and we read up to ${NEWEST_VERSION}. Upgrade @turntail/reader-pi.`,
+    );
+  }
+  return { id: header?.id, cwd: header?.cwd, createdAt: header?.timestamp, title: name || prompt };
+}

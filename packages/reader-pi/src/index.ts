@@ -1,0 +1,21 @@
+import type { Reader, ReaderOptions } from '@turntail/core';
+import { defineJsonlReader } from '@turntail/core/jsonl';
+import { parts } from './entries.ts';
+import { describe, outline } from './facts.ts';
+import { identify, locate, roots } from './locate.ts';
+import { decode } from './records.ts';
+
+/** A reader of Pi's sessions, under `$PI_CODING_AGENT_DIR` or `~/.pi/agent`. */
+export const pi: (options?: ReaderOptions) => Reader = defineJsonlReader({
+  id: 'pi',
+  name: 'Pi',
+  aliases: ['picodingagent'],
+  variable: 'PI_CODING_AGENT_DIR',
+  roots,
+  locate,
+  identify,
+  decode,
+  outline,
+  describe,
+  parts,
+});

@@ -1,0 +1,33 @@
+import { basename, join } from 'node:path';
+import { folderMayHold, type Place, type SessionFilter } from '@turntail/core';
+import { type Folders, filesUnder } from '@turntail/core/jsonl';
+import { sessionFolderIn } from './records.ts';
+
+/** The creation time, then the id, which may itself hold underscores. */
+const FILE_NAME = /^\d{4}-\d\d-\d\dT[^_]*_(.+)\.jsonl$/;
+
+/** The folder that Pi is set to use, if any, then its default one, which holds what came before. */
+export function roots({ home, env }: Place): string[] {
+  const agent = env.PI_CODING_AGENT_DIR?.replace(/^~(?=$|[\\/])/, () => home) || join(home, '.pi', 'agent');
+  const chosen =
+    env.PI_CODING_AGENT_SESSION_DIR || sessionFolderIn(filesUnder().readJson(join(agent, 'settings.json')));
+  return [...(chosen ? [chosen] : []), join(agent, 'sessions')];
+}
+
+/** The session files under a root: an agent folder, a folder with one for each project, or a flat one. */
+export function* locate(root: string, query: SessionFilter & { id?: string }, folders: Folders): Generator<string> {
+  const ending = `${query.id ?? ''}.jsonl`;
+  const inRoot = folders(root);
+  const isAbove = inRoot.some(({ name, isFolder }) => isFolder && name === 'sessions');
+  const sessions = isAbove ? join(root, 'sessions') : root;
+
+  for (const { name, isFolder } of isAbove ? folders(sessions) : inRoot) {
+    const path = join(sessions, name);
+    if (name.endsWith(ending)) yield path;
+    if (!isFolder || (query.cwd && !folderMayHold(name, query.cwd))) continue;
+    for (const file of folders(path)) if (file.name.endsWith(ending)) yield join(path, file.name);
+  }
+}
+
+/** A session's id is in its file's name, unless the person chose the path. */
+export const identify = (path: string): { id?: string } => ({ id: FILE_NAME.exec(basename(path))?.[1] });

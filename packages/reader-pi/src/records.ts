@@ -1,0 +1,75 @@
+// The fields that we read. What is not named here has no way out of the store.
+import type { Scan } from '@turntail/core';
+import * as z from 'zod/mini';
+
+/** A field that is dropped, rather than its record, when it is not as expected. */
+const loose = <T extends z.ZodMiniType>(schema: T) => z.catch(z.optional(schema), undefined);
+const text = loose(z.string());
+const count = loose(z.number());
+
+const Block = z.discriminatedUnion('type', [
+  z.object({ type: z.literal('text'), text: z.string() }),
+  z.object({ type: z.literal('thinking'), thinking: z.string(), redacted: loose(z.boolean()) }),
+  z.object({ type: z.literal('image') }),
+  z.object({ type: z.literal('toolCall'), id: z.string(), name: z.string(), arguments: z.optional(z.unknown()) }),
+]);
+const Content = z.union([z.string(), z.array(loose(Block))]);
+
+const Assistant = z.object({
+  role: z.literal('assistant'),
+  content: Content,
+  model: text,
+  stopReason: text,
+  usage: loose(z.object({ input: count, output: count, cacheRead: count, cacheWrite: count })),
+});
+
+const Result = z.object({
+  role: z.literal('toolResult'),
+  toolCallId: z.string(),
+  content: loose(Content),
+  isError: loose(z.boolean()),
+});
+
+const Message = z.discriminatedUnion('role', [
+  z.object({ role: z.literal('user'), content: Content }),
+  Assistant,
+  Result,
+  z.object({ role: z.literal('bashExecution'), command: z.string(), excludeFromContext: loose(z.boolean()) }),
+]);
+
+const Envelope = z.object({
+  type: z.string(),
+  id: text,
+  parentId: loose(z.nullable(z.string())),
+  timestamp: text,
+  message: loose(z.object({ role: z.string() })),
+  // The header's fields, and the title's.
+  version: count,
+  cwd: text,
+  name: text,
+});
+
+/** The roles whose message we read. Any other record is at most a link. */
+const READ = new Set<string>(Message.def.options.flatMap((option) => option.shape.role.def.values));
+const WithMessage = z.object({ message: Message });
+
+/** One line of a session. */
+export type PiRecord = Omit<z.infer<typeof Envelope>, 'message'> & { message?: z.infer<typeof Message> };
+export type AssistantMessage = z.infer<typeof Assistant>;
+export type ResultMessage = z.infer<typeof Result>;
+export type Content = z.infer<typeof Content>;
+
+/** Reads a line's object. A record whose message is malformed keeps its place in the tree. */
+export function decode(value: object, scan: Scan): PiRecord | undefined {
+  const envelope = Envelope.safeParse(value).data;
+  if (!envelope) return undefined;
+  const isRead = envelope.type === 'message' && (!envelope.message || READ.has(envelope.message.role));
+  const message = isRead ? WithMessage.safeParse(value).data?.message : undefined;
+  if (isRead && !message) scan.note('malformed_record');
+  return { ...envelope, message };
+}
+
+const Settings = z.object({ sessionDir: z.string().check(z.regex(/^([~/\\]|[a-z]:)[^\0]{0,4000}$/i)) });
+
+/** The folder that `settings.json` names. A relative one depends on where Pi runs, so it cannot be known. */
+export const sessionFolderIn = (settings: unknown): string | undefined => Settings.safeParse(settings).data?.sessionDir;
