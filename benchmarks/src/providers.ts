@@ -1,0 +1,17 @@
+import type { CreateWriter } from '@turntail/testing/script';
+import { claudeWriter } from '../../packages/reader-claude/test/writer.ts';
+import { piWriter } from '../../packages/reader-pi/test/writer.ts';
+
+/** A provider, as the benchmarks need it. */
+export interface Benched {
+  /** The package that exports its reader, and the name of the factory. */
+  module: string;
+  factory: string;
+  writer: CreateWriter;
+}
+
+/** Every provider, by id. */
+export const PROVIDERS: Record<string, Benched> = {
+  claude: { module: '@turntail/reader-claude', factory: 'claude', writer: claudeWriter },
+  pi: { module: '@turntail/reader-pi', factory: 'pi', writer: piWriter },
+};

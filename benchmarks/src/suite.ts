@@ -1,0 +1,15 @@
+/** What a suite is run with. */
+export interface Run {
+  providers: string[];
+  /** The sizes of the small and the large session, in MiB. */
+  sizes: [small: number, large: number];
+  /** An empty folder that is removed afterwards. */
+  folder: string;
+  progress(message: string): void;
+}
+
+/** One line of a suite's table. */
+export type Row = Record<string, string | number>;
+
+/** A set of measurements that belong in one table. */
+export type Suite = (run: Run) => AsyncIterable<Row>;

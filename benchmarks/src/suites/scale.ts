@@ -1,0 +1,88 @@
+// Whether the cost of the newest page, and of following one appended prompt, grows with the session.
+import assert from 'node:assert/strict';
+import { execFileSync } from 'node:child_process';
+import { rmSync } from 'node:fs';
+import { join } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { prompt } from '@turntail/testing/script';
+import { createFeed, createHistory, type Reader } from 'turntail';
+import { cpuMs, interleaved, wallMs } from '../measure.ts';
+import { type Benched, PROVIDERS } from '../providers.ts';
+import { LAST_REPLY, MIB, type SyntheticSession, writeLargeSession } from '../stores.ts';
+import type { Suite } from '../suite.ts';
+
+const ROUNDS = 101;
+
+type Subject = SyntheticSession & { reader: Reader };
+
+const newestPage = ({ reader, id }: Subject) =>
+  wallMs(
+    () => reader.page(id, { limit: 50 }),
+    ({ entries }) => assert.deepEqual([entries.length, entries.at(-1)?.text], [50, LAST_REPLY]),
+  );
+
+function peakMib({ module, factory }: Benched, { home, id }: Subject): number {
+  const program = fileURLToPath(new URL('fresh-process.js', import.meta.url));
+  // A child's peak starts at its parent's, so a shell stands between them.
+  const output = execFileSync('sh', ['-c', '"$@"; true', 'sh', process.execPath, program, module, factory, home, id]);
+  const result: { last: string; peakMib: number } = JSON.parse(output.toString());
+  assert.equal(result.last, LAST_REPLY);
+  return result.peakMib;
+}
+
+async function appendCosts(subjects: Subject[]): Promise<number[]> {
+  const feed = createFeed({ intervalMs: 1, watch: false });
+  const followers = subjects.map(async ({ reader, id, append }) => {
+    const updates = feed.subscribe(reader, id, { limit: 50 })[Symbol.asyncIterator]();
+    await updates.next();
+    return () => {
+      append([prompt('One more')]);
+      return cpuMs(
+        () => updates.next(),
+        ({ value }) => assert.equal(value.type === 'change' && value.append.at(-1)?.text, 'One more'),
+      );
+    };
+  });
+  try {
+    return await interleaved(await Promise.all(followers), ROUNDS);
+  } finally {
+    feed.close();
+  }
+}
+
+export const scale: Suite = async function* ({ providers, sizes, folder, progress }) {
+  for (const provider of providers) {
+    const benched = PROVIDERS[provider] as Benched;
+    const subjects = sizes.map((size, index): Subject => {
+      progress(`Writing a ${provider} session of ${size} MiB`);
+      const session = writeLargeSession(benched.writer, join(folder, `${provider}-${index}`), size * MIB);
+      return { ...session, reader: createHistory({ home: session.home }).reader(provider) };
+    });
+
+    const compare = (work: string, [small = 0, large = 0]: number[]) => ({
+      provider,
+      work,
+      [`${sizes[0]} MiB`]: small,
+      [`${sizes[1]} MiB`]: large,
+      ratio: large / small,
+    });
+    yield compare(
+      'newest 50 entries, ms',
+      await interleaved(
+        subjects.map((subject) => () => newestPage(subject)),
+        ROUNDS,
+      ),
+    );
+    yield compare(
+      'peak memory of a fresh process, MiB',
+      subjects.map((subject) => peakMib(benched, subject)),
+    );
+    yield compare('one appended prompt, CPU ms', await appendCosts(subjects));
+
+    for (const { reader, close, home } of subjects) {
+      reader.close();
+      close();
+      rmSync(home, { recursive: true });
+    }
+  }
+};

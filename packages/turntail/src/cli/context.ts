@@ -1,0 +1,80 @@
+import { statSync } from 'node:fs';
+import { resolve } from 'node:path';
+import { HistoryError, listSessions, quote, type Reader, type SessionPage } from '@turntail/core';
+import { type Command, InvalidArgumentError } from 'commander';
+import { createHistory } from '../history.ts';
+import type { Output, Terminal } from './terminal.ts';
+
+/** The process, as far as the command line knows it. */
+export interface Host {
+  stdout: Output;
+  stderr: Output;
+  env: NodeJS.ProcessEnv;
+  cwd: string;
+  /** Ends a command that would run on. */
+  signal?: AbortSignal;
+}
+
+/** The flags that every command takes. */
+export interface CommonFlags {
+  provider?: string;
+  home?: string;
+  json?: boolean;
+}
+
+/** What a command works with. */
+export interface Context {
+  /** Every reader, or the one that `--provider` names. */
+  readers: Reader[];
+  sessions: Reader['sessions'];
+  cwd: string;
+  out: Terminal;
+  err: Terminal;
+  signal: AbortSignal;
+}
+
+/** Adds a command, with the common flags. */
+export function addCommand(program: Command, usage: string, description: string): Command {
+  return program
+    .command(usage)
+    .description(description)
+    .option('-p, --provider <name>', "read only this agent's sessions")
+    .option('--home <dir>', 'look in this home folder, and ignore the environment')
+    .option('--json', 'print JSON');
+}
+
+/** Runs a command's body, and releases its readers. */
+export type WithContext = (flags: CommonFlags, body: (context: Context) => Promise<void>) => Promise<void>;
+
+/** Makes the function through which commands reach the stores and the terminal. */
+export function contextOf(host: Host, out: Terminal, err: Terminal): WithContext {
+  return async (flags, body) => {
+    const home = flags.home === undefined ? undefined : resolve(host.cwd, flags.home);
+    if (home && !isFolder(home)) throw new HistoryError('invalid_argument', `--home ${quote(home)} is not a folder.`);
+    const history = createHistory(home ? { home } : { env: host.env });
+    try {
+      const readers = flags.provider === undefined ? history.readers : [history.reader(flags.provider)];
+      const sources = readers.map(({ source }) => source);
+      const signal = AbortSignal.any([out.broken, ...(host.signal ? [host.signal] : [])]);
+      const sessions: Reader['sessions'] = (options): Promise<SessionPage> =>
+        listSessions(sources, Infinity, { ...options, signal });
+      await body({ readers, sessions, cwd: host.cwd, out, err, signal });
+    } finally {
+      history.close();
+    }
+  };
+}
+
+function isFolder(path: string): boolean {
+  try {
+    return statSync(path).isDirectory();
+  } catch {
+    return false;
+  }
+}
+
+/** Parses a flag that counts something. */
+export function parseCount(text: string): number {
+  if (/^[1-9]\d*$/.test(text)) return Number(text);
+  throw new InvalidArgumentError('It must be a whole number of at least 1.');
+}

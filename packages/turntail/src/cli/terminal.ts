@@ -1,0 +1,66 @@
+import { once } from 'node:events';
+import type { Writable } from 'node:stream';
+import colors from 'picocolors';
+
+/** Escape sequences whole, so that their parameters do not litter the text. */
+// biome-ignore lint/suspicious/noControlCharactersInRegex: these are what it is there to find
+const SEQUENCES = /\x1b\[[0-?]*[ -/]*[@-~]|\x1b[\]P^_X][^\x07\x1b\n]*(?:\x07|\x1b\\)/g;
+/** Control characters but the newline and the tab, and those that reorder the text around them. */
+const CONTROLS = /[^\P{Cc}\n\t]|[\u202a-\u202e\u2066-\u2069]/gu;
+
+/** A text with nothing left in it that a terminal would act on. */
+export const plain = (text: string): string =>
+  text
+    .replace(SEQUENCES, '')
+    .replace(/\r\n?|[\u2028\u2029]/g, '\n')
+    .replace(CONTROLS, '\uFFFD');
+
+/** A plain text on one line. */
+export const plainLine = (text: string): string => plain(text).replace(/\s+/g, ' ').trim();
+
+/** JSON that is as harmless. `JSON.stringify` leaves DEL, the C1 controls and those of direction as they are. */
+export const plainJson = (value: unknown): string =>
+  JSON.stringify(value).replace(
+    /[\x7f-\x9f\u2028-\u202e\u2066-\u2069]/g,
+    (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`,
+  );
+
+/** A stream that may be a terminal. */
+export type Output = Writable & { isTTY?: boolean; columns?: number };
+
+/** Functions that colour a text, or leave it as it is. */
+export type Paint = ReturnType<typeof colors.createColors>;
+
+/** One of the command's outputs. Whatever is given to it must have been made plain. */
+export class Terminal {
+  readonly paint: Paint;
+  readonly #stream: Output;
+  readonly #broken = new AbortController();
+
+  constructor(stream: Output, env: NodeJS.ProcessEnv) {
+    this.#stream = stream;
+    const isForced = Boolean(env.FORCE_COLOR) && env.FORCE_COLOR !== '0';
+    this.paint = colors.createColors(!env.NO_COLOR && (isForced || (this.isInteractive && env.TERM !== 'dumb')));
+    stream.on('error', (error) => this.#broken.abort(error));
+  }
+
+  get isInteractive(): boolean {
+    return this.#stream.isTTY === true;
+  }
+
+  /** The columns that a line may take. A pipe has no limit. */
+  get width(): number {
+    return (this.isInteractive && this.#stream.columns) || Infinity;
+  }
+
+  /** Aborted when nothing more can be written, as when the other end of a pipe has closed. */
+  get broken(): AbortSignal {
+    return this.#broken.signal;
+  }
+
+  /** Writes a line, and waits for a slow consumer. */
+  async print(line: string): Promise<void> {
+    this.broken.throwIfAborted();
+    if (!this.#stream.write(`${line}\n`)) await once(this.#stream, 'drain');
+  }
+}

@@ -1,0 +1,25 @@
+export type {
+  Activity,
+  AssistantEntry,
+  Bounds,
+  Entry,
+  ErrorCode,
+  Json,
+  NoticeEntry,
+  Page,
+  PlanItem,
+  Question,
+  Reader,
+  ReaderOptions,
+  Session,
+  SessionPage,
+  SessionRef,
+  ToolCall,
+  Turn,
+  Usage,
+  UserEntry,
+  View,
+} from '@turntail/core';
+export { activityOf, HistoryError, turns } from '@turntail/core';
+export { applyUpdate, createFeed, type Feed, type Subscription, type Update } from '@turntail/feed';
+export { createHistory, type History, type HistoryOptions } from './history.ts';

@@ -1,0 +1,9 @@
+import type { Reader, ReaderOptions } from '@turntail/core';
+import { claude } from '@turntail/reader-claude';
+import { pi } from '@turntail/reader-pi';
+
+/** Every reader's factory, by provider id. */
+export const PROVIDERS: Record<string, (options?: ReaderOptions) => Reader> = {
+  claude,
+  pi,
+};
