@@ -8,7 +8,7 @@ import {
   type Source,
   type View,
 } from '@turntail/core';
-import type { ResetReason, Update } from './client/update.ts';
+import type { ResetReason, SourceState, Update } from './client/update.ts';
 import { Window } from './window.ts';
 
 /** What to follow. */
@@ -25,6 +25,7 @@ interface Followed {
   open: OpenSession;
   window: Window;
   session: Session;
+  state: SourceState;
   plan?: PlanItem[];
 }
 
@@ -38,8 +39,12 @@ export class Follower {
   #followed?: Followed;
   #nextReason: ResetReason;
   #failure?: string;
+  #attachment?: AbortController;
+  readonly #wake: () => void;
 
-  constructor(subject: Subject, signal: AbortSignal) {
+  constructor(subject: Subject, signal: AbortSignal, wake: () => void) {
+    this.#wake = wake;
+    signal.addEventListener('abort', () => this.#attachment?.abort());
     this.#subject = subject;
     this.#ref = subject.ref;
     this.#nextReason = subject.reason;
@@ -54,6 +59,7 @@ export class Follower {
   /** Makes the next update a reset. */
   forget(reason: ResetReason): void {
     this.#followed = undefined;
+    this.#attachment?.abort();
     this.#nextReason = reason;
   }
 
@@ -95,32 +101,53 @@ export class Follower {
     const { open, window } = followed;
     const signal = this.#signal;
     const change = await open.refresh({ floor: window.floor, signal });
-    if (!change) return undefined;
-    const delta = await window.advance(open, change, signal);
+    const state = open.state ?? 'recorded';
+    if (!change && state === followed.state) return undefined;
+    const delta = await window.advance(open, change ?? { type: 'appended' }, signal);
     if (typeof delta === 'string') return delta;
     if (!isDeepStrictEqual(await open.plan({ signal }), followed.plan)) return 'plan';
 
     const session = await open.describe({ signal });
     // Files grow with records that nobody sees, so a new time alone is no news.
     const isSameSession = isDeepStrictEqual({ ...session, updatedAt: '' }, { ...followed.session, updatedAt: '' });
-    if (isSameSession && delta.remove.length + delta.replace.length + delta.append.length === 0) return undefined;
+    const isSame = isSameSession && delta.remove.length + delta.replace.length + delta.append.length === 0;
+    if (isSame && state === followed.state) return undefined;
+    const newState = state === followed.state ? {} : { state };
+    followed.state = state;
     const news = isSameSession && session.updatedAt === followed.session.updatedAt ? {} : { session };
     followed.session = session;
-    return { type: 'change', revision: this.#nextRevision(), ...delta, ...news };
+    return { type: 'change', revision: this.#nextRevision(), ...delta, ...news, ...newState };
   }
 
   async #reset(reason: ResetReason): Promise<Update> {
-    const { source, view, limit } = this.#subject;
+    const { view, limit } = this.#subject;
     const signal = this.#signal;
-    this.forget(reason);
-    const open = await source.open(this.#ref, { signal });
+    const open = this.#followed?.open ?? (await this.#open());
+    const state = open.state ?? 'recorded';
     const session = await open.describe({ signal });
     const slice = await open.slice({ view, limit, signal });
     // A directory's session is chosen once.
     if (typeof this.#ref === 'object' && !('id' in this.#ref) && 'cwd' in this.#ref) this.#ref = open.id;
-    this.#followed = { open, session, window: new Window(view, source.bounds, slice), plan: slice.page.plan };
+    this.#followed = {
+      open,
+      session,
+      state,
+      window: new Window(view, this.#subject.source.bounds, slice),
+      plan: slice.page.plan,
+    };
     this.#failure = undefined;
-    return { type: 'reset', revision: this.#nextRevision(), reason, state: 'recorded', session, page: slice.page };
+    return { type: 'reset', revision: this.#nextRevision(), reason, state, session, page: slice.page };
+  }
+
+  async #open(): Promise<OpenSession> {
+    const signal = this.#signal;
+    const open = await this.#subject.source.open(this.#ref, { signal });
+    if (!open.attach) return open;
+    signal.throwIfAborted();
+    this.#attachment = new AbortController();
+    await open.attach(this.#wake, this.#attachment.signal);
+    await open.refresh({ signal });
+    return open;
   }
 
   #fail({ code, message }: HistoryError): Update | undefined {

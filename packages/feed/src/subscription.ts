@@ -26,7 +26,7 @@ export class Viewer implements Subscription {
   #wokenThisTick = false;
 
   constructor(subject: Subject, watches: Watches | undefined) {
-    this.#follower = new Follower(subject, this.#lifetime.signal);
+    this.#follower = new Follower(subject, this.#lifetime.signal, () => this.#check());
     this.#watches = watches;
   }
 
