@@ -27,15 +27,20 @@ export function defineReader(provider: Provider): (options?: ReaderOptions) => R
       open: async (ref, { signal } = {}) =>
         openSession(provider.id, await resolveRef({ provider, settings, store }, ref, signal), bounds),
     };
-    return {
-      provider: provider.id,
-      source,
-      sessions: (listing) => listSessions([source], bounds.cursorTtlMs, listing),
-      session: (ref, call) => retryWhenBusy(async () => (await source.open(ref, call)).describe(call)),
-      page: (ref, call) => retryWhenBusy(() => readPage(source, ref, call)),
-      entries: (ref, call) => readEntries(source, ref, call),
-      close: () => store.close?.(),
-    };
+    return readerOf(source, () => store.close?.());
+  };
+}
+
+/** The reader of a source. A wrapper changes the source, and gets every method from here. */
+export function readerOf(source: Source, close: () => void): Reader {
+  return {
+    provider: source.provider,
+    source,
+    sessions: (listing) => listSessions([source], source.bounds.cursorTtlMs, listing),
+    session: (ref, call) => retryWhenBusy(async () => (await source.open(ref, call)).describe(call)),
+    page: (ref, call) => retryWhenBusy(() => readPage(source, ref, call)),
+    entries: (ref, call) => readEntries(source, ref, call),
+    close,
   };
 }
 

@@ -5,7 +5,8 @@ export { checkLimit, checkRef, checkView } from './arguments.ts';
 // What readers are made with.
 export { assemble, type Block, joinBlocks, type Part, type ResponsePart, type ResultPart } from './assemble.ts';
 export { type Bounds, DEFAULT_BOUNDS } from './bounds.ts';
-export { defineReader } from './define-reader.ts';
+export { clipJson } from './clip-json.ts';
+export { defineReader, readerOf } from './define-reader.ts';
 export { digest } from './digest.ts';
 export { folderMayHold, inDirectory } from './directory.ts';
 export { HistoryError, quote } from './errors.ts';

@@ -26,6 +26,7 @@ export function openSession(provider: string, transcript: Transcript, bounds: Bo
     describe: async ({ signal } = {}) => toSession(provider, await transcript.describe(createScan(signal))),
     refresh: async ({ floor, signal } = {}) => transcript.refresh(createScan(signal), floor),
     walk: ({ from, signal } = {}) => startWalk(transcript, from, signal),
+    select: (leaf) => transcript.select?.(leaf),
     slice: (options) => readSlice(session, bounds, options),
     async plan({ signal } = {}) {
       const plan = await transcript.plan?.(createScan(signal));

@@ -87,9 +87,14 @@ export interface Transcript {
    * The caller holds no entry from below `floor`, so edits there need not be noticed.
    */
   refresh(scan: Scan, floor?: number): Change | undefined | Promise<Change | undefined>;
+  /** Where records form a tree: see `OpenSession.select`. */
+  select?(leaf: Leaf): void;
   /** The current plan, for agents that store it apart from their tool calls. */
   plan?(scan: Scan): Promise<PlanItem[] | undefined>;
 }
+
+/** Where a branch ends: at the record with this id, before the first one (null), or where the store says (undefined). */
+export type Leaf = string | null | undefined;
 
 /** What a walk yields. */
 export type Step = Draft | Position;

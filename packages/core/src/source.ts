@@ -4,7 +4,7 @@ import type { Bounds } from './bounds.ts';
 import { HistoryError } from './errors.ts';
 import type { Lister } from './listing.ts';
 import type { Entry, Page, PlanItem, Session, SessionRef, View } from './model.ts';
-import type { Change, Draft, Position, Step } from './provider.ts';
+import type { Change, Draft, Leaf, Position, Step } from './provider.ts';
 import type { Abortable, Reader } from './reader.ts';
 
 /** A reader, as other packages see it. */
@@ -37,6 +37,8 @@ export interface OpenSession {
    * a `refresh` is worth while. A feed calls this once, before its first read.
    */
   attach?(wake: () => void, signal: AbortSignal): Promise<void>;
+  /** Makes later walks follow the branch that a running agent has selected. Only some formats heed it. */
+  select?(leaf: Leaf): void;
   plan(options?: Abortable): Promise<PlanItem[] | undefined>;
   /** An entry as a view shows it and within the bounds, or undefined if the view hides it. */
   present(draft: Draft, view: View): Entry | undefined;

@@ -1,4 +1,4 @@
-import type { Position, Scan } from '@turntail/core';
+import type { Leaf, Position, Scan } from '@turntail/core';
 import { ancestors, type Journal, type Link } from '@turntail/core/jsonl';
 import type { PiRecord } from './records.ts';
 
@@ -9,6 +9,6 @@ function link({ type, id, parentId }: PiRecord): Link | undefined {
   return type === 'message' || type === 'compaction' ? { id: id ?? '' } : undefined;
 }
 
-/** The last record and its ancestors, newest first. Pi stores no other pointer to the branch. */
-export const activeBranch = (journal: Journal<PiRecord>, scan: Scan, from?: Position) =>
-  ancestors(journal, { link }, scan, from);
+/** The last record and its ancestors, newest first. Only a running Pi can name another leaf. */
+export const activeBranch = (journal: Journal<PiRecord>, scan: Scan, from?: Position, selected?: Leaf) =>
+  ancestors(journal, { link, selected }, scan, from);

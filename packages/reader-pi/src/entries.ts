@@ -1,4 +1,4 @@
-import { type Block, notice, type Part, type Position, type Scan } from '@turntail/core';
+import { type Block, type Leaf, notice, type Part, type Position, type Scan } from '@turntail/core';
 import type { Journal, Located } from '@turntail/core/jsonl';
 import { activeBranch } from './branch.ts';
 import { readPrompt } from './prompts.ts';
@@ -6,8 +6,13 @@ import type { AssistantMessage, Content, PiRecord } from './records.ts';
 import { finishCall, startCall } from './tools.ts';
 
 /** What the conversation's records mean, newest first. */
-export async function* parts(journal: Journal<PiRecord>, scan: Scan, from?: Position): AsyncGenerator<Part> {
-  for await (const located of activeBranch(journal, scan, from)) {
+export async function* parts(
+  journal: Journal<PiRecord>,
+  scan: Scan,
+  from?: Position,
+  leaf?: Leaf,
+): AsyncGenerator<Part> {
+  for await (const located of activeBranch(journal, scan, from, leaf)) {
     for (const part of partsOf(located)) yield part;
     if (located.position) yield located.position;
   }

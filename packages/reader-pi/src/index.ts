@@ -5,6 +5,8 @@ import { describe, outline } from './facts.ts';
 import { identify, locate, roots } from './locate.ts';
 import { decode } from './records.ts';
 
+export { startCall as piToolCall } from './tools.ts';
+
 /** A reader of Pi's sessions, under `$PI_CODING_AGENT_DIR` or `~/.pi/agent`. */
 export const pi: (options?: ReaderOptions) => Reader = defineJsonlReader({
   id: 'pi',

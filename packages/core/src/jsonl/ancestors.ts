@@ -1,6 +1,6 @@
 // The active branch of a journal whose records name their parents. Parents precede children, so one pass backwards
 // finds it, and a link that is late or cyclic can only be missing, never followed in circles.
-import type { Position, Scan } from '../provider.ts';
+import type { Leaf, Position, Scan } from '../provider.ts';
 import { aside } from '../scan.ts';
 import type { Journal, Located, Range } from './journal.ts';
 
@@ -20,6 +20,8 @@ export interface TreeRules<R> {
   link(record: R): Link | undefined;
   /** For a record that moves the leaf: to an id, or with null to before the first record. */
   leaf?(record: R): string | null | undefined;
+  /** The end of the branch, where a running agent knows it better than the file does. */
+  selected?: Leaf;
   /** The records between a child and its parent that belong to the conversation, newest first. By default none do. */
   between?(range: Required<Range>, parent: TreeNode<R>): AsyncIterable<Located<R>>;
   /** Whether a child's parent is known to be written after it, which is then no damage. */
@@ -89,6 +91,12 @@ export async function* ancestors<R>(
 
   /** The last record, unless it is a second copy of an earlier one: that would undo all that lies between them. */
   async function findLeaf(): Promise<{ leaf?: TreeNode<R>; step?: Awaited<ReturnType<typeof parentOf>> }> {
+    if (rules.selected === null) return {};
+    if (rules.selected !== undefined) {
+      const selected = await find(rules.selected, {});
+      if (selected) return { leaf: await jumpTo(selected) };
+      scan.unverified = true;
+    }
     for (let leaf = await previous(true); leaf; leaf = await previous(true)) {
       const step = await parentOf(leaf);
       const range = leaf.parent === null ? { end: leaf.start } : step.gap;

@@ -1,6 +1,6 @@
 import type { Part } from '../assemble.ts';
 import type { PlanItem } from '../model.ts';
-import type { Description, Position, Provider, Scan } from '../provider.ts';
+import type { Description, Leaf, Position, Provider, Scan } from '../provider.ts';
 import type { SessionFilter } from '../reader.ts';
 import type { Files } from './files.ts';
 import type { Journal } from './journal.ts';
@@ -20,8 +20,8 @@ export interface JsonlProvider<R, F> extends Omit<Provider, 'connect'> {
   outline: OutlineRules<R, F>;
   /** The session that the facts show, or undefined if they are not of this format. */
   describe(facts: Partial<F>): Summary | undefined;
-  /** What the records of the active branch mean, newest first. */
-  parts(journal: Journal<R>, scan: Scan, from?: Position): AsyncIterable<Part>;
+  /** What the records of the active branch mean, newest first. `leaf` comes from `OpenSession.select`. */
+  parts(journal: Journal<R>, scan: Scan, from?: Position, leaf?: Leaf): AsyncIterable<Part>;
   /** The current plan, for agents that store it apart from their tool calls. */
   plan?(journal: Journal<R>, scan: Scan): Promise<PlanItem[] | undefined>;
   continuation?: Continuation<R, F>;

@@ -1,6 +1,6 @@
 import { assemble } from '../assemble.ts';
 import { HistoryError } from '../errors.ts';
-import type { Change, Description, Position, Scan, Settings, Transcript } from '../provider.ts';
+import type { Change, Description, Leaf, Position, Scan, Settings, Transcript } from '../provider.ts';
 import { isUnchanged, statOf } from './files.ts';
 import type { JsonlProvider } from './provider.ts';
 import { describeFile, type Resolved } from './session-file.ts';
@@ -13,6 +13,7 @@ export function journalTranscript<R, F>(
   resolve: (scan: Scan) => Promise<Resolved<R, F>>,
 ): Transcript {
   let session = opened;
+  let selected: Leaf;
 
   async function refreshCurrent(scan: Scan): Promise<Change | 'moved' | undefined> {
     try {
@@ -34,7 +35,10 @@ export function journalTranscript<R, F>(
     },
     describe: (): Description => describeFile(provider, session),
     walk: (scan, from?: Position) =>
-      assemble(provider.parts(session.current.journal, scan, from), settings, scan, from !== undefined),
+      assemble(provider.parts(session.current.journal, scan, from, selected), settings, scan, from !== undefined),
+    select(leaf) {
+      selected = leaf;
+    },
     seal: (position) => session.current.journal.seal(position),
     plan: provider.plan && (async (scan) => provider.plan?.(session.current.journal, scan)),
 
