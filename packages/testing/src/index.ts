@@ -2,6 +2,7 @@ export { filesIn, fingerprint, tempHome } from './homes.ts';
 export { byTurn, collect, follow, outcomeOf, readAll, readPages, type Viewer } from './reading.ts';
 export * from './script/index.ts';
 export type { Truth } from './suite/fixtures.ts';
+export { carryOut, type ForkSubject, testFork } from './suite/fork.ts';
 export { plainTurns, scripts } from './suite/scripts.ts';
 export { type ReaderSubject, type Stage, stage } from './suite/subject.ts';
 export { testReader } from './suite/test-reader.ts';
