@@ -5,3 +5,4 @@ packages:
 
 onlyBuiltDependencies:
   - esbuild
+  - better-sqlite3

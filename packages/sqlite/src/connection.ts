@@ -1,0 +1,101 @@
+// Nothing here opens a database through fs: closing such a descriptor drops every lock that the process has on it.
+import { realpathSync, type Stats } from 'node:fs';
+import { statOf } from '@turntail/core/jsonl';
+import type Sqlite from 'better-sqlite3';
+import { loadDriver } from './driver.ts';
+import { checkSideFiles } from './side-files.ts';
+
+/** SQLite waits for a lock with the event loop held, so it waits only briefly, and the caller tries again. */
+const BUSY_TIMEOUT_MS = 10;
+const CACHE_KIB = 2048;
+
+let opened = 0;
+
+const identityOf = (stats: Stats | undefined): string => `${stats?.dev}:${stats?.ino}`;
+const lastWriteOf = (stats: Stats | undefined): string => `${stats?.size} ${stats?.mtimeMs}`;
+
+/** One held, read-only connection, with what it has learnt about the current schema. */
+export class Connection {
+  readonly realPath: string;
+  readonly #path: string;
+  readonly #sqlite: Sqlite.Database;
+  readonly #serial = ++opened;
+  readonly #identity: string;
+  readonly #statements = new Map<string, Sqlite.Statement>();
+  readonly #probes = new Map<string, unknown>();
+  #walIdentity?: string;
+  #written: string;
+  #schema?: unknown;
+
+  constructor(path: string, stats: Stats) {
+    this.#path = path;
+    this.#identity = identityOf(stats);
+    this.#written = lastWriteOf(stats);
+    this.realPath = realpathSync.native(path);
+    checkSideFiles(this.realPath, stats);
+    this.#sqlite = new (loadDriver())(this.realPath, { readonly: true, fileMustExist: true, timeout: BUSY_TIMEOUT_MS });
+    this.#sqlite.exec('PRAGMA query_only = ON; PRAGMA trusted_schema = OFF');
+  }
+
+  /** Changes with the file and its schema. A vacuum counts as a change of schema. */
+  get generation(): string {
+    return `${this.#identity} ${this.#schema}`;
+  }
+
+  /** Whether the files that it has open are still the ones on disk. Call it before each use. */
+  revalidate(): boolean {
+    const stats = statOf(this.#path);
+    if (identityOf(stats) !== this.#identity) return false;
+    // A writer that believes it is alone deletes the WAL as it exits, and later commits go to a new one.
+    if (this.#walIdentity && this.#walIdentity !== identityOf(statOf(`${this.realPath}-wal`))) return false;
+    // SQLite does not notice a backup that is copied over the file, and would go on serving cached pages.
+    const written = lastWriteOf(stats);
+    if (written !== this.#written) this.#sqlite.exec('PRAGMA shrink_memory');
+    this.#written = written;
+    return true;
+  }
+
+  /** Changes with every commit, and reads no table. */
+  version(): string {
+    return `${this.#serial} ${this.#written} ${this.prepare('PRAGMA data_version').pluck().get()}`;
+  }
+
+  /** Runs `work` in one read transaction, which ends with it. */
+  transact<T>(work: () => T): T {
+    this.prepare('BEGIN').run();
+    try {
+      const schema = this.prepare('PRAGMA schema_version').pluck().get();
+      if (schema !== this.#schema) this.#adopt(schema);
+      return work();
+    } finally {
+      if (this.#sqlite.inTransaction) this.prepare('ROLLBACK').run();
+    }
+  }
+
+  /** A statement, prepared once per schema. */
+  prepare(sql: string): Sqlite.Statement {
+    const statement = this.#statements.get(sql) ?? this.#sqlite.prepare(sql);
+    this.#statements.set(sql, statement);
+    return statement;
+  }
+
+  /** A fact about the schema, worked out once. */
+  probe<T>(key: string, find: () => T): T {
+    if (!this.#probes.has(key)) this.#probes.set(key, find());
+    return this.#probes.get(key) as T;
+  }
+
+  close(): void {
+    this.#sqlite.close();
+  }
+
+  #adopt(schema: unknown): void {
+    this.#statements.clear();
+    this.#probes.clear();
+    // Only running a query makes SQLite load a changed schema: preparing or explaining one does not.
+    this.#sqlite.exec(`SELECT 1 FROM sqlite_schema LIMIT 1; PRAGMA cache_size = -${CACHE_KIB}`);
+    const wal = statOf(`${this.realPath}-wal`);
+    this.#walIdentity = wal && identityOf(wal);
+    this.#schema = schema;
+  }
+}
