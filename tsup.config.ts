@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import { defineConfig } from 'tsup';
 
 interface Manifest {
-  exports?: Record<string, { '@turntail/source': string; default: string }>;
+  exports?: Record<string, string | { '@turntail/source': string; default: string }>;
   bin?: Record<string, string>;
 }
 
@@ -10,7 +10,9 @@ interface Manifest {
 const { exports = {}, bin = {} }: Manifest = JSON.parse(readFileSync('package.json', 'utf8'));
 const stem = (built: string) => built.replace(/^\.\/dist\/|\.js$/g, '');
 const modules = Object.fromEntries(
-  Object.values(exports).map((target) => [stem(target.default), target['@turntail/source']]),
+  Object.values(exports)
+    .filter((target) => typeof target !== 'string')
+    .map((target) => [stem(target.default), target['@turntail/source']]),
 );
 const programs = Object.fromEntries(Object.values(bin).map((built) => [stem(built), `./src/${stem(built)}.ts`]));
 

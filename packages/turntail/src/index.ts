@@ -21,5 +21,7 @@ export type {
   View,
 } from '@turntail/core';
 export { activityOf, HistoryError, turns } from '@turntail/core';
+export { type Export, entryJsonSchema, exportAll, exportSession } from '@turntail/export';
 export { applyUpdate, createFeed, type Feed, type Subscription, type Update } from '@turntail/feed';
+export { type Stats, stats, type Trace, trace } from '@turntail/trace';
 export { createHistory, type History, type HistoryOptions } from './history.ts';

@@ -1,6 +1,6 @@
 import { statSync } from 'node:fs';
 import { resolve } from 'node:path';
-import { HistoryError, listSessions, quote, type Reader, type SessionPage } from '@turntail/core';
+import { HistoryError, listSessions, quote, type Reader, type ReaderOptions, type SessionPage } from '@turntail/core';
 import { type Command, InvalidArgumentError } from 'commander';
 import { createHistory } from '../history.ts';
 import type { Output, Terminal } from './terminal.ts';
@@ -44,14 +44,18 @@ export function addCommand(program: Command, usage: string, description: string)
 }
 
 /** Runs a command's body, and releases its readers. */
-export type WithContext = (flags: CommonFlags, body: (context: Context) => Promise<void>) => Promise<void>;
+export type WithContext = (
+  flags: CommonFlags,
+  body: (context: Context) => Promise<void>,
+  options?: Pick<ReaderOptions, 'bounds' | 'reasoning'>,
+) => Promise<void>;
 
 /** Makes the function through which commands reach the stores and the terminal. */
 export function contextOf(host: Host, out: Terminal, err: Terminal): WithContext {
-  return async (flags, body) => {
+  return async (flags, body, options) => {
     const home = flags.home === undefined ? undefined : resolve(host.cwd, flags.home);
     if (home && !isFolder(home)) throw new HistoryError('invalid_argument', `--home ${quote(home)} is not a folder.`);
-    const history = createHistory(home ? { home } : { env: host.env });
+    const history = createHistory({ ...options, ...(home ? { home } : { env: host.env }) });
     try {
       const readers = flags.provider === undefined ? history.readers : [history.reader(flags.provider)];
       const sources = readers.map(({ source }) => source);

@@ -1,13 +1,17 @@
 import { HistoryError } from '@turntail/core';
 import { Command, CommanderError } from 'commander';
 import manifest from '../../package.json' with { type: 'json' };
+import { addExport } from './commands/export.ts';
 import { addList } from './commands/list.ts';
 import { addShow } from './commands/show.ts';
+import { addStats } from './commands/stats.ts';
 import { addTail } from './commands/tail.ts';
+import { addTrace } from './commands/trace.ts';
+import { addTurns } from './commands/turns.ts';
 import { contextOf, type Host } from './context.ts';
 import { plain, plainLine, Terminal } from './terminal.ts';
 
-const COMMANDS = [addList, addShow, addTail];
+const COMMANDS = [addList, addShow, addTail, addTurns, addStats, addTrace, addExport];
 
 /** Runs the command line, and gives its exit code: 1 when a store cannot be read, and 2 for a wrong argument. */
 export async function run(args: string[], host: Host): Promise<number> {

@@ -18,9 +18,12 @@ export const plain = (text: string): string =>
 /** A plain text on one line. */
 export const plainLine = (text: string): string => plain(text).replace(/\s+/g, ' ').trim();
 
-/** JSON that is as harmless. `JSON.stringify` leaves DEL, the C1 controls and those of direction as they are. */
-export const plainJson = (value: unknown): string =>
-  JSON.stringify(value).replace(
+/** A value as JSON that is as harmless. */
+export const plainJson = (value: unknown, indent = 0): string => plainJsonText(JSON.stringify(value, null, indent));
+
+/** The same JSON, made harmless. `JSON.stringify` leaves DEL, the C1 controls and those of direction as they are. */
+export const plainJsonText = (json: string): string =>
+  json.replace(
     /[\x7f-\x9f\u2028-\u202e\u2066-\u2069]/g,
     (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`,
   );
@@ -36,6 +39,7 @@ export class Terminal {
   readonly paint: Paint;
   readonly #stream: Output;
   readonly #broken = new AbortController();
+  #status = '';
 
   constructor(stream: Output, env: NodeJS.ProcessEnv) {
     this.#stream = stream;
@@ -59,8 +63,20 @@ export class Terminal {
   }
 
   /** Writes a line, and waits for a slow consumer. */
-  async print(line: string): Promise<void> {
+  print(line: string): Promise<void> {
+    return this.write(`${line}\n`);
+  }
+
+  /** Writes a text as it is, and waits for a slow consumer. */
+  async write(text: string): Promise<void> {
     this.broken.throwIfAborted();
-    if (!this.#stream.write(`${line}\n`)) await once(this.#stream, 'drain');
+    if (!this.#stream.write(text)) await once(this.#stream, 'drain');
+  }
+
+  /** On a terminal, shows a line in place of the last such line. An empty one erases it. */
+  status(line: string): void {
+    if (!this.isInteractive || line === this.#status || this.broken.aborted) return;
+    this.#stream.write(`\r${' '.repeat(this.#status.length)}\r${line}`);
+    this.#status = line;
   }
 }

@@ -1,0 +1,54 @@
+import {
+  checkView,
+  HistoryError,
+  listSessions,
+  type Reader,
+  type SessionFilter,
+  type SessionPage,
+  sourceOf,
+} from '@turntail/core';
+import { toNdjson } from './json.ts';
+import type { Export, ExportOptions } from './session.ts';
+
+/** What `exportAll` takes. Unlike in a listing, `subagents` defaults to true. */
+export interface ExportAllOptions extends Omit<ExportOptions, 'format'>, SessionFilter {
+  /** Told of each store or session that cannot be read, while the export goes on. Without it, the first one throws. */
+  onProblem?(problem: SessionPage['problems'][number] & { session?: string }): void | Promise<void>;
+}
+
+/** Exports every session of some readers as NDJSON rows, one session after another. */
+export function exportAll(readers: readonly Reader[], options: ExportAllOptions = {}): Export {
+  const { cwd, descendants, subagents = true, signal, onProgress, onProblem = raise } = options;
+  if (!Array.isArray(readers)) throw new HistoryError('invalid_argument', 'Expected an array of readers.');
+  for (const reader of readers) sourceOf(reader);
+  const view = checkView(options.view);
+
+  async function* rows(): AsyncGenerator<string> {
+    const progress = { sessions: 0, entries: 0 };
+    for (const reader of readers) {
+      // A listing is ordered by last update, so one read in pages would miss a session that is updated meanwhile.
+      const filter = { cwd, descendants, subagents, limit: Infinity, signal };
+      const { sessions, problems } = await listSessions([reader.source], Infinity, filter);
+      for (const problem of problems) await onProblem(problem);
+      for (const session of sessions) {
+        progress.sessions++;
+        try {
+          for await (const row of toNdjson(session, reader.entries(session.id, { view, signal }))) {
+            progress.entries++;
+            onProgress?.({ ...progress });
+            yield row;
+          }
+        } catch (error) {
+          if (!(error instanceof HistoryError)) throw error;
+          await onProblem({ provider: reader.provider, session: session.id, code: error.code, message: error.message });
+        }
+      }
+    }
+  }
+
+  return { contentType: 'application/x-ndjson', fileName: 'sessions.ndjson', [Symbol.asyncIterator]: rows };
+}
+
+const raise: NonNullable<ExportAllOptions['onProblem']> = ({ code, message }) => {
+  throw new HistoryError(code, message);
+};

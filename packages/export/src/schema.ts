@@ -1,0 +1,87 @@
+import type {
+  AssistantEntry,
+  Entry,
+  NoticeEntry,
+  PlanItem,
+  Question,
+  ToolCall,
+  Usage,
+  UserEntry,
+} from '@turntail/core';
+import * as z from 'zod/mini';
+
+/** A schema for every field of a type, the optional ones too, and for no other. */
+type Shape<T> = { [Field in keyof T]-?: z.ZodMiniType<T[Field]> };
+
+const count = z.optional(z.int().check(z.nonnegative()));
+
+const usage = z.strictObject({
+  input: count,
+  output: count,
+  cacheRead: count,
+  cacheWrite: count,
+} satisfies Shape<Usage>);
+
+const question = z.strictObject({
+  question: z.string(),
+  options: z.array(z.string()),
+  answer: z.optional(z.string()),
+} satisfies Shape<Question>);
+
+const planItem = z.strictObject({
+  text: z.string(),
+  status: z.enum(['pending', 'active', 'done', 'dropped']),
+} satisfies Shape<PlanItem>);
+
+const toolCall = z.strictObject({
+  id: z.string(),
+  name: z.string(),
+  kind: z.enum(['read', 'search', 'edit', 'execute', 'fetch', 'question', 'plan', 'agent', 'other']),
+  title: z.string(),
+  status: z.enum(['pending', 'ok', 'error', 'denied', 'interrupted', 'unknown']),
+  input: z.json(),
+  output: z.optional(z.string()),
+  omitted: z.optional(z.array(z.enum(['input', 'output', 'image']))),
+  questions: z.optional(z.array(question)),
+  plan: z.optional(z.array(planItem)),
+  subagent: z.optional(z.string()),
+  parent: z.optional(z.string()),
+} satisfies Shape<ToolCall>);
+
+const common = {
+  id: z.string(),
+  timestamp: z.optional(z.string()),
+  text: z.string(),
+  omitted: z.optional(z.array(z.enum(['text', 'tools', 'blocks', 'image', 'attachment', 'reasoning']))),
+};
+
+const entry = z.discriminatedUnion('role', [
+  z.strictObject({ ...common, role: z.literal('user') } satisfies Shape<UserEntry>),
+  z.strictObject({
+    ...common,
+    role: z.literal('assistant'),
+    tools: z.array(toolCall),
+    model: z.optional(z.string()),
+    usage: z.optional(usage),
+    reasoning: z.optional(z.string()),
+    provisional: z.optional(z.literal(true)),
+  } satisfies Shape<AssistantEntry>),
+  z.strictObject({
+    ...common,
+    role: z.literal('notice'),
+    kind: z.enum(['command', 'compaction', 'clear', 'interrupted', 'error']),
+  } satisfies Shape<NoticeEntry>),
+]);
+
+/** The shapes show that whatever the schema accepts is an entry. This shows that it accepts every entry. */
+type Complete<Schema> = [Entry] extends [z.output<Schema>] ? Schema : never;
+
+/** An entry as a zod schema. It stops compiling when it and `Entry` differ. */
+export const entrySchema: z.ZodMiniType<Entry> = entry satisfies Complete<typeof entry>;
+
+/** An entry as a JSON Schema of draft 2020-12. The package also ships it as `entry.schema.json`. */
+export const entryJsonSchema = (): Record<string, unknown> => ({
+  title: 'Turntail entry',
+  description: 'One item of a conversation with a coding agent: a prompt, a response or a notice.',
+  ...z.toJSONSchema(entrySchema),
+});

@@ -1,0 +1,76 @@
+import {
+  type Abortable,
+  checkRef,
+  checkView,
+  type Entry,
+  HistoryError,
+  quote,
+  type Reader,
+  type SessionRef,
+  sourceOf,
+  type View,
+} from '@turntail/core';
+import { toJson, toNdjson } from './json.ts';
+import { toMarkdown } from './markdown.ts';
+
+const WRITERS = {
+  md: { write: toMarkdown, contentType: 'text/markdown; charset=utf-8' },
+  json: { write: toJson, contentType: 'application/json' },
+  ndjson: { write: toNdjson, contentType: 'application/x-ndjson' },
+};
+
+/** What a session can be exported as. */
+export type Format = keyof typeof WRITERS;
+
+/** Every format. */
+export const FORMATS = Object.keys(WRITERS) as readonly Format[];
+
+/** What `exportSession` takes. */
+export interface ExportOptions extends Abortable {
+  /** Default `md`. */
+  format?: Format;
+  /** Default `full`. */
+  view?: View;
+  /** Called as each entry is read, with the counts so far. */
+  onProgress?(progress: { sessions: number; entries: number }): void;
+}
+
+/** A document that is read from the store as it is iterated, in chunks of whole lines. It needs no closing. */
+export interface Export extends AsyncIterable<string> {
+  readonly contentType: string;
+  /** Only ASCII letters, digits, `_`, `-` and the dot of its extension, so that it is safe in a header or a path. */
+  readonly fileName: string;
+}
+
+/**
+ * Exports a session's active branch, within the reader's bounds. A wrong argument or a missing session rejects here,
+ * before there is anything to send.
+ */
+export async function exportSession(reader: Reader, ref: SessionRef, options: ExportOptions = {}): Promise<Export> {
+  const { format = 'md', signal, onProgress } = options;
+  if (!FORMATS.includes(format)) {
+    throw new HistoryError('invalid_argument', `format must be one of ${FORMATS.join(', ')}, not ${quote(format)}.`);
+  }
+  const { provider } = sourceOf(reader);
+  const view = checkView(options.view);
+  const target = checkRef(ref);
+  const session = await reader.session(target, { signal });
+  // A directory's current session could be another by the time that its entries are read.
+  const pinned = 'id' in target || 'path' in target ? target : { id: session.id, cwd: target.cwd };
+
+  async function* entries(): AsyncGenerator<Entry> {
+    let count = 0;
+    for await (const entry of reader.entries(pinned, { view, signal })) {
+      count++;
+      onProgress?.({ sessions: 1, entries: count });
+      yield entry;
+    }
+  }
+
+  const { write, contentType } = WRITERS[format];
+  return {
+    contentType,
+    fileName: `${`${provider}-${session.id}`.replace(/[^\w-]/g, '_').slice(0, 128)}.${format}`,
+    [Symbol.asyncIterator]: () => write(session, entries()),
+  };
+}

@@ -1,0 +1,3 @@
+export type * from './model.ts';
+export { type Stats, stats, type ToolStats } from './stats.ts';
+export { type TraceOptions, trace } from './trace.ts';

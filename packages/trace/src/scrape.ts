@@ -1,0 +1,43 @@
+// Paths in free text. No pattern here can backtrack far, since the text is whatever a tool printed.
+
+/** A path as it was written, with the line that followed it. */
+export interface Scraped {
+  path: string;
+  line?: number;
+}
+
+/** What an agent was shown of an output is far less than this, and the rest would only hold up the event loop. */
+const LONGEST_TEXT = 256 * 1024;
+const LONGEST_PATH = 1024;
+
+const WORD = /([\p{L}\p{N}\p{M}_./@+~-]+)(?::(\d{1,9}))?/gu;
+const LISTED = /^((?:[A-Za-z]:\\)?[^\s:'"`{}<>=;,|*]+)(?::(\d{1,9})[:-]|:|\r?$)/gm;
+const PATCHED = /^\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+)/gm;
+
+/** Whether a word ends as a file's name does. */
+export const looksLikeFile = (word: string): boolean =>
+  word.length <= LONGEST_PATH && /\.[A-Za-z][A-Za-z\d]{0,9}$/.test(word) && !/^(--|\+\+|\/\/)|:\/\//.test(word);
+
+/** The words of a text that may be paths. With `strict`, one needs a slash or a line number. */
+export function pathsIn(text: string, { strict = false } = {}): Scraped[] {
+  const found: Scraped[] = [];
+  for (const [, word = '', line] of text.slice(0, LONGEST_TEXT).matchAll(WORD)) {
+    const path = word.replace(/\.{1,3}$/, '');
+    if (!looksLikeFile(path) || (strict && !line && !path.includes('/'))) continue;
+    found.push({ path, line: Number(line) || undefined });
+    // A diff puts these before every path, but either can be a real folder.
+    if (/^[ab]\//.test(path)) found.push({ path: path.slice(2) });
+  }
+  return found;
+}
+
+/** The paths that start the lines of a search's results. One further along a line is part of what was found. */
+export const pathsListed = (text: string): Scraped[] =>
+  Array.from(text.slice(0, LONGEST_TEXT).matchAll(LISTED), ([, path = '', line]) => ({
+    path,
+    line: Number(line) || undefined,
+  })).filter(({ path }) => looksLikeFile(path));
+
+/** The files that a patch in the `*** Begin Patch` format changes. */
+export const pathsPatched = (patch: string): string[] =>
+  Array.from(patch.matchAll(PATCHED), ([, path = '']) => path.trim());

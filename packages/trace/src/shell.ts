@@ -1,0 +1,52 @@
+import { type Command, forEachChild, type ParsedScript, parse, type Redirection, type SyntaxNode } from 'unbash';
+
+/** One simple command of a script, with its quoting undone. */
+export interface Segment {
+  /** In lower case, without its folder. */
+  program: string;
+  args: string[];
+  /** Whether its output goes to a file. */
+  writes: boolean;
+}
+
+/** A longer script is nearly all the body of a file that it writes. */
+const LONGEST_SCRIPT = 64 * 1024;
+const DEEPEST = 64;
+const SHELLS = new Set(['sh', 'bash', 'zsh', 'dash']);
+
+/** The commands of a script in order, with those in substitutions and in `bash -c`. Nothing is run or expanded. */
+export function segmentsOf(script: string | string[]): Segment[] {
+  const segments: Segment[] = [];
+
+  function add([name = '', ...args]: string[], writes: boolean, depth: number): void {
+    const program = programName(name);
+    const inner = SHELLS.has(program) && /^-l?c$/.test(args[0] ?? '') ? args[1] : undefined;
+    if (inner !== undefined) visit(parseScript(inner), writes, depth + 1);
+    else if (program) segments.push({ program, args, writes });
+  }
+
+  function visit(node: SyntaxNode | undefined, inherited: boolean, depth: number): void {
+    if (!node || depth > DEEPEST) return;
+    const writes = inherited || ('redirects' in node && node.redirects.some(writesFile));
+    if (node.type === 'Command') add(wordsOf(node), writes, depth);
+    forEachChild(node, (child) => visit(child, writes, depth + 1));
+  }
+
+  if (typeof script === 'string') visit(parseScript(script), false, 0);
+  else add(script, false, 0);
+  return segments;
+}
+
+/** The name by which a program is known, however it was called. */
+export const programName = (word: string): string => (word.split(/[\\/]/).at(-1) ?? '').toLowerCase();
+
+const parseScript = (script: string): ParsedScript => parse(script.slice(0, LONGEST_SCRIPT));
+
+const wordsOf = ({ name, args }: Command): string[] =>
+  name ? [name.value, ...args.map((arg) => (arg.type === 'Word' ? arg.value : arg.text))] : [];
+
+function writesFile(redirect: Redirection): boolean {
+  if (redirect.type !== 'Redirect' || !redirect.operator.includes('>')) return false;
+  const target = redirect.target?.value ?? '';
+  return target !== '/dev/null' && !(redirect.operator === '>&' && /^(\d+|-)$/.test(target));
+}

@@ -1,0 +1,55 @@
+import { stat } from 'node:fs/promises';
+import { join } from 'node:path';
+import { LRUCache } from 'lru-cache';
+import type { Target, Touch } from './model.ts';
+import type { Outside, Project } from './place.ts';
+
+/** The touches, weakest first. */
+const STRENGTH: Touch[] = ['hit', 'read', 'edit'];
+
+/** One listing of a whole disk must not outweigh the rest of a trace. */
+const MOST_PATHS = 1000;
+const LONGEST_PATH = 4096;
+
+/** Makes the function that turns one call's mentions into its targets. It looks for each guessed file once. */
+export function targetFinder(project: Project) {
+  const known = new LRUCache<string, boolean>({ max: 50_000 });
+
+  async function exists(path: string): Promise<boolean> {
+    const found = known.get(path) ?? (project.root !== undefined && (await isFile(join(project.root, path))));
+    known.set(path, found);
+    return found;
+  }
+
+  return async (mentions: Target[]): Promise<{ targets: Target[]; outside: Outside[] }> => {
+    const targets: Target[] = [];
+    const outside: Outside[] = [];
+    for (const { path, touch, lines, weak } of merge(mentions)) {
+      const place = project.locate(path);
+      if (typeof place === 'object') outside.push(place);
+      else if (place && (!weak || (await exists(place)))) {
+        targets.push({ path: place, touch, ...(lines?.length && { lines }), ...(weak && { weak }) });
+      }
+    }
+    return { targets, outside };
+  };
+}
+
+/** One target a path: the strongest touch wins, lines add up, and the first mention says whether it is weak. */
+function merge(mentions: Target[]): Iterable<Target> {
+  const merged = new Map<string, Target>();
+  for (const { path, touch, lines = [], weak } of mentions) {
+    if (path.length > LONGEST_PATH || (merged.size >= MOST_PATHS && !merged.has(path))) continue;
+    const target = merged.get(path) ?? { path, touch, lines: [], weak };
+    if (STRENGTH.indexOf(touch) > STRENGTH.indexOf(target.touch)) target.touch = touch;
+    target.lines?.push(...lines);
+    merged.set(path, target);
+  }
+  return merged.values();
+}
+
+const isFile = (path: string): Promise<boolean> =>
+  stat(path).then(
+    (found) => found.isFile(),
+    () => false,
+  );

@@ -1,0 +1,44 @@
+import { programName } from './shell.ts';
+
+const words = (list: string) => new Set(list.split(' '));
+
+/** Programs that check the code whatever their arguments. */
+const CHECKERS = words(
+  'vitest jest mocha ava tap tsc tsgo vue-tsc svelte-check eslint oxlint pytest unittest tox nox mypy pyright flake8 ' +
+    'pylint rspec rubocop phpunit phpstan ctest golangci-lint staticcheck shellcheck',
+);
+
+/** Programs that do so when they are given a task that says so. */
+const TASK_RUNNERS = words(
+  'npm pnpm yarn bun deno turbo nx make just task rake go cargo swift dotnet mix zig bazel mvn mvnw gradle gradlew ' +
+    'flutter dart composer playwright biome ruff vite next',
+);
+const CHECKING_TASK = /^(tests?|build|check|type-?check|lint|vet|clippy|nextest|verify|e2e)($|[:_-])/;
+
+/** Runners to which several tasks can be given at once. */
+const MANY_TASKS = words('make rake turbo mvn mvnw gradle gradlew');
+
+/** Programs, and subcommands of theirs, that only run what follows them. */
+const WRAPPERS = words('npx pnpx bunx uv uvx poetry pipenv bundle env time timeout nice sudo cross-env xvfb-run');
+const HANDOVERS = words('run run-script exec dlx x');
+
+/** Options of runners and wrappers whose value is the next word. */
+const VALUED = words('--filter -F -C --dir --cwd --prefix --workspace --package --with --project workspace');
+
+/** Whether a command, given as its words, runs tests, a build, a type check or a linter. */
+export function verifies(command: string[]): boolean {
+  let runner: string | undefined;
+  for (const [index, word] of command.entries()) {
+    if (index > 0 && (isSetting(word) || HANDOVERS.has(word) || VALUED.has(command[index - 1] ?? ''))) continue;
+    const name = programName(word).replace(/@[^@]*$/, '');
+    if (CHECKERS.has(name) || (runner && CHECKING_TASK.test(word))) return true;
+    if (name === 'node') return command.includes('--test', index);
+    if (/^python[\d.]*$/.test(name) && command[index + 1] === '-m') continue;
+    if (TASK_RUNNERS.has(name)) runner = name;
+    else if (!WRAPPERS.has(name) && !MANY_TASKS.has(runner ?? '')) return false;
+  }
+  return false;
+}
+
+/** An option, an assignment, a toolchain or a duration. */
+const isSetting = (word: string): boolean => VALUED.has(word) || /^([-+]|\w+=|\d+[smh]?$)/.test(word);

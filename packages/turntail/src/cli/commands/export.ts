@@ -1,0 +1,96 @@
+import { type Bounds, HistoryError } from '@turntail/core';
+import { type ExportOptions, entryJsonSchema, exportAll, exportSession, FORMATS, type Format } from '@turntail/export';
+import { type Command, Option } from 'commander';
+import { addCommand, type CommonFlags, type Context, type WithContext } from '../context.ts';
+import { findSession } from '../find-session.ts';
+import { plain, plainJson, plainJsonText, plainLine } from '../terminal.ts';
+
+interface Flags extends CommonFlags {
+  format?: Format;
+  all?: boolean;
+  conversation?: boolean;
+  reasoning?: boolean;
+  schema?: boolean;
+}
+
+const MIB = 1024 * 1024;
+const PROGRESS_MS = 100;
+
+/** The default bounds suit a page on a screen. An export should lose nothing, so these are as wide as a record. */
+const WHOLE: Partial<Bounds> = {
+  pageBytes: 256 * MIB,
+  entryBytes: 128 * MIB,
+  textBytes: 64 * MIB,
+  toolInputBytes: 64 * MIB,
+  toolOutputBytes: 64 * MIB,
+  toolsPerEntry: 4096,
+  blocksPerEntry: 8192,
+};
+
+/** Adds `turntail export`. */
+export function addExport(program: Command, withContext: WithContext): void {
+  addCommand(program, 'export [session]', 'write out a whole session, or every session')
+    .addOption(new Option('-f, --format <format>', 'the format; md by default').choices(FORMATS))
+    .option('--all', "every session, subagents' too, as NDJSON rows")
+    .option('--conversation', 'leave out tool calls')
+    .option('--reasoning', "include the model's readable reasoning")
+    .option('--schema', 'print the JSON Schema of an entry instead')
+    .action((name: string | undefined, flags: Flags) =>
+      withContext(flags, (context) => write(context, name, flags), { bounds: WHOLE, reasoning: flags.reasoning }),
+    );
+}
+
+async function write(context: Context, name: string | undefined, flags: Flags): Promise<void> {
+  const { readers, out, err, signal } = context;
+  if (flags.schema) return out.print(plainJson(entryJsonSchema(), 2));
+  const format = formatOf(name, flags);
+  const options = {
+    view: flags.conversation ? 'conversation' : 'full',
+    signal,
+    onProgress: progress(context),
+  } as const;
+  const failures: string[] = [];
+
+  async function start(): Promise<AsyncIterable<string>> {
+    if (!flags.all) {
+      const { reader, ref } = await findSession(context, name);
+      return exportSession(reader, ref, { ...options, format });
+    }
+    return exportAll(readers, {
+      ...options,
+      onProblem({ provider, session, message }) {
+        failures.push(`\n  ${plainLine(`${provider}${session ? ` ${session}` : ''}: ${message}`)}`);
+      },
+    });
+  }
+
+  // A terminal must not act on the text, while a file or a pipe gets it as it is.
+  const forTerminal = format === 'md' ? plain : plainJsonText;
+  try {
+    for await (const chunk of await start()) await out.write(out.isInteractive ? forTerminal(chunk) : chunk);
+  } finally {
+    err.status('');
+  }
+  if (!failures.length) return;
+  throw new HistoryError('corrupt', `The export has all but these, which could not be read whole:${failures.join('')}`);
+}
+
+function formatOf(name: string | undefined, { format, all, json }: Flags): Format {
+  const refuse = (message: string) => new HistoryError('invalid_argument', message);
+  if (json && format === 'md') throw refuse('Give either --json or --format md, not both.');
+  if (!all) return format ?? (json ? 'json' : 'md');
+  if (name !== undefined) throw refuse('Give either a session or --all, not both.');
+  if (format && format !== 'ndjson') throw refuse(`--all writes only ndjson. Name a session to get it as ${format}.`);
+  return 'ndjson';
+}
+
+/** There is no progress where the export itself is on the screen, since the two would be mixed. */
+function progress({ out, err }: Context): ExportOptions['onProgress'] {
+  if (out.isInteractive) return undefined;
+  let shownAt = -Infinity;
+  return ({ sessions, entries }) => {
+    if (performance.now() - shownAt < PROGRESS_MS) return;
+    shownAt = performance.now();
+    err.status(`Exporting session ${sessions}, entry ${entries.toLocaleString('en-US')}…`);
+  };
+}

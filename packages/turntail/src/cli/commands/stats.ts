@@ -1,0 +1,70 @@
+import type { Usage } from '@turntail/core';
+import { type Stats, stats, type ToolStats } from '@turntail/trace';
+import type { Command } from 'commander';
+import { addCommand, type CommonFlags, type WithContext } from '../context.ts';
+import { findSession } from '../find-session.ts';
+import { renderHeading } from '../render.ts';
+import { type Paint, plainJson, plainLine } from '../terminal.ts';
+
+type Row = [label: string, value: string];
+
+const TOKEN_NAMES: [keyof Usage, string][] = [
+  ['input', 'in'],
+  ['output', 'out'],
+  ['cacheRead', 'cache read'],
+  ['cacheWrite', 'cache write'],
+];
+
+/** Adds `turntail stats`. */
+export function addStats(program: Command, withContext: WithContext): void {
+  addCommand(program, 'stats [session]', "count the turns, tool calls and tokens of a session's active branch").action(
+    (name: string | undefined, flags: CommonFlags) =>
+      withContext(flags, async (context) => {
+        const { out, signal } = context;
+        const { reader, ref, session } = await findSession(context, name);
+        const counted = await stats(reader, ref, { signal });
+        if (flags.json) return out.print(plainJson({ session, ...counted }));
+        await out.print([...renderHeading(session, out.paint), '', ...table(rowsOf(counted), out.paint)].join('\n'));
+      }),
+  );
+}
+
+function rowsOf({ turns, entries, durationMs, toolCalls, tools, usage, usageCovers, models }: Stats): Row[] {
+  const scope = usageCovers === 'session' ? " (the agent's running totals, which may include undone turns)" : '';
+  return [
+    ['Turns', figure(turns)],
+    ['Entries', figure(entries.total)],
+    ['Duration', durationMs === undefined ? 'not recorded' : duration(durationMs)],
+    ['Tool calls', figure(toolCalls)],
+    ...tools.map((tool): Row => [`  ${plainLine(tool.name)}`, outcomesOf(tool)]),
+    ['Tokens', tokens(usage) + scope],
+    ...models.flatMap(({ model = 'unnamed model', usage }): Row[] =>
+      usage ? [[`  ${plainLine(model)}`, tokens(usage)]] : [],
+    ),
+  ];
+}
+
+function table(rows: Row[], paint: Paint): string[] {
+  const width = rows.reduce((most, [label]) => Math.max(most, label.length), 0);
+  return rows.map(([label, value]) => `${paint.dim(label.padEnd(width))}  ${value}`);
+}
+
+const figure = (count: number): string => count.toLocaleString('en-US');
+
+const outcomesOf = ({ outcomes }: ToolStats): string =>
+  Object.entries(outcomes)
+    .sort(([, a], [, b]) => b - a)
+    .map(([status, count]) => `${figure(count)} ${status}`)
+    .join(', ');
+
+const tokens = (usage: Usage = {}): string =>
+  TOKEN_NAMES.flatMap(([field, name]) => (usage[field] === undefined ? [] : `${figure(usage[field])} ${name}`)).join(
+    ', ',
+  ) || 'not recorded';
+
+function duration(milliseconds: number): string {
+  const seconds = Math.round(milliseconds / 1000);
+  const minutes = Math.floor(seconds / 60);
+  if (minutes < 1) return `${seconds}s`;
+  return minutes < 60 ? `${minutes}m ${seconds % 60}s` : `${Math.floor(minutes / 60)}h ${minutes % 60}m`;
+}

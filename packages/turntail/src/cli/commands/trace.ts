@@ -1,0 +1,34 @@
+import { readFile } from 'node:fs/promises';
+import { resolve } from 'node:path';
+import { HistoryError, quote } from '@turntail/core';
+import { trace } from '@turntail/trace';
+import type { Command } from 'commander';
+import { addCommand, type CommonFlags, type WithContext } from '../context.ts';
+import { findSession } from '../find-session.ts';
+import { plainJson } from '../terminal.ts';
+
+/** Adds `turntail trace`. */
+export function addTrace(program: Command, withContext: WithContext): void {
+  addCommand(program, 'trace [session]', "print the files that a session touched, as JSON in mindwalk's trace format")
+    .option('--lens <call>', 'trace the subagent that the call with this id launched', 'main')
+    .option('--root <dir>', "the project's folder; by default, the session's directory")
+    .option('--files <list>', "a file that lists the project's files, one on each line, as git ls-files does")
+    .action((name: string | undefined, flags: CommonFlags & { lens: string; root?: string; files?: string }) =>
+      withContext(flags, async (context) => {
+        const { cwd, out, signal } = context;
+        const root = flags.root === undefined ? undefined : resolve(cwd, flags.root);
+        const files = flags.files === undefined ? undefined : await readList(resolve(cwd, flags.files));
+        const { reader, ref } = await findSession(context, name);
+        const traced = await trace(reader, ref, { lens: flags.lens, root, files, signal });
+        await out.print(plainJson(traced, out.isInteractive && !flags.json ? 2 : 0));
+      }),
+    );
+}
+
+async function readList(path: string): Promise<string[]> {
+  const list = await readFile(path, 'utf8').catch((cause: NodeJS.ErrnoException) => {
+    const message = `--files ${quote(path)} cannot be read (${cause.code}). Make one with: git ls-files -z > files.txt`;
+    throw new HistoryError('invalid_argument', message, { cause });
+  });
+  return list.split(list.includes('\0') ? '\0' : /\r?\n/).filter(Boolean);
+}

@@ -1,0 +1,63 @@
+import { type Turn, turns } from '@turntail/core';
+import type { Command } from 'commander';
+import { addCommand, type CommonFlags, type WithContext } from '../context.ts';
+import { type Found, findSession } from '../find-session.ts';
+import { truncate } from '../render.ts';
+import { plainJson, plainLine, type Terminal } from '../terminal.ts';
+
+/** A turn without its replies. Its number counts from 1 along the active branch, whatever the filter. */
+type Listed = { number: number } & Pick<Turn, 'id' | 'prompt' | 'toolCounts' | 'usage'>;
+
+/** Adds `turntail turns`. */
+export function addTurns(program: Command, withContext: WithContext): void {
+  addCommand(program, 'turns [session]', "list a session's completed turns, with the tools that each used")
+    .option('--filter <text>', 'only the turns whose prompt has this text, in any case')
+    .action((name: string | undefined, flags: CommonFlags & { filter?: string }) =>
+      withContext(flags, async (context) => {
+        const { out, err, signal } = context;
+        const found = await findSession(context, name);
+        const listed = await completedTurns(found, flags.filter ?? '', signal);
+        if (flags.json) return out.print(plainJson({ session: found.session, turns: listed }));
+
+        const digits = String(listed.at(-1)?.number).length;
+        for (const turn of listed) await out.print(out.isInteractive ? row(turn, digits, out) : fields(turn));
+        if (!listed.length) await err.print(`No turn ${flags.filter ? 'matches the filter' : 'is complete yet'}.`);
+      }),
+    );
+}
+
+async function completedTurns({ reader, ref }: Found, filter: string, signal: AbortSignal): Promise<Listed[]> {
+  const fold = (text: string) => text.normalize().toLowerCase().replace(/\s+/g, ' ');
+  const wanted = fold(filter);
+  const listed: Listed[] = [];
+  let newer = 0;
+  let cursor: string | null = null;
+  do {
+    const page = await turns(reader, ref, { cursor, limit: Infinity, signal });
+    for (const { id, prompt, toolCounts, usage, complete } of page.turns.toReversed()) {
+      if (complete && fold(prompt).includes(wanted)) listed.push({ number: newer, id, prompt, toolCounts, usage });
+      newer++;
+    }
+    cursor = page.cursor;
+  } while (cursor);
+  // Pages come newest first, so a turn's number is known only once all have been counted.
+  return listed.reverse().map((turn) => ({ ...turn, number: newer - turn.number }));
+}
+
+/** The most used tool first, as in `read×2, edit×1`. */
+const summaryOf = ({ toolCounts }: Listed): string =>
+  Object.entries(toolCounts)
+    .sort(([, a], [, b]) => b - a)
+    .map(([name, count]) => `${plainLine(name)}×${count}`)
+    .join(', ');
+
+/** For a pipe: whole values, separated by tabs. */
+const fields = (turn: Listed): string => [turn.number, plainLine(turn.prompt), summaryOf(turn)].join('\t');
+
+/** For a person: the prompt cut to the terminal, and the tools below it. */
+function row(turn: Listed, digits: number, { paint, width }: Terminal): string {
+  const prompt = truncate(plainLine(turn.prompt), Math.max(20, width - digits - 2)) || paint.dim('(no text)');
+  const summary = summaryOf(turn);
+  const tools = summary && `\n${' '.repeat(digits)}  ${paint.dim(summary)}`;
+  return `${paint.yellow(String(turn.number).padStart(digits))}  ${prompt}${tools}`;
+}
