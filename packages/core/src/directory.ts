@@ -17,6 +17,9 @@ export function inDirectory(directory: string | undefined, wanted: string, desce
 
 const lettersOf = (name: string): string => name.replace(/[^a-z0-9]/gi, '').toLowerCase();
 
+/** Whether an agent would name a folder so after `cwd`. Other directories can give the same name. */
+export const isFolderOf = (folder: string, cwd: string): boolean => lettersOf(folder) === lettersOf(cwd);
+
 /**
  * Whether a folder that an agent named after a path may hold sessions of `cwd` or of a directory below it.
  * Such names lose punctuation and are cut when long, so this only narrows a search.

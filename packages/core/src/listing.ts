@@ -1,6 +1,6 @@
 import { checkLimit, checkName } from './arguments.ts';
 import { decodeCursor, encodeCursor } from './cursor.ts';
-import { inDirectory } from './directory.ts';
+import { inDirectory, isFolderOf } from './directory.ts';
 import { HistoryError } from './errors.ts';
 import type { Json, Session, SessionPage } from './model.ts';
 import type { Description, Listing, Scan, Store } from './provider.ts';
@@ -41,6 +41,12 @@ export function toSession(provider: string, found: Description): Session {
   });
 }
 
+/** A session at its place in a listing. */
+export interface Listed extends Pick<Listing, 'root'>, Pick<Description, 'author'> {
+  key: ListingKey;
+  session: Session;
+}
+
 /** A store's sessions in order. Each is read only when it is reached. */
 export async function* sessionsOf(
   provider: string,
@@ -48,7 +54,7 @@ export async function* sessionsOf(
   filter: SessionFilter,
   scan: Scan,
   after?: ListingKey,
-): AsyncGenerator<{ key: ListingKey; session: Session }> {
+): AsyncGenerator<Listed> {
   const found = new Map<string, { key: ListingKey; listing: Listing }>();
   for await (const listing of store.list(filter, scan)) {
     if (!found.has(listing.key))
@@ -60,9 +66,16 @@ export async function* sessionsOf(
     await scan.pause();
     const description = await describe(listing);
     if (!description || (description.parent && !filter.subagents)) continue;
-    if (filter.cwd && !inDirectory(description.cwd, filter.cwd, filter.descendants)) continue;
-    yield { key, session: toSession(provider, description) };
+    if (!isInScope(description, filter)) continue;
+    yield { key, session: toSession(provider, description), root: listing.root, author: description.author };
   }
+}
+
+function isInScope({ cwd, folder }: Description, filter: SessionFilter): boolean {
+  if (!filter.cwd) return true;
+  return cwd === undefined && folder
+    ? isFolderOf(folder, filter.cwd)
+    : inDirectory(cwd, filter.cwd, filter.descendants);
 }
 
 /** One bad session is marked, and does not spoil the listing. */
@@ -79,7 +92,15 @@ async function describe(listing: Listing): Promise<Description | undefined> {
 /** A provider's sessions from a place in the order onwards. */
 export interface Lister {
   readonly provider: string;
-  list(filter: SessionFilter, scan: Scan, after?: ListingKey): AsyncIterable<{ key: ListingKey; session: Session }>;
+  readonly roots?: readonly string[];
+  list(filter: SessionFilter, scan: Scan, after?: ListingKey): AsyncIterable<Listed>;
+}
+
+/** Related agents can share a root. Of the providers that look there, a session is its author's, or else the first's. */
+function belongsToAnother({ session, root, author }: Listed, listers: readonly Lister[]): boolean {
+  if (!root || !author) return false;
+  const sharing = listers.filter(({ roots }) => roots?.includes(root)).map(({ provider }) => provider);
+  return session.provider !== (sharing.includes(author) ? author : (sharing[0] ?? session.provider));
 }
 
 /** One page of the sessions of several providers, merged. One provider's failure does not hide the others. */
@@ -104,8 +125,9 @@ export async function listSessions(
   const fronts: { key: ListingKey; session: Session; stream: (typeof streams)[number] }[] = [];
   const advance = async (stream: (typeof streams)[number]) => {
     try {
-      const { done, value } = await stream.rest.next();
-      if (!done) fronts.push({ ...value, stream });
+      let next = await stream.rest.next();
+      while (!next.done && belongsToAnother(next.value, listers)) next = await stream.rest.next();
+      if (!next.done) fronts.push({ ...next.value, stream });
     } catch (error) {
       if (!(error instanceof HistoryError)) throw error;
       stream.scan.report(error);

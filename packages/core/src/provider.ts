@@ -55,6 +55,8 @@ export type Target = { id: string; cwd?: string } | { path: string };
 export interface Listing {
   /** Unique in the store, and normally the session's id. */
   key: string;
+  /** The root that it lies under, where related agents may share one. */
+  root?: string;
   /** Epoch milliseconds, as in its description. */
   updatedAt: number;
   /** Called only for the page that is asked for. Undefined if it proves to be no session. */
@@ -66,6 +68,10 @@ export interface Description extends Omit<Session, 'provider' | 'createdAt' | 'u
   createdAt?: Time;
   updatedAt: Time;
   archived?: boolean;
+  /** Where no directory is recorded: the name that the agent made from it. A listing by directory goes by this. */
+  folder?: string;
+  /** The id of the provider whose agent wrote it, where that shows. It decides who lists it from a shared root. */
+  author?: string;
 }
 
 /** Epoch milliseconds, or a date string. */

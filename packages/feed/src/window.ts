@@ -20,7 +20,8 @@ const MOST_MARKS = 4096;
 interface Row {
   id: string;
   digest: string;
-  provisional: boolean;
+  /** Whether it can vanish with no undo: a streamed reply, or a notice whose record the agent overwrites. */
+  fleeting: boolean;
 }
 
 /** A position that a walk has passed, and how many rows lie beyond it. */
@@ -51,7 +52,7 @@ interface Tail {
 const rowOf = (entry: Entry, json = JSON.stringify(entry)): Row => ({
   id: entry.id,
   digest: hash('sha1', json, 'base64'),
-  provisional: 'provisional' in entry,
+  fleeting: 'provisional' in entry || entry.role === 'notice',
 });
 
 const keyOf = ({ at, state }: Position): string => `${at} ${JSON.stringify(state)}`;
@@ -171,7 +172,7 @@ export class Window {
   #replaceTail({ rows, ids, marks, joint }: Tail): Delta | ResetReason {
     const kept = joint?.older ?? 0;
     const [before, after] = [this.#rows.slice(kept), rows.toReversed()];
-    if (before.some(({ id, provisional }) => !provisional && !ids.has(id))) return 'branch';
+    if (before.some(({ id, fleeting }) => !fleeting && !ids.has(id))) return 'branch';
     if (kept + after.length > MOST_ROWS) return 'overflow';
 
     // An entry can leave a view without leaving the branch, as when a reply gains a call.
@@ -192,7 +193,7 @@ export class Window {
     for (const { id, digest } of after) this.#digests.set(id, digest);
     // A damaged store can repeat an id, which a change cannot express.
     if (this.#digests.size !== kept + after.length) return 'branch';
-    this.#rows.splice(kept, Infinity, ...after.map(({ id, digest, provisional }) => ({ id, digest, provisional })));
+    this.#rows.splice(kept, Infinity, ...after.map(({ id, digest, fleeting }) => ({ id, digest, fleeting })));
     this.#marks = this.#marks
       .slice(0, joint ? this.#marks.lastIndexOf(joint) + 1 : 0)
       .concat(marksOf(marks, this.#rows.length))

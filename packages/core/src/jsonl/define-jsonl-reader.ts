@@ -50,7 +50,8 @@ function jsonlStore<R, F>(provider: JsonlProvider<R, F>, settings: Settings): St
   async function atPath(path: string, scan: Scan): Promise<Resolved<R, F> | undefined> {
     try {
       const session = await resolveFile(provider, settings, filesUnder(), path, scan);
-      const recorded = provider.identify(path).id === undefined && provider.describe(session.current.facts)?.id;
+      const { current, surroundings } = session;
+      const recorded = provider.identify(path).id === undefined && provider.describe(current.facts, surroundings)?.id;
       return recorded ? { ...session, id: recorded, resumeId: recorded } : session;
     } catch (error) {
       if (error instanceof HistoryError && error.code === 'not_found') return undefined;
@@ -77,7 +78,7 @@ function jsonlStore<R, F>(provider: JsonlProvider<R, F>, settings: Settings): St
     async *list(filter, scan) {
       for (const root of settings.roots) {
         for (const { id, path, updatedAt } of await candidates(root, filter, scan)) {
-          yield { key: id, updatedAt, describe: () => describe(path, scan) };
+          yield { key: id, root, updatedAt, describe: () => describe(path, scan) };
         }
       }
     },

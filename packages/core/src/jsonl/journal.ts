@@ -2,12 +2,14 @@ import type { Stats } from 'node:fs';
 import { digest } from '../digest.ts';
 import type { Change, Position, Scan } from '../provider.ts';
 import { type Files, isSameFile, isUnchanged, readRange, statOf } from './files.ts';
-import { parseLine } from './line.ts';
+import { parseLine, textOf } from './line.ts';
 import { OpenFile } from './open-file.ts';
 
 const NEWLINE = Buffer.from('\n');
 /** How much of the file on either side of an offset vouches for it. */
 const SEAL_BYTES = 256;
+/** How long a last line may be for its overwriting to count as an edit. */
+const LAST_LINE_BYTES = 16 * 1024;
 /** How much of a followed file's end stays decoded from one change to the next. */
 const KEPT_BYTES = 4 * 1024 * 1024;
 
@@ -24,6 +26,10 @@ export interface JournalOptions<R> {
   recordBytes: number;
   /** Picks the fields that we read from a line's object. Undefined skips it. It may `note` why, or throw. */
   decode(value: object, scan: Scan): R | undefined;
+  /** For a file of plain text: makes the record of a line, which is given without its ending. */
+  decodeText?(line: string): R;
+  /** Whether the writer takes back its last line in ordinary use. That is then an edit, not a rewrite. */
+  overwritesLastLine?: boolean;
 }
 
 /** A range of a journal, from one record's boundary to another's. By default, all of it. */
@@ -41,6 +47,8 @@ export class Journal<R> {
   readonly #options: JournalOptions<R>;
   #stats: Stats;
   #ending: string;
+  /** Where the last line starts, and the bytes that vouch for what precedes it. */
+  #lastLine?: { at: number; ending: string };
   /** The lines decoded since the last append, and before it. A feed goes over these again. */
   #recent?: [now: Map<string, Located<R>[]>, before?: Map<string, Located<R>[]>];
 
@@ -49,6 +57,7 @@ export class Journal<R> {
     this.#options = options;
     this.#stats = options.files.inspect(path);
     this.#ending = this.#endingOf(this.#stats, this.size);
+    this.#lastLine = this.#lastLineOf(this.#stats);
   }
 
   /** The file's status when it was opened or last refreshed. */
@@ -66,11 +75,15 @@ export class Journal<R> {
     const seen = statOf(this.path);
     if (isUnchanged(before, seen)) return undefined;
     const now = seen && isSameFile(before, seen) ? seen : this.#options.files.inspect(this.path);
-    const appended = now === seen && now.size > before.size && this.#endingOf(now, before.size) === this.#ending;
+    const keeps = (at: number, ending: string) => now === seen && now.size >= at && this.#endingOf(now, at) === ending;
+    const isWhole = keeps(before.size, this.#ending);
+    const appended = isWhole && now.size > before.size;
+    const edit = !isWhole && this.#lastLine && keeps(this.#lastLine.at, this.#lastLine.ending) && this.#lastLine;
+    this.#lastLine = this.#lastLineOf(now);
     this.#ending = this.#endingOf(now, now.size);
     this.#stats = now;
     this.#recent = appended ? [new Map(), this.#recent?.[0]] : undefined;
-    return { type: appended ? 'appended' : 'rewritten' };
+    return edit ? { type: 'edited', at: edit.at } : { type: appended ? 'appended' : 'rewritten' };
   }
 
   /** A digest of a position at a record's start and of the bytes around it. Appends leave it the same. */
@@ -167,6 +180,8 @@ export class Journal<R> {
         if (terminated) scan.note('oversized_record');
         return [];
       }
+      const { decodeText } = this.#options;
+      if (decodeText) return [{ record: decodeText(textOf(file.slice(start, end))), start, end }];
       const { pieces, damaged } = parseLine(file.slice(start, end), terminated);
       if (damaged) scan.note('damaged_record');
       records = [];
@@ -178,6 +193,13 @@ export class Journal<R> {
     }
     if (key) this.#recent?.[0].set(key, records);
     return records;
+  }
+
+  #lastLineOf(stats: Stats): { at: number; ending: string } | undefined {
+    if (!this.#options.overwritesLastLine) return undefined;
+    const start = Math.max(0, stats.size - LAST_LINE_BYTES);
+    const found = readRange(this.path, stats, start, stats.size).subarray(0, -1).lastIndexOf(NEWLINE);
+    return found < 0 ? undefined : { at: start + found + 1, ending: this.#endingOf(stats, start + found + 1) };
   }
 
   #endingOf(stats: Stats, size: number): string {

@@ -39,6 +39,9 @@ export function parseLine(line: Buffer, terminated: boolean): { pieces: Piece[];
   return { pieces: leading.concat(trailing.reverse()), damaged: start < end };
 }
 
+/** A line of plain text, without a byte-order mark or its ending. */
+export const textOf = (line: Buffer): string => line.toString().replace(/^\uFEFF|\r?\n$/g, '');
+
 const isBlank = (byte: number | undefined): boolean => byte === 0x20 || byte === 0x0a || byte === 0x0d || byte === 0x09;
 
 function skipBlanks(line: Buffer, start: number, end: number): number {

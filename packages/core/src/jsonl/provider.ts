@@ -17,9 +17,13 @@ export interface JsonlProvider<R, F> extends Omit<Provider, 'connect'> {
   identify(path: string): { id?: string; parent?: string };
   /** Picks the fields that we read from a line's object. Undefined skips it. It may `note` why, or throw. */
   decode(value: object, scan: Scan): R | undefined;
+  /** For agents that also have a layout in plain text: the files with this ending, and the record of one line. */
+  plainText?: { extension: string; decode(line: string): R };
+  /** Whether the agent takes back its last line in ordinary use. A feed then sends that as a change. */
+  overwritesLastLine?: boolean;
   outline: OutlineRules<R, F>;
   /** The session that the facts show, or undefined if they are not of this format. */
-  describe(facts: Partial<F>): Summary | undefined;
+  describe(facts: Partial<F>, surroundings: Surroundings): Summary | undefined;
   /** What the records of the active branch mean, newest first. `leaf` comes from `OpenSession.select`. */
   parts(journal: Journal<R>, scan: Scan, from?: Position, leaf?: Leaf): AsyncIterable<Part>;
   /** The current plan, for agents that store it apart from their tool calls. */
@@ -29,6 +33,13 @@ export interface JsonlProvider<R, F> extends Omit<Provider, 'connect'> {
 
 /** Lists a folder, as `Files.list` does. */
 export type Folders = (folder: string) => ReturnType<Files['list']>;
+
+/** A session's file and what lies around it, for agents that keep some facts in a small file of their own. */
+export interface Surroundings extends Pick<Files, 'readJson'> {
+  path: string;
+  roots: readonly string[];
+  folders: Folders;
+}
 
 /** What a file's records say about its session. */
 export interface Summary extends Partial<Omit<Description, 'problem'>> {

@@ -6,7 +6,7 @@ import type { Description, Scan, Settings } from '../provider.ts';
 import { type Files, statOf } from './files.ts';
 import { Journal } from './journal.ts';
 import { Outline } from './outline.ts';
-import type { JsonlProvider } from './provider.ts';
+import type { JsonlProvider, Surroundings } from './provider.ts';
 
 /** A session's files. */
 export interface Resolved<R, F> {
@@ -14,6 +14,7 @@ export interface Resolved<R, F> {
   /** The id of the file that holds the conversation now. */
   resumeId: string;
   current: Outline<R, F>;
+  surroundings: Surroundings;
   /** The paths whose change can make another file the current one, as they were before they were read. */
   others: { path: string; stats?: Stats }[];
 }
@@ -25,14 +26,22 @@ export const idOf = <R, F>(provider: JsonlProvider<R, F>, path: string): string 
 /** Reads the outline of a file, and of those that hold the same conversation. */
 export async function resolveFile<R, F>(
   provider: JsonlProvider<R, F>,
-  { bounds }: Settings,
+  { bounds, roots }: Settings,
   files: Files,
   path: string,
   scan: Scan,
 ): Promise<Resolved<R, F>> {
   const seen = new Map<string, Stats | undefined>();
   const read = (file: string): Promise<Outline<R, F>> => {
-    const journal = new Journal(file, { files, recordBytes: bounds.recordBytes, decode: provider.decode });
+    const { plainText, overwritesLastLine } = provider;
+    const decodeText = plainText && file.endsWith(plainText.extension) ? plainText.decode : undefined;
+    const journal = new Journal(file, {
+      files,
+      recordBytes: bounds.recordBytes,
+      decode: provider.decode,
+      decodeText,
+      overwritesLastLine,
+    });
     seen.set(file, journal.stats);
     return new Outline(journal, provider.outline).update(scan);
   };
@@ -55,6 +64,12 @@ export async function resolveFile<R, F>(
     id: idOf(provider, first.journal.path),
     resumeId: idOf(provider, current.journal.path),
     current,
+    surroundings: {
+      path: current.journal.path,
+      roots,
+      folders: (folder) => files.list(folder, scan),
+      readJson: files.readJson,
+    },
     others: others.map((other) => ({ path: other, stats: seen.get(other) })),
   };
 }
@@ -62,10 +77,10 @@ export async function resolveFile<R, F>(
 /** A session's description. A file that is not in the provider's format is an error, never an empty session. */
 export function describeFile<R, F>(
   provider: JsonlProvider<R, F>,
-  { id, resumeId, current }: Resolved<R, F>,
+  { id, resumeId, current, surroundings }: Resolved<R, F>,
 ): Description & { unlisted?: boolean } {
   const { journal, facts } = current;
-  const summary = provider.describe(facts) ?? (isUnwritten(journal) ? { unlisted: true } : undefined);
+  const summary = provider.describe(facts, surroundings) ?? (isUnwritten(journal) ? { unlisted: true } : undefined);
   if (!summary) {
     throw new HistoryError(
       'unsupported_format',
