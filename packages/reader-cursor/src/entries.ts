@@ -1,0 +1,63 @@
+import { type Block, notice, type Part, type Position, type Scan, type ToolCall } from '@turntail/core';
+import type { Journal, Located } from '@turntail/core/jsonl';
+import { readPrompt } from './prompts.ts';
+import type { Content, CursorRecord } from './records.ts';
+import { gatherMessages } from './text-layout.ts';
+import { readCall } from './tools.ts';
+
+/** The state of a position at a response, which shows that the calls before it have ended. */
+const ANSWERED = 1;
+
+/** What reasoning leaves behind when Cursor removes it. Anywhere else, the word is the model's own. */
+const REDACTED = /(^|\n\n)\[REDACTED\]\s*$/;
+
+/** What the records mean, newest first. File order is the only order. */
+export async function* parts(journal: Journal<CursorRecord>, scan: Scan, from?: Position): AsyncGenerator<Part> {
+  // No result is stored, so only what follows a call shows what became of it.
+  let status: ToolCall['status'] = from?.state === ANSWERED ? 'unknown' : 'pending';
+  let endsTurn: true | undefined;
+
+  for await (const located of gatherMessages(journal.backward(scan, { end: from?.at }), scan)) {
+    const { record, start } = located;
+    const id = idOf(located);
+    if (record.type === 'turn_ended') {
+      const ending = endingOf(record);
+      [status, endsTurn] = [ending ? 'interrupted' : 'unknown', true];
+      if (ending) yield notice(ending, id);
+    } else if (record.type === 'assistant') {
+      const blocks = record.content.flatMap((block, index) => blockOf(block, `${id}.${index}`, status));
+      yield { role: 'response', id, blocks, endsTurn };
+      yield { at: start, state: ANSWERED };
+      [status, endsTurn] = ['unknown', undefined];
+    } else if (record.type === 'user') {
+      const prompt = readPrompt(record.content);
+      if (!prompt) continue;
+      yield { role: 'user', id, ...prompt, endsTurn };
+      yield { at: start };
+      [status, endsTurn] = ['pending', undefined];
+    }
+  }
+}
+
+/** Records have no ids, and Cursor writes new ones where old ones lay, so the length tells those apart. */
+const idOf = ({ start, end }: Located<CursorRecord>): string => `@${start}-${end - start}`;
+
+function endingOf({ status, error }: { status?: string; error?: string }): 'interrupted' | 'error' | undefined {
+  if (status === 'aborted' || error?.includes('User aborted request')) return 'interrupted';
+  return status === 'error' ? 'error' : undefined;
+}
+
+function blockOf(block: Content, id: string, status: ToolCall['status']): Block[] {
+  switch (block.type) {
+    case 'text':
+      return [{ text: block.text.replace(REDACTED, '') }];
+    case 'thinking':
+      return [{ reasoning: block.thinking }];
+    case 'tool_use': {
+      const { name, input, output } = block;
+      return [{ call: { ...readCall(id, name, input), status: output === undefined ? status : 'unknown', output } }];
+    }
+    default:
+      return [];
+  }
+}

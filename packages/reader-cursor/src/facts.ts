@@ -1,0 +1,68 @@
+import { basename, join } from 'node:path';
+import type { OutlineRules, Summary, Surroundings } from '@turntail/core/jsonl';
+import { identify, projectOf } from './locate.ts';
+import { CLOSING, readPrompt } from './prompts.ts';
+import { type CursorRecord, type Message, metaIn, workspaceIn } from './records.ts';
+import { roleOf, toMessage } from './text-layout.ts';
+
+const TITLE_SOURCE_LENGTH = 1024;
+
+/** What the head of a transcript says. */
+export interface Facts {
+  /** One of its records is Cursor's. */
+  isKnown: true;
+  prompt: string;
+  promptedAt: string;
+  /** In the text layout, the lines so far of a user message. */
+  lines: string[];
+}
+
+/** A transcript holds no title, so only its head is read, as far as the first prompt. */
+export const outline: OutlineRules<CursorRecord, Facts> = {
+  enough: (facts) => facts.prompt !== undefined,
+  add(facts, { record }) {
+    if (record.type === 'line') return addLine(facts, record.line);
+    facts.isKnown = true;
+    if (record.type === 'user') addMessage(facts, record);
+  },
+};
+
+function addMessage(facts: Partial<Facts>, { content }: Message): void {
+  const prompt = readPrompt(content);
+  facts.promptedAt ??= prompt?.timestamp;
+  facts.prompt ??= prompt?.text.trimStart().slice(0, TITLE_SOURCE_LENGTH) || undefined;
+}
+
+function addLine(facts: Partial<Facts>, line: string): void {
+  const role = roleOf(line);
+  if (role) [facts.isKnown, facts.lines] = [true, role === 'user' ? [] : undefined];
+  else facts.lines?.push(line);
+  if (facts.lines && line.includes(CLOSING)) addMessage(facts, toMessage('user', facts.lines));
+}
+
+/** The session that a file's facts show. The project's folder name loses too much to give the directory. */
+export function describe(facts: Partial<Facts>, surroundings: Surroundings): Summary | undefined {
+  if (!facts.isKnown) return undefined;
+  const { path, readJson } = surroundings;
+  const { id, parent } = identify(path);
+  const project = projectOf(path);
+  const meta = findMeta(parent ?? id, surroundings);
+  const own = parent ? undefined : meta;
+  return {
+    cwd: meta?.cwd || (project && workspaceIn(readJson(join(project, '.workspace-trusted')))),
+    folder: project && basename(project),
+    title: own?.title || facts.prompt,
+    createdAt: own?.createdAtMs ?? facts.promptedAt,
+  };
+}
+
+/** The command line files a session under a hash of its directory, which is not known yet. */
+function findMeta(id: string, { roots, folders, readJson }: Surroundings): ReturnType<typeof metaIn> {
+  for (const chats of roots.map((root) => join(root, 'chats'))) {
+    for (const { name } of folders(chats)) {
+      const json = readJson(join(chats, name, id, 'meta.json'));
+      if (json) return metaIn(json);
+    }
+  }
+  return undefined;
+}

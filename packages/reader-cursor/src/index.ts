@@ -1,0 +1,25 @@
+import type { Reader, ReaderOptions } from '@turntail/core';
+import { defineJsonlReader } from '@turntail/core/jsonl';
+import { parts } from './entries.ts';
+import { describe, outline } from './facts.ts';
+import { identify, locate, roots } from './locate.ts';
+import { decode } from './records.ts';
+import { plainText } from './text-layout.ts';
+
+/** A reader of the agent transcripts of Cursor's editor and command line, under `$CURSOR_DATA_DIR` or `~/.cursor`. */
+export const cursor: (options?: ReaderOptions) => Reader = defineJsonlReader({
+  id: 'cursor',
+  name: 'Cursor',
+  aliases: ['cursoragent'],
+  variable: 'CURSOR_DATA_DIR',
+  roots,
+  locate,
+  identify,
+  decode,
+  plainText,
+  // The command line writes each prompt over the marker that ended the turn before it.
+  overwritesLastLine: true,
+  outline,
+  describe,
+  parts,
+});

@@ -1,0 +1,74 @@
+// The fields that we read. What is not named here has no way out of the store.
+import type { Scan } from '@turntail/core';
+import * as z from 'zod/mini';
+
+/** A field that is dropped, rather than its record, when it is not as expected. */
+const loose = <T extends z.ZodMiniType>(schema: T) => z.catch(z.optional(schema), undefined);
+const text = loose(z.string());
+
+const Block = z.discriminatedUnion('type', [
+  z.object({ type: z.literal('text'), text: z.string() }),
+  z.object({ type: z.literal('thinking'), thinking: z.string() }),
+  z.object({ type: z.literal('image') }),
+  z.object({ type: z.literal('tool_use'), name: z.string(), input: z.optional(z.unknown()) }),
+]);
+
+const Message = z.object({
+  role: z.enum(['user', 'assistant']),
+  message: z.object({ content: z.union([z.string(), z.array(loose(Block))]) }),
+});
+
+const Other = z.discriminatedUnion('type', [
+  z.object({ type: z.literal('turn_ended'), status: text, error: text }),
+  z.object({ type: z.literal('metadata'), metadata: z.object({}) }),
+]);
+
+/** One piece of a message. Only the text layout has a call's output. */
+export type Content = z.infer<typeof Block> & { output?: string };
+
+/** A prompt, some injected text, or one model response. */
+export interface Message {
+  type: 'user' | 'assistant';
+  content: Content[];
+}
+
+/** One line of a transcript. A message of the text layout takes many. */
+export type CursorRecord = Message | z.infer<typeof Other> | { type: 'line'; line: string };
+
+/** Reads a line's object. */
+export function decode(value: object, scan: Scan): CursorRecord | undefined {
+  if (!('role' in value)) return Other.safeParse(value).data;
+  const found = Message.safeParse(value).data;
+  if (found) {
+    const { content } = found.message;
+    const blocks = typeof content === 'string' ? [{ type: 'text' as const, text: content }] : content;
+    return { type: found.role, content: blocks.filter((block) => block !== undefined) };
+  }
+  if (value.role === 'user' || value.role === 'assistant') scan.note('malformed_record');
+  return undefined;
+}
+
+const Meta = z.object({ cwd: text, title: text, createdAtMs: loose(z.number()) });
+
+/** What the command line's `meta.json` says of a session. */
+export const metaIn = (json: unknown) => Meta.safeParse(json).data;
+
+const Trust = z.object({ workspacePath: z.string() });
+
+/** The directory that a project's `.workspace-trusted` names. */
+export const workspaceIn = (json: unknown): string | undefined => Trust.safeParse(json).data?.workspacePath;
+
+const Questions = z.object({
+  questions: z.array(z.object({ prompt: z.string(), options: loose(z.array(z.object({ label: z.string() }))) })),
+});
+
+/** The questions in the input of `AskQuestion`. */
+export const questionsIn = (input: unknown) => Questions.safeParse(input).data?.questions;
+
+const Todos = z.object({
+  merge: z.optional(z.literal(false)),
+  todos: z.array(z.object({ content: z.string(), status: text })),
+});
+
+/** The list in the input of `TodoWrite`, unless it holds only changes to an earlier one. */
+export const todosIn = (input: unknown) => Todos.safeParse(input).data?.todos;

@@ -1,0 +1,95 @@
+// The oldest layout: `user:` or `assistant:` on a line of its own, then the message.
+import type { Scan } from '@turntail/core';
+import type { Located } from '@turntail/core/jsonl';
+import { CLOSING } from './prompts.ts';
+import type { Content, CursorRecord, Message } from './records.ts';
+
+/** A message is held whole while its first line is looked for, so a longer one is skipped. */
+const MESSAGE_BYTES = 8 * 1024 * 1024;
+
+const MARKER = /^\[(Thinking|Tool call|Tool result)\] ?(.*)/s;
+/** What follows a marker belongs to it for as long as it is indented or blank. */
+const isIndented = (line: string): boolean => /^(\s|$)/.test(line);
+
+/** How core hands us the lines of such a file. */
+export const plainText = { extension: '.txt', decode: (line: string): CursorRecord => ({ type: 'line', line }) };
+
+/** The role whose message a line starts, if it starts one. */
+export const roleOf = (line: string) => (['user', 'assistant'] as const).find((role) => line.trimEnd() === `${role}:`);
+
+/** Records, newest first, with the lines of the text layout put together into messages. */
+export async function* gatherMessages(
+  records: AsyncIterable<Located<CursorRecord>>,
+  scan: Scan,
+): AsyncGenerator<Located<CursorRecord>> {
+  let lines: string[] = [];
+  let bytes = 0;
+  for await (const located of records) {
+    const { record, start, end } = located;
+    if (record.type !== 'line') {
+      yield located;
+      continue;
+    }
+    const role = roleOf(record.line);
+    if (!role) {
+      bytes += end - start;
+      if (bytes <= MESSAGE_BYTES) lines.push(record.line);
+      continue;
+    }
+    if (bytes > MESSAGE_BYTES) scan.note('oversized_record');
+    // Nothing is escaped. This `assistant:` lies inside a user message, and what follows it may be context.
+    else if (role === 'assistant' && lines.includes(CLOSING)) scan.note('malformed_record');
+    else yield { record: toMessage(role, lines.reverse()), start, end };
+    [lines, bytes] = [[], 0];
+  }
+}
+
+/** The message that some lines make. */
+export function toMessage(type: Message['type'], lines: string[]): Message {
+  if (type === 'user') return { type, content: [{ type: 'text', text: lines.join('\n') }] };
+  const content: Content[] = [];
+  /** The calls that have no result yet. Results come in the order of their calls. */
+  const waiting: Content[] = [];
+  for (const { marker, rest, body } of sectionsOf(lines)) {
+    if (!marker) content.push({ type: 'text', text: body.join('\n').trim() });
+    if (marker === 'Thinking') content.push({ type: 'thinking', thinking: `${rest}\n${dedent(body)}`.trim() });
+    if (marker === 'Tool call') {
+      const call: Content = { type: 'tool_use', name: rest.trim(), input: inputOf(dedent(body)) };
+      content.push(call);
+      waiting.push(call);
+    }
+    const answered = marker === 'Tool result' && waiting.shift();
+    if (answered) answered.output = dedent(body) || undefined;
+  }
+  return { type, content };
+}
+
+function sectionsOf(lines: string[]): { marker?: string; rest: string; body: string[] }[] {
+  const sections: ReturnType<typeof sectionsOf> = [];
+  for (const line of lines) {
+    const [, marker, rest = ''] = MARKER.exec(line) ?? [];
+    const last = sections.at(-1);
+    if (marker) sections.push({ marker, rest, body: [] });
+    else if (last && (!last.marker || isIndented(line))) last.body.push(line);
+    else sections.push({ rest, body: [line] });
+  }
+  return sections;
+}
+
+function dedent(body: string[]): string {
+  const indent = body.find((line) => line.trim())?.match(/^\s*/)?.[0] ?? '';
+  return body
+    .map((line) => (line.startsWith(indent) ? line.slice(indent.length) : line))
+    .join('\n')
+    .trim();
+}
+
+/** A call's body is JSON, or a parameter on each line, or else some text such as a patch. */
+function inputOf(body: string): unknown {
+  try {
+    return JSON.parse(body);
+  } catch {
+    const pairs = body.split('\n').map((line) => /^(\w+)(?:=|: )(.*)/s.exec(line)?.slice(1));
+    return pairs.every((pair) => pair !== undefined) ? Object.fromEntries(pairs) : body;
+  }
+}
