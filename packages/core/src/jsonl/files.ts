@@ -2,7 +2,9 @@
 import {
   closeSync,
   constants,
+  type Dirent,
   fstatSync,
+  opendirSync,
   openSync,
   readdirSync,
   readSync,
@@ -19,8 +21,8 @@ const SMALL_FILE_BYTES = 256 * 1024;
 
 /** Read-only access to what lies under some roots. Nothing whose real path is outside them is listed or opened. */
 export interface Files {
-  /** The names in a folder. One that is absent is empty; one that cannot be read is too, and is reported. */
-  list(folder: string, scan: Pick<Scan, 'report'>): { name: string; isFolder: boolean }[];
+  /** The names in a folder, or any `most` of them. One that is absent is empty; one that cannot be read is too, and is reported. */
+  list(folder: string, scan: Pick<Scan, 'report'>, most?: number): { name: string; isFolder: boolean }[];
   /** The status of a regular file under the roots. Anything else throws. */
   inspect(path: string): Stats;
   /** A small JSON file's value, or undefined if it is absent, unreadable, too large or malformed. */
@@ -46,9 +48,9 @@ export function filesUnder(roots?: readonly string[]): Files {
   }
 
   const files: Files = {
-    list(folder, scan) {
+    list(folder, scan, most = Infinity) {
       try {
-        return readdirSync(confine(folder), { withFileTypes: true }).map((item) => ({
+        return readFolder(confine(folder), most).map((item) => ({
           name: item.name,
           isFolder:
             item.isDirectory() ||
@@ -80,6 +82,18 @@ export function filesUnder(roots?: readonly string[]): Files {
     },
   };
   return files;
+}
+
+function readFolder(path: string, most: number): Dirent[] {
+  if (most === Infinity) return readdirSync(path, { withFileTypes: true });
+  const folder = opendirSync(path);
+  try {
+    const items: Dirent[] = [];
+    for (let item = folder.readSync(); item && items.length < most; item = folder.readSync()) items.push(item);
+    return items;
+  } finally {
+    folder.closeSync();
+  }
 }
 
 function realPathOf(path: string): string[] {

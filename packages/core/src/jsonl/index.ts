@@ -4,3 +4,4 @@ export { type Files, filesUnder, isUnchanged, readRange, statOf } from './files.
 export { Journal, type JournalOptions, type Located, type Range } from './journal.ts';
 export { Outline, type OutlineRules } from './outline.ts';
 export type * from './provider.ts';
+export { isUnwritten } from './session-file.ts';

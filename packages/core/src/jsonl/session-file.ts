@@ -95,7 +95,7 @@ const headOf = (journal: Journal<unknown>, bytes: number): string =>
   journal.bytes(0, Math.min(journal.size, bytes)).toString('latin1');
 
 /** Whether a file is empty, or holds only the start of its first record. */
-function isUnwritten(journal: Journal<unknown>): boolean {
+export function isUnwritten(journal: Journal<unknown>): boolean {
   const head = headOf(journal, 1024 * 1024)
     .replace(/^\xef(\xbb\xbf?)?/, '')
     .trimStart();
