@@ -1,5 +1,5 @@
 import type { Json } from './model.ts';
-import { clipText, jsonBytes, largest } from './text.ts';
+import { clipText, fitsJson, jsonBytes, largest } from './text.ts';
 
 /** The least room in which a cut member is still worth keeping. */
 const USEFUL_BYTES = 64;
@@ -31,7 +31,7 @@ export function clipJson(value: unknown, bytes: number, depth: number): { value:
   };
 
   const whole = copy(value, depth);
-  return jsonBytes(whole) <= bytes ? { value: whole, clipped } : { value: shrink(whole, bytes), clipped: true };
+  return fitsJson(whole, bytes) ? { value: whole, clipped } : { value: shrink(whole, bytes), clipped: true };
 }
 
 /** Makes a value fit, given room for `null` at least. */

@@ -4,7 +4,7 @@ import { clipJson } from './clip-json.ts';
 import { digest } from './digest.ts';
 import type { Entry, PlanItem, Question, ToolCall } from './model.ts';
 import type { Draft } from './provider.ts';
-import { clipText, defined, isoTime, jsonBytes, largest, oneLine } from './text.ts';
+import { clipText, defined, fitsJson, isoTime, jsonBytes, largest, oneLine } from './text.ts';
 import { cleanUsage } from './usage.ts';
 
 const NAME_BYTES = 128;
@@ -26,8 +26,8 @@ const GIVE_UP_ORDER = ['output', 'input', 'reasoning', 'tools', 'text', 'details
 /** An id as it is, unless it is too long or odd to pass around: then a stand-in that is just as stable. */
 export const clipId = (id: string): string => (/^[!#-[\]-~]{1,80}$/.test(id) ? id : `~${digest(id)}`);
 
-/** An entry within the bounds, with every omission marked, and its size as serialized. */
-export function clipEntry(draft: Draft, bounds: Bounds): { entry: Entry; bytes: number } {
+/** An entry within the bounds, with every omission marked. */
+export function clipEntry(draft: Draft, bounds: Bounds): Entry {
   const room: Room = {
     output: bounds.toolOutputBytes,
     input: bounds.toolInputBytes,
@@ -37,17 +37,15 @@ export function clipEntry(draft: Draft, bounds: Bounds): { entry: Entry; bytes: 
     details: 1,
   };
   let entry = build(draft, room, bounds.jsonDepth);
-  let bytes = jsonBytes(entry);
   for (const kind of GIVE_UP_ORDER) {
-    if (bytes <= bounds.entryBytes) break;
+    if (fitsJson(entry, bounds.entryBytes)) break;
     const tooLarge = entry;
     const within = (size: number) => build(tooLarge, { ...room, [kind]: size }, bounds.jsonDepth);
     const fits = (size: number) => jsonBytes(within(size)) <= bounds.entryBytes;
     room[kind] = fits(0) ? largest(Math.min(room[kind], bounds.entryBytes), fits) : 0;
     entry = within(room[kind]);
-    bytes = jsonBytes(entry);
   }
-  return { entry, bytes };
+  return entry;
 }
 
 /** As many of a plan's first items as fit. */

@@ -6,6 +6,7 @@ import { listSessions, sessionsOf } from './listing.ts';
 import { openSession } from './open-session.ts';
 import { readPage } from './page.ts';
 import type { Provider, Settings } from './provider.ts';
+import { readText } from './read-text.ts';
 import type { Reader, ReaderOptions } from './reader.ts';
 import { resolveRef } from './resolve.ts';
 import type { Source } from './source.ts';
@@ -40,6 +41,7 @@ export function readerOf(source: Source, close: () => void): Reader {
     session: (ref, call) => retryWhenBusy(async () => (await source.open(ref, call)).describe(call)),
     page: (ref, call) => retryWhenBusy(() => readPage(source, ref, call)),
     entries: (ref, call) => readEntries(source, ref, call),
+    text: (ref, call) => retryWhenBusy(() => readText(source, ref, call)),
     close,
   };
 }

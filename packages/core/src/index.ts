@@ -1,12 +1,12 @@
-// What hosts use.
 export { type Activity, activityOf } from './activity.ts';
-// What packages that work with any reader are made with.
 export { checkLimit, checkRef, checkView } from './arguments.ts';
-// What readers are made with.
 export { assemble, type Block, joinBlocks, type Part, type ResponsePart, type ResultPart } from './assemble.ts';
+export { packBookmark, unpackBookmark } from './bookmark.ts';
 export { type Bounds, DEFAULT_BOUNDS } from './bounds.ts';
 export { clipJson } from './clip-json.ts';
 export { defineReader, readerOf } from './define-reader.ts';
+export { clipId } from './clip.ts';
+export { decodeCursor, encodeCursor } from './cursor.ts';
 export { digest } from './digest.ts';
 export { folderMayHold, inDirectory } from './directory.ts';
 export { HistoryError, quote } from './errors.ts';

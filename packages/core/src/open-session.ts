@@ -1,3 +1,4 @@
+import { makeAnchor, readAnchor } from './anchor.ts';
 import { packBookmark, unpackBookmark } from './bookmark.ts';
 import type { Bounds } from './bounds.ts';
 import { clipEntry, clipPlan } from './clip.ts';
@@ -8,7 +9,7 @@ import { createScan } from './scan.ts';
 import { readSlice } from './slice.ts';
 import type { OpenSession } from './source.ts';
 import { inView } from './view.ts';
-import { checkBranch, startWalk } from './walk.ts';
+import { holds, stale, startWalk } from './walk.ts';
 
 /** What a session's cursor is bound to. */
 export const cursorScope = (provider: string, session: string, purpose: string) => ({ provider, session, purpose });
@@ -25,7 +26,10 @@ export function openSession(provider: string, transcript: Transcript, bounds: Bo
     },
     describe: async ({ signal } = {}) => toSession(provider, await transcript.describe(createScan(signal))),
     refresh: async ({ floor, signal } = {}) => transcript.refresh(createScan(signal), floor),
-    walk: ({ from, signal } = {}) => startWalk(transcript, from, signal),
+    walk: (options) => startWalk(transcript, options),
+    holds: (bookmark, { signal } = {}) => holds(transcript, bookmark, signal),
+    toAnchor: (id, at) => makeAnchor(transcript, id, at),
+    readAnchor: (anchor) => readAnchor(transcript, anchor),
     select: (leaf) => transcript.select?.(leaf),
     slice: (options) => readSlice(session, bounds, options),
     async plan({ signal } = {}) {
@@ -34,13 +38,13 @@ export function openSession(provider: string, transcript: Transcript, bounds: Bo
     },
     present(draft, view) {
       const shown = inView(draft, view);
-      return shown && clipEntry(shown, bounds).entry;
+      return shown && clipEntry(shown, bounds);
     },
     toCursor: (bookmark, purpose) => encodeCursor(scope(purpose), packBookmark(bookmark)),
     async fromCursor(cursor, purpose, { signal } = {}) {
       const bookmark = decodeCursor(cursor, scope(purpose), bounds.cursorTtlMs, unpackBookmark);
-      await checkBranch(transcript, bookmark, signal);
-      return bookmark;
+      if (await holds(transcript, bookmark, signal)) return bookmark;
+      throw stale();
     },
   };
   return session;

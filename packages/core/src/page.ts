@@ -6,6 +6,7 @@ import type { Page, SessionRef } from './model.ts';
 import { cursorScope } from './open-session.ts';
 import type { Reader } from './reader.ts';
 import type { Source } from './source.ts';
+import { stale } from './walk.ts';
 import { readWindow } from './window.ts';
 
 const DEFAULT_LIMIT = 80;
@@ -26,18 +27,16 @@ export async function readPage(
 
   const session = await source.open(ref, { signal });
   const scope = cursorScope(provider, session.id, view);
-  if (around !== undefined) {
-    return readWindow(session, bounds, { target: { around: checkName('around', around) }, view, limit, scope, signal });
-  }
+  const request = { view, limit, scope, signal };
+  if (around !== undefined)
+    return readWindow(session, bounds, { ...request, anchor: checkName('around', around), side: 'around' });
   if (cursor === null) return (await session.slice({ view, limit, signal })).page;
 
-  // A page's `newer` holds only the entry to go on after, where its `cursor` holds a bookmark.
+  // A page's `newer` holds the anchor of the entry to go on after, where its `cursor` holds a bookmark.
   const place = decodeCursor(cursor, scope, bounds.cursorTtlMs, (packed) =>
     typeof packed === 'string' ? packed : unpackBookmark(packed),
   );
-  if (typeof place === 'string') {
-    return readWindow(session, bounds, { target: { after: place }, view, limit, scope, signal });
-  }
-  const from = await session.fromCursor(cursor, view, { signal });
-  return (await session.slice({ view, limit, from, signal })).page;
+  if (typeof place === 'string') return readWindow(session, bounds, { ...request, anchor: place, side: 'after' });
+  if (!(await session.holds(place, { signal }))) throw stale();
+  return (await session.slice({ view, limit, from: place, signal })).page;
 }

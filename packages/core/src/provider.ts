@@ -97,6 +97,24 @@ export interface Transcript {
   select?(leaf: Leaf): void;
   /** The current plan, for agents that store it apart from their tool calls. */
   plan?(scan: Scan): Promise<PlanItem[] | undefined>;
+  /**
+   * A shortcut for search: tests a bounded amount of raw text below a position, newest first. The pattern is for
+   * UTF-8 read as Latin-1. Without this, every entry is read.
+   */
+  sift?(scan: Scan, pattern: RegExp, below: number): Promise<Sifted>;
+  /**
+   * A shortcut to a distant place: a position further along the same walk, still `above` an offset, found for less
+   * than walking there would cost. It does a bounded amount of work, and gives undefined if that gains nothing.
+   */
+  leap?(scan: Scan, from: Position, above: number): Promise<Position | undefined>;
+}
+
+/** How far a sift got. */
+export interface Sifted {
+  /** Nothing matches from here up. At 0, nothing is left. */
+  clear: number;
+  /** Where the text that may match starts, if the sift stopped at some. It ends at `clear`. */
+  suspect?: number;
 }
 
 /** Where a branch ends: at the record with this id, before the first one (null), or where the store says (undefined). */
@@ -143,6 +161,8 @@ export interface Scan {
   bytes: number;
   /** Set when something shows that the entries may not be the branch that the agent would resume. */
   unverified: boolean;
+  /** What the caller will look at, if not everything: `text` needs no call's input or output, `links` only positions. */
+  readonly wants?: 'text' | 'links';
   /** Counts something that was skipped. The code is fixed wording, never text from the store. */
   note(code: string): void;
   /** Tells of a part of the store that could not be looked at, without failing the call. */

@@ -35,6 +35,25 @@ export interface SessionFilter {
   subagents?: boolean;
 }
 
+/** Which text to read. */
+export interface TextRequest extends Abortable {
+  /** An entry's id, or a search hit's anchor, which is quicker to reach. */
+  entry: string;
+  /** The id of one of its calls, to read that call's output. */
+  tool?: string;
+  /** In UTF-16 units: the length of what is already held, or the last piece's `next`. Default 0. */
+  offset?: number;
+}
+
+/** At most `textBytes` of a text. */
+export interface TextPiece {
+  text: string;
+  /** The offset of the next piece, or null after the last. */
+  next: number | null;
+  /** The whole text's length, in UTF-16 units. */
+  length: number;
+}
+
 /** Reads one agent's store. It never writes to it. */
 export interface Reader {
   readonly provider: string;
@@ -49,6 +68,8 @@ export interface Reader {
   page(ref: SessionRef, options?: { view?: View; around?: string } & Paged): Promise<Page>;
   /** The whole session, in memory that does not grow with its bytes. `order` defaults to `oldest`. */
   entries(ref: SessionRef, options?: { view?: View; order?: 'oldest' | 'newest' } & Abortable): AsyncIterable<Entry>;
+  /** A piece of an entry's text, or of a call's output, as it was before clipping. */
+  text(ref: SessionRef, options: TextRequest): Promise<TextPiece>;
   /** What the feed and the other packages build on. */
   readonly source: Source;
   /** Releases what the reader holds open. A later call opens it again. */

@@ -31,13 +31,14 @@ export interface Tally extends Scan {
 }
 
 /** Starts one call's account of its work. */
-export function createScan(signal?: AbortSignal): Tally {
+export function createScan(signal?: AbortSignal, wants?: Scan['wants']): Tally {
   signal?.throwIfAborted();
   const counts = new Map<string, number>();
   const problems: HistoryError[] = [];
   return {
     bytes: 0,
     unverified: false,
+    wants,
     problems,
     note: (code) => void counts.set(code, (counts.get(code) ?? 0) + 1),
     report: (problem) => void problems.push(problem),
@@ -47,8 +48,9 @@ export function createScan(signal?: AbortSignal): Tally {
 }
 
 /** A scan for a second look at some records: its bytes count, but what it skips is not counted twice. */
-export function aside(scan: Scan): Scan {
+export function aside(scan: Scan, wants?: Scan['wants']): Scan {
   return {
+    wants,
     get bytes() {
       return scan.bytes;
     },

@@ -3,7 +3,7 @@ import { clipEntry } from './clip.ts';
 import type { Entry, PlanItem, View } from './model.ts';
 import { isEntry } from './provider.ts';
 import type { Bookmark, OpenSession, Slice } from './source.ts';
-import { defined, jsonBytes } from './text.ts';
+import { defined, jsonBytes, jsonCeiling } from './text.ts';
 import { inView } from './view.ts';
 
 /** What a page needs beside its entries: its keys, cursors and diagnostics. */
@@ -12,6 +12,20 @@ const ENVELOPE_BYTES = 1024;
 /** The bytes that a page's entries may take, with a comma after each. One entry always fits. */
 export function roomForEntries(bounds: Bounds, plan?: PlanItem[]): number {
   return Math.max(bounds.pageBytes - ENVELOPE_BYTES - (plan ? jsonBytes(plan) : 0), bounds.entryBytes + 1);
+}
+
+/** Admits entries while they fit. Most pages are far from full, so sizes are exact only once they have to be. */
+function gate(bytes: number): (entry: Entry) => boolean {
+  const unmeasured: Entry[] = [];
+  let [room, ceiling] = [bytes, 0];
+  return (entry) => {
+    unmeasured.push(entry);
+    ceiling += jsonCeiling(entry) + 1;
+    if (ceiling <= room) return true;
+    for (const each of unmeasured.splice(0)) room -= jsonBytes(each) + 1;
+    ceiling = 0;
+    return room >= 0;
+  };
 }
 
 /** Reads one page backwards, looking one entry ahead to know whether there is more. */
@@ -24,18 +38,16 @@ export async function readSlice(
   const walk = session.walk({ from, signal });
   const entries: Entry[] = [];
   const marks: Slice['marks'] = [];
-  let room = roomForEntries(bounds, plan);
+  const admit = gate(roomForEntries(bounds, plan));
   let hasMore = false;
 
   for await (const step of walk) {
     if (isEntry(step)) {
       const shown = inView(step, view);
       if (!shown) continue;
-      const clipped = entries.length < limit ? clipEntry(shown, bounds) : undefined;
-      if (clipped && clipped.bytes < room) {
-        entries.push(clipped.entry);
-        room -= clipped.bytes + 1;
-      } else hasMore = true;
+      const entry = entries.length < limit ? clipEntry(shown, bounds) : undefined;
+      if (entry && admit(entry)) entries.push(entry);
+      else hasMore = true;
     } else {
       marks.push({ position: step, newer: entries.length });
       // A cursor names an entry, so a page goes on at least until it has passed one.

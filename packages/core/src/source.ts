@@ -27,7 +27,7 @@ export interface OpenSession {
   /** Catches up with the store, and says how it changed. Edits below the position `floor` may go unnoticed. */
   refresh(options?: { floor?: number } & Abortable): Promise<Change | undefined>;
   /** Unclipped entries and the positions between them, newest first. */
-  walk(options?: { from?: Bookmark } & Abortable): Walk;
+  walk(options?: WalkOptions): Walk;
   /** One bounded page, and what is needed to follow it. */
   slice(options: { view: View; limit: number; from?: Bookmark } & Abortable): Promise<Slice>;
   /** Where the entries come from, if not from the store alone. It is current after `refresh`. */
@@ -42,10 +42,27 @@ export interface OpenSession {
   plan(options?: Abortable): Promise<PlanItem[] | undefined>;
   /** An entry as a view shows it and within the bounds, or undefined if the view hides it. */
   present(draft: Draft, view: View): Entry | undefined;
+  /** Whether a bookmark's newest entry is still on the branch. Appends leave it there; an undo may not. */
+  holds(bookmark: Bookmark, options?: Abortable): Promise<boolean>;
+  /** What `page` takes as `around`, for an entry that a walk met after the position `at`. */
+  toAnchor(id: string, at: number | undefined): string;
+  /** The entry that an anchor names, and its position if that still holds. Any other string is taken as an id. */
+  readAnchor(anchor: string): { id: string; at?: number };
   /** Makes a cursor that only this session accepts, and only for the same purpose. */
   toCursor(bookmark: Bookmark, purpose: string): string;
   /** Throws unless the cursor is ours, fresh, and still on the active branch. */
   fromCursor(cursor: string, purpose: string, options?: Abortable): Promise<Bookmark>;
+}
+
+/** Where a walk starts, and what it may leave out. */
+export interface WalkOptions extends Abortable {
+  from?: Bookmark;
+  /** Entries may be left out if their raw records, read as Latin-1, hold no match. A match is at most 256 bytes. */
+  sieve?: RegExp;
+  /** Entries may be left out until the walk is close above this position. */
+  toward?: number;
+  /** Calls may come without their inputs and outputs. */
+  textOnly?: boolean;
 }
 
 /** One pass backwards over a session. */
@@ -56,6 +73,10 @@ export interface Walk extends AsyncIterable<Step> {
   readonly diagnostics: Page['diagnostics'];
   /** The id of the last entry passed. An entry is passed once the step after it is asked for. */
   readonly passed: string | undefined;
+  /** How many times it has left entries out. */
+  readonly leaps: number;
+  /** The last position passed, where it started included. */
+  readonly at: number | undefined;
   /** Where to go on from, or undefined while no entry has been passed. */
   bookmark(): Bookmark | undefined;
 }
@@ -72,6 +93,8 @@ export interface Bookmark {
   position?: Position & { seal: string };
   /** Whether `after` is still ahead of `position`. */
   skip: boolean;
+  /** On a sieved walk: nothing matches between here and `position`. */
+  clear?: number;
 }
 
 /** A page, with what the feed needs to keep it current. */

@@ -7,6 +7,20 @@ export const utf8Bytes: (text: string) => number =
 /** The size of a value as serialized. */
 export const jsonBytes = (value: unknown): number => utf8Bytes(JSON.stringify(value));
 
+/** A size that a value cannot pass as serialized. It costs far less than the exact one, and is usually enough. */
+export function jsonCeiling(value: unknown): number {
+  // One UTF-16 unit takes at most the six bytes of an escape, and a number at most 24.
+  if (typeof value === 'string') return 6 * value.length + 2;
+  if (typeof value !== 'object' || value === null) return 24;
+  let bytes = 2;
+  for (const key in value) bytes += 6 * key.length + 4 + jsonCeiling(value[key as keyof object]);
+  return bytes;
+}
+
+/** Whether a value takes at most so many bytes as serialized. */
+export const fitsJson = (value: unknown, bytes: number): boolean =>
+  jsonCeiling(value) <= bytes || jsonBytes(value) <= bytes;
+
 /** The longest start of a string that fits, never ending inside a character. Lone surrogates become U+FFFD. */
 export function clipText(text: string, bytes: number): string {
   const fits = text.length * 3 <= bytes || (text.length <= bytes && utf8Bytes(text) <= bytes);

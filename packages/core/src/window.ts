@@ -1,72 +1,69 @@
 // Pages that start in the middle of a session: around an entry, or after one. Walks only go backwards,
 // so these start at the end, and keep the last few entries that they pass on the way.
 import type { Bounds } from './bounds.ts';
-import { clipEntry } from './clip.ts';
 import { encodeCursor } from './cursor.ts';
-import { digest } from './digest.ts';
 import { HistoryError, quote } from './errors.ts';
 import type { Entry, Page, View } from './model.ts';
 import { isEntry } from './provider.ts';
 import { roomForEntries } from './slice.ts';
 import type { OpenSession } from './source.ts';
-import { defined } from './text.ts';
-import { inView } from './view.ts';
+import { defined, jsonBytes } from './text.ts';
 import { stale } from './walk.ts';
 
 /** What to read, and how the cursor of the page after it is scoped. */
 export interface WindowRequest {
-  /** The id of the entry in the middle, or the digest of the id of the entry before the page. */
-  target: { around: string } | { after: string };
+  anchor: string;
+  side: 'around' | 'after';
   view: View;
   limit: number;
   scope: unknown;
   signal?: AbortSignal;
 }
 
+/** The error for an anchor whose entry is not on the branch. */
+export const noSuchEntry = (id: string): HistoryError =>
+  new HistoryError('not_found', `No entry ${quote(id)} in this session. It may have been undone.`);
+
 /** Reads the page around an entry, or the one after it. */
 export async function readWindow(session: OpenSession, bounds: Bounds, request: WindowRequest): Promise<Page> {
-  const { target, view, limit, scope, signal } = request;
-  const isAround = 'around' in target;
+  const { side, view, limit, scope, signal } = request;
+  const { id, at } = session.readAnchor(request.anchor);
   const plan = await session.plan({ signal });
-  const walk = session.walk({ signal });
-  const kept: { entry: Entry; bytes: number }[] = [];
-  let room = roomForEntries(bounds, plan);
-  let found = false;
-  let hasNewer = false;
-  let hasMore = false;
+  const walk = session.walk({ toward: at, signal });
+  const mostNewer = side === 'around' ? Math.ceil(limit / 2) : limit;
+
+  /** Newest first, each with the position that preceded it. */
+  let kept: { entry: Entry; bytes: number; at?: number }[] = [];
+  const isOverfull = (more = 0) => kept.reduce((sum, { bytes }) => sum + bytes, more) > roomForEntries(bounds, plan);
+  let [found, hasNewer, hasMore, leaps] = [false, false, false, 0];
 
   for await (const step of walk) {
-    if (!isEntry(step)) continue;
-    const isTarget: boolean = !found && (isAround ? step.id === target.around : digest(step.id) === target.after);
-    const shown = inView(step, view);
-    const clipped = shown && clipEntry(shown, bounds);
-    if (found || (isTarget && !isAround)) {
-      found = true;
-      hasMore = clipped !== undefined && (!isAround || kept.length >= limit || clipped.bytes >= room);
-      if (hasMore) break;
+    if (!isEntry(step)) {
+      if (!found && at !== undefined && step.at < at) break;
+      if (walk.leaps > leaps) [kept, hasNewer, leaps] = [[], true, walk.leaps];
+      continue;
     }
-    if (clipped) {
-      kept.push(clipped);
-      room -= clipped.bytes + 1;
-    }
-    while (!found && (room < 0 || kept.length > (isAround ? Math.ceil(limit / 2) : limit))) {
-      room += (kept.shift()?.bytes ?? 0) + 1;
-      hasNewer = true;
-    }
+    const isTarget: boolean = !found && step.id === id;
+    // A leap that lands with nothing to show before the entry would leave `newer` where it is.
+    if (isTarget && leaps > 0 && !kept.length) return readWindow(session, bounds, { ...request, anchor: id });
+    const entry = session.present(step, view);
+    const bytes = entry ? jsonBytes(entry) + 1 : 0;
+    found ||= isTarget && side === 'after';
+    hasMore = found && entry !== undefined && (side === 'after' || kept.length >= limit || isOverfull(bytes));
+    if (hasMore) break;
+    if (entry) kept.push({ entry, bytes, at: walk.at });
+    while (!found && (kept.length > mostNewer || isOverfull())) [kept, hasNewer] = [kept.slice(1), true];
     found ||= isTarget;
   }
-  if (!found && !isAround) throw stale();
-  if (!found && isAround) {
-    throw new HistoryError('not_found', `No entry ${quote(target.around)} in this session. It may have been undone.`);
-  }
+  if (!found) throw side === 'around' ? noSuchEntry(id) : stale();
 
   const rest = hasMore ? walk.bookmark() : undefined;
-  const newest = kept[0]?.entry;
+  const newest = hasNewer ? kept[0] : undefined;
   return defined({
     entries: kept.map(({ entry }) => entry).reverse(),
     hasMore: rest !== undefined,
     cursor: rest ? session.toCursor(rest, view) : null,
-    newer: hasNewer && newest ? encodeCursor(scope, digest(newest.id)) : undefined,
+    newer: newest && encodeCursor(scope, session.toAnchor(newest.entry.id, newest.at)),
     total: null,
     branch: walk.branch,
     plan,

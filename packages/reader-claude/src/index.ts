@@ -5,6 +5,7 @@ import { parts } from './entries.ts';
 import { describe, outline } from './facts.ts';
 import { identify, locate, roots } from './locate.ts';
 import { decode } from './records.ts';
+import { skim } from './skim.ts';
 
 /** A reader of Claude Code's sessions, under `$CLAUDE_CONFIG_DIR` or `~/.claude`. */
 export const claude: (options?: ReaderOptions) => Reader = defineJsonlReader({
@@ -16,6 +17,7 @@ export const claude: (options?: ReaderOptions) => Reader = defineJsonlReader({
   locate,
   identify,
   decode,
+  skim,
   outline,
   describe,
   parts,

@@ -4,6 +4,7 @@ import { parts } from './entries.ts';
 import { describe, outline } from './facts.ts';
 import { identify, locate, roots } from './locate.ts';
 import { decode } from './records.ts';
+import { skim } from './skim.ts';
 
 export { startCall as piToolCall } from './tools.ts';
 
@@ -17,6 +18,7 @@ export const pi: (options?: ReaderOptions) => Reader = defineJsonlReader({
   locate,
   identify,
   decode,
+  skim,
   outline,
   describe,
   parts,

@@ -1,8 +1,8 @@
 import type { Stats } from 'node:fs';
 import { digest } from '../digest.ts';
-import type { Change, Position, Scan } from '../provider.ts';
+import type { Change, Position, Scan, Sifted } from '../provider.ts';
 import { type Files, isSameFile, isUnchanged, readRange, statOf } from './files.ts';
-import { parseLine, textOf } from './line.ts';
+import { endsInBrace, parseLine, textOf } from './line.ts';
 import { OpenFile } from './open-file.ts';
 
 const NEWLINE = Buffer.from('\n');
@@ -12,6 +12,7 @@ const SEAL_BYTES = 256;
 const LAST_LINE_BYTES = 16 * 1024;
 /** How much of a followed file's end stays decoded from one change to the next. */
 const KEPT_BYTES = 4 * 1024 * 1024;
+const SIFT_BYTES = 8 * 1024 * 1024;
 
 /** A record, and the bytes that it takes. */
 export interface Located<R> {
@@ -30,6 +31,8 @@ export interface JournalOptions<R> {
   decodeText?(line: string): R;
   /** Whether the writer takes back its last line in ordinary use. That is then an edit, not a rewrite. */
   overwritesLastLine?: boolean;
+  /** A shortcut past `decode`, as in `JsonlProvider`. */
+  skim?(line: Buffer, linksOnly: boolean): R | undefined;
 }
 
 /** A range of a journal, from one record's boundary to another's. By default, all of it. */
@@ -118,7 +121,10 @@ export class Journal<R> {
           return;
         }
         const lineEnd = needle ? (await file.indexOf(NEWLINE, inside, top)) + 1 || top : top;
-        const lineStart = (await file.lastIndexOf(NEWLINE, start, inside)) + 1 || start;
+        const due = scan.pause();
+        if (due) await due;
+        const lineStart =
+          (file.lastBuffered(NEWLINE, start, inside) ?? (await file.lastIndexOf(NEWLINE, start, inside))) + 1 || start;
         scan.bytes += top - lineStart;
         top = lineStart;
         for (const located of this.#decode(file, scan, lineStart, lineEnd).toReversed()) yield located;
@@ -143,6 +149,19 @@ export class Journal<R> {
         for (const located of this.#decode(file, scan, lineStart, lineEnd)) yield located;
         lineStart = lineEnd;
       }
+    } finally {
+      file.close();
+    }
+  }
+
+  /** Tests a few MiB of raw text below an offset against a pattern, newest first, as `Transcript.sift` does. */
+  async sift(scan: Scan, pattern: RegExp, below: number): Promise<Sifted> {
+    const file = new OpenFile(this.path, this.#stats, scan);
+    try {
+      const top = Math.min(below, this.size);
+      const sifted = await file.sift(pattern, Math.max(0, top - SIFT_BYTES), top, this.size);
+      scan.bytes += top - sifted.clear;
+      return sifted;
     } finally {
       file.close();
     }
@@ -182,7 +201,10 @@ export class Journal<R> {
       }
       const { decodeText } = this.#options;
       if (decodeText) return [{ record: decodeText(textOf(file.slice(start, end))), start, end }];
-      const { pieces, damaged } = parseLine(file.slice(start, end), terminated);
+      const line = file.slice(start, end);
+      const skimmed = endsInBrace(line) ? this.#options.skim?.(line, scan.wants === 'links') : undefined;
+      if (skimmed !== undefined) return [{ record: skimmed, start, end: end - NEWLINE.length }];
+      const { pieces, damaged } = parseLine(line, terminated);
       if (damaged) scan.note('damaged_record');
       records = [];
       for (const piece of pieces) {

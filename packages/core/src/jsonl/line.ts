@@ -42,6 +42,9 @@ export function parseLine(line: Buffer, terminated: boolean): { pieces: Piece[];
 /** A line of plain text, without a byte-order mark or its ending. */
 export const textOf = (line: Buffer): string => line.toString().replace(/^\uFEFF|\r?\n$/g, '');
 
+/** Whether a line ends as a whole record's does. */
+export const endsInBrace = (line: Buffer): boolean => line[line.length - 1] === 0x0a && line[line.length - 2] === CLOSE;
+
 const isBlank = (byte: number | undefined): boolean => byte === 0x20 || byte === 0x0a || byte === 0x0d || byte === 0x09;
 
 function skipBlanks(line: Buffer, start: number, end: number): number {

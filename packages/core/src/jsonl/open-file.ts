@@ -1,10 +1,13 @@
 import { closeSync, type Stats } from 'node:fs';
-import type { Scan } from '../provider.ts';
+import type { Scan, Sifted } from '../provider.ts';
 import { openInspected, readInto } from './files.ts';
 
 // A feed's check needs only the last few records, and a long walk is cheapest in large reads.
 const FIRST_CHUNK = 16 * 1024;
 const LARGEST_CHUNK = 512 * 1024;
+/** A string this short stays in the young heap, and is searched twice as fast as a long one. */
+const SLICE = 64 * 1024;
+const LONGEST_MATCH = 256;
 
 /** An open file, searched in either direction through one reused buffer. */
 export class OpenFile {
@@ -37,6 +40,27 @@ export class OpenFile {
       if (found >= 0) return found + this.#chunkStart >= start ? found + this.#chunkStart : -1;
     }
     return -1;
+  }
+
+  /** As `lastIndexOf` for one byte, if what is already read has it. Most lines are found so, with no promise made. */
+  lastBuffered(byte: Buffer, start: number, end: number): number | undefined {
+    if (!this.#holds(end - 1, end)) return undefined;
+    const found = this.#chunk.lastIndexOf(byte[0] ?? 0, end - 1 - this.#chunkStart);
+    return found >= 0 && found + this.#chunkStart >= start ? found + this.#chunkStart : undefined;
+  }
+
+  /** Tests a range against a pattern, slice by slice from its end. A match may run past the end, up to `limit`. */
+  async sift(pattern: RegExp, start: number, end: number, limit: number): Promise<Sifted> {
+    for (let top = end; top > start; top -= SLICE) {
+      const [low, high] = [Math.max(start, top - SLICE), Math.min(limit, top + LONGEST_MATCH)];
+      if (!this.#holds(low, high)) {
+        await this.#scan.pause();
+        this.#load(Math.max(start, top - (top === end ? SLICE : LARGEST_CHUNK)), high);
+      }
+      const text = this.#chunk.toString('latin1', low - this.#chunkStart, high - this.#chunkStart);
+      if (pattern.test(text)) return { clear: top, suspect: low };
+    }
+    return { clear: start };
   }
 
   /** The offset of the first `needle` that lies wholly in a range, or -1. */

@@ -21,6 +21,11 @@ export interface JsonlProvider<R, F> extends Omit<Provider, 'connect'> {
   plainText?: { extension: string; decode(line: string): R };
   /** Whether the agent takes back its last line in ordinary use. A feed then sends that as a change. */
   overwritesLastLine?: boolean;
+  /**
+   * A shortcut past `decode`: a record that does as well, from a glance at a whole line's bytes, or undefined when in
+   * any doubt. With `linksOnly` it need only keep its place in the branch.
+   */
+  skim?(line: Buffer, linksOnly: boolean): R | undefined;
   outline: OutlineRules<R, F>;
   /** The session that the facts show, or undefined if they are not of this format. */
   describe(facts: Partial<F>, surroundings: Surroundings): Summary | undefined;

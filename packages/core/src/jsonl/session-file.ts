@@ -41,6 +41,7 @@ export async function resolveFile<R, F>(
       decode: provider.decode,
       decodeText,
       overwritesLastLine,
+      skim: provider.skim,
     });
     seen.set(file, journal.stats);
     return new Outline(journal, provider.outline).update(scan);

@@ -2,6 +2,7 @@ import { assemble } from '../assemble.ts';
 import { HistoryError } from '../errors.ts';
 import type { Change, Description, Leaf, Position, Scan, Settings, Transcript } from '../provider.ts';
 import { isUnchanged, statOf } from './files.ts';
+import { leap } from './leap.ts';
 import type { JsonlProvider } from './provider.ts';
 import { describeFile, type Resolved } from './session-file.ts';
 
@@ -40,6 +41,11 @@ export function journalTranscript<R, F>(
       selected = leaf;
     },
     seal: (position) => session.current.journal.seal(position),
+    sift: (scan, pattern, below) => session.current.journal.sift(scan, pattern, below),
+    leap:
+      provider.skim &&
+      ((scan, from, above) =>
+        leap((along, start) => provider.parts(session.current.journal, along, start), settings, scan, from, above)),
     plan: provider.plan && (async (scan) => provider.plan?.(session.current.journal, scan)),
 
     async refresh(scan) {
