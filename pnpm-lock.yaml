@@ -105,6 +105,12 @@ importers:
         specifier: ^4.6.7
         version: 4.6.7
 
+  packages/search:
+    dependencies:
+      '@turntail/core':
+        specifier: workspace:^
+        version: link:../core
+
   packages/sqlite:
     dependencies:
       '@turntail/core':

@@ -1,0 +1,2 @@
+export type { Hit } from './match.ts';
+export { type SearchOptions, type SearchStep, search, searchSteps } from './search.ts';

@@ -1,0 +1,88 @@
+// The order in which sessions are searched. Creation times never change, so an update moves no session past the cursor.
+import { HistoryError, listSessions, type Reader, type Session, type SessionRef, sourceOf } from '@turntail/core';
+
+/** A session's place in the order. */
+export type StopKey = [createdAt: number, provider: string, id: string];
+
+/** A session to search. */
+export interface Stop {
+  key: StopKey;
+  reader: Reader;
+  ref: SessionRef;
+  session: Session;
+}
+
+/** The sessions of one search, and how many stores could not be listed. */
+export interface Itinerary {
+  stops: Stop[];
+  problems: number;
+}
+
+/** Orders sessions, newest created first. */
+export function compareStops(a: StopKey, b: StopKey): number {
+  const byName = (index: 1 | 2) => Number(a[index] > b[index]) - Number(a[index] < b[index]);
+  return b[0] - a[0] || byName(1) || byName(2);
+}
+
+const stopAt = (reader: Reader, ref: SessionRef, session: Session): Stop => ({
+  key: [Date.parse(session.createdAt ?? '') || 0, session.provider, session.id],
+  reader,
+  ref,
+  session,
+});
+
+/** Lists the sessions in a scope, in order. */
+export async function planItinerary(
+  readers: readonly Reader[],
+  { session, cwd, signal }: { session?: SessionRef; cwd?: string; signal?: AbortSignal },
+): Promise<Itinerary> {
+  if (session !== undefined) return { stops: await findOne(readers, session, signal), problems: 0 };
+  const itinerary: Itinerary = { stops: [], problems: 0 };
+  for (const reader of readers) {
+    const page = await listSessions([sourceOf(reader)], Infinity, { cwd, descendants: true, limit: Infinity, signal });
+    for (const found of page.sessions) itinerary.stops.push(stopAt(reader, found.id, found));
+    itinerary.problems += page.problems.length;
+  }
+  itinerary.stops.sort((a, b) => compareStops(a.key, b.key));
+  return itinerary;
+}
+
+async function findOne(readers: readonly Reader[], ref: SessionRef, signal?: AbortSignal): Promise<Stop[]> {
+  const errors: HistoryError[] = [];
+  for (const reader of readers) {
+    try {
+      const session = await reader.session(ref, { signal });
+      // A directory's current session may be another by the next step.
+      return [stopAt(reader, typeof ref === 'object' && 'path' in ref ? ref : session.id, session)];
+    } catch (error) {
+      if (!(error instanceof HistoryError)) throw error;
+      errors.push(error);
+    }
+  }
+  if (errors.length) throw errors.find(({ code }) => code !== 'not_found') ?? errors[0];
+  return [];
+}
+
+const MOST_REMEMBERED = 8;
+const remembered = new WeakMap<Reader, Map<string, Itinerary>>();
+
+/**
+ * The itineraries of the last few unfinished searches, by their tokens, so that a step need not list every session
+ * again. A cursor works without them.
+ */
+export function memoryOf(readers: readonly Reader[]) {
+  const [owner] = readers;
+  const itineraries = (owner && remembered.get(owner)) ?? new Map<string, Itinerary>();
+  if (owner) remembered.set(owner, itineraries);
+  return {
+    take(token: string): Itinerary | undefined {
+      const itinerary = itineraries.get(token);
+      itineraries.delete(token);
+      return itinerary?.stops.every(({ reader }) => readers.includes(reader)) ? itinerary : undefined;
+    },
+    keep(token: string, itinerary: Itinerary): void {
+      itineraries.set(token, itinerary);
+      for (const oldest of [...itineraries.keys()].slice(0, -MOST_REMEMBERED)) itineraries.delete(oldest);
+    },
+  };
+}

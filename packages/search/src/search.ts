@@ -1,0 +1,137 @@
+import {
+  type Abortable,
+  type Bookmark,
+  checkRef,
+  decodeCursor,
+  encodeCursor,
+  HistoryError,
+  type Json,
+  packBookmark,
+  quote,
+  type Reader,
+  type Session,
+  type SessionRef,
+  sourceOf,
+  unpackBookmark,
+} from '@turntail/core';
+import { compareStops, memoryOf, planItinerary, type StopKey } from './itinerary.ts';
+import { type Hit, matcherFor } from './match.ts';
+import { type Pass, scanSession } from './scan-session.ts';
+import { sieveFor } from './sieve.ts';
+
+const MOST_HITS = 32;
+const STEP_MS = 40;
+const LONGEST_QUERY = 1024;
+
+/** What to search for, and where. With neither `session` nor `cwd`, every top-level session is searched. */
+export interface SearchOptions extends Abortable {
+  /** Matched literally, in any case. */
+  query: string;
+  session?: SessionRef;
+  /** This directory and those below it. */
+  cwd?: string;
+  /** A session that it refuses is neither read nor counted. */
+  filter?: (session: Session) => boolean | Promise<boolean>;
+  /** Also searches tools' names, inputs and outputs, and reasoning if the reader exports it. */
+  technical?: boolean;
+  cursor?: string | null;
+}
+
+/** What one step found. */
+export interface SearchStep {
+  hits: Hit[];
+  /** Null once everything has been searched. */
+  cursor: string | null;
+  /** Entries that were read. Those whose raw bytes could not match are passed over, and not counted. */
+  scanned: number;
+  /** Stores, sessions and records that could not be read. */
+  skipped: number;
+  /** Sessions that were finished. */
+  sessions: number;
+}
+
+/** Where a search has got to. */
+interface Progress {
+  token: string;
+  key: StopKey;
+  bookmark?: Bookmark;
+}
+
+/** One step, of at most 32 hits or about 40 ms. Follow `cursor` until it is null. */
+export async function search(readers: Reader | Reader[], options: SearchOptions): Promise<SearchStep> {
+  const all = Array.isArray(readers) ? readers : [readers];
+  const sources = all.map(sourceOf);
+  const query = checkQuery(options?.query);
+  const { cwd, filter, cursor = null, signal } = options;
+  const technical = Boolean(options.technical);
+  const session = options.session === undefined ? undefined : checkRef(options.session);
+  signal?.throwIfAborted();
+  if (!query.trim()) return { hits: [], cursor: null, scanned: 0, skipped: 0, sessions: 0 };
+
+  const scope = { providers: sources.map(({ provider }) => provider), query, session, cwd, technical };
+  const ttlMs = Math.min(...sources.map(({ bounds }) => bounds.cursorTtlMs));
+  const progress = cursor === null ? undefined : decodeCursor(cursor, scope, ttlMs, unpackProgress);
+  const token = progress?.token ?? crypto.randomUUID().slice(-12);
+  const memory = memoryOf(all);
+  const itinerary = memory.take(token) ?? (await planItinerary(all, { session, cwd, signal }));
+
+  const deadline = performance.now() + STEP_MS;
+  const pass: Pass = {
+    match: matcherFor(query, technical),
+    sieve: sieveFor(query),
+    technical,
+    signal,
+    hits: [],
+    scanned: 0,
+    // A filter cannot be asked about a store that could not be listed, so with one it is not counted.
+    skipped: progress || filter ? 0 : itinerary.problems,
+    isOver: () => pass.hits.length >= MOST_HITS || performance.now() >= deadline,
+  };
+  let [finished, hasProgressed] = [0, false];
+  const answer = (next?: Omit<Progress, 'token'>): SearchStep => {
+    if (next) memory.keep(token, itinerary);
+    const packed = next && [token, ...next.key, next.bookmark ? packBookmark(next.bookmark) : null];
+    const { hits, scanned, skipped } = pass;
+    return { hits, cursor: packed ? encodeCursor(scope, packed) : null, scanned, skipped, sessions: finished };
+  };
+
+  for (const stop of itinerary.stops) {
+    const order = progress ? compareStops(stop.key, progress.key) : 1;
+    // A cursor names the session at which it stops, so it never stops at a refused one.
+    if (order < 0 || (filter && !(await filter(stop.session)))) continue;
+    if (hasProgressed && pass.isOver()) return answer({ key: stop.key });
+    hasProgressed = true;
+    try {
+      const bookmark = await scanSession(stop, order === 0 ? progress?.bookmark : undefined, pass);
+      if (bookmark) return answer({ key: stop.key, bookmark });
+      finished++;
+    } catch (error) {
+      if (!(error instanceof HistoryError) || session) throw error;
+      pass.skipped++;
+    }
+  }
+  return answer();
+}
+
+/** Every step of a search in turn, those with no hits too, so that a host can show progress. */
+export async function* searchSteps(readers: Reader | Reader[], options: SearchOptions): AsyncGenerator<SearchStep> {
+  for (let step = await search(readers, options); ; step = await search(readers, { ...options, cursor: step.cursor })) {
+    yield step;
+    if (step.cursor === null) return;
+  }
+}
+
+function checkQuery(query: unknown): string {
+  if (typeof query === 'string' && query.length <= LONGEST_QUERY) return query.toWellFormed();
+  throw new HistoryError(
+    'invalid_argument',
+    `query must be a string of at most ${LONGEST_QUERY} characters, not ${quote(query)}.`,
+  );
+}
+
+function unpackProgress(packed: Json): Progress | undefined {
+  const [token, createdAt, provider, id, bookmark] = Array.isArray(packed) ? packed : [];
+  if (typeof token !== 'string' || typeof createdAt !== 'number') return undefined;
+  if (typeof provider !== 'string' || typeof id !== 'string') return undefined;
+  return { token, key: [createdAt, provider, id], bookmark: unpackBookmark(bookmark) };
+}
