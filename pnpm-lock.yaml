@@ -44,6 +44,9 @@ importers:
       '@turntail/reader-claude':
         specifier: workspace:^
         version: link:../packages/reader-claude
+      '@turntail/reader-cursor':
+        specifier: workspace:^
+        version: link:../packages/reader-cursor
       '@turntail/reader-pi':
         specifier: workspace:^
         version: link:../packages/reader-pi
@@ -53,6 +56,19 @@ importers:
       turntail:
         specifier: workspace:^
         version: link:../packages/turntail
+
+  examples/custom-reader:
+    dependencies:
+      '@turntail/core':
+        specifier: workspace:^
+        version: link:../../packages/core
+      zod:
+        specifier: ^4.6.7
+        version: 4.6.7
+    devDependencies:
+      '@turntail/testing':
+        specifier: workspace:^
+        version: link:../../packages/testing
 
   packages/core:
     dependencies:
@@ -165,6 +181,9 @@ importers:
       '@turntail/reader-claude':
         specifier: workspace:^
         version: link:../reader-claude
+      '@turntail/reader-cursor':
+        specifier: workspace:^
+        version: link:../reader-cursor
       '@turntail/reader-pi':
         specifier: workspace:^
         version: link:../reader-pi

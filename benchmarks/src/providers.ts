@@ -1,5 +1,6 @@
 import type { CreateWriter } from '@turntail/testing/script';
 import { claudeWriter } from '../../packages/reader-claude/test/writer.ts';
+import { cursorWriter } from '../../packages/reader-cursor/test/writer.ts';
 import { piWriter } from '../../packages/reader-pi/test/writer.ts';
 
 /** A provider, as the benchmarks need it. */
@@ -14,4 +15,5 @@ export interface Benched {
 export const PROVIDERS: Record<string, Benched> = {
   claude: { module: '@turntail/reader-claude', factory: 'claude', writer: claudeWriter },
   pi: { module: '@turntail/reader-pi', factory: 'pi', writer: piWriter },
+  cursor: { module: '@turntail/reader-cursor', factory: 'cursor', writer: cursorWriter },
 };

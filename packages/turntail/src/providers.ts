@@ -1,9 +1,11 @@
 import type { Reader, ReaderOptions } from '@turntail/core';
 import { claude } from '@turntail/reader-claude';
+import { cursor } from '@turntail/reader-cursor';
 import { pi } from '@turntail/reader-pi';
 
 /** Every reader's factory, by provider id. */
 export const PROVIDERS: Record<string, (options?: ReaderOptions) => Reader> = {
   claude,
   pi,
+  cursor,
 };
