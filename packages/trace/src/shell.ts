@@ -11,12 +11,17 @@ export interface Segment {
 
 /** A longer script is nearly all the body of a file that it writes. */
 const LONGEST_SCRIPT = 64 * 1024;
+/** A substitution is parsed again at each level that it is nested in, so they share an allowance. */
+const SUBSTITUTED = 8 * 1024;
 const DEEPEST = 64;
+/** Stands for a part that was not looked into, which could do anything. */
+const UNKNOWN: Segment = { program: '', args: [], writes: true };
 const SHELLS = new Set(['sh', 'bash', 'zsh', 'dash']);
 
 /** The commands of a script in order, with those in substitutions and in `bash -c`. Nothing is run or expanded. */
 export function segmentsOf(script: string | string[]): Segment[] {
   const segments: Segment[] = [];
+  let allowance = SUBSTITUTED;
 
   function add([name = '', ...args]: string[], writes: boolean, depth: number): void {
     const program = programName(name);
@@ -25,8 +30,13 @@ export function segmentsOf(script: string | string[]): Segment[] {
     else if (program) segments.push({ program, args, writes });
   }
 
-  function visit(node: SyntaxNode | undefined, inherited: boolean, depth: number): void {
-    if (!node || depth > DEEPEST) return;
+  function visit(node: SyntaxNode, inherited: boolean, depth: number): void {
+    const isSubstitution = node.type === 'CommandExpansion' || node.type === 'ProcessSubstitution';
+    if (isSubstitution) allowance -= node.end - node.pos;
+    if (depth > DEEPEST || (isSubstitution && allowance < 0)) {
+      segments.push(UNKNOWN);
+      return;
+    }
     const writes = inherited || ('redirects' in node && node.redirects.some(writesFile));
     if (node.type === 'Command') add(wordsOf(node), writes, depth);
     forEachChild(node, (child) => visit(child, writes, depth + 1));
