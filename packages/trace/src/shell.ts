@@ -1,4 +1,4 @@
-import { type Command, forEachChild, type ParsedScript, parse, type Redirection, type SyntaxNode } from 'unbash';
+import { type Command, forEachChild, parse, type Redirection, type SyntaxNode } from 'unbash';
 
 /** One simple command of a script, with its quoting undone. */
 export interface Segment {
@@ -11,7 +11,8 @@ export interface Segment {
 
 /** A longer script is nearly all the body of a file that it writes. */
 const LONGEST_SCRIPT = 64 * 1024;
-/** A substitution is parsed again at each level that it is nested in, so they share an allowance. */
+/** A substitution is parsed again at each level that it is nested in, so their number and length are bounded. */
+const MOST_SUBSTITUTIONS = 32;
 const SUBSTITUTED = 8 * 1024;
 const DEEPEST = 64;
 /** Stands for a part that was not looked into, which could do anything. */
@@ -23,10 +24,16 @@ export function segmentsOf(script: string | string[]): Segment[] {
   const segments: Segment[] = [];
   let allowance = SUBSTITUTED;
 
+  function read(text: string, writes: boolean, depth: number): void {
+    const start = startOf(text);
+    visit(parse(start), writes, depth);
+    if (start.length < text.length) segments.push(UNKNOWN);
+  }
+
   function add([name = '', ...args]: string[], writes: boolean, depth: number): void {
     const program = programName(name);
     const inner = SHELLS.has(program) && /^-l?c$/.test(args[0] ?? '') ? args[1] : undefined;
-    if (inner !== undefined) visit(parseScript(inner), writes, depth + 1);
+    if (inner !== undefined) read(inner, writes, depth + 1);
     else if (program) segments.push({ program, args, writes });
   }
 
@@ -42,7 +49,7 @@ export function segmentsOf(script: string | string[]): Segment[] {
     forEachChild(node, (child) => visit(child, writes, depth + 1));
   }
 
-  if (typeof script === 'string') visit(parseScript(script), false, 0);
+  if (typeof script === 'string') read(script, false, 0);
   else add(script, false, 0);
   return segments;
 }
@@ -50,7 +57,11 @@ export function segmentsOf(script: string | string[]): Segment[] {
 /** The name by which a program is known, however it was called. */
 export const programName = (word: string): string => (word.split(/[\\/]/).at(-1) ?? '').toLowerCase();
 
-const parseScript = (script: string): ParsedScript => parse(script.slice(0, LONGEST_SCRIPT));
+/** As much of a script as can be parsed without holding up the event loop. */
+function startOf(script: string): string {
+  const start = script.slice(0, LONGEST_SCRIPT);
+  return start.slice(0, [...start.matchAll(/[$<>]\(/g)][MOST_SUBSTITUTIONS]?.index);
+}
 
 const wordsOf = ({ name, args }: Command): string[] =>
   name ? [name.value, ...args.map((arg) => (arg.type === 'Word' ? arg.value : arg.text))] : [];

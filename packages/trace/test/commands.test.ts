@@ -65,8 +65,9 @@ test.each([
 });
 
 test('does not look into substitutions without end', () => {
-  expect(classify(segmentsOf('ls $(ls);'.repeat(100)))).toBe('search');
-  expect(classify(segmentsOf('ls $(ls);'.repeat(2000)))).toBe('exec');
+  expect(classify(segmentsOf('ls $(ls);'.repeat(32)))).toBe('search');
+  expect(classify(segmentsOf('ls $(ls);'.repeat(33)))).toBe('exec');
+  expect(classify(segmentsOf(`ls $(ls ${'a'.repeat(9000)})`))).toBe('exec');
 });
 
 test.each(['(', '$(', '"$(', '{ ', '${a:-', '`', 'if ', '$((', '[[ ( ', 'a|', '<(', '{a,'])(
