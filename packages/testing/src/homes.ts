@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import { onTestFinished } from 'vitest';
 
 /** An empty folder, or a copy of one, that is removed when the current test ends. */
-export function tempHome(copyOf?: string): string {
+export function tempHome(copyOf?: string | URL): string {
   const home = realpathSync(mkdtempSync(join(tmpdir(), 'turntail-test-')));
   onTestFinished(() => rmSync(home, { recursive: true, force: true }));
   if (copyOf) cpSync(copyOf, home, { recursive: true });
