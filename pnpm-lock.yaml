@@ -112,6 +112,15 @@ importers:
         specifier: ^4.6.7
         version: 4.6.7
 
+  packages/reader-kimi:
+    dependencies:
+      '@turntail/core':
+        specifier: workspace:^
+        version: link:../core
+      zod:
+        specifier: ^4.6.7
+        version: 4.6.7
+
   packages/reader-pi:
     dependencies:
       '@turntail/core':

@@ -1,0 +1,13 @@
+import { join } from 'node:path';
+import { defineReader, type Reader, type ReaderOptions } from '@turntail/core';
+import { connect } from './store.ts';
+
+/** A reader of Kimi Code's sessions, under `$KIMI_CODE_HOME` or `~/.kimi-code`. */
+export const kimi: (options?: ReaderOptions) => Reader = defineReader({
+  id: 'kimi',
+  name: 'Kimi Code',
+  aliases: ['kimicode'],
+  variable: 'KIMI_CODE_HOME',
+  roots: ({ home, env }) => [env.KIMI_CODE_HOME || join(home, '.kimi-code')],
+  connect,
+});

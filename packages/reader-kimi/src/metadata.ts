@@ -1,0 +1,124 @@
+// The small files beside the journals. These three are the only others that are ever opened.
+import { basename, join } from 'node:path';
+import { HistoryError, quote, type Scan } from '@turntail/core';
+import { type Files, readRange, statOf } from '@turntail/core/jsonl';
+import * as z from 'zod/mini';
+import { loose } from './records.ts';
+import { parseJson } from './tools.ts';
+
+const FILE_BYTES = 256 * 1024;
+
+/** How many directory entries, and bytes of metadata, may be read. */
+export interface Budget {
+  entries: number;
+  bytes: number;
+  indexBytes: number;
+}
+
+/** What finding one session may read. */
+export const LOOK_UP: Budget = { entries: 2048, bytes: 4 * 1024 * 1024, indexBytes: FILE_BYTES };
+/** A listing goes through a store of any size. */
+export const LISTING: Budget = { entries: Infinity, bytes: Infinity, indexBytes: 64 * 1024 * 1024 };
+
+const text = loose(z.string());
+/** Epoch milliseconds, which protocol 1.4 writes as a date. */
+const time = loose(z.union([z.number(), z.pipe(z.string(), z.transform(Date.parse))]));
+
+const State = z.object({
+  id: text,
+  cwd: text,
+  workDir: text,
+  custom: loose(z.object({ cwd: text })),
+  title: text,
+  createdAt: time,
+  updatedAt: time,
+  archived: loose(z.boolean()),
+  agents: loose(z.record(z.string(), loose(z.object({ parentAgentId: text })))),
+});
+const IndexRow = z.object({ sessionId: z.string(), sessionDir: text, workDir: text, deleted: loose(z.boolean()) });
+const Workspaces = z.object({ workspaces: z.record(z.string(), loose(z.object({ root: z.string() }))) });
+
+/** A session's `state.json`. */
+export type State = Omit<z.infer<typeof State>, 'workDir' | 'custom'>;
+
+/** The last row of each session in `session_index.jsonl`, and whether they come from all of it or only its end. */
+export interface Index {
+  rows: Map<string, { bucket?: string; workDir?: string; deleted?: boolean }>;
+  isWhole: boolean;
+}
+
+/** Reads a store's folders and small files, until a budget is spent. */
+export type Metadata = ReturnType<typeof metadata>;
+
+export const statePath = (folder: string): string => join(folder, 'state.json');
+export const indexPath = (root: string): string => join(root, 'session_index.jsonl');
+
+/** Starts one look-up or listing. */
+export function metadata(files: Files, scan: Scan, budget: Budget) {
+  let { entries, bytes } = budget;
+
+  /** The end of a file, if there is one. */
+  function readEnd(path: string, mostBytes: number): { text: string; isWhole: boolean } | undefined {
+    if (!statOf(path)) return undefined;
+    const stats = files.inspect(path);
+    const start = Math.max(0, stats.size - mostBytes);
+    bytes -= stats.size - start;
+    if (bytes < 0) throw tooLarge('takes more than 4 MiB of metadata');
+    return { text: new TextDecoder().decode(readRange(path, stats, start, stats.size)), isWhole: start === 0 };
+  }
+
+  function readWhole(path: string): string | undefined {
+    const { text, isWhole = true } = readEnd(path, FILE_BYTES) ?? {};
+    if (isWhole) return text;
+    throw new HistoryError('too_large', `${quote(path)} is over 256 KiB, far more than Kimi Code writes. Repair it.`);
+  }
+
+  return {
+    /** The folders in a folder. Kimi keeps caches in those whose names start with a dot. */
+    folders(folder: string): string[] {
+      const found = files.list(folder, scan, entries + 1);
+      entries -= found.length;
+      if (entries < 0) throw tooLarge('takes more than 2,048 directory entries');
+      return found.flatMap(({ name, isFolder }) => (isFolder && !name.startsWith('.') ? [name] : [])).sort();
+    },
+
+    /** The state of the session in a folder, or undefined if it has none. */
+    state(folder: string): State | undefined {
+      const path = statePath(folder);
+      const json = readWhole(path);
+      if (json === undefined) return undefined;
+      // Protocol 1.4 overwrites this file in place, which empties it first.
+      if (json === '')
+        throw new HistoryError('busy', `${quote(path)} is empty, as it is while being saved. Try again.`);
+      const state = State.safeParse(parseJson(json)).data;
+      if (!state) throw new HistoryError('corrupt', `${quote(path)} is not a JSON object. Repair or remove it.`);
+      if ((state.id ?? basename(folder)) !== basename(folder)) {
+        throw new HistoryError('ambiguous', `${quote(path)} is another session's. Name its folder after the id in it.`);
+      }
+      return { ...state, cwd: state.cwd ?? state.workDir ?? state.custom?.cwd };
+    },
+
+    /** A root's index. With `only`, lines that do not hold that id are not parsed. */
+    index(root: string, only = ''): Index {
+      const { text = '', isWhole = true } = readEnd(indexPath(root), budget.indexBytes) ?? {};
+      const rows: Index['rows'] = new Map();
+      for (const line of text.split('\n').filter((each) => each.includes(only))) {
+        const { sessionId, sessionDir, workDir, deleted } = IndexRow.safeParse(parseJson(line)).data ?? {};
+        // The path is absolute and goes stale when a home is copied, so only its bucket's name is of use.
+        if (sessionId) rows.set(sessionId, { bucket: sessionDir?.split(/[\\/]/).at(-2), workDir, deleted });
+      }
+      return { rows, isWhole };
+    },
+
+    /** The directory that each bucket is registered for. */
+    workspaces(root: string): { bucket: string; workDir?: string }[] {
+      const { workspaces = {} } =
+        Workspaces.safeParse(parseJson(readWhole(join(root, 'workspaces.json')) ?? '')).data ?? {};
+      return Object.entries(workspaces).map(([bucket, workspace]) => ({ bucket, workDir: workspace?.root }));
+    },
+  };
+}
+
+/** The error for a look-up that would pass its budget. */
+export const tooLarge = (why: string): HistoryError =>
+  new HistoryError('too_large', `Finding this Kimi Code session ${why}. Give its id with its cwd, or its path.`);

@@ -1,0 +1,126 @@
+// The fields that we read from a journal. What is not named here has no way out of the store.
+import * as z from 'zod/mini';
+import { damaged, unknown } from './refusals.ts';
+
+/** A field that is dropped, rather than its record refused, when it is not as expected. */
+export const loose = <T extends z.ZodMiniType>(schema: T) => z.catch(z.optional(schema), undefined);
+const text = loose(z.string());
+const tokens = loose(z.number());
+const flag = loose(z.boolean());
+const turns = z.int().check(z.positive());
+
+const Part = z.object({ type: z.string(), text, think: text, meta: loose(z.object({ source: text })) });
+const Content = z.union([z.string(), z.array(Part)]);
+
+/** Who wrote a message. These fields decide what is shown and what an undo counts, so they are strict. */
+const Origin = z.object({
+  kind: z.string(),
+  inTurn: z.optional(z.boolean()),
+  trigger: z.optional(z.string()),
+  skillActivations: z.optional(z.array(z.unknown())),
+  phase: text,
+  skillName: text,
+  skillArgs: text,
+  pluginId: text,
+  commandName: text,
+  commandArgs: text,
+});
+
+const Message = z.object({
+  role: z.string(),
+  id: text,
+  content: Content,
+  origin: z.optional(Origin),
+  toolCalls: loose(z.array(z.object({ id: z.string(), name: z.string(), arguments: text }))),
+  toolCallId: text,
+  isError: flag,
+});
+
+const Result = z.object({ output: z.optional(Content), isError: flag });
+const Usage = z.object({ inputOther: tokens, output: tokens, inputCacheRead: tokens, inputCacheCreation: tokens });
+
+const LoopEvent = z.discriminatedUnion('type', [
+  z.object({ type: z.literal('step.begin'), uuid: z.string() }),
+  z.object({ type: z.literal('content.part'), stepUuid: z.string(), part: Part }),
+  z.object({
+    type: z.literal('tool.call'),
+    stepUuid: z.string(),
+    toolCallId: z.string(),
+    name: z.string(),
+    args: z.optional(z.unknown()),
+  }),
+  z.object({ type: z.literal('tool.result'), toolCallId: z.string(), result: Result }),
+  z.object({ type: z.literal('step.end'), uuid: z.string(), usage: loose(Usage) }),
+]);
+
+const TopLevel = z.discriminatedUnion('type', [
+  z.object({ type: z.literal('metadata'), protocol_version: z.string() }),
+  z.object({ type: z.literal('context.append_message'), message: Message }),
+  z.object({ type: z.literal(['context.apply_compaction', 'context.clear']) }),
+  z.object({
+    type: z.literal('agent.switched'),
+    turns,
+    base: z.object({ line: z.int().check(z.nonnegative()) }),
+    legacyUndoLine: z.optional(z.int()),
+  }),
+  z.object({ type: z.literal('context.undo'), count: turns }),
+  z.object({ type: z.literal('context.undone'), turns }),
+  z.object({ type: z.literal('llm.request'), model: text }),
+  z.object({ type: z.literal('subagent.spawned'), subagentId: text, parentToolCallId: text }),
+  z.object({ type: z.literal('turn.cancel'), target: text }),
+  z.object({ type: z.literal('turn.ended'), reason: text }),
+]);
+
+const Envelope = z.object({
+  type: z.string(),
+  time: loose(z.number()),
+  reason: text,
+  event: loose(z.looseObject({ type: z.string() })),
+});
+
+const typesOf = (union: typeof TopLevel | typeof LoopEvent) =>
+  new Set<string>(union.def.options.flatMap((option) => option.shape.type.def.values));
+const [TOP_LEVEL, LOOP_EVENTS] = [typesOf(TopLevel), typesOf(LoopEvent)];
+
+export type Content = z.infer<typeof Content>;
+export type Message = z.infer<typeof Message>;
+export type Result = z.infer<typeof Result>;
+
+/** One line of a journal. A loop event stands for the record around it, and `copy` for the engine's own messages. */
+export type KimiRecord = (z.infer<typeof TopLevel | typeof LoopEvent> | { type: 'copy' | 'bookkeeping' }) & {
+  time?: number;
+};
+
+/** Reads a line's object, and throws unless it is either understood or safe to pass over. */
+export function decode(value: object): KimiRecord {
+  const { type, time, reason, event } = required(Envelope, value, 'a record with no type');
+  if (type === 'agent.switched' && reason !== 'undo') throw unknown('a branch switch that is not an undo');
+  if (TOP_LEVEL.has(type)) return { ...required(TopLevel, value, `a malformed ${type} record`), time };
+  if (type === 'context.append_loop_event') {
+    if (event && !LOOP_EVENTS.has(event.type)) return { type: 'bookkeeping' };
+    return { ...required(LoopEvent, event, `a malformed ${type} record`), time };
+  }
+  if (type.startsWith('context.') && type !== 'context.update_token_count') throw unknown('a new context.* record');
+  return { type: type === 'agent.message.appended' || type.startsWith('human.') ? 'copy' : 'bookkeeping' };
+}
+
+function required<T>(schema: z.ZodMiniType<T>, value: unknown, fault: string): T {
+  const { data } = schema.safeParse(value);
+  if (data === undefined) throw damaged(fault);
+  return data;
+}
+
+const Questions = z.object({
+  questions: z.array(z.object({ question: z.string(), options: loose(z.array(z.object({ label: z.string() }))) })),
+});
+const Answers = z.object({ answers: z.record(z.string(), text) });
+const Todos = z.object({ todos: z.array(z.object({ title: z.string(), status: text })) });
+
+/** The questions in the input of `AskUserQuestion`. */
+export const questionsIn = (input: unknown) => Questions.safeParse(input).data?.questions;
+
+/** The answers in its output, by question. */
+export const answersIn = (output: unknown) => new Map(Object.entries(Answers.safeParse(output).data?.answers ?? {}));
+
+/** The list in the input of `TodoList`. A call without one only reads the list. */
+export const todosIn = (input: unknown) => Todos.safeParse(input).data?.todos;
