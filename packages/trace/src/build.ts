@@ -40,7 +40,7 @@ export async function buildTrace(session: OpenSession, root: string | undefined,
     } else {
       model ??= entry.model && cut(entry.model, NAME_LENGTH);
       for (const call of entry.tools.toReversed()) {
-        if (hasEnded(call)) events.push(await toEvent(call, entry));
+        if (hasEnded(call)) events.push(toEvent(call, entry));
         if (isLaunch(call)) {
           marks.push({ seq: events.length, type: 'subagent', note: cut(call.name, NAME_LENGTH) });
           launches.push([shownId(session, call), call.subagent ?? null]);
@@ -59,11 +59,11 @@ export async function buildTrace(session: OpenSession, root: string | undefined,
 function eventMaker(project: Project) {
   const findTargets = targetFinder(project);
 
-  return async (call: DraftCall, { timestamp, tools }: Extract<Draft, { role: 'assistant' }>): Promise<TraceEvent> => {
+  return (call: DraftCall, { timestamp, tools }: Extract<Draft, { role: 'assistant' }>): TraceEvent => {
     // The calls that a script made are events of their own, so the script must not count their files again.
     const isScript = call.kind === 'execute' && tools.some(({ parent }) => parent === call.id);
     const { action, mentions }: Effect = isScript ? { action: 'exec', mentions: [] } : effectOf(call, project);
-    const { targets, outside } = await findTargets(call.status === 'denied' ? [] : mentions);
+    const { targets, outside } = findTargets(call.status === 'denied' ? [] : mentions);
     const isError = call.status === 'error' || call.status === 'denied';
     const input = readInput(call.input);
     const verb = cut(input.texts('command').join(' ') || input.text('description') || call.name, VERB_LENGTH);

@@ -1,4 +1,4 @@
-import { stat } from 'node:fs/promises';
+import { statSync } from 'node:fs';
 import { join } from 'node:path';
 import { LRUCache } from 'lru-cache';
 import type { Target, Touch } from './model.ts';
@@ -15,19 +15,19 @@ const LONGEST_PATH = 4096;
 export function targetFinder(project: Project) {
   const known = new LRUCache<string, boolean>({ max: 50_000 });
 
-  async function exists(path: string): Promise<boolean> {
-    const found = known.get(path) ?? (project.root !== undefined && (await isFile(join(project.root, path))));
+  function exists(path: string): boolean {
+    const found = known.get(path) ?? (project.root !== undefined && isFile(join(project.root, path)));
     known.set(path, found);
     return found;
   }
 
-  return async (mentions: Target[]): Promise<{ targets: Target[]; outside: Outside[] }> => {
+  return (mentions: Target[]): { targets: Target[]; outside: Outside[] } => {
     const targets: Target[] = [];
     const outside: Outside[] = [];
     for (const { path, touch, lines, weak } of merge(mentions)) {
       const place = project.locate(path);
       if (typeof place === 'object') outside.push(place);
-      else if (place && (!weak || (await exists(place)))) {
+      else if (place && (!weak || exists(place))) {
         targets.push({ path: place, touch, ...(lines?.length && { lines }), ...(weak && { weak }) });
       }
     }
@@ -48,8 +48,11 @@ function merge(mentions: Target[]): Iterable<Target> {
   return merged.values();
 }
 
-const isFile = (path: string): Promise<boolean> =>
-  stat(path).then(
-    (found) => found.isFile(),
-    () => false,
-  );
+/** Most guesses are wrong, and only the synchronous call can say so without the cost of an error. */
+function isFile(path: string): boolean {
+  try {
+    return statSync(path, { throwIfNoEntry: false })?.isFile() ?? false;
+  } catch {
+    return false;
+  }
+}
