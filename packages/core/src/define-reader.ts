@@ -25,8 +25,8 @@ export function defineReader(provider: Provider): (options?: ReaderOptions) => R
       roots,
       bounds,
       list: (filter, scan, after) => sessionsOf(provider.id, store, filter, scan, after),
-      open: async (ref, { signal } = {}) =>
-        openSession(provider.id, await resolveRef({ provider, settings, store }, ref, signal), bounds),
+      open: async (ref, { signal, observe } = {}) =>
+        openSession(provider.id, await resolveRef({ provider, settings, store }, ref, signal, observe), bounds),
     };
     return readerOf(source, () => store.close?.());
   };

@@ -108,6 +108,8 @@ export async function listSessions(
   listers: readonly Lister[],
   cursorTtlMs: number,
   options: SessionFilter & Paged = {},
+  /** For a caller that lists its providers one at a time: all of them, so that a shared root is listed once. */
+  among = listers,
 ): Promise<SessionPage> {
   const limit = checkLimit(options.limit, DEFAULT_LIMIT);
   const filter = {
@@ -126,7 +128,7 @@ export async function listSessions(
   const advance = async (stream: (typeof streams)[number]) => {
     try {
       let next = await stream.rest.next();
-      while (!next.done && belongsToAnother(next.value, listers)) next = await stream.rest.next();
+      while (!next.done && belongsToAnother(next.value, among)) next = await stream.rest.next();
       if (!next.done) fronts.push({ ...next.value, stream });
     } catch (error) {
       if (!(error instanceof HistoryError)) throw error;

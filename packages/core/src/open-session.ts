@@ -32,8 +32,8 @@ export function openSession(provider: string, transcript: Transcript, bounds: Bo
     readAnchor: (anchor) => readAnchor(transcript, anchor),
     select: (leaf) => transcript.select?.(leaf),
     slice: (options) => readSlice(session, bounds, options),
-    async plan({ signal } = {}) {
-      const plan = await transcript.plan?.(createScan(signal));
+    async plan({ signal, note = () => {} } = {}) {
+      const plan = await transcript.plan?.({ ...createScan(signal), note });
       return plan && clipPlan(plan, Math.min(bounds.textBytes, bounds.pageBytes / 8));
     },
     present(draft, view) {

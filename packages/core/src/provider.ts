@@ -155,6 +155,15 @@ export type Change =
   /** Anything may have changed, and old positions mean nothing. */
   | { type: 'rewritten' };
 
+/** What kind of record was met, and which release or format wrote it. Both are as the store has them, unchecked. */
+export interface Sighting {
+  type?: unknown;
+  version?: unknown;
+}
+
+/** Hears of the records that a read meets. It may hear of one twice. */
+export type Observer = (sighting: Sighting) => void;
+
 /** One call's account of its work, which a provider keeps up to date. */
 export interface Scan {
   /** Bytes read so far. A page ends at the first position after this passes `scanBytes`. */
@@ -163,6 +172,8 @@ export interface Scan {
   unverified: boolean;
   /** What the caller will look at, if not everything: `text` needs no call's input or output, `links` only positions. */
   readonly wants?: 'text' | 'links';
+  /** Set only by a caller that surveys a store. Call it with `?.` for each record, known or not, and each version. */
+  readonly observe?: Observer;
   /** Counts something that was skipped. The code is fixed wording, never text from the store. */
   note(code: string): void;
   /** Tells of a part of the store that could not be looked at, without failing the call. */

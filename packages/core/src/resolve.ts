@@ -11,9 +11,10 @@ export async function resolveRef(
   { provider, settings, store }: { provider: Provider; settings: Settings; store: Store },
   ref: SessionRef,
   signal?: AbortSignal,
+  observe?: Scan['observe'],
 ): Promise<Transcript> {
   const target = checkRef(ref);
-  const scan = createScan(signal);
+  const scan = createScan(signal, undefined, observe);
   await scan.pause();
   // A folder that could not be looked in explains a miss better than the miss does.
   const missing = (what: string) => scan.problems[0] ?? notFound(provider, settings, what);

@@ -31,7 +31,7 @@ export interface Tally extends Scan {
 }
 
 /** Starts one call's account of its work. */
-export function createScan(signal?: AbortSignal, wants?: Scan['wants']): Tally {
+export function createScan(signal?: AbortSignal, wants?: Scan['wants'], observe?: Scan['observe']): Tally {
   signal?.throwIfAborted();
   const counts = new Map<string, number>();
   const problems: HistoryError[] = [];
@@ -39,6 +39,7 @@ export function createScan(signal?: AbortSignal, wants?: Scan['wants']): Tally {
     bytes: 0,
     unverified: false,
     wants,
+    observe,
     problems,
     note: (code) => void counts.set(code, (counts.get(code) ?? 0) + 1),
     report: (problem) => void problems.push(problem),

@@ -2,6 +2,7 @@ import type { Bounds } from './bounds.ts';
 import { clipEntry } from './clip.ts';
 import type { Entry, PlanItem, View } from './model.ts';
 import { isEntry } from './provider.ts';
+import { createScan } from './scan.ts';
 import type { Bookmark, OpenSession, Slice } from './source.ts';
 import { defined, jsonBytes, jsonCeiling } from './text.ts';
 import { inView } from './view.ts';
@@ -34,7 +35,8 @@ export async function readSlice(
   bounds: Bounds,
   { view, limit, from, signal }: { view: View; limit: number; from?: Bookmark; signal?: AbortSignal },
 ): Promise<Slice> {
-  const plan = await session.plan({ signal });
+  const planning = createScan(signal);
+  const plan = await session.plan({ signal, note: planning.note });
   const walk = session.walk({ from, signal });
   const entries: Entry[] = [];
   const marks: Slice['marks'] = [];
@@ -64,7 +66,7 @@ export async function readSlice(
     total: from || hasMore ? null : entries.length,
     branch: walk.branch,
     plan,
-    diagnostics: walk.diagnostics,
+    diagnostics: [...walk.diagnostics, ...planning.diagnostics()],
   });
   return { page, rest, oldest: walk.passed, marks };
 }

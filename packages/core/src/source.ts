@@ -4,7 +4,7 @@ import type { Bounds } from './bounds.ts';
 import { HistoryError } from './errors.ts';
 import type { Lister } from './listing.ts';
 import type { Entry, Page, PlanItem, Session, SessionRef, View } from './model.ts';
-import type { Change, Draft, Leaf, Position, Step } from './provider.ts';
+import type { Change, Draft, Leaf, Observer, Position, Step } from './provider.ts';
 import type { Abortable, Reader } from './reader.ts';
 
 /** A reader, as other packages see it. */
@@ -15,7 +15,7 @@ export interface Source extends Lister {
   readonly aliases: readonly string[];
   readonly roots: readonly string[];
   readonly bounds: Bounds;
-  open(ref: SessionRef, options?: Abortable): Promise<OpenSession>;
+  open(ref: SessionRef, options?: { observe?: Observer } & Abortable): Promise<OpenSession>;
 }
 
 /** One session, as of when it was opened or last refreshed. It needs no closing. */
@@ -39,7 +39,8 @@ export interface OpenSession {
   attach?(wake: () => void, signal: AbortSignal): Promise<void>;
   /** Makes later walks follow the branch that a running agent has selected. Only some formats heed it. */
   select?(leaf: Leaf): void;
-  plan(options?: Abortable): Promise<PlanItem[] | undefined>;
+  /** The current plan. `note` hears of what was skipped on the way to it. */
+  plan(options?: { note?(code: string): void } & Abortable): Promise<PlanItem[] | undefined>;
   /** An entry as a view shows it and within the bounds, or undefined if the view hides it. */
   present(draft: Draft, view: View): Entry | undefined;
   /** Whether a bookmark's newest entry is still on the branch. Appends leave it there; an undo may not. */
@@ -63,6 +64,8 @@ export interface WalkOptions extends Abortable {
   toward?: number;
   /** Calls may come without their inputs and outputs. */
   textOnly?: boolean;
+  /** Hears of the type and version of each record, from the providers that report them. */
+  observe?: Observer;
 }
 
 /** One pass backwards over a session. */

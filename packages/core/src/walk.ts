@@ -16,7 +16,7 @@ export const stale = (): HistoryError =>
  */
 export function startWalk(transcript: Transcript, options: WalkOptions = {}): Walk {
   const { from, signal, sieve, toward } = options;
-  const scan = createScan(signal, options.textOnly ? 'text' : undefined);
+  const scan = createScan(signal, options.textOnly ? 'text' : undefined, options.observe);
   const shortcuts = sieve || toward !== undefined ? new Shortcuts(transcript, scan, options) : undefined;
   let head = from?.head;
   let floor: number | undefined;

@@ -28,7 +28,7 @@ export function exportAll(readers: readonly Reader[], options: ExportAllOptions 
     for (const reader of readers) {
       // A listing is ordered by last update, so one read in pages would miss a session that is updated meanwhile.
       const filter = { cwd, descendants, subagents, limit: Infinity, signal };
-      const { sessions, problems } = await listSessions([reader.source], Infinity, filter);
+      const { sessions, problems } = await listSessions([reader.source], Infinity, filter, readers.map(sourceOf));
       for (const problem of problems) await onProblem(problem);
       for (const session of sessions) {
         progress.sessions++;

@@ -3,7 +3,7 @@ import { defineJsonlReader } from '@turntail/core/jsonl';
 import { parts } from './entries.ts';
 import { describe, outline } from './facts.ts';
 import { identify, locate, roots } from './locate.ts';
-import { decode } from './records.ts';
+import { decode, label } from './records.ts';
 import { plainText } from './text-layout.ts';
 
 /** A reader of the agent transcripts of Cursor's editor and command line, under `$CURSOR_DATA_DIR` or `~/.cursor`. */
@@ -16,6 +16,7 @@ export const cursor: (options?: ReaderOptions) => Reader = defineJsonlReader({
   locate,
   identify,
   decode,
+  label,
   plainText,
   // The command line writes each prompt over the marker that ended the turn before it.
   overwritesLastLine: true,

@@ -1,5 +1,5 @@
 // The fields that we read. What is not named here has no way out of the store.
-import type { Scan } from '@turntail/core';
+import type { Scan, Sighting } from '@turntail/core';
 import * as z from 'zod/mini';
 
 /** A field that is dropped, rather than its record, when it is not as expected. */
@@ -47,6 +47,9 @@ export function decode(value: object, scan: Scan): CursorRecord | undefined {
   if (value.role === 'user' || value.role === 'assistant') scan.note('malformed_record');
   return undefined;
 }
+
+/** A message has a role in place of a type. No record has a version. */
+export const label = (value: object): Sighting => ('role' in value ? { type: value.role } : value);
 
 const Meta = z.object({ cwd: text, title: text, createdAtMs: loose(z.number()) });
 

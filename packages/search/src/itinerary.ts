@@ -39,7 +39,12 @@ export async function planItinerary(
   if (session !== undefined) return { stops: await findOne(readers, session, signal), problems: 0 };
   const itinerary: Itinerary = { stops: [], problems: 0 };
   for (const reader of readers) {
-    const page = await listSessions([sourceOf(reader)], Infinity, { cwd, descendants: true, limit: Infinity, signal });
+    const page = await listSessions(
+      [sourceOf(reader)],
+      Infinity,
+      { cwd, descendants: true, limit: Infinity, signal },
+      readers.map(sourceOf),
+    );
     for (const found of page.sessions) itinerary.stops.push(stopAt(reader, found.id, found));
     itinerary.problems += page.problems.length;
   }

@@ -202,7 +202,8 @@ export class Journal<R> {
       const { decodeText } = this.#options;
       if (decodeText) return [{ record: decodeText(textOf(file.slice(start, end))), start, end }];
       const line = file.slice(start, end);
-      const skimmed = endsInBrace(line) ? this.#options.skim?.(line, scan.wants === 'links') : undefined;
+      const skimmed =
+        endsInBrace(line) && !scan.observe ? this.#options.skim?.(line, scan.wants === 'links') : undefined;
       if (skimmed !== undefined) return [{ record: skimmed, start, end: end - NEWLINE.length }];
       const { pieces, damaged } = parseLine(line, terminated);
       if (damaged) scan.note('damaged_record');

@@ -1,6 +1,6 @@
 import type { Part } from '../assemble.ts';
 import type { PlanItem } from '../model.ts';
-import type { Description, Leaf, Position, Provider, Scan } from '../provider.ts';
+import type { Description, Leaf, Position, Provider, Scan, Sighting } from '../provider.ts';
 import type { SessionFilter } from '../reader.ts';
 import type { Files } from './files.ts';
 import type { Journal } from './journal.ts';
@@ -17,6 +17,8 @@ export interface JsonlProvider<R, F> extends Omit<Provider, 'connect'> {
   identify(path: string): { id?: string; parent?: string };
   /** Picks the fields that we read from a line's object. Undefined skips it. It may `note` why, or throw. */
   decode(value: object, scan: Scan): R | undefined;
+  /** The type and version of a line's object, for a survey of the store. By default, its `type` and `version`. */
+  label?(value: object): Sighting;
   /** For agents that also have a layout in plain text: the files with this ending, and the record of one line. */
   plainText?: { extension: string; decode(line: string): R };
   /** Whether the agent takes back its last line in ordinary use. A feed then sends that as a change. */

@@ -38,7 +38,10 @@ export async function resolveFile<R, F>(
     const journal = new Journal(file, {
       files,
       recordBytes: bounds.recordBytes,
-      decode: provider.decode,
+      decode(value, reading) {
+        reading.observe?.(provider.label?.(value) ?? value);
+        return provider.decode(value, reading);
+      },
       decodeText,
       overwritesLastLine,
       skim: provider.skim,

@@ -27,6 +27,8 @@ export interface Context {
   /** Every reader, or the one that `--provider` names. */
   readers: Reader[];
   sessions: Reader['sessions'];
+  /** The folder that `--home` names. */
+  home?: string;
   cwd: string;
   out: Terminal;
   err: Terminal;
@@ -62,7 +64,7 @@ export function contextOf(host: Host, out: Terminal, err: Terminal): WithContext
       const signal = AbortSignal.any([out.broken, ...(host.signal ? [host.signal] : [])]);
       const sessions: Reader['sessions'] = (options): Promise<SessionPage> =>
         listSessions(sources, Infinity, { ...options, signal });
-      await body({ readers, sessions, cwd: host.cwd, out, err, signal });
+      await body({ readers, sessions, home, cwd: host.cwd, out, err, signal });
     } finally {
       history.close();
     }

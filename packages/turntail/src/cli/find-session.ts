@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { resolve, sep } from 'node:path';
-import { HistoryError, quote, type Reader, type Session, type SessionRef } from '@turntail/core';
+import { HistoryError, listSessions, quote, type Reader, type Session, type SessionRef } from '@turntail/core';
 import type { Context } from './context.ts';
 
 /** A session, and how to ask for it. */
@@ -20,7 +20,7 @@ export async function findSession(context: Context, name: string | undefined): P
     return byPath(context, path);
 
   const { found, errors } = await askAll(context.readers, name, context);
-  const matches = found.length ? found : await byPrefix(context, name);
+  const matches = found.length ? await withoutRepeats(context, found) : await byPrefix(context, name);
   const [only] = matches;
   if (only && matches.length === 1) return only;
   if (only) {
@@ -60,10 +60,19 @@ async function byPath(context: Context, path: string): Promise<Found> {
   );
 }
 
+/** Related agents that share a folder all find its sessions, and the listing knows whose each one is. */
+async function withoutRepeats(context: Context, found: Found[]): Promise<Found[]> {
+  if (!found[0] || found.length === 1) return found;
+  const listed = await byPrefix(context, found[0].session.id);
+  const own = found.filter(({ reader }) => listed.some((match) => match.reader === reader));
+  return own.length ? own : found;
+}
+
 async function byPrefix({ readers, signal }: Context, prefix: string): Promise<Found[]> {
   const found: Found[] = [];
+  const [filter, among] = [{ limit: Infinity, subagents: true, signal }, readers.map(({ source }) => source)];
   for (const reader of readers) {
-    const { sessions } = await reader.sessions({ limit: Infinity, subagents: true, signal });
+    const { sessions } = await listSessions([reader.source], Infinity, filter, among);
     for (const session of sessions) {
       if (session.id.startsWith(prefix) || session.resumeId?.startsWith(prefix))
         found.push({ reader, ref: session.id, session });

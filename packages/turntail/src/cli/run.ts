@@ -1,6 +1,7 @@
 import { HistoryError } from '@turntail/core';
 import { Command, CommanderError } from 'commander';
 import manifest from '../../package.json' with { type: 'json' };
+import { addDoctor } from './commands/doctor.ts';
 import { addExport } from './commands/export.ts';
 import { addList } from './commands/list.ts';
 import { addShow } from './commands/show.ts';
@@ -11,7 +12,7 @@ import { addTurns } from './commands/turns.ts';
 import { contextOf, type Host } from './context.ts';
 import { plain, plainLine, Terminal } from './terminal.ts';
 
-const COMMANDS = [addList, addShow, addTail, addTurns, addStats, addTrace, addExport];
+const COMMANDS = [addList, addShow, addTail, addTurns, addStats, addTrace, addExport, addDoctor];
 
 /** Runs the command line, and gives its exit code: 1 when a store cannot be read, and 2 for a wrong argument. */
 export async function run(args: string[], host: Host): Promise<number> {

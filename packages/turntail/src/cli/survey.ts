@@ -1,0 +1,101 @@
+// What is safe to say of a store in public: counts, fixed codes, and the short names that agents give their records.
+import { existsSync } from 'node:fs';
+import { sep } from 'node:path';
+import { HistoryError, listSessions, type Observer, type Source } from '@turntail/core';
+
+/** How much of each session's end is read. */
+const SAMPLE_BYTES = 4 * 1024 * 1024;
+const MOST_NAMES = 64;
+
+// A store can put anything in these fields. Words of letters leave no room for a sentence, a path or a key.
+const TYPE = /^(?=.{1,64}$)([a-z]{1,32}\d?|\d{1,4})([_.:/-]([a-z]{1,32}\d?|\d{1,4})){0,7}$/i;
+const VERSION = /^(?=.{1,32}$)v?\d{1,8}([.+-][a-z\d]{1,12}){0,6}$/i;
+/** Stands for the names that are not shown. */
+const WITHHELD = '(other)';
+
+/** What was found of one provider's store. */
+export interface Survey {
+  provider: string;
+  name: string;
+  roots: { path: string; exists: boolean }[];
+  sessions: number;
+  /** How many of the newest were read without an error. Versions and record types come from the newest alone. */
+  read: number;
+  versions: string[];
+  recordTypes: string[];
+  /** Error and diagnostic codes. Their messages can hold a project's path, so they are left out. */
+  problems: { code: string; count: number }[];
+}
+
+/** What `survey` takes. */
+export interface SurveyOptions {
+  /** Every source that is being surveyed, so that the sessions of a shared root are counted once. */
+  among: readonly Source[];
+  /** Shown as `~`, since it holds the person's name. */
+  home: string;
+  /** How many of the newest sessions to read. */
+  limit: number;
+  signal: AbortSignal;
+}
+
+/** Lists a store and reads the ends of its newest sessions. */
+export async function survey(source: Source, { among, home, limit, signal }: SurveyOptions): Promise<Survey> {
+  const [versions, types] = [namesLike(VERSION), namesLike(TYPE)];
+  const observe: Observer = ({ version, type }) => {
+    versions.add(version);
+    types.add(type);
+  };
+  const counts = new Map<string, number>();
+  const note = (code: string, count = 1) => void counts.set(code, (counts.get(code) ?? 0) + count);
+
+  async function sample(id: string): Promise<void> {
+    const session = await source.open(id, { signal, observe });
+    await session.plan({ signal, note });
+    const walk = session.walk({ signal, observe });
+    for await (const _ of walk) if (walk.bytes >= SAMPLE_BYTES) break;
+    for (const { code, count } of walk.diagnostics) note(code, count);
+    if (walk.branch === 'unverified') note('unverified_branch');
+  }
+
+  const { sessions, problems } = await listSessions([source], Infinity, { limit: Infinity, signal }, among);
+  for (const { code } of problems) note(code);
+  for (const { problem } of sessions.slice(limit)) if (problem) note(problem);
+  let read = 0;
+  // One that is listed with a problem is opened too: its version may be the reason.
+  for (const { id } of sessions.slice(0, limit)) {
+    try {
+      await sample(id);
+      read++;
+    } catch (error) {
+      if (!(error instanceof HistoryError)) throw error;
+      note(error.code);
+    }
+  }
+
+  return {
+    provider: source.provider,
+    name: source.name,
+    roots: source.roots.map((root) => ({
+      path: `${root}${sep}`.startsWith(home + sep) ? `~${root.slice(home.length)}` : root,
+      exists: existsSync(root),
+    })),
+    sessions: sessions.length,
+    read,
+    versions: versions.sorted(),
+    recordTypes: types.sorted(),
+    problems: Array.from(counts, ([code, count]) => ({ code, count })),
+  };
+}
+
+/** A bounded set of the untrusted values that have a certain shape. */
+function namesLike(shape: RegExp) {
+  const names = new Set<string>();
+  return {
+    add(value: unknown): void {
+      if (value === undefined || value === null) return;
+      const name = typeof value === 'string' || typeof value === 'number' ? String(value) : '';
+      if (!names.has(name)) names.add(names.size < MOST_NAMES && shape.test(name) ? name : WITHHELD);
+    },
+    sorted: () => [...names].sort(),
+  };
+}
