@@ -94,6 +94,18 @@ importers:
         specifier: workspace:^
         version: link:../core
 
+  packages/pi-live:
+    dependencies:
+      '@turntail/core':
+        specifier: workspace:^
+        version: link:../core
+      '@turntail/reader-pi':
+        specifier: workspace:^
+        version: link:../reader-pi
+      zod:
+        specifier: ^4.6.7
+        version: 4.6.7
+
   packages/reader-claude:
     dependencies:
       '@turntail/core':
@@ -187,6 +199,9 @@ importers:
       '@turntail/feed':
         specifier: workspace:^
         version: link:../feed
+      '@turntail/pi-live':
+        specifier: workspace:^
+        version: link:../pi-live
       '@turntail/reader-claude':
         specifier: workspace:^
         version: link:../reader-claude

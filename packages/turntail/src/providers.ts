@@ -1,4 +1,5 @@
 import type { Reader, ReaderOptions } from '@turntail/core';
+import { withLive } from '@turntail/pi-live';
 import { claude } from '@turntail/reader-claude';
 import { cursor } from '@turntail/reader-cursor';
 import { pi } from '@turntail/reader-pi';
@@ -6,6 +7,6 @@ import { pi } from '@turntail/reader-pi';
 /** Every reader's factory, by provider id. */
 export const PROVIDERS: Record<string, (options?: ReaderOptions) => Reader> = {
   claude,
-  pi,
+  pi: (options) => withLive(pi(options)),
   cursor,
 };

@@ -30,6 +30,7 @@ export interface Context {
   /** The folder that `--home` names. */
   home?: string;
   cwd: string;
+  env: NodeJS.ProcessEnv;
   out: Terminal;
   err: Terminal;
   signal: AbortSignal;
@@ -64,7 +65,7 @@ export function contextOf(host: Host, out: Terminal, err: Terminal): WithContext
       const signal = AbortSignal.any([out.broken, ...(host.signal ? [host.signal] : [])]);
       const sessions: Reader['sessions'] = (options): Promise<SessionPage> =>
         listSessions(sources, Infinity, { ...options, signal });
-      await body({ readers, sessions, home, cwd: host.cwd, out, err, signal });
+      await body({ readers, sessions, home, cwd: host.cwd, env: host.env, out, err, signal });
     } finally {
       history.close();
     }
