@@ -133,6 +133,25 @@ importers:
         specifier: ^4.6.7
         version: 4.6.7
 
+  packages/reader-opencode:
+    dependencies:
+      '@turntail/core':
+        specifier: workspace:^
+        version: link:../core
+      '@turntail/sqlite':
+        specifier: workspace:^
+        version: link:../sqlite
+      zod:
+        specifier: ^4.6.7
+        version: 4.6.7
+    devDependencies:
+      '@types/better-sqlite3':
+        specifier: ^7.6.13
+        version: 7.6.13
+      better-sqlite3:
+        specifier: ^12.11.1
+        version: 12.11.1
+
   packages/reader-pi:
     dependencies:
       '@turntail/core':

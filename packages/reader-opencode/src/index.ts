@@ -1,0 +1,12 @@
+import { defineReader, type Reader, type ReaderOptions } from '@turntail/core';
+import { roots } from './locate.ts';
+import { connect } from './store.ts';
+
+/** A reader of OpenCode 1.x and 2.x, in `$OPENCODE_DB` or under `~/.local/share/opencode`. */
+export const opencode: (options?: ReaderOptions) => Reader = defineReader({
+  id: 'opencode',
+  name: 'OpenCode',
+  variable: 'OPENCODE_DB',
+  roots,
+  connect,
+});

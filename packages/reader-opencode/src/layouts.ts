@@ -1,0 +1,62 @@
+// All the SQL that reads messages. The same file holds credentials, so every table is named here or in sessions.ts.
+import type { Snapshot } from '@turntail/sqlite';
+
+/** The tables in which one major version keeps a session. Each query takes named parameters. */
+export interface Layout {
+  major: 1 | 2;
+  sessions: string;
+  /** The keys of a session's messages from the key `:at`, `:id` down. */
+  keysDown: string;
+  /** The keys of its first messages. */
+  keysUp: string;
+  /** The key of the message `:id`. */
+  key: string;
+  /** The message `:id`. */
+  message(snapshot: Snapshot): string;
+  /** Its parts in order, where the store has a table for them. */
+  parts(snapshot: Snapshot): string | undefined;
+  /** The stamps of the messages from `:floor` up. */
+  stamps(snapshot: Snapshot): string;
+}
+
+/** A part changes without touching its message, so a message's stamp covers its parts. */
+const partsStamp = (table: string): string =>
+  `(SELECT sum(time_updated) || ' ' || sum(octet_length(data)) FROM ${table} WHERE message_id = m.id)`;
+
+const hasOverlay = (snapshot: Snapshot): boolean => snapshot.columns('session_part').size > 0;
+
+/** Ids hold a time that wraps every two years, so they only break ties. */
+const V1: Layout = {
+  major: 1,
+  sessions: 'session',
+  keysDown: `SELECT time_created AS at, id FROM message WHERE session_id = :session AND (time_created, id) <= (:at, :id)
+    ORDER BY time_created DESC, id DESC LIMIT :limit`,
+  keysUp:
+    'SELECT time_created AS at, id FROM message WHERE session_id = :session ORDER BY time_created, id LIMIT :limit',
+  key: 'SELECT time_created AS at, id FROM message WHERE id = :id AND session_id = :session',
+  message: (snapshot) => `SELECT time_created, ${snapshot.bounded('data')} FROM message WHERE id = :id`,
+  parts: (snapshot) => `SELECT id, ${snapshot.bounded('data')} FROM part WHERE message_id = :id ORDER BY id`,
+  stamps: () => `SELECT time_created AS at, id, time_updated, octet_length(data), ${partsStamp('part')}
+    FROM message m WHERE session_id = :session AND time_created >= :floor ORDER BY time_created DESC`,
+};
+
+const V2: Layout = {
+  major: 2,
+  sessions: 'session_v2',
+  keysDown: `SELECT seq AS at, id FROM session_message WHERE session_id = :session AND seq <= :at
+    ORDER BY seq DESC LIMIT :limit`,
+  keysUp: 'SELECT seq AS at, id FROM session_message WHERE session_id = :session ORDER BY seq LIMIT :limit',
+  key: 'SELECT seq AS at, id FROM session_message WHERE id = :id AND session_id = :session',
+  message: (snapshot) => `SELECT time_created, type, ${snapshot.bounded('data')} FROM session_message WHERE id = :id`,
+  parts: (snapshot) =>
+    hasOverlay(snapshot)
+      ? `SELECT type, ${snapshot.bounded('data')} FROM session_part WHERE message_id = :id ORDER BY ordinal`
+      : undefined,
+  stamps: (snapshot) =>
+    `SELECT seq AS at, id, time_updated, octet_length(data), ${hasOverlay(snapshot) ? partsStamp('session_part') : 0}
+    FROM session_message m WHERE session_id = :session AND seq >= :floor ORDER BY seq DESC`,
+};
+
+/** The layouts that a store has. 2.x comes first: it imports 1.x sessions, and leaves their old rows to go stale. */
+export const layoutsIn = (snapshot: Snapshot): Layout[] =>
+  [V2, V1].filter(({ sessions }) => snapshot.columns(sessions).has('directory'));

@@ -1,0 +1,105 @@
+// The fields that we read. What is not named here has no way out of the store.
+import * as z from 'zod/mini';
+
+/** A field that is dropped, rather than its record, when it is not as expected. */
+const loose = <T extends z.ZodMiniType>(schema: T) => z.catch(z.optional(schema), undefined);
+const text = loose(z.string());
+const count = loose(z.number());
+const flag = loose(z.boolean());
+
+/** A column's JSON, or undefined if it has none. */
+export function parseJson(value: unknown): unknown {
+  try {
+    return typeof value === 'string' ? JSON.parse(value) : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+export const SessionRow = z.object({
+  id: z.string(),
+  parent_id: text,
+  directory: text,
+  title: text,
+  time_created: count,
+  time_updated: count,
+  time_archived: count,
+});
+export type SessionRow = z.infer<typeof SessionRow>;
+
+export const Revert = z.object({ messageID: z.string(), partID: text });
+export type Revert = z.infer<typeof Revert>;
+
+/** Where a message lies: its time in 1.x, its sequence number in 2.x. */
+export const Key = z.object({ at: z.number(), id: z.string() });
+export type Key = z.infer<typeof Key>;
+
+const File = z.object({ mime: text });
+
+/** 2.x imports 1.x calls with their conventions, so one schema has the fields of both. */
+const ToolState = z.object({
+  status: z.string(),
+  input: z.optional(z.unknown()),
+  output: text,
+  attachments: loose(z.array(z.unknown())),
+  content: loose(z.array(z.object({ type: text, text }))),
+  error: loose(z.union([z.string(), z.object({ type: text, message: text })])),
+  metadata: loose(
+    z.object({
+      exit: loose(z.nullable(z.number())),
+      output: text,
+      interrupted: flag,
+      answers: loose(z.array(z.array(z.string()))),
+      loaded: loose(z.array(z.string())),
+      sessionId: text,
+      sessionID: text,
+    }),
+  ),
+});
+export type ToolState = z.infer<typeof ToolState>;
+
+export const Part = z.discriminatedUnion('type', [
+  z.object({ type: z.literal('text'), text: z.string(), synthetic: flag, ignored: flag }),
+  z.object({ type: z.literal('reasoning'), text: z.string() }),
+  z.extend(File, { type: z.literal('file') }),
+  // The first two fields are 1.x's, the next two 2.x's.
+  z.object({ type: z.literal('tool'), callID: text, tool: text, id: text, name: text, state: ToolState }),
+]);
+export type Part = z.infer<typeof Part>;
+
+/** The types of part that we read. */
+export const PART_TYPES = new Set<unknown>(Part.def.options.flatMap((option) => option.shape.type.def.values));
+
+const Response = z.object({
+  modelID: text,
+  model: loose(z.object({ id: text })),
+  tokens: loose(
+    z.object({ input: count, output: count, reasoning: count, cache: loose(z.object({ read: count, write: count })) }),
+  ),
+  finish: text,
+  time: loose(z.object({ completed: count })),
+  error: loose(z.object({ name: text, type: text })),
+  retry: loose(z.object({})),
+  summary: flag,
+  content: loose(z.array(z.unknown())),
+});
+
+/** A message of either version. 1.x has only the first two types, and all its content in parts. */
+export const Message = z.discriminatedUnion('type', [
+  z.object({ type: z.literal('user'), text, files: loose(z.array(File)) }),
+  z.extend(Response, { type: z.literal('assistant') }),
+  z.object({ type: z.literal('synthetic'), text }),
+  z.object({ type: z.literal('shell'), command: z.string() }),
+  z.object({ type: z.literal('compaction'), status: text }),
+  z.object({ type: z.literal('idle'), outcome: text }),
+]);
+export type Message = z.infer<typeof Message>;
+
+/** The types of message that we read. */
+export const MESSAGE_TYPES = new Set<unknown>(Message.def.options.flatMap((option) => option.shape.type.def.values));
+
+export const Questions = z.object({
+  questions: z.array(z.object({ question: z.string(), options: loose(z.array(z.object({ label: z.string() }))) })),
+});
+
+export const Todos = z.object({ todos: z.array(z.object({ content: z.string(), status: text })) });

@@ -1,0 +1,108 @@
+// Which rows are the conversation, newest first.
+import { aside, type Bounds, HistoryError, type Scan } from '@turntail/core';
+import { type Database, type Row, readBatches, type Snapshot } from '@turntail/sqlite';
+import { Key } from './records.ts';
+import { requireSession, type StoredSession } from './sessions.ts';
+
+/** A snapshot holds at most 64 messages, so this also keeps it well within 32,768 parts. */
+export const MOST_PARTS = 256;
+const KEYS_AT_ONCE = 64;
+/** Without the index each query for keys sorts the session, so there are few of them. */
+const SORTED_KEYS_AT_ONCE = 16_384;
+const FIRST_MESSAGES = 8;
+const END: Key = { at: Infinity, id: '' };
+
+/** A message's rows, not yet parsed. */
+export interface StoredMessage extends Key {
+  row: Row;
+  parts: Row[];
+  /** Whether it has more parts than were read. */
+  isCut: boolean;
+}
+
+/** A session in a database. */
+export interface Source {
+  database: Database;
+  id: string;
+  bounds: Bounds;
+}
+
+/** The rows of a session's messages, from its end or from the message `from`, without what is undone. */
+export async function* messagesOf(source: Source, call: Scan, from?: string): AsyncGenerator<StoredMessage> {
+  const { database, bounds } = source;
+  // Rows are read ahead, so what is wrong with one is counted when it is used.
+  const scan = aside(call);
+  const start = await database.read(scan, (snapshot) => begin(snapshot, source.id, from));
+  const { session, isUndone } = start;
+  if (start.isGuess) call.unverified = true;
+
+  for (let keys = start.keys; keys.length; ) {
+    const shown = keys.filter((key) => !isUndone(key));
+    yield* readBatches<StoredMessage>(database, scan, function* (snapshot, last) {
+      const next = last ? shown.findIndex(({ id }) => id === last.id) + 1 : 0;
+      for (const key of shown.slice(next)) yield load(snapshot, session, key, bounds);
+    });
+    const oldest = keys.at(-1) ?? END;
+    const more = await database.read(scan, (snapshot) => keysDown(snapshot, session, oldest));
+    if (more[0]?.id !== oldest.id) throw movedUnderUs();
+    keys = more.slice(1);
+  }
+}
+
+/** The rows of the first few messages that are not undone, oldest first. */
+export function* firstMessages(snapshot: Snapshot, session: StoredSession, bounds: Bounds): Generator<StoredMessage> {
+  const parameters = { session: session.id, limit: FIRST_MESSAGES };
+  for (const key of toKeys(snapshot.rows(session.layout.keysUp, parameters))) {
+    if (key.id === session.undo?.messageID) return;
+    yield load(snapshot, session, key, bounds);
+  }
+}
+
+function begin(snapshot: Snapshot, id: string, from: string | undefined) {
+  const session = requireSession(snapshot, id);
+  const { undo, layout } = session;
+  const find = (message: string) => Key.safeParse(snapshot.row(layout.key, { session: id, id: message })).data;
+  const resumed = from === undefined ? undefined : find(from);
+  if (from !== undefined && !resumed) {
+    throw new HistoryError('cursor_stale', 'The conversation was rewound. Start again from its newest page.');
+  }
+  const cut = undo && find(undo.messageID);
+  // 1.x deletes undone messages oldest first, one commit each, and clears the undo last.
+  const isGuess = undo !== undefined && !cut;
+  const isUndone = (key: Key) => (isGuess ? isLater(key.id, undo.messageID) : key.id === cut?.id && !undo?.partID);
+  return { session, isGuess, isUndone, keys: keysDown(snapshot, session, resumed ?? cut ?? END) };
+}
+
+/** Whether one id was made after another. The 48 bits of time in an id wrap, so the nearer way round counts. */
+function isLater(id: string, other: string): boolean {
+  const [time = NaN, otherTime = NaN] = [id, other].map((each) => Number(`0x${each.slice(4, 16)}`));
+  return (time - otherTime + 2 ** 48) % 2 ** 48 < 2 ** 47;
+}
+
+function keysDown(snapshot: Snapshot, { id: session, layout }: StoredSession, { at, id }: Key): Key[] {
+  const parameters = { session, at, id, limit: KEYS_AT_ONCE };
+  if (!snapshot.isIndexed(layout.keysDown, parameters)) parameters.limit = SORTED_KEYS_AT_ONCE;
+  return toKeys(snapshot.rows(layout.keysDown, parameters));
+}
+
+const toKeys = (rows: Iterable<Row>): Key[] => [...rows].flatMap((row) => Key.safeParse(row).data ?? []);
+
+function load(snapshot: Snapshot, { layout, undo }: StoredSession, { at, id }: Key, bounds: Bounds): StoredMessage {
+  const row = snapshot.row(layout.message(snapshot), { id });
+  if (!row) throw movedUnderUs();
+  const message: StoredMessage = { at, id, row, parts: [], isCut: false };
+  const sql = layout.parts(snapshot);
+  // 2.x keeps a message in one row, so the parts of one share the bound of a row.
+  const mostBytes = snapshot.bytes + bounds.recordBytes;
+  for (const part of sql ? snapshot.rows(sql, { id }) : []) {
+    if (id === undo?.messageID && undo.partID && part.id === undo.partID) break;
+    message.isCut = message.parts.length === MOST_PARTS || snapshot.bytes > mostBytes;
+    if (message.isCut) break;
+    message.parts.push(part);
+  }
+  return message;
+}
+
+/** A walk spans snapshots. Failing when a row has gone between two keeps a page from joining two branches. */
+const movedUnderUs = (): HistoryError =>
+  new HistoryError('busy', 'OpenCode removed messages while they were being read. Try again.');

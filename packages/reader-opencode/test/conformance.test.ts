@@ -1,0 +1,9 @@
+import { testReader } from '@turntail/testing';
+import { describe } from 'vitest';
+import { opencode } from '../src/index.ts';
+import { opencodeWriter } from './writer.ts';
+
+const fixtures = new URL('../../../fixtures/opencode', import.meta.url);
+
+describe('2.x', () => testReader({ reader: opencode, writer: opencodeWriter('v2'), fixtures, runs: 15 }));
+describe('1.x', () => testReader({ reader: opencode, writer: opencodeWriter('v1'), runs: 15 }));
