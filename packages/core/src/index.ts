@@ -9,7 +9,7 @@ export { decodeCursor, encodeCursor } from './cursor.ts';
 export { defineReader, readerOf } from './define-reader.ts';
 export { digest } from './digest.ts';
 export { folderMayHold, inDirectory } from './directory.ts';
-export { HistoryError, quote } from './errors.ts';
+export { HistoryError, quote, retryWhenBusy } from './errors.ts';
 export { type Lister, type ListingKey, listSessions } from './listing.ts';
 export type * from './model.ts';
 export { NOTICE_TEXT, notice } from './notices.ts';
