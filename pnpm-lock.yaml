@@ -23,6 +23,9 @@ importers:
       ajv:
         specifier: ^8.20.0
         version: 8.20.0
+      esbuild:
+        specifier: ^0.27.0
+        version: 0.27.7
       fast-check:
         specifier: ^4.11.1
         version: 4.11.1
@@ -230,6 +233,9 @@ importers:
       '@turntail/reader-pi':
         specifier: workspace:^
         version: link:../reader-pi
+      '@turntail/search':
+        specifier: workspace:^
+        version: link:../search
       '@turntail/trace':
         specifier: workspace:^
         version: link:../trace

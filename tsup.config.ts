@@ -19,7 +19,10 @@ const programs = Object.fromEntries(Object.values(bin).map((built) => [stem(buil
 export default defineConfig({
   entry: { ...modules, ...programs },
   // `pnpm typecheck` does the checking, so declarations are only emitted, against those already built.
-  dts: { entry: modules, compilerOptions: { customConditions: [], noCheck: true } },
+  dts: {
+    entry: modules,
+    compilerOptions: { customConditions: [], noCheck: true, incremental: false, tsBuildInfoFile: undefined },
+  },
   format: 'esm',
   target: 'node20',
   removeNodeProtocol: false,

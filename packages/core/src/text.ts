@@ -9,9 +9,9 @@ export const jsonBytes = (value: unknown): number => utf8Bytes(JSON.stringify(va
 
 /** A size that a value cannot pass as serialized. It costs far less than the exact one, and is usually enough. */
 export function jsonCeiling(value: unknown): number {
-  // One UTF-16 unit takes at most the six bytes of an escape, and a number at most 24.
+  // One UTF-16 unit takes at most the six bytes of an escape, and a number at most 25.
   if (typeof value === 'string') return 6 * value.length + 2;
-  if (typeof value !== 'object' || value === null) return 24;
+  if (typeof value !== 'object' || value === null) return 25;
   let bytes = 2;
   for (const key in value) bytes += 6 * key.length + 4 + jsonCeiling(value[key as keyof object]);
   return bytes;
