@@ -7,6 +7,7 @@ export { clipId } from './clip.ts';
 export { clipJson } from './clip-json.ts';
 export { decodeCursor, encodeCursor } from './cursor.ts';
 export { defineReader, readerOf } from './define-reader.ts';
+export { dependOn, withDependencies } from './dependencies.ts';
 export { digest } from './digest.ts';
 export { folderMayHold, inDirectory } from './directory.ts';
 export { HistoryError, quote, retryWhenBusy } from './errors.ts';

@@ -25,7 +25,7 @@ export function openSession(provider: string, transcript: Transcript, bounds: Bo
       return transcript.paths;
     },
     describe: async ({ signal } = {}) => toSession(provider, await transcript.describe(createScan(signal))),
-    refresh: async ({ floor, signal } = {}) => transcript.refresh(createScan(signal), floor),
+    refresh: ({ floor, signal } = {}) => transcript.refresh(createScan(signal), floor),
     walk: (options) => startWalk(transcript, options),
     holds: (bookmark, { signal } = {}) => holds(transcript, bookmark, signal),
     toAnchor: (id, at) => makeAnchor(transcript, id, at),

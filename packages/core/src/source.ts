@@ -24,8 +24,11 @@ export interface OpenSession {
   /** The files whose change may mean that the session has changed. */
   readonly paths: readonly string[];
   describe(options?: Abortable): Promise<Session>;
-  /** Catches up with the store, and says how it changed. Edits below the position `floor` may go unnoticed. */
-  refresh(options?: { floor?: number } & Abortable): Promise<Change | undefined>;
+  /**
+   * Catches up with the store, and says how it changed. Edits below the position `floor` may go unnoticed.
+   * It may answer or throw at once, so that an idle session costs no promise.
+   */
+  refresh(options?: { floor?: number } & Abortable): Change | undefined | Promise<Change | undefined>;
   /** Unclipped entries and the positions between them, newest first. */
   walk(options?: WalkOptions): Walk;
   /** One bounded page, and what is needed to follow it. */

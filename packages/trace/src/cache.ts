@@ -69,11 +69,13 @@ export async function ask<T>(reader: Reader, ref: SessionRef, question: Question
 }
 
 /** If the check fails, opening the session again either works or gives the better error. */
-const isUnchanged = (session: OpenSession): Promise<boolean> =>
-  session.refresh().then(
-    (change) => change === undefined,
-    () => false,
-  );
+async function isUnchanged(session: OpenSession): Promise<boolean> {
+  try {
+    return (await session.refresh()) === undefined;
+  } catch {
+    return false;
+  }
+}
 
 function cacheOf(reader: Reader): Cache {
   const cache = caches.get(reader) ?? {

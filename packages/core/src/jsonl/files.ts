@@ -13,6 +13,7 @@ import {
   statSync,
 } from 'node:fs';
 import { sep } from 'node:path';
+import { dependOn } from '../dependencies.ts';
 import { HistoryError, quote } from '../errors.ts';
 import type { Scan } from '../provider.ts';
 import { explain, isAbsence, movedUnderUs } from './system-errors.ts';
@@ -34,6 +35,7 @@ export function filesUnder(roots?: readonly string[]): Files {
   let realRoots: string[] = [];
 
   function confine(path: string): string {
+    dependOn(path);
     const real = realpathSync.native(path);
     const isInside = () =>
       realRoots.some((root) => real === root || real.startsWith(root.endsWith(sep) ? root : root + sep));
@@ -106,6 +108,7 @@ function realPathOf(path: string): string[] {
 
 /** A path's status, or undefined if it has none that can be had. This reads nothing, so it is not confined. */
 export function statOf(path: string): Stats | undefined {
+  dependOn(path);
   try {
     return statSync(path, { throwIfNoEntry: false });
   } catch {

@@ -16,15 +16,29 @@ export function journalTranscript<R, F>(
   let session = opened;
   let selected: Leaf;
 
-  async function refreshCurrent(scan: Scan): Promise<Change | 'moved' | undefined> {
+  function refreshJournal(): Change | 'moved' | undefined {
     try {
-      const change = session.current.journal.refresh();
-      if (change) await session.current.update(scan, change);
-      return change;
+      return session.current.journal.refresh();
     } catch (error) {
       if (error instanceof HistoryError && error.code === 'not_found') return 'moved';
       throw error;
     }
+  }
+
+  async function catchUp(scan: Scan, change: Change | 'moved' | undefined, othersChanged: boolean): Promise<Change> {
+    if (change && change !== 'moved') await session.current.update(scan, change);
+    const mayHaveLeft = change === 'moved' || provider.continuation?.isMarked(session.current.facts);
+    if (othersChanged || mayHaveLeft) {
+      const next = await resolve(scan);
+      if (change === 'moved' || next.current.journal.path !== session.current.journal.path) {
+        session = next;
+        return { type: 'rewritten' };
+      }
+      session = { ...next, current: session.current };
+    }
+    // This throws if the file has become something else.
+    describeFile(provider, session);
+    return change ?? { type: 'appended' };
   }
 
   return {
@@ -48,23 +62,10 @@ export function journalTranscript<R, F>(
         leap((along, start) => provider.parts(session.current.journal, along, start), settings, scan, from, above)),
     plan: provider.plan && (async (scan) => provider.plan?.(session.current.journal, scan)),
 
-    async refresh(scan) {
+    refresh(scan) {
       const othersChanged = session.others.some(({ path, stats }) => !isUnchanged(stats, statOf(path)));
-      const change = await refreshCurrent(scan);
-      if (!change && !othersChanged) return undefined;
-
-      const mayHaveLeft = change === 'moved' || provider.continuation?.isMarked(session.current.facts);
-      if (othersChanged || mayHaveLeft) {
-        const next = await resolve(scan);
-        if (change === 'moved' || next.current.journal.path !== session.current.journal.path) {
-          session = next;
-          return { type: 'rewritten' };
-        }
-        session = { ...next, current: session.current };
-      }
-      // This throws if the file has become something else.
-      describeFile(provider, session);
-      return change ?? { type: 'appended' };
+      const change = refreshJournal();
+      return change || othersChanged ? catchUp(scan, change, othersChanged) : undefined;
     },
   };
 }
