@@ -1,9 +1,8 @@
-import { checkRef, HistoryError, type OpenSession, type Reader, type SessionRef, sourceOf } from '@turntail/core';
+import { checkRef, type OpenSession, type Reader, retryWhenBusy, type SessionRef, sourceOf } from '@turntail/core';
 import { LRUCache } from 'lru-cache';
 
 const MOST_ANSWERS = 32;
 const MOST_CHARACTERS = 32 * 1024 * 1024;
-const ATTEMPTS = 3;
 
 /** An answer, and the session as it was when the answer was made. As JSON it has a size, and no caller can alter it. */
 interface Answer {
@@ -38,7 +37,7 @@ export async function ask<T>(reader: Reader, ref: SessionRef, question: Question
   const key = JSON.stringify([named, about]);
   const { answers, queues } = cacheOf(reader);
 
-  async function current(attempt = 1): Promise<string> {
+  async function current(): Promise<string> {
     signal?.throwIfAborted();
     const known = answers.get(key);
     // A change is reported once, so the answer must not outlive a check that saw one, or that failed.
@@ -47,19 +46,14 @@ export async function ask<T>(reader: Reader, ref: SessionRef, question: Question
       answers.set(key, known);
       return known.json;
     }
-    try {
-      const session = await source.open(named, { signal });
-      const json = JSON.stringify(await question.answer(session));
-      answers.set(key, { session, json });
-      return json;
-    } catch (error) {
-      if (attempt < ATTEMPTS && error instanceof HistoryError && error.code === 'busy') return current(attempt + 1);
-      throw error;
-    }
+    const session = await source.open(named, { signal });
+    const json = JSON.stringify(await question.answer(session));
+    answers.set(key, { session, json });
+    return json;
   }
 
   // Requests take turns, so that many at once cost one read.
-  const request = Promise.allSettled([queues.get(key)]).then(() => current());
+  const request = Promise.allSettled([queues.get(key)]).then(() => retryWhenBusy(current));
   queues.set(key, request);
   try {
     return JSON.parse(await request);
