@@ -1,0 +1,26 @@
+import { Writable } from 'node:stream';
+import { onTestFinished } from 'vitest';
+import { run } from '../src/cli/run.ts';
+
+/** Runs the command line in this process. What it prints can be read while it runs. */
+export function start(args, { cwd = '/', env = {}, terminals = [] } = {}) {
+  const stop = new AbortController();
+  onTestFinished(() => stop.abort());
+  const printed = { stdout: '', stderr: '' };
+  const stream = (name) => {
+    const write = (chunk, _encoding, done) => {
+      printed[name] += chunk;
+      done();
+    };
+    return Object.assign(new Writable({ write }), { isTTY: terminals.includes(name), columns: 100 });
+  };
+  const exited = run(args, { stdout: stream('stdout'), stderr: stream('stderr'), env, cwd, signal: stop.signal });
+  return { printed, exited, stop: () => stop.abort() };
+}
+
+/** Runs the command line to its end. */
+export async function turntail(args, options = {}) {
+  const { printed, exited } = start(args, options);
+  const code = await exited;
+  return { code, ...printed };
+}
