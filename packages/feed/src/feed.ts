@@ -1,91 +1,96 @@
-import {
-  type Abortable,
-  checkLimit,
-  checkRef,
-  checkView,
-  HistoryError,
-  quote,
-  type Reader,
-  type SessionRef,
-  sourceOf,
-  type View,
-} from '@turntail/core';
-import { type Subscription, Viewer } from './subscription.ts';
-import { Watches } from './watches.ts';
+import { checkLimit, checkRef, checkView, HistoryError, quote, type Reader, sourceOf } from '@turntail/core';
+import type { Feed, FeedOptions } from './api.ts';
+import type { Fence } from './fence.ts';
+import { Hub } from './hub.ts';
+import { checkDelay, resolveLimits } from './limits.ts';
+import { SessionList } from './session-list.ts';
+import { Viewer } from './viewer.ts';
 
-const DEFAULT_LIMIT = 80;
-const LONGEST_INTERVAL_MS = 2 ** 31 - 1;
+const PAGE_ENTRIES = 80;
+const LISTED_SESSIONS = 50;
 
-/** What `createFeed` takes. */
-export interface FeedOptions {
-  /** How often every session is checked. Default 250. */
-  intervalMs?: number;
-  /** Lets file events bring a check forward. Default true. */
-  watch?: boolean;
-}
-
-/** What `Feed.subscribe` takes. Aborting the signal closes the subscription, and iteration rejects with its reason. */
-export interface SubscribeOptions extends Abortable {
-  view?: View;
-  /** The size of the first page, and of each older one. Default 80. */
-  limit?: number;
-  /** The last revision that the viewer has. Where it cannot be resumed from, the first update is a reset. */
-  since?: string;
-}
-
-/** Follows any number of sessions on one timer. */
-export interface Feed {
-  subscribe(reader: Reader, ref: SessionRef, options?: SubscribeOptions): Subscription;
-  /** Ends every subscription. */
-  close(): void;
-}
+type Close = (error?: unknown) => void;
 
 /** Makes a feed. It keeps the process alive only while it has subscriptions. */
-export function createFeed({ intervalMs = 250, watch = true }: FeedOptions = {}): Feed {
-  if (!(typeof intervalMs === 'number' && intervalMs > 0 && intervalMs <= LONGEST_INTERVAL_MS)) {
-    throw new HistoryError('invalid_argument', `intervalMs must be a positive number, not ${quote(intervalMs)}.`);
-  }
-  const viewers = new Set<Viewer>();
-  const watches = watch ? new Watches() : undefined;
-  let timer: NodeJS.Timeout | undefined;
+export function createFeed({ intervalMs = 250, watch = true, fence: feedFence, limits }: FeedOptions = {}): Feed {
+  const hub = new Hub(resolveLimits(limits), checkDelay('intervalMs', intervalMs), watch);
+  checkFence(feedFence);
+  const closers = new Set<Close>();
   let isClosed = false;
 
-  function release(viewer: Viewer): void {
-    viewers.delete(viewer);
-    if (viewers.size > 0) return;
-    clearInterval(timer);
-    timer = undefined;
+  function checkOpen(): void {
+    if (isClosed) throw new HistoryError('invalid_argument', 'This feed is closed. Make another with createFeed().');
+  }
+
+  /** A stream that is released once, however it ends: closed, left, aborted, or with the feed. */
+  function stream<T>(next: () => Promise<IteratorResult<T, undefined>>, release: Close, signal?: AbortSignal) {
+    const abort = () => close(signal?.reason);
+    const close: Close = (error) => {
+      signal?.removeEventListener('abort', abort);
+      if (closers.delete(close)) release(error);
+    };
+    const leave = async () => {
+      close();
+      return { done: true, value: undefined } as const;
+    };
+    closers.add(close);
+    signal?.addEventListener('abort', abort);
+    if (signal?.aborted) abort();
+    return { close, updates: { close: () => close(), [Symbol.asyncIterator]: () => ({ next, return: leave }) } };
   }
 
   return {
-    subscribe(reader, ref, { view, limit, since, signal } = {}) {
-      if (isClosed) throw new HistoryError('invalid_argument', 'This feed is closed. Make another with createFeed().');
+    subscribe(reader, ref, { view, limit, since, fence = feedFence, signal } = {}) {
+      checkOpen();
       const source = sourceOf(reader);
-      const subject = {
-        source,
-        ref: checkRef(ref),
+      const request = {
         view: checkView(view),
-        limit: checkLimit(limit, DEFAULT_LIMIT, source.bounds.pageEntries),
-        reason: since === undefined ? ('opened' as const) : ('gap' as const),
+        limit: checkLimit(limit, PAGE_ENTRIES, Math.min(source.bounds.pageEntries, hub.limits.entries)),
+        since: checkSince(since),
       };
-      const viewer = new Viewer(subject, watches);
-      viewers.add(viewer);
-      timer ??= setInterval(() => {
-        for (const each of viewers) each.tick();
-      }, intervalMs);
-      viewer.closed.addEventListener('abort', () => release(viewer));
-      signal?.addEventListener('abort', () => viewer.close(signal.reason), { signal: viewer.closed });
-      if (signal?.aborted) viewer.close(signal.reason);
-      viewer.tick();
-      return {
-        older: () => viewer.older(),
-        close: () => viewer.close(),
-        [Symbol.asyncIterator]: () => viewer[Symbol.asyncIterator](),
+      const channel = hub.channelFor({ source, ref: checkRef(ref), fence: checkFence(fence) });
+      const viewer = new Viewer(request, hub.limits, channel.check);
+      const release: Close = (error) => {
+        viewer.close(error);
+        channel.remove(viewer);
+        if (channel.viewers.size === 0) hub.stop(channel);
       };
+      channel.add(viewer, (error) => close(error));
+      const { close, updates } = stream(() => viewer.next(), release, signal);
+      return { ...updates, ready: viewer.ready, older: () => viewer.older() };
     },
+
+    sessions(given, { cwd, descendants, subagents, limit, signal } = {}) {
+      checkOpen();
+      const readers = [given].flat() as Reader[];
+      for (const reader of readers) sourceOf(reader);
+      if (cwd !== undefined) checkRef({ cwd });
+      const query = { readers, cwd, descendants, subagents, limit: checkLimit(limit, LISTED_SESSIONS) };
+      const list = new SessionList(query, hub.limits, hub.watches, (error) => close(error));
+      const release: Close = (error) => {
+        list.close(error);
+        hub.stop(list);
+      };
+      hub.start(list);
+      const { close, updates } = stream(() => list.next(), release, signal);
+      list.tick();
+      return updates;
+    },
+
     close() {
       isClosed = true;
-      for (const viewer of viewers) viewer.close();
+      for (const close of closers) close();
+      hub.clear();
     },
   };
+}
+
+function checkSince(since: unknown): string | undefined {
+  if (since == null || typeof since === 'string') return since ?? undefined;
+  throw new HistoryError('invalid_argument', `since must be the revision of an update, not ${quote(since)}.`);
+}
+
+function checkFence(fence: Fence | undefined): Fence | undefined {
+  if (fence === undefined || typeof fence === 'function') return fence;
+  throw new HistoryError('invalid_argument', `fence must be a function, not ${quote(fence)}.`);
 }

@@ -1,166 +1,96 @@
 import { isDeepStrictEqual } from 'node:util';
-import {
-  HistoryError,
-  type OpenSession,
-  type PlanItem,
-  type Session,
-  type SessionRef,
-  type Source,
-  type View,
-} from '@turntail/core';
-import type { ResetReason, SourceState, Update } from './client/update.ts';
-import { Window } from './window.ts';
+import type { Bounds, Change, OpenSession, PlanItem, Session, View } from '@turntail/core';
+import type { ResetReason, SourceState } from './client/update.ts';
+import { type Lane, type News, Replay } from './lane.ts';
+import type { FeedLimits } from './limits.ts';
+import { readTails, Tail } from './tail.ts';
+import type { Delta } from './window.ts';
 
-/** What to follow. */
-export interface Subject {
-  source: Source;
-  ref: SessionRef;
-  view: View;
-  limit: number;
-  /** The reason that the first reset gives. */
-  reason: ResetReason;
-}
-
-interface Followed {
-  open: OpenSession;
-  window: Window;
+/** What is true of a session in every view. */
+export interface Heading {
   session: Session;
   state: SourceState;
   plan?: PlanItem[];
 }
 
-/** Turns one session's changes into updates. It has no clock, and its methods must not overlap. */
+const isEmpty = ({ remove, replace, append }: Delta): boolean => remove.length + replace.length + append.length === 0;
+
+/** Turns one session's changes into each view's changes. It holds no file, and so outlives its viewers for `since`. */
 export class Follower {
-  readonly #subject: Subject;
-  readonly #signal: AbortSignal;
-  readonly #epoch = crypto.randomUUID();
-  #revision = 0;
-  #ref: SessionRef;
-  #followed?: Followed;
-  #nextReason: ResetReason;
-  #failure?: string;
-  #attachment?: AbortController;
-  readonly #wake: () => void;
+  readonly lanes = new Map<View, Lane>();
+  readonly replay: Replay;
+  heading?: Heading;
+  readonly #bounds: Bounds;
+  readonly #limits: FeedLimits;
 
-  constructor(subject: Subject, signal: AbortSignal, wake: () => void) {
-    this.#wake = wake;
-    signal.addEventListener('abort', () => this.#attachment?.abort());
-    this.#subject = subject;
-    this.#ref = subject.ref;
-    this.#nextReason = subject.reason;
-    this.#signal = signal;
+  constructor(bounds: Bounds, limits: FeedLimits) {
+    this.#bounds = bounds;
+    this.#limits = limits;
+    this.replay = new Replay(limits);
   }
 
-  /** The files whose change is worth a check. */
-  get paths(): readonly string[] {
-    return this.#followed?.open.paths ?? [];
+  /** No entry that a viewer holds lies below this position. */
+  get floor(): number {
+    let floor = Infinity;
+    for (const { window } of this.lanes.values()) floor = Math.min(floor, window.floor);
+    return floor === Infinity ? -Infinity : floor;
   }
 
-  /** Makes the next update a reset. */
-  forget(reason: ResetReason): void {
-    this.#followed = undefined;
-    this.#attachment?.abort();
-    this.#nextReason = reason;
+  /** How many more entries may be kept current. */
+  get room(): number {
+    return [...this.lanes.values()].reduce((room, { window }) => room - window.size, this.#limits.entries);
   }
 
-  /** What has changed since the last update, if anything. */
-  async check(): Promise<Update | undefined> {
-    try {
-      const outcome = this.#followed ? await this.#advance(this.#followed) : this.#nextReason;
-      return typeof outcome === 'string' ? await this.#reset(outcome) : outcome;
-    } catch (error) {
-      if (!(error instanceof HistoryError)) throw error;
-      return this.#fail(error);
-    }
+  /** Ends a lane, so that its viewers are reset. */
+  end(lane: Lane, reason: ResetReason): void {
+    lane.ended = reason;
+    this.lanes.delete(lane.window.view);
   }
 
-  /** The page before the oldest entry delivered, unless there is none or the session has changed under it. */
-  async older(): Promise<Update | undefined> {
-    const { view, limit } = this.#subject;
-    const from = this.#followed?.window.rest;
-    if (!this.#followed || !from) return undefined;
-    const { open, window } = this.#followed;
-    if (window.isFull) {
-      throw new HistoryError(
-        'limit_reached',
-        'This subscription holds all that it can. Read further with reader.page.',
-      );
-    }
-    try {
-      const slice = await open.slice({ view, limit, from, signal: this.#signal });
-      window.prepend(slice);
-      return { type: 'prepend', revision: this.#nextRevision(), page: slice.page };
-    } catch (error) {
-      if (!(error instanceof HistoryError)) throw error;
-      this.forget('rewritten');
-      return this.check();
-    }
+  endAll(reason: ResetReason): void {
+    for (const lane of this.lanes.values()) this.end(lane, reason);
   }
 
-  async #advance(followed: Followed): Promise<Update | ResetReason | undefined> {
-    const { open, window } = followed;
-    const signal = this.#signal;
-    const change = await open.refresh({ floor: window.floor, signal });
+  /** Brings every lane up to date, after a change or with a session that has been opened afresh. */
+  async advance(open: OpenSession, change: Change | 'opened' | undefined, signal: AbortSignal): Promise<void> {
     const state = open.state ?? 'recorded';
-    if (!change && state === followed.state) return undefined;
-    const delta = await window.advance(open, change ?? { type: 'appended' }, signal);
-    if (typeof delta === 'string') return delta;
-    if (!isDeepStrictEqual(await open.plan({ signal }), followed.plan)) return 'plan';
-
-    const session = await open.describe({ signal });
-    // Files grow with records that nobody sees, so a new time alone is no news.
-    const isSameSession = isDeepStrictEqual({ ...session, updatedAt: '' }, { ...followed.session, updatedAt: '' });
-    const isSame = isSameSession && delta.remove.length + delta.replace.length + delta.append.length === 0;
-    if (isSame && state === followed.state) return undefined;
-    const newState = state === followed.state ? {} : { state };
-    followed.state = state;
-    const news = isSameSession && session.updatedAt === followed.session.updatedAt ? {} : { session };
-    followed.session = session;
-    return { type: 'change', revision: this.#nextRevision(), ...delta, ...news, ...newState };
-  }
-
-  async #reset(reason: ResetReason): Promise<Update> {
-    const { view, limit } = this.#subject;
-    const signal = this.#signal;
-    const open = this.#followed?.open ?? (await this.#open());
-    const state = open.state ?? 'recorded';
-    const session = await open.describe({ signal });
-    const slice = await open.slice({ view, limit, signal });
-    // A directory's session is chosen once.
-    if (typeof this.#ref === 'object' && !('id' in this.#ref) && 'cwd' in this.#ref) this.#ref = open.id;
-    this.#followed = {
-      open,
-      session,
-      state,
-      window: new Window(view, this.#subject.source.bounds, slice),
-      plan: slice.page.plan,
-    };
-    this.#failure = undefined;
-    return { type: 'reset', revision: this.#nextRevision(), reason, state, session, page: slice.page };
-  }
-
-  async #open(): Promise<OpenSession> {
-    const signal = this.#signal;
-    const open = await this.#subject.source.open(this.#ref, { signal });
-    if (!open.attach) return open;
+    if (!change && state === this.heading?.state) return;
+    const heading = { state, session: await open.describe({ signal }), plan: await open.plan({ signal }) };
     signal.throwIfAborted();
-    this.#attachment = new AbortController();
-    await open.attach(this.#wake, this.#attachment.signal);
-    await open.refresh({ signal });
-    return open;
+    if (heading.session.id !== this.heading?.session.id) this.endAll('session');
+    if (!isDeepStrictEqual(heading.plan, this.heading?.plan)) this.endAll('plan');
+
+    const lanes = [...this.lanes.values()];
+    for (const { window } of lanes) if (change) window.distrust(change === 'opened' ? { type: 'rewritten' } : change);
+    const tails = lanes.map(({ window }) => new Tail(window, open, this.#bounds));
+    await readTails(open, tails, signal);
+    signal.throwIfAborted();
+
+    const isRewritten = change !== 'opened' && change?.type === 'rewritten';
+    for (const [index, lane] of lanes.entries()) {
+      const delta = lane.window.splice(tails[index] as Tail);
+      // A file that was only touched, moved or copied back needs no reset.
+      if (typeof delta === 'string') this.end(lane, isRewritten ? 'rewritten' : delta);
+      else if (isRewritten && !isEmpty(delta)) this.end(lane, 'rewritten');
+      else this.#publish(lane, delta, heading);
+    }
+    this.heading = heading;
+    if (this.room < 0) this.#endLargest();
   }
 
-  #fail({ code, message }: HistoryError): Update | undefined {
-    const wasFollowing = this.#followed !== undefined;
-    // A file that moves under a read is in place by the next check, so viewers keep what they have until then.
-    if (code === 'busy' && wasFollowing) return void this.forget('rewritten');
-    this.forget('recovered');
-    if (this.#failure === code + message) return undefined;
-    this.#failure = code + message;
-    return { type: 'unavailable', code, message };
+  #publish(lane: Lane, { removedAt, ...entries }: Delta, { session, state }: Heading): void {
+    const news: News = entries;
+    if (!isDeepStrictEqual(session, lane.session)) news.session = session;
+    if (state !== this.heading?.state) news.state = state;
+    // Files grow with records that nobody sees, so a new time alone is no news.
+    const isSameSession = isDeepStrictEqual({ ...session, updatedAt: '' }, { ...lane.session, updatedAt: '' });
+    if (isSameSession && !news.state && isEmpty({ ...entries, removedAt })) return;
+    lane.session = session;
+    this.replay.add(lane, news, removedAt);
   }
 
-  #nextRevision(): string {
-    return `${this.#epoch}.${++this.#revision}`;
+  #endLargest(): void {
+    const [largest] = [...this.lanes.values()].sort((a, b) => b.window.size - a.window.size);
+    if (largest) this.end(largest, 'overflow');
   }
 }

@@ -1,3 +1,6 @@
+export type * from './api.ts';
+export { applySessionsUpdate, type SessionsUpdate } from './client/sessions.ts';
 export * from './client/update.ts';
-export { createFeed, type Feed, type FeedOptions, type SubscribeOptions } from './feed.ts';
-export type { Subscription } from './subscription.ts';
+export { createFeed } from './feed.ts';
+export type { Fence } from './fence.ts';
+export type { FeedLimits } from './limits.ts';

@@ -1,6 +1,7 @@
 /** Carries values from a producer to a consumer that asks for them one at a time. */
 export class Queue<T> {
-  #values: T[] = [];
+  #values: { value: T; bytes: number }[] = [];
+  #bytes = 0;
   readonly #waiting: { resolve(result: IteratorResult<T, undefined>): void; reject(error: unknown): void }[] = [];
   #ending?: { error?: unknown };
 
@@ -9,16 +10,23 @@ export class Queue<T> {
     return this.#values.length;
   }
 
-  push(value: T): void {
+  /** The sum of the sizes that they were pushed with. */
+  get bytes(): number {
+    return this.#bytes;
+  }
+
+  push(value: T, bytes = 0): void {
     if (this.#ending) return;
     const waiter = this.#waiting.shift();
-    if (waiter) waiter.resolve({ done: false, value });
-    else this.#values.push(value);
+    if (waiter) return void waiter.resolve({ done: false, value });
+    this.#values.push({ value, bytes });
+    this.#bytes += bytes;
   }
 
   /** Drops the values that have not been taken. */
   clear(): void {
     this.#values = [];
+    this.#bytes = 0;
   }
 
   /** Ends the queue at once. With an error, the consumer's next request rejects. */
@@ -30,7 +38,11 @@ export class Queue<T> {
   }
 
   async next(): Promise<IteratorResult<T, undefined>> {
-    if (this.#values.length) return { done: false, value: this.#values.shift() as T };
+    const first = this.#values.shift();
+    if (first) {
+      this.#bytes -= first.bytes;
+      return { done: false, value: first.value };
+    }
     if (!this.#ending) return new Promise((resolve, reject) => this.#waiting.push({ resolve, reject }));
     const { error } = this.#ending;
     this.#ending = {};

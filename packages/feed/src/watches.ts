@@ -1,12 +1,26 @@
 import { type FSWatcher, watch } from 'node:fs';
 import { basename, dirname } from 'node:path';
 
-type Listener = () => void;
+/** A look-up can depend on thousands of folders, and the system has only so many watches. */
+const MOST_FOLDERS_EACH = 64;
+/** Stands for every name in a folder. */
+const ANY = '';
+
+/** What to be told about. */
+export interface Watched {
+  files: readonly string[];
+  folders?: readonly string[];
+}
+
+interface Listener {
+  /** The names that matter to it, by folder. */
+  names: Map<string, Set<string>>;
+  wake(): void;
+}
 
 interface Folder {
   watcher?: FSWatcher;
-  /** Listeners by the name of the file. */
-  files: Map<string, Set<Listener>>;
+  listeners: Set<Listener>;
 }
 
 /**
@@ -16,32 +30,75 @@ interface Folder {
 export class Watches {
   readonly #folders = new Map<string, Folder>();
 
-  /** Calls a listener when a file may have changed. Gives the function that stops it. */
-  add(path: string, listener: Listener): () => void {
-    const [parent, name] = [dirname(path), basename(path)];
-    const folder = this.#folders.get(parent) ?? this.#open(parent);
-    const listeners = folder.files.get(name) ?? new Set();
-    folder.files.set(name, listeners.add(listener));
+  /** Calls `wake` when one of these may have changed. Gives the function that stops it. */
+  add({ files, folders = [] }: Watched, wake: () => void): () => void {
+    const listener: Listener = { names: new Map(), wake };
+    const heed = (path: string, name: string): void => {
+      const names = listener.names.get(path);
+      if (names) names.add(name);
+      else if (listener.names.size < MOST_FOLDERS_EACH) listener.names.set(path, new Set([name]));
+    };
+    for (const file of files) heed(dirname(file), basename(file));
+    for (const folder of folders) heed(folder, ANY);
 
+    for (const path of listener.names.keys()) {
+      const folder = this.#folders.get(path) ?? { listeners: new Set() };
+      this.#folders.set(path, folder);
+      folder.listeners.add(listener);
+      if (!folder.watcher) this.#start(path, folder);
+    }
     return () => {
-      listeners.delete(listener);
-      if (listeners.size === 0) folder.files.delete(name);
-      if (folder.files.size > 0) return;
-      folder.watcher?.close();
-      this.#folders.delete(parent);
+      for (const path of listener.names.keys()) this.#leave(path, listener);
     };
   }
 
-  #open(path: string): Folder {
-    const folder: Folder = { files: new Map() };
-    this.#folders.set(path, folder);
+  #leave(path: string, listener: Listener): void {
+    const folder = this.#folders.get(path);
+    if (!folder?.listeners.delete(listener) || folder.listeners.size > 0) return;
+    folder.watcher?.close();
+    this.#folders.delete(path);
+  }
+
+  #start(path: string, folder: Folder): void {
+    const stop = (): void => {
+      folder.watcher?.close();
+      folder.watcher = undefined;
+    };
     try {
-      folder.watcher = watch(path, { persistent: false }, (_event, name) => {
-        for (const listener of folder.files.get(name ?? '') ?? []) listener();
-      }).on('error', () => folder.watcher?.close());
+      folder.watcher = watch(path, { persistent: false }, (event, name) => {
+        // The folder's own name says that it was moved or removed, and another may be in its place.
+        const isGone = event === 'rename' && name === basename(path);
+        if (isGone) {
+          stop();
+          this.#start(path, folder);
+        }
+        for (const { names, wake } of [...folder.listeners]) {
+          const wanted = names.get(path);
+          if (isGone || wanted?.has(name ?? ANY) || (event === 'rename' && wanted?.has(ANY))) wake();
+        }
+      }).on('error', stop);
     } catch {
       // The timer still checks these files.
     }
-    return folder;
+  }
+}
+
+/** One source's watches, which move with its files. */
+export class Watch {
+  readonly #watches?: Watches;
+  readonly #wake: () => void;
+  #stop?: () => void;
+
+  constructor(watches: Watches | undefined, wake: () => void) {
+    this.#watches = watches;
+    this.#wake = wake;
+  }
+
+  /** Watches these instead of the earlier ones. With none, it stops. */
+  set(watched?: Watched): void {
+    const stop = this.#stop;
+    // A folder in both sets keeps its watcher, and so misses no event.
+    this.#stop = watched && this.#watches?.add(watched, this.#wake);
+    stop?.();
   }
 }

@@ -1,203 +1,152 @@
-// What a viewer holds of a session, and how that differs from the store now.
-import { hash } from 'node:crypto';
-import {
-  type Bookmark,
-  type Bounds,
-  type Change,
-  type Entry,
-  isEntry,
-  type OpenSession,
-  type Position,
-  type Slice,
-  type View,
-} from '@turntail/core';
+import { type Bookmark, type Change, digest, type Entry, type Position, type Slice, type View } from '@turntail/core';
 import type { ResetReason } from './client/update.ts';
+import { keyOf, type Mark, marksOf, type Row, rowOf } from './rows.ts';
+import type { Tail } from './tail.ts';
 
-const MOST_ROWS = 20_000;
 const MOST_MARKS = 4096;
 
-/** An entry that has been delivered. Its digest stands in for it. */
-interface Row {
-  id: string;
-  digest: string;
-  /** Whether it can vanish with no undo: a streamed reply, or a notice whose record the agent overwrites. */
-  fleeting: boolean;
-}
-
-/** A position that a walk has passed, and how many rows lie beyond it. */
-interface Mark {
-  key: string;
-  at: number;
-  older: number;
-}
-
-/** What turns the entries that a viewer holds into those of the store. */
+/** What turns the entries of a window into those of the store. */
 export interface Delta {
   remove: string[];
   replace: Entry[];
   append: Entry[];
+  /** The indexes that the removed rows had. */
+  removedAt: number[];
 }
-
-/** The newest part of the branch as it is now, down to where it joins what is held. */
-interface Tail {
-  /** Newest first, each with the entry itself only if the viewer may need it. */
-  rows: (Row & { entry?: Entry })[];
-  /** Every entry passed, shown or not. */
-  ids: Set<string>;
-  marks: Slice['marks'];
-  /** The known position at which it ends. Without one, it covers all that is held. */
-  joint?: Mark;
-}
-
-const rowOf = (entry: Entry, json = JSON.stringify(entry)): Row => ({
-  id: entry.id,
-  digest: hash('sha1', json, 'base64'),
-  fleeting: 'provisional' in entry || entry.role === 'notice',
-});
-
-const keyOf = ({ at, state }: Position): string => `${at} ${JSON.stringify(state)}`;
-
-const marksOf = (marks: Slice['marks'], rows: number): Mark[] =>
-  marks.map(({ position, newer }) => ({ key: keyOf(position), at: position.at, older: rows - newer })).reverse();
 
 /**
- * The entries from the newest down to the oldest that was delivered. Whatever follows a position depends only on the
- * records below it, so after a change it is enough to read backwards to a position that has been passed before.
+ * One view's entries, from the newest down to the oldest that any viewer was given. Each viewer holds those from
+ * some index on. Older pages count down from 0, so taking one in moves no index.
  */
 export class Window {
-  /** Where the page before these entries starts, or undefined at the start of the session. */
-  rest?: Bookmark;
-  readonly #view: View;
-  readonly #bounds: Bounds;
+  readonly view: View;
+  /** The index of the oldest row. */
+  start = 0;
+  /** The oldest entry covered, shown or not. Undefined if the window reaches the start of the session. */
+  oldest?: string;
+  /** No entry that is covered lies below this position. */
+  floor = -Infinity;
   /** Oldest first, like the marks. */
   #rows: Row[] = [];
   #marks: Mark[] = [];
   readonly #digests = new Map<string, string>();
-  /** The oldest entry covered, shown or not, and a position below it, if one has been passed. */
-  #oldest?: string;
-  #floor = -Infinity;
+  /** Where the page before an index starts, for those at which a page has ended. */
+  readonly #rests = new Map<number, Bookmark>();
 
-  constructor(view: View, bounds: Bounds, newest: Slice) {
-    this.#view = view;
-    this.#bounds = bounds;
-    this.prepend(newest);
+  constructor(view: View) {
+    this.view = view;
   }
 
-  /** No entry that is held lies below this position. */
-  get floor(): number {
-    return this.#floor;
+  get size(): number {
+    return this.#rows.length;
   }
 
-  /** Whether it is too large to take another page. */
-  get isFull(): boolean {
-    return this.#rows.length + this.#bounds.pageEntries > MOST_ROWS;
+  /** The index after the newest row. */
+  get end(): number {
+    return this.start + this.size;
   }
 
-  /** Takes in the page before what is held. */
-  prepend({ page, rest, oldest, marks }: Slice): void {
-    const rows = page.entries.map((entry) => rowOf(entry));
-    for (const { id, digest } of rows) this.#digests.set(id, digest);
-    for (const mark of this.#marks) mark.older += rows.length;
-    this.#rows = rows.concat(this.#rows);
-    this.#marks = marksOf(marks, rows.length).concat(this.#marks).slice(-MOST_MARKS);
-    this.rest = rest;
-    this.#oldest = oldest ?? this.#oldest;
-    this.#floor = rest?.position && !rest.skip ? rest.position.at : -Infinity;
+  /** The newest position that is known. */
+  get ceiling(): number {
+    return this.#marks.at(-1)?.at ?? -Infinity;
   }
 
-  /** Catches up with a change, and gives the difference, or the reason why only a reset will do. */
-  async advance(session: OpenSession, change: Change, signal: AbortSignal): Promise<Delta | ResetReason> {
-    const isRewritten = change.type === 'rewritten';
-    if (isRewritten) [this.#marks, this.#floor] = [[], -Infinity];
-    if (change.type === 'edited') this.#marks = this.#marks.filter(({ at }) => at <= change.at);
-
-    const tail = await this.#readTail(session, signal);
-    const delta = typeof tail === 'string' ? tail : this.#replaceTail(tail);
-    // A file that was only touched, moved or copied back needs no reset.
-    const isSame = typeof delta !== 'string' && delta.remove.length + delta.replace.length + delta.append.length === 0;
-    return isRewritten && !isSame ? 'rewritten' : delta;
+  digestOf(id: string): string | undefined {
+    return this.#digests.get(id);
   }
 
-  async #readTail(session: OpenSession, signal: AbortSignal): Promise<Tail | ResetReason> {
-    const { pageEntries, pageBytes, scanBytes } = this.#bounds;
-    const tail: Tail = { rows: [], ids: new Set(), marks: [] };
-    const walk = session.walk({ signal });
-    const news = { entries: 0, bytes: 0 };
-    let bytes = 0;
-    let reachedHeld = false;
-
-    for await (const step of walk) {
-      if (!isEntry(step)) {
-        tail.joint = this.#markAt(step);
-        if (tail.joint) return tail;
-        if (step.at < this.#floor) return 'branch';
-        if (!reachedHeld && tail.ids.size > pageEntries && walk.bytes > scanBytes) return 'overflow';
-        tail.marks.push({ position: step, newer: tail.rows.length });
-        continue;
-      }
-      tail.ids.add(step.id);
-      reachedHeld ||= this.#digests.has(step.id);
-      const entry = session.present(step, this.#view);
-      if (entry) {
-        const json = JSON.stringify(entry);
-        const [row, size] = [rowOf(entry, json), Buffer.byteLength(json)];
-        const isNews = this.#digests.get(row.id) !== row.digest;
-        if (isNews) [news.entries, news.bytes] = [news.entries + 1, news.bytes + size];
-        if (news.entries > pageEntries || news.bytes > pageBytes) return this.#whyLost(tail, reachedHeld);
-        // Unchanged entries are sent again only after one that appears in the middle, and only while they fit.
-        bytes += size;
-        tail.rows.push(isNews || (bytes <= pageBytes && tail.rows.length < pageEntries) ? { ...row, entry } : row);
-      }
-      if (this.rest && step.id === this.#oldest) return tail;
-    }
-    return this.rest ? 'branch' : tail;
-  }
-
-  #markAt(position: Position): Mark | undefined {
+  /** The mark of a position that has been passed before. */
+  markAt(position: Position): Mark | undefined {
     const key = keyOf(position);
-    for (let index = this.#marks.length - 1; index >= 0; index--) {
-      const mark = this.#marks[index];
-      if (!mark || mark.at < position.at) break;
-      if (mark.key === key) return mark;
+    const mark = this.#marks.findLast((each) => each.key === key || each.at < position.at);
+    return mark?.key === key ? mark : undefined;
+  }
+
+  /** Where the page before an index starts. Undefined is the end of the session. */
+  restAt(index: number): Bookmark | undefined {
+    const row = this.#rows[index - this.start];
+    return this.#rests.get(index) ?? (row && { head: digest(row.id), after: digest(row.id), skip: true });
+  }
+
+  /**
+   * Takes in a page that was read backwards from the index `end`, with a position below it. It is refused if it
+   * contradicts the rows, which means that the store has changed since they were compared.
+   */
+  join({ page, rest, oldest, marks }: Slice, end: number, floor: number): boolean {
+    const rows = page.entries.map((entry) => rowOf(entry));
+    const first = end - rows.length;
+    const added = rows.slice(0, Math.max(0, this.start - first));
+    const isKnown = ({ digest }: Row, offset: number) => digest === this.#rows[first + offset - this.start]?.digest;
+    if (!rows.every((row, offset) => offset < added.length || isKnown(row, offset))) return false;
+    if (!rest && first > this.start) return false;
+
+    const isDeeper = added.length > 0 || end === this.start || !rest;
+    if (rest && (isDeeper || first > this.start)) this.#rests.set(first, rest);
+    if (!isDeeper) return true;
+    for (const { id, digest } of added) this.#digests.set(id, digest);
+    this.#rows = added.concat(this.#rows);
+    this.start = first;
+    const lowest = this.#marks[0]?.at ?? Infinity;
+    this.#marks = [...marksOf(marks, end).filter(({ at }) => at < lowest), ...this.#marks].slice(-MOST_MARKS);
+    this.oldest = rest && (oldest ?? this.oldest);
+    this.floor = floor;
+    return true;
+  }
+
+  /** Forgets the positions that a change may have made wrong. */
+  distrust(change: Change): void {
+    if (change.type === 'edited') this.#marks = this.#marks.filter(({ at }) => at <= change.at);
+    if (change.type === 'rewritten') [this.#marks, this.floor] = [[], -Infinity];
+  }
+
+  /** Takes in a tail and gives the difference, or the reason for a reset, after which the window is of no use. */
+  splice({ rows, ids, marks, joint, rest, lost }: Tail): Delta | ResetReason {
+    if (lost) return lost;
+    const cut = joint?.index ?? this.start;
+    const [before, after] = [this.#rows.slice(cut - this.start), rows.toReversed()];
+    if (before.some(({ id, provisional }) => !provisional && !ids.has(id))) return 'branch';
+    const delta = this.#compare(before, after, cut);
+    if (!delta) return 'overflow';
+
+    for (const { id } of before) this.#digests.delete(id);
+    for (const { id, digest } of after) this.#digests.set(id, digest);
+    this.#rows.length = cut - this.start;
+    for (const { id, digest, provisional } of after) this.#rows.push({ id, digest, provisional });
+    // A damaged store can repeat an id, which a change cannot express.
+    if (this.#digests.size !== this.size) return 'branch';
+
+    const below = joint ? this.#marks.slice(0, this.#marks.lastIndexOf(joint) + 1) : [];
+    this.#marks = below.concat(marksOf(marks, this.end)).slice(-MOST_MARKS);
+    for (const index of this.#rests.keys()) {
+      if (!joint || (index >= cut && index > this.start)) this.#rests.delete(index);
     }
-    return undefined;
+    if (!joint) this.#restate(rest);
+    return delta;
   }
 
-  /** A walk that is already below the newest known position, and has met nothing held, has followed an undo. */
-  #whyLost(tail: Tail, reachedHeld: boolean): ResetReason {
-    const isBelow = (tail.marks.at(-1)?.position.at ?? Infinity) < (this.#marks.at(-1)?.at ?? -Infinity);
-    return isBelow && !reachedHeld ? 'branch' : 'overflow';
+  /** After a walk over the whole window, what lies before it is as that walk found it. */
+  #restate(rest: Bookmark | undefined): void {
+    if (rest) this.#rests.set(this.start, rest);
+    else [this.oldest, this.floor] = [undefined, -Infinity];
+    if (rest?.position && !rest.skip) this.floor = rest.position.at;
   }
 
-  #replaceTail({ rows, ids, marks, joint }: Tail): Delta | ResetReason {
-    const kept = joint?.older ?? 0;
-    const [before, after] = [this.#rows.slice(kept), rows.toReversed()];
-    if (before.some(({ id, fleeting }) => !fleeting && !ids.has(id))) return 'branch';
-    if (kept + after.length > MOST_ROWS) return 'overflow';
-
+  /** Undefined if it would need an entry that the tail has not kept. */
+  #compare(before: Row[], after: Tail['rows'], cut: number): Delta | undefined {
     // An entry can leave a view without leaving the branch, as when a reply gains a call.
     const shown = new Set(after.map(({ id }) => id));
     const staying = before.filter(({ id }) => shown.has(id));
     const moved = after.findIndex(({ id }, index) => id !== staying[index]?.id);
     const inPlace = after.slice(0, moved < 0 ? after.length : moved);
-    const appended = after.slice(inPlace.length);
-    const settled = new Set(inPlace.map(({ id }) => id));
-    const delta = {
-      remove: before.map(({ id }) => id).filter((id) => !settled.has(id)),
-      replace: inPlace.flatMap(({ id, digest, entry }) => (entry && digest !== this.#digests.get(id) ? [entry] : [])),
-      append: appended.flatMap(({ entry }) => entry ?? []),
-    };
-    if (delta.append.length < appended.length) return 'overflow';
+    const append = after.slice(inPlace.length).flatMap(({ entry }) => entry ?? []);
+    if (inPlace.length + append.length < after.length) return undefined;
 
-    for (const { id } of before) this.#digests.delete(id);
-    for (const { id, digest } of after) this.#digests.set(id, digest);
-    // A damaged store can repeat an id, which a change cannot express.
-    if (this.#digests.size !== kept + after.length) return 'branch';
-    this.#rows.splice(kept, Infinity, ...after.map(({ id, digest, fleeting }) => ({ id, digest, fleeting })));
-    this.#marks = this.#marks
-      .slice(0, joint ? this.#marks.lastIndexOf(joint) + 1 : 0)
-      .concat(marksOf(marks, this.#rows.length))
-      .slice(-MOST_MARKS);
-    return delta;
+    const settled = new Set(inPlace.map(({ id }) => id));
+    return {
+      remove: before.flatMap(({ id }) => (settled.has(id) ? [] : id)),
+      replace: inPlace.flatMap(({ id, digest, entry }) => (entry && digest !== this.#digests.get(id) ? entry : [])),
+      append,
+      removedAt: before.flatMap(({ id }, offset) => (settled.has(id) ? [] : cut + offset)),
+    };
   }
 }

@@ -1,0 +1,109 @@
+import type { Entry, ErrorCode, Page, PlanItem, Session } from '@turntail/core';
+import { applyUpdate, type SourceState, type Update } from './update.ts';
+
+/**
+ * How current a store is. `live`, `recorded` and `incomplete` say where its entries come from while it is connected.
+ * `disconnected` covers a lost connection and a session that cannot be read; `error` says which.
+ */
+export type Status = SourceState | 'synchronizing' | 'paused' | 'disconnected';
+
+/** What a store holds at one moment. It is never changed, only replaced. */
+export interface Conversation {
+  status: Status;
+  /** Oldest first. An entry is the same object for as long as it is the same. */
+  entries: readonly Entry[];
+  session?: Session;
+  plan?: PlanItem[];
+  branch?: Page['branch'];
+  /** Whether the session has entries before these. */
+  hasMore: boolean;
+  /** Whether the store has reached its limits, so that `older` can add no more. */
+  isFull: boolean;
+  isLoadingOlder: boolean;
+  /** Why it is disconnected. There is a code if the feed gave the reason. */
+  error?: { code?: ErrorCode; message: string };
+}
+
+/** What a store holds at most. Sizes are UTF-8 bytes, as serialized. */
+export interface StoreLimits {
+  /** Default 20,000. Past this or `bytes`, the oldest entries go. */
+  entries: number;
+  /** Default 32 MiB, of which `provisionalBytes` are set aside. */
+  bytes: number;
+  /** Default 16. Past this or `provisionalBytes`, the oldest provisional entries go, and it is `incomplete`. */
+  provisionalEntries: number;
+  /** Default 1 MiB. */
+  provisionalBytes: number;
+}
+
+/** The fold of a subscription's updates. */
+export interface Folded extends Omit<Conversation, 'status' | 'isLoadingOlder'> {
+  revision?: string;
+  state?: SourceState;
+  /** The provisional entries that there was no room for, until the feed removes them. */
+  shed: readonly string[];
+}
+
+/** The fold of no updates. */
+export const NOTHING: Folded = { entries: [], hasMore: false, isFull: false, shed: [] };
+
+const encoder = new TextEncoder();
+const sizes = new WeakMap<Entry, number>();
+
+function sizeOf(entry: Entry): number {
+  const size = sizes.get(entry) ?? encoder.encode(JSON.stringify(entry)).length;
+  sizes.set(entry, size);
+  return size;
+}
+
+/** What is held after an update, within the limits. */
+export function fold(held: Folded, update: Update, limits: StoreLimits): Folded {
+  switch (update.type) {
+    case 'unavailable':
+      return { ...NOTHING, error: { code: update.code, message: update.message } };
+    case 'reset': {
+      const { revision, state, session, page } = update;
+      const { hasMore, plan, branch } = page;
+      const entries = reusing(held.entries, page.entries);
+      return trim({ ...NOTHING, revision, state, session, plan, branch, hasMore, entries }, limits);
+    }
+    case 'change': {
+      const { revision, state = held.state, session = held.session, remove } = update;
+      const moved = remove.length > 0 ? { ...update, append: reusing(held.entries, update.append) } : update;
+      const shed = held.shed.filter((id) => !remove.includes(id));
+      return trim({ ...held, revision, state, session, shed, entries: applyUpdate(held.entries, moved) }, limits);
+    }
+    case 'prepend': {
+      const { revision, page } = update;
+      // Once the oldest entries have gone, a page no longer joins those that are left.
+      if (held.isFull) return { ...held, revision };
+      return trim({ ...held, revision, hasMore: page.hasMore, entries: applyUpdate(held.entries, update) }, limits);
+    }
+    default:
+      return held;
+  }
+}
+
+/** The entries, with the old object in place of each one that has only been sent again. */
+function reusing(old: readonly Entry[], entries: Entry[]): Entry[] {
+  const byId = new Map(old.map((entry) => [entry.id, entry]));
+  return entries.map((entry) => {
+    const known = byId.get(entry.id);
+    return known && JSON.stringify(known) === JSON.stringify(entry) ? known : entry;
+  });
+}
+
+function trim(held: Folded, limits: StoreLimits): Folded {
+  const room = { ...limits, bytes: limits.bytes - limits.provisionalBytes };
+  const shed = new Set<string>();
+  const cut = held.entries.findLastIndex((entry) => {
+    if (entry.role === 'assistant' && entry.provisional) {
+      room.provisionalBytes -= sizeOf(entry);
+      if (--room.provisionalEntries < 0 || room.provisionalBytes < 0) return void shed.add(entry.id);
+    } else room.bytes -= sizeOf(entry);
+    return --room.entries < 0 || room.bytes < 0;
+  });
+  if (cut < 0 && shed.size === 0) return held;
+  const entries = held.entries.slice(cut + 1).filter(({ id }) => !shed.has(id));
+  return { ...held, entries, shed: [...held.shed, ...shed], ...(cut >= 0 && { hasMore: true, isFull: true }) };
+}

@@ -1,0 +1,31 @@
+import type { Session, SessionPage } from '@turntail/core';
+
+type SessionName = Pick<Session, 'provider' | 'id'>;
+
+/** What a session list delivers. `hasMore` and `problems` are always whole. Ignore types that you do not know. */
+export type SessionsUpdate = Pick<SessionPage, 'hasMore' | 'problems'> &
+  (
+    | /** The first update: the whole list, most recently updated first. */
+    { type: 'reset'; sessions: Session[] }
+    /** `removed` also names the sessions that newer ones have pushed past the list's limit. */
+    | { type: 'change'; added: Session[]; updated: Session[]; removed: SessionName[] }
+  );
+
+/** What tells one session in a list from all others. */
+export const sessionKey = ({ provider, id }: SessionName): string => `${provider} ${id}`;
+
+/** Orders sessions, most recently updated first. */
+export function bySessionOrder(a: Session, b: Session): number {
+  const [one, other] = [`${a.updatedAt} ${sessionKey(a)}`, `${b.updatedAt} ${sessionKey(b)}`];
+  return Number(one < other) - Number(one > other);
+}
+
+/** The list after an update, most recently updated first. It is pure, and untouched sessions keep their identity. */
+export function applySessionsUpdate(sessions: readonly Session[], update: SessionsUpdate): readonly Session[] {
+  if (update.type === 'reset') return update.sessions;
+  if (update.type !== 'change') return sessions;
+  const changed = [...update.added, ...update.updated];
+  const gone = new Set([...update.removed, ...changed].map(sessionKey));
+  if (gone.size === 0) return sessions;
+  return [...sessions.filter((session) => !gone.has(sessionKey(session))), ...changed].sort(bySessionOrder);
+}

@@ -1,0 +1,92 @@
+import { type Stats, statSync } from 'node:fs';
+import { withDependencies } from '@turntail/core';
+import { isUnchanged } from '@turntail/core/jsonl';
+import type { FeedLimits } from './limits.ts';
+
+/** A larger set is checked in turns, so that no tick is long. */
+const STATS_PER_CHECK = 512;
+/** File times move in steps, so a write this soon after another may leave no trace. */
+const TIME_STEP_MS = 25;
+
+interface Stamp {
+  path: string;
+  stats?: Stats;
+  /** When to count it as changed in any case, if it was stamped too soon after a write. */
+  doubtAt?: number;
+}
+
+// Core's `statOf` would report each of these as a dependency in turn.
+function statOf(path: string): Stats | undefined {
+  try {
+    return statSync(path, { throwIfNoEntry: false });
+  } catch {
+    return undefined;
+  }
+}
+
+/** The paths on which one look-up depended, as they were then. It tells with `stat` alone when to look again. */
+export class Dependencies {
+  readonly #limits: FeedLimits;
+  readonly #seen = new Set<string>();
+  #stamps: Stamp[] = [];
+  #turn = 0;
+  #expiresAt = Infinity;
+
+  constructor(limits: FeedLimits) {
+    this.#limits = limits;
+  }
+
+  /** The folders in which a new name may matter, and the other paths. */
+  get watchable(): { folders: string[]; files: string[] } {
+    const paths = (wanted: (stats?: Stats) => unknown) =>
+      this.#stamps.filter(({ stats }) => wanted(stats)).map(({ path }) => path);
+    return { folders: paths((stats) => stats?.isDirectory()), files: paths((stats) => !stats?.isDirectory()) };
+  }
+
+  /** Runs the look-up. If it reports no path, `roots` stand in, and it is also repeated from time to time. */
+  async record<T>(lookup: () => Promise<T>, roots: readonly string[]): Promise<T> {
+    try {
+      return await withDependencies(lookup, (path) => this.add(path));
+    } finally {
+      if (this.#seen.size === 0) {
+        this.expire();
+        for (const root of roots) this.add(root);
+      }
+    }
+  }
+
+  /** Takes in a path as it is now, unless it is known. */
+  add(path: string): void {
+    if (this.#seen.has(path)) return;
+    if (this.#seen.size >= this.#limits.paths) return void this.expire();
+    const stats = statOf(path);
+    const isFresh = stats && Math.abs(Date.now() - stats.ctimeMs) < TIME_STEP_MS;
+    this.#seen.add(path);
+    this.#stamps.push({ path, stats, doubtAt: isFresh ? stats.ctimeMs + TIME_STEP_MS : undefined });
+  }
+
+  /** Stops heeding some paths. */
+  ignore(paths: readonly string[]): void {
+    for (const path of paths) this.#seen.delete(path);
+    this.#stamps = this.#stamps.filter(({ path }) => this.#seen.has(path));
+    if (this.#stamps.length === 0) this.expire();
+  }
+
+  /** Makes the look-up due after a time, whatever the paths show. */
+  expire(ms = this.#limits.retryMs): void {
+    this.#expiresAt = Math.min(this.#expiresAt, performance.now() + ms);
+  }
+
+  /** Whether the look-up should be repeated. Once it says so, it goes on saying so. */
+  isStale(): boolean {
+    for (let left = Math.min(this.#stamps.length, STATS_PER_CHECK); left > 0; left--) {
+      this.#turn = (this.#turn + 1) % this.#stamps.length;
+      const { path, stats, doubtAt } = this.#stamps[this.#turn] as Stamp;
+      if ((doubtAt === undefined || Date.now() < doubtAt) && isUnchanged(stats, statOf(path))) continue;
+      this.#stamps = [];
+      this.expire(0);
+      break;
+    }
+    return performance.now() >= this.#expiresAt;
+  }
+}
