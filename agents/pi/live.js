@@ -1,0 +1,105 @@
+// The built product against the real Pi: `turntail pi install`, then one subscription from start to finish.
+import assert from 'node:assert/strict';
+import { execFileSync } from 'node:child_process';
+import { existsSync, readdirSync, readFileSync } from 'node:fs';
+import { HOME, put, think, until } from '../shared/home.js';
+import { bash } from './steps.js';
+
+const DIST = '/opt/project/packages/turntail/dist';
+const SOCKETS = `${HOME}/.pi/agent/turntail-live`;
+
+const turntail = (...args) => execFileSync('node', [`${DIST}/bin.js`, ...args], { stdio: 'inherit' });
+
+async function watch(id) {
+  const { applyUpdate, createFeed, createHistory } = await import(`${DIST}/index.js`);
+  const reader = createHistory().reader('pi');
+  const viewer = {
+    reader,
+    entries: [],
+    updates: [],
+    reaches: (state) =>
+      until(`the state ${state}`, () => viewer.updates.findLast((update) => update.state)?.state === state),
+    last: (test) => until(`a last entry for which ${test}`, () => viewer.entries.slice(-1).find(test)),
+  };
+  (async () => {
+    for await (const update of createFeed().subscribe(reader, id)) {
+      viewer.updates.push(update);
+      viewer.entries = applyUpdate(viewer.entries, update);
+      const calls = viewer.entries.flatMap(({ tools = [] }) => tools.map((call) => call.id));
+      assert.equal(new Set(calls).size, calls.length, 'A call is shown twice.');
+    }
+  })();
+  return viewer;
+}
+
+async function toolProgress(r, viewer) {
+  const command = 'echo one; until [ -e /tmp/go ]; do sleep 0.1; done; echo two';
+  await r.prompt('Count.', [{ think, text: 'Counting.', tools: [bash(command)] }, { text: 'Counted.' }]);
+  const { provisional, tools } = await viewer.last((entry) => entry.tools?.[0]?.output === 'one\n');
+  assert.deepEqual([provisional, tools[0].status, tools[0].title], [true, 'pending', command]);
+  put('/tmp/go', '');
+  await r.idle();
+  await viewer.last((entry) => entry.text === 'Counted.' && !entry.provisional);
+  assert.deepEqual(viewer.entries, (await viewer.reader.page(r.session.id)).entries);
+}
+
+async function streamAndAbort(r, viewer) {
+  const text = 'Once upon a time there was';
+  await r.prompt('Tell a story.', [{ think, text, end: 'hang' }]);
+  await viewer.last((entry) => entry.provisional && entry.text === text);
+  assert(!readFileSync(r.file, 'utf8').includes(text), 'The streamed text is on disk already.');
+  await r.send('abort');
+  await viewer.reaches('incomplete');
+  await viewer.last((entry) => entry.kind === 'interrupted');
+  assert.deepEqual(
+    viewer.entries.filter((entry) => entry.text === text).map((entry) => entry.provisional),
+    [undefined],
+  );
+}
+
+async function switchBranch(r, viewer) {
+  const before = readFileSync(r.file, 'utf8');
+  await r.rewind(1);
+  await viewer.last((entry) => entry.text === 'Counted.');
+  assert.equal(readFileSync(r.file, 'utf8'), before, 'The switch wrote something.');
+  const { reason, page } = viewer.updates.findLast(({ type }) => type === 'reset');
+  assert.deepEqual([reason, page.branch], ['branch', 'verified']);
+  assert.deepEqual(viewer.entries, (await viewer.reader.page(r.session.id)).entries);
+}
+
+async function providerError(r, viewer) {
+  await r.turn('Try this.', [{ status: 400, message: 'CANARY_ERROR invalid request' }]);
+  await viewer.last((entry) => entry.kind === 'error');
+  await viewer.reaches('incomplete');
+}
+
+async function killAndResume(r, viewer) {
+  await r.stop('SIGKILL');
+  await viewer.reaches('recorded');
+  assert.equal(readdirSync(SOCKETS).length, 1, 'A killed Pi leaves its socket.');
+  await r.open('--continue');
+  await viewer.reaches('live');
+  await r.turn('Still there?', [{ think, text: 'Yes.' }]);
+  await r.stop();
+  await viewer.reaches('recorded');
+  await viewer.last((entry) => entry.text === 'Yes.' && !entry.provisional);
+  assert.deepEqual(readdirSync(SOCKETS), []);
+}
+
+async function play(r) {
+  turntail('pi', 'install');
+  await r.open();
+  await r.turn('Hello.', [{ think, text: 'Hi.' }]);
+  const viewer = await watch(r.session.id);
+  await viewer.reaches('live');
+  for (const part of [toolProgress, streamAndAbort, switchBranch, providerError, killAndResume]) await part(r, viewer);
+
+  for (const secret of ['CANARY_SYSTEM', 'CANARY_REASONING', 'CANARY_ERROR']) {
+    assert(readFileSync(r.file, 'utf8').includes(secret), `Pi never held ${secret}.`);
+  }
+  assert.doesNotMatch(JSON.stringify(viewer.updates), /CANARY/);
+  turntail('pi', 'remove');
+  assert.deepEqual([readdirSync(`${HOME}/.pi/agent/extensions`), existsSync(SOCKETS)], [[], false]);
+}
+
+export const live = { asserts: true, play };

@@ -1,0 +1,46 @@
+// Runs inside the sandbox: plays one case against a real agent, and leaves what it stored in ~/case.
+import assert from 'node:assert/strict';
+import { readFileSync } from 'node:fs';
+import { relative } from 'node:path';
+import { HIDDEN, HOME, makeProject, put, versionOf } from './shared/home.js';
+import { maskerOf } from './shared/mask.js';
+
+assert.equal(import.meta.dirname, '/opt/project/agents', 'This starts real agents. Run it through pnpm test:agents.');
+
+const [provider, name] = process.argv.slice(2);
+const agent = await import(`./${provider}/index.js`);
+const { note, play, asserts, releases = agent.releases, ...options } = agent.cases[name];
+
+function writeCase(recorder) {
+  const mask = maskerOf(recorder.model.requests, recorder.truth());
+  let stored = '';
+  for (const path of recorder.store()) {
+    const bytes = mask(readFileSync(path));
+    put(`${HOME}/case/home/${relative(HOME, path)}`, bytes);
+    stored += bytes.toString('latin1');
+  }
+  put(`${HOME}/case/truth.json`, {
+    provider,
+    version: releases.map(versionOf).join(' + '),
+    origin: 'captured',
+    note,
+    sessions: recorder.truth(),
+    hidden: HIDDEN.filter((secret) => stored.includes(secret)),
+  });
+}
+
+makeProject();
+const recorder = await agent.createRecorder({ ...options, release: releases[0] });
+try {
+  await recorder.start?.();
+  await play(recorder);
+  await recorder.stop();
+  const { queue, unscripted } = recorder.model;
+  assert.deepEqual({ unused: queue, unscripted }, { unused: [], unscripted: 0 }, 'The agent left the script.');
+  if (!asserts) writeCase(recorder);
+} catch (error) {
+  console.error(recorder.screen(), '\n', error);
+  process.exitCode = 1;
+}
+// Whatever still runs ends with the sandbox.
+process.exit();

@@ -1,0 +1,40 @@
+// Stores repeat their agent's own prompts, which are not ours to publish. Those are found in what the model was sent.
+const FEWEST_WORDS = 10;
+/** Readers know injected text by how it starts, and by its tags. */
+const OPENING = /^\s*(\S+\s+){6}/;
+const TAG_ESCAPE_OR_LETTER = /<[^>]*>|\\+(?:u[0-9a-f]{4}|.)|([A-Za-z])/g;
+
+const isConversation = ({ role, type }) =>
+  ['assistant', 'tool'].includes(role) || /_(result|output|call)$/.test(typeof type === 'string' ? type : '');
+const escaped = (text) => JSON.stringify(text).slice(1, -1);
+
+function* linesIn(value) {
+  if (typeof value === 'string') yield* value.split('\n');
+  else if (value && typeof value === 'object' && !isConversation(value)) {
+    for (const inner of Object.values(value)) yield* linesIn(inner);
+  }
+}
+
+function masked(line) {
+  const [opening] = OPENING.exec(line);
+  return opening + line.slice(opening.length).replace(TAG_ESCAPE_OR_LETTER, (found, letter) => (letter ? 'x' : found));
+}
+
+/** Makes a function that overwrites the agent's sentences in a file with `x`. Lengths stay, so offsets hold. */
+export function maskerOf(requests, truth) {
+  const scripted = JSON.stringify(truth);
+  const isAgents = (line) =>
+    line.trim().split(/ +/).length >= FEWEST_WORDS && !line.includes('CANARY_') && !scripted.includes(escaped(line));
+  const lines = [...new Set(linesIn(requests))].filter(isAgents).sort((a, b) => b.length - a.length);
+  // A store holds them as JSON, and sometimes as JSON inside JSON.
+  const spellings = new Set(lines.flatMap((line) => [escaped(line), escaped(escaped(line))]));
+
+  return (bytes) => {
+    for (const spelling of spellings) {
+      for (let at = bytes.indexOf(spelling); at >= 0; at = bytes.indexOf(spelling, at + 1)) {
+        bytes.write(masked(spelling), at);
+      }
+    }
+    return bytes;
+  };
+}

@@ -1,0 +1,32 @@
+// OpenAI's Chat Completions API, which Pi, OpenCode and Kimi Code speak.
+import { newId } from '../model.js';
+
+const pieces = (text = '') => text.match(/.{1,14}/gsu) ?? [];
+
+export const path = '/chat/completions';
+
+export function respond({ think, text, tools = [] }, { input, output, cached }, { model }) {
+  const head = { id: newId('chatcmpl-'), object: 'chat.completion.chunk', model };
+  const chunk = (fields) => `data: ${JSON.stringify({ ...head, ...fields })}\n\n`;
+  const delta = (change, reason = null) => chunk({ choices: [{ index: 0, delta: change, finish_reason: reason }] });
+  const usage = {
+    prompt_tokens: input + cached,
+    completion_tokens: output,
+    total_tokens: input + cached + output,
+    prompt_tokens_details: { cached_tokens: cached },
+  };
+  return {
+    content: [
+      delta({ role: 'assistant' }),
+      ...pieces(think).map((piece) => delta({ reasoning_content: piece })),
+      ...pieces(text).map((piece) => delta({ content: piece })),
+      ...tools.flatMap((tool, index) => [
+        delta({
+          tool_calls: [{ index, id: newId('call_'), type: 'function', function: { name: tool.name, arguments: '' } }],
+        }),
+        delta({ tool_calls: [{ index, function: { arguments: JSON.stringify(tool.input) } }] }),
+      ]),
+    ],
+    ending: `${delta({}, tools.length ? 'tool_calls' : 'stop')}${chunk({ choices: [], usage })}data: [DONE]\n\n`,
+  };
+}
