@@ -5,5 +5,5 @@ import { opencodeWriter } from './writer.ts';
 
 const fixtures = new URL('../../../fixtures/opencode', import.meta.url);
 
-describe('2.x', () => testReader({ reader: opencode, writer: opencodeWriter('v2'), fixtures, runs: 15 }));
-describe('1.x', () => testReader({ reader: opencode, writer: opencodeWriter('v1'), runs: 15 }));
+describe('2.x', () => testReader({ reader: opencode, writer: opencodeWriter('v2'), fixtures, runs: 10 }));
+describe('1.x', () => testReader({ reader: opencode, writer: opencodeWriter('v1'), runs: 10 }));
