@@ -50,12 +50,18 @@ importers:
       '@turntail/reader-cursor':
         specifier: workspace:^
         version: link:../packages/reader-cursor
+      '@turntail/reader-opencode':
+        specifier: workspace:^
+        version: link:../packages/reader-opencode
       '@turntail/reader-pi':
         specifier: workspace:^
         version: link:../packages/reader-pi
       '@turntail/testing':
         specifier: workspace:^
         version: link:../packages/testing
+      better-sqlite3:
+        specifier: ^12.11.1
+        version: 12.11.1
       turntail:
         specifier: workspace:^
         version: link:../packages/turntail
@@ -230,6 +236,9 @@ importers:
       '@turntail/reader-cursor':
         specifier: workspace:^
         version: link:../reader-cursor
+      '@turntail/reader-opencode':
+        specifier: workspace:^
+        version: link:../reader-opencode
       '@turntail/reader-pi':
         specifier: workspace:^
         version: link:../reader-pi

@@ -4,10 +4,12 @@ import { join } from 'node:path';
 import { parseArgs } from 'node:util';
 import { PROVIDERS } from './providers.ts';
 import type { Row, Suite } from './suite.ts';
+import { databases } from './suites/databases.ts';
 import { scale } from './suites/scale.ts';
 
 const SUITES: Record<string, Suite> = {
   scale,
+  databases,
 };
 
 function refuse(message: string): never {

@@ -1,6 +1,7 @@
 import type { CreateWriter } from '@turntail/testing/script';
 import { claudeWriter } from '../../packages/reader-claude/test/writer.ts';
 import { cursorWriter } from '../../packages/reader-cursor/test/writer.ts';
+import { opencodeWriter } from '../../packages/reader-opencode/test/writer.ts';
 import { piWriter } from '../../packages/reader-pi/test/writer.ts';
 
 /** A provider, as the benchmarks need it. */
@@ -16,4 +17,5 @@ export const PROVIDERS: Record<string, Benched> = {
   claude: { module: '@turntail/reader-claude', factory: 'claude', writer: claudeWriter },
   pi: { module: '@turntail/reader-pi', factory: 'pi', writer: piWriter },
   cursor: { module: '@turntail/reader-cursor', factory: 'cursor', writer: cursorWriter },
+  opencode: { module: '@turntail/reader-opencode', factory: 'opencode', writer: opencodeWriter('v2') },
 };

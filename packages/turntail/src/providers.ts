@@ -2,6 +2,7 @@ import type { Reader, ReaderOptions } from '@turntail/core';
 import { withLive } from '@turntail/pi-live';
 import { claude } from '@turntail/reader-claude';
 import { cursor } from '@turntail/reader-cursor';
+import { opencode } from '@turntail/reader-opencode';
 import { pi } from '@turntail/reader-pi';
 
 /** Every reader's factory, by provider id. */
@@ -9,4 +10,5 @@ export const PROVIDERS: Record<string, (options?: ReaderOptions) => Reader> = {
   claude,
   pi: (options) => withLive(pi(options)),
   cursor,
+  opencode,
 };
