@@ -56,6 +56,9 @@ importers:
       '@turntail/reader-pi':
         specifier: workspace:^
         version: link:../packages/reader-pi
+      '@turntail/search':
+        specifier: workspace:^
+        version: link:../packages/search
       '@turntail/testing':
         specifier: workspace:^
         version: link:../packages/testing

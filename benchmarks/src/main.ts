@@ -1,19 +1,31 @@
-import { mkdtempSync, rmSync } from 'node:fs';
-import { tmpdir } from 'node:os';
-import { join } from 'node:path';
+import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { availableParallelism, cpus, tmpdir } from 'node:os';
+import { join, resolve } from 'node:path';
 import { parseArgs } from 'node:util';
+import { installPeers } from './peers.ts';
 import { PROVIDERS } from './providers.ts';
-import type { Row, Suite } from './suite.ts';
+import { buildRevision } from './revision.ts';
+import type { Row, Run, Suite } from './suite.ts';
+import { compare } from './suites/compare.ts';
 import { databases } from './suites/databases.ts';
 import { scale } from './suites/scale.ts';
 
 const SUITES: Record<string, Suite> = {
+  compare,
   scale,
   databases,
 };
 
+const USAGE = `Usage: pnpm bench [${Object.keys(SUITES).join(' | ')}]... [options]
+  --providers claude,pi   Only these providers
+  --sizes 5,50            A small and a large session, in MiB
+  --sessions 1000         How many sessions to list
+  --against GIT_REF       Also measure that revision, in the compare suite
+  --install-peers         First install the Claude Agent SDK and Pi, outside the workspace
+  --json FILE             Also write the figures there`;
+
 function refuse(message: string): never {
-  console.error(`${message}\nUsage: pnpm bench [SUITE...] [--providers claude,pi] [--sizes 10,1024]`);
+  console.error(`${message}\n${USAGE}`);
   process.exit(2);
 }
 
@@ -30,22 +42,53 @@ function printTable(rows: Row[]): void {
   console.log(`${lines.map((line) => `| ${line.join(' | ')} |`).join('\n')}\n`);
 }
 
-const { values, positionals } = parseArgs({
-  allowPositionals: true,
-  options: { providers: { type: 'string' }, sizes: { type: 'string', default: '10,1024' } },
-});
-const [small = 0, large = 0] = values.sizes.split(',').map(Number);
-if (!(small > 0 && large > small)) refuse('--sizes takes a small and a larger size in MiB.');
-const providers = choose('provider', values.providers?.split(',') ?? [], PROVIDERS);
-
-for (const name of choose('suite', positionals, SUITES)) {
-  const folder = mkdtempSync(join(tmpdir(), 'turntail-bench-'));
+function readArguments() {
   try {
-    const rows: Row[] = [];
-    const run = { providers, sizes: [small, large] as [number, number], folder, progress: console.error };
-    for await (const row of SUITES[name]?.(run) ?? []) rows.push(row);
-    printTable(rows);
-  } finally {
-    rmSync(folder, { recursive: true, force: true });
+    return parseArgs({
+      allowPositionals: true,
+      options: {
+        providers: { type: 'string' },
+        sizes: { type: 'string', default: '5,50' },
+        sessions: { type: 'string', default: '1000' },
+        against: { type: 'string' },
+        'install-peers': { type: 'boolean' },
+        json: { type: 'string' },
+      },
+    });
+  } catch (error) {
+    return refuse((error as Error).message);
   }
 }
+
+const { values, positionals } = readArguments();
+const [small = 0, large = 0] = values.sizes.split(',').map(Number);
+if (!(small > 0 && large > small)) refuse('--sizes takes a small and a larger size in MiB.');
+if (!/^[1-9]\d*$/.test(values.sessions)) refuse('--sessions takes a whole number.');
+const providers = choose('provider', values.providers?.split(',') ?? [], PROVIDERS);
+const suites = choose('suite', positionals.length || !values.against ? positionals : ['compare'], SUITES);
+if (values['install-peers']) installPeers();
+
+const scratch = mkdtempSync(join(tmpdir(), 'turntail-bench-'));
+process.on('exit', () => rmSync(scratch, { recursive: true, force: true }));
+process.on('SIGINT', () => process.exit(130));
+
+const machine = `Node ${process.versions.node}, ${process.platform}, ${availableParallelism()} cores of ${cpus()[0]?.model}`;
+const run: Omit<Run, 'folder'> = {
+  providers,
+  sizes: [small, large],
+  sessions: Number(values.sessions),
+  baseline: values.against ? { ref: values.against, checkout: buildRevision(values.against, scratch) } : undefined,
+  progress: console.error,
+};
+const tables: Record<string, Row[]> = {};
+console.log(`${machine}\n`);
+for (const name of suites) {
+  const [folder, rows]: [string, Row[]] = [join(scratch, name), []];
+  mkdirSync(folder);
+  for await (const row of SUITES[name]?.({ ...run, folder }) ?? []) rows.push(row);
+  rmSync(folder, { recursive: true });
+  printTable(rows);
+  tables[name] = rows;
+}
+if (values.json)
+  writeFileSync(resolve(process.env.INIT_CWD ?? '.', values.json), JSON.stringify({ machine, tables }, null, 2));

@@ -11,11 +11,9 @@ import {
   tool,
   writerContext,
 } from '@turntail/testing/script';
+import { DEEP_PROMPT, EARLY_WORD, LAST_REPLY } from './landmarks.ts';
 
 export const MIB = 1024 * 1024;
-
-/** The text of every store's last entry, by which an answer is checked. */
-export const LAST_REPLY = 'That is all.';
 
 const WORDS = 'the cart price order total tax item const return import export test build error value file line'.split(
   ' ',
@@ -27,6 +25,8 @@ const TURNS_PER_FLUSH = 20;
 export interface SyntheticSession {
   home: string;
   id: string;
+  /** How many prompts it was written with. */
+  prompts: number;
   append(script: Action[]): void;
   close(): void;
 }
@@ -66,20 +66,28 @@ export const bytesIn = (folder: string): number =>
     .filter((item) => item.isFile())
     .reduce((sum, item) => sum + statSync(join(item.parentPath, item.name)).size, 0);
 
-/** Writes a session of about this size. Sessions of any size end in the same turns, so their newest pages compare. */
+/** Writes a session of about this size. Every one starts and ends with the same turns, so that their pages compare. */
 export function writeLargeSession(createWriter: CreateWriter, home: string, bytes: number): SyntheticSession {
   const context = writerContext(home);
   const writer = createWriter(context);
+  let prompts = 0;
   const append = (script: Action[]) => {
+    prompts += script.filter(({ type }) => type === 'prompt').length;
     play(writer, context, script);
     context.disk.flush();
   };
 
-  const [filler, ending] = [turnMaker(1), turnMaker(2)];
+  const filler = turnMaker(1);
+  const ending = [
+    ...Array.from({ length: TURNS_PER_FLUSH }, turnMaker(2)).flat(),
+    prompt('Anything else?'),
+    reply(LAST_REPLY),
+  ];
+  append([prompt(`Have you been to ${EARLY_WORD}?`), ...ending, prompt(DEEP_PROMPT)]);
   for (let turns = 0; turns === 0 || bytesIn(home) < bytes - 2 * MIB; turns += TURNS_PER_FLUSH) {
     if (writer.compact && turns > 0 && turns % TURNS_PER_COMPACTION === 0) append([compact()]);
     append(Array.from({ length: TURNS_PER_FLUSH }, filler).flat());
   }
-  append([...Array.from({ length: TURNS_PER_FLUSH }, ending).flat(), prompt('Anything else?'), reply(LAST_REPLY)]);
-  return { home, id: writer.id, append, close: () => writer.close?.() };
+  append(ending);
+  return { home, id: writer.id, prompts, append, close: () => writer.close?.() };
 }

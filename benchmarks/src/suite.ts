@@ -3,6 +3,10 @@ export interface Run {
   providers: string[];
   /** The sizes of the small and the large session, in MiB. */
   sizes: [small: number, large: number];
+  /** How many sessions a listing has to choose from. */
+  sessions: number;
+  /** Another revision, built, to measure beside the working tree. */
+  baseline?: { ref: string; checkout: string };
   /** An empty folder that is removed afterwards. */
   folder: string;
   progress(message: string): void;

@@ -5,8 +5,9 @@ import { join } from 'node:path';
 import { type Action, type CreateWriter, play, prompt, reply, writerContext } from '@turntail/testing/script';
 import { createFeed, createHistory, type Reader } from 'turntail';
 import { opencodeWriter } from '../../../packages/reader-opencode/test/writer.ts';
+import { LAST_REPLY } from '../landmarks.ts';
 import { cpuMs, interleaved, wallMs } from '../measure.ts';
-import { LAST_REPLY, type SyntheticSession } from '../stores.ts';
+import type { SyntheticSession } from '../stores.ts';
 import type { Suite } from '../suite.ts';
 
 /** Every way in which a provider's sessions can lie in a database. */

@@ -6,9 +6,10 @@ import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { prompt } from '@turntail/testing/script';
 import { createFeed, createHistory, type Reader } from 'turntail';
+import { LAST_REPLY } from '../landmarks.ts';
 import { cpuMs, interleaved, wallMs } from '../measure.ts';
 import { type Benched, PROVIDERS } from '../providers.ts';
-import { LAST_REPLY, MIB, type SyntheticSession, writeLargeSession } from '../stores.ts';
+import { MIB, type SyntheticSession, writeLargeSession } from '../stores.ts';
 import type { Suite } from '../suite.ts';
 
 const ROUNDS = 101;

@@ -69,6 +69,7 @@ export const claudeWriter: CreateWriter = ({ home, cwd, disk, uuid, now }) => {
         callRecords.get(call),
       );
       callRecords.delete(call);
+      side({ type: 'api-request-blob', message: { role: 'user', content } });
     },
     undo(turns) {
       leaf = promptParents.splice(-turns)[0] ?? null;

@@ -1,0 +1,48 @@
+import assert from 'node:assert/strict';
+import { execFileSync } from 'node:child_process';
+import { fileURLToPath } from 'node:url';
+import type { OURS } from './ours.ts';
+import type { THEIRS } from './theirs.ts';
+import type { Job, Result } from './trial.ts';
+
+/** Quick work is repeated for this long, and its median taken. */
+const BUDGET_MS = 1000;
+const PASSES = 3;
+
+/** One side of a comparison, and the answer that it must give. */
+export interface Entrant {
+  trial: keyof typeof OURS | keyof typeof THEIRS;
+  job: Job;
+  answer: unknown;
+  /** Times the whole process, from its start to its first answer. */
+  fresh?: boolean;
+}
+
+function runOnce({ trial, job, answer, fresh }: Entrant): Result {
+  const program = fileURLToPath(new URL('trial-process.js', import.meta.url));
+  const command = [
+    process.execPath,
+    '--max-old-space-size=8192',
+    program,
+    trial,
+    JSON.stringify(job),
+    String(fresh ? 0 : BUDGET_MS),
+  ];
+  const start = performance.now();
+  // A child's peak memory starts at its parent's, so a shell stands between them. The peers find their store by HOME.
+  const output = execFileSync('sh', ['-c', '"$@"; exit $?', 'sh', ...command], {
+    env: { PATH: process.env.PATH, HOME: job.home },
+  });
+  const result: Result = JSON.parse(output.toString());
+  assert.equal(result.answer, answer, `${trial} answered ${result.answer}, not ${answer}`);
+  return fresh ? { ...result, wallMs: performance.now() - start } : result;
+}
+
+/** Each entrant's middle result. They take turns, so that a busy moment costs them all alike. */
+export function race(entrants: Entrant[]): Result[] {
+  const passes = Array.from({ length: PASSES }, () => entrants.map(runOnce));
+  return entrants.map(
+    (_, index) =>
+      passes.flatMap((results) => results[index] ?? []).sort((a, b) => a.wallMs - b.wallMs)[PASSES >> 1] as Result,
+  );
+}

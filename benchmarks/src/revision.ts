@@ -1,0 +1,20 @@
+import { execFileSync } from 'node:child_process';
+import { mkdirSync } from 'node:fs';
+import { join } from 'node:path';
+import { fileURLToPath } from 'node:url';
+
+/** The working tree. */
+export const CHECKOUT = fileURLToPath(new URL('../..', import.meta.url));
+
+/** Builds another revision in a folder, leaving the repository as it is. */
+export function buildRevision(ref: string, folder: string): string {
+  const archive = join(folder, 'revision.tar');
+  const checkout = join(folder, 'revision');
+  const run = (cwd: string, program: string, ...args: string[]) =>
+    execFileSync(program, args, { cwd, stdio: ['ignore', 2, 2] });
+  mkdirSync(checkout);
+  run(CHECKOUT, 'git', 'archive', '--output', archive, '--end-of-options', ref);
+  run(checkout, 'tar', '-xf', archive);
+  run(checkout, process.execPath, 'scripts/setup.mjs');
+  return checkout;
+}

@@ -1,0 +1,136 @@
+// Turntail beside the alternatives, on the same data.
+import { cpSync, readdirSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
+import { isEntry } from '@turntail/core';
+import { writeSession } from '@turntail/testing/script';
+import { createHistory } from 'turntail';
+import { type Entrant, race } from '../compare/run-trial.ts';
+import type { Job } from '../compare/trial.ts';
+import { EARLY_WORD, LAST_REPLY } from '../landmarks.ts';
+import { PEERS, whyAbsent } from '../peers.ts';
+import { type Benched, PROVIDERS } from '../providers.ts';
+import { CHECKOUT } from '../revision.ts';
+import { MIB, turnMaker, writeLargeSession } from '../stores.ts';
+import type { Row, Run, Suite } from '../suite.ts';
+
+const ABSENT_WORD = 'quixotic';
+const TURNS_PER_LISTED_SESSION = 2;
+
+type Rival = Entrant & { name: string; absent?: string };
+
+/** A row for Turntail, and one for each rival with its time as a multiple of Turntail's. */
+function* contest({ baseline, progress }: Run, work: string, ours: Entrant, rivals: Rival[]): Generator<Row> {
+  progress(`Timing: ${work}`);
+  const entrants: Rival[] = [
+    { ...ours, name: 'Turntail' },
+    ...(baseline
+      ? [{ ...ours, name: `Turntail at ${baseline.ref}`, job: { ...ours.job, checkout: baseline.checkout } }]
+      : []),
+    ...rivals.filter(({ absent }) => !absent),
+  ];
+  for (const { name, absent } of rivals) if (absent) progress(`Left out ${name}: ${absent}`);
+  const results = race(entrants);
+  for (const [index, { wallMs, peakMib, heldMs }] of results.entries()) {
+    const { name, trial, fresh } = entrants[index] as Rival;
+    yield {
+      work: index ? '' : work,
+      reader: name,
+      ms: wallMs,
+      '× Turntail': wallMs / (results[0]?.wallMs ?? Number.NaN),
+      'peak MiB': trial === 'ripgrep' ? '' : peakMib,
+      'loop held, ms': trial === 'ripgrep' || fresh ? '' : heldMs,
+    };
+  }
+}
+
+function jobFor(provider: Job['provider'], home: string, id: string): Job {
+  const file = readdirSync(home, { recursive: true, encoding: 'utf8' }).find((name) => name.endsWith(`${id}.jsonl`));
+  return { checkout: CHECKOUT, peers: PEERS, provider, home, id, path: join(home, file ?? '') };
+}
+
+/** The bytes of the records that the newest 50 entries are made from. */
+async function bytesOfPage({ home, provider, id }: Job): Promise<number> {
+  const walk = (await createHistory({ home }).reader(provider).source.open(id)).walk();
+  let entries = 0;
+  for await (const step of walk) if (isEntry(step) && ++entries === 50) break;
+  return walk.bytes;
+}
+
+async function* largeSession(run: Run, provider: Job['provider']): AsyncGenerator<Row> {
+  const size = run.sizes[1];
+  run.progress(`Writing a ${provider} session of ${size} MiB`);
+  const home = join(run.folder, provider);
+  const { id, prompts } = writeLargeSession((PROVIDERS[provider] as Benched).writer, home, size * MIB);
+  const job = jobFor(provider, home, id);
+  // Pi's `open` writes, so peers get a copy.
+  cpSync(home, `${home}-copy`, { recursive: true });
+  const copy = jobFor(provider, `${home}-copy`, id);
+
+  const of = `${provider}, ${size} MiB`;
+  const page: Entrant = { trial: 'page', job, answer: LAST_REPLY };
+  const parseAll: Rival = { name: 'readline and JSON.parse', trial: 'parseAll', job, answer: LAST_REPLY };
+  const peer: Rival =
+    provider === 'claude'
+      ? { name: 'Claude Agent SDK, back to the last compaction only', trial: 'sdkPage', job: copy, answer: LAST_REPLY }
+      : { name: "Pi's SessionManager", trial: 'piPage', job: copy, answer: LAST_REPLY };
+  peer.absent = whyAbsent(provider);
+
+  yield* contest(run, `Newest 50 entries (${of})`, page, [
+    { name: 'Turntail, a page at the far end', trial: 'deepPage', job, answer: LAST_REPLY },
+    {
+      name: 'Floor: parse the same bytes',
+      trial: 'floor',
+      job: { ...job, argument: await bytesOfPage(job) },
+      answer: LAST_REPLY,
+    },
+    peer,
+  ]);
+  if (provider === 'claude') {
+    yield* contest(run, 'A fresh process: import, and read that page', { ...page, fresh: true }, [
+      { ...peer, fresh: true },
+    ]);
+    yield* contest(run, `Every entry, newest first (${of})`, { trial: 'newestFirst', job, answer: prompts }, [
+      { name: 'Turntail, oldest first', trial: 'oldestFirst', job, answer: prompts },
+      parseAll,
+    ]);
+    for (const [word, what] of [
+      [ABSENT_WORD, 'an absent word'],
+      [EARLY_WORD, 'a word in the first prompt'],
+    ]) {
+      const search: Entrant = { trial: 'search', job: { ...job, argument: word }, answer: word === EARLY_WORD };
+      const ripgrep: Rival = { ...search, name: 'ripgrep, raw lines', trial: 'ripgrep', absent: whyAbsent('ripgrep') };
+      yield* contest(run, `Search for ${what} (${of})`, search, word === EARLY_WORD ? [ripgrep, parseAll] : [ripgrep]);
+    }
+  }
+  for (const folder of [home, copy.home]) rmSync(folder, { recursive: true });
+}
+
+function* manySessions(run: Run): Generator<Row> {
+  const { sessions, folder, progress } = run;
+  progress(`Writing ${sessions} claude sessions`);
+  const home = join(folder, 'many');
+  const turn = turnMaker(3);
+  const ids = Array.from({ length: sessions }, (_, seed) => {
+    const script = Array.from({ length: TURNS_PER_LISTED_SESSION }, turn).flat();
+    return writeSession((PROVIDERS.claude as Benched).writer, home, script, {
+      seed,
+      cwd: `/home/dev/project${seed % 20}`,
+    });
+  });
+  for (const count of new Set([Math.min(50, sessions), sessions])) {
+    const list: Entrant = {
+      trial: 'list',
+      job: { ...jobFor('claude', home, ids[0] ?? ''), argument: count },
+      answer: count,
+    };
+    const sdk: Rival = { ...list, name: 'Claude Agent SDK', trial: 'sdkList', absent: whyAbsent('claude') };
+    yield* contest(run, `Newest ${count} of ${sessions} sessions, with titles`, list, [sdk]);
+  }
+}
+
+/** Only Claude Code and Pi have libraries of their own to compare with. */
+export const compare: Suite = async function* (run) {
+  for (const provider of ['claude', 'pi'] as const)
+    if (run.providers.includes(provider)) yield* largeSession(run, provider);
+  if (run.providers.includes('claude')) yield* manySessions(run);
+};
