@@ -63,3 +63,12 @@ export function defined<T extends object>(value: T): T {
   for (const key in value) if (value[key] !== undefined) kept[key] = value[key];
   return kept as T;
 }
+
+/** The value of a text that should be JSON, such as a call's arguments, or undefined if it is not. */
+export function parseJson(text: string | undefined): unknown {
+  try {
+    return text === undefined ? undefined : JSON.parse(text);
+  } catch {
+    return undefined;
+  }
+}

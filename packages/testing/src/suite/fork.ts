@@ -7,7 +7,7 @@ import { expect, onTestFinished, test } from 'vitest';
 import { fingerprint, tempHome } from '../homes.ts';
 import { byTurn, readAll } from '../reading.ts';
 import { compact, HIDDEN, prompt, reply, tool, undo } from '../script/index.ts';
-import { type ReaderSubject, stage } from './subject.ts';
+import { abilitiesOf, type ReaderSubject, stage } from './subject.ts';
 
 /** What `testFork` takes. */
 export interface ForkSubject extends Pick<ReaderSubject, 'reader' | 'writer'> {
@@ -31,8 +31,11 @@ export function testFork(subject: ForkSubject): void {
   const { forkAt } = subject;
 
   test('plans the hidden records through the end of the turn, with nothing undone or later, and writes nothing', async () => {
-    const staged = stage(subject, [prompt('first'), reply('kept'), prompt('UNDONE'), reply('UNDONE')]);
-    staged.write([undo(1, 'second'), tool({ command: 'ls', output: 'listed' }), reply('done')]);
+    const second = abilitiesOf(subject).undo
+      ? [prompt('UNDONE'), reply('UNDONE'), undo(1, 'second')]
+      : [prompt('second')];
+    const staged = stage(subject, [prompt('first'), reply('kept'), ...second]);
+    staged.write([tool({ command: 'ls', output: 'listed' }), reply('done')]);
     staged.write([compact(), prompt('LATER'), reply('LATER')]);
     const [reader, before] = [staged.reader(), fingerprint(staged.home)];
     const plan = await forkAt(reader, staged.id, (await turnsOf(reader, staged.id))[1]?.id ?? '');
@@ -54,8 +57,9 @@ export function testFork(subject: ForkSubject): void {
     const reader = staged.reader();
     const [first = '', second = ''] = (await turnsOf(reader, staged.id)).map(({ id }) => id);
     await expect(forkAt(reader, staged.id, second)).rejects.toThrow(/is not finished/);
-    staged.write([undo(1, 'instead')]);
-    await expect(forkAt(reader, staged.id, second)).rejects.toMatchObject({ code: 'not_found' });
+    const canUndo = abilitiesOf(subject).undo;
+    if (canUndo) staged.write([undo(1, 'instead')]);
+    await expect(forkAt(reader, staged.id, canUndo ? second : 'missing')).rejects.toMatchObject({ code: 'not_found' });
     const other = { ...reader, source: { ...reader.source, provider: 'other' } };
     await expect(forkAt(other, staged.id, first)).rejects.toThrow(/needs a reader of/);
   });
