@@ -1,0 +1,13 @@
+import { defineReader, type Reader, type ReaderOptions } from '@turntail/core';
+import { roots } from './locate.ts';
+import { connect } from './store.ts';
+
+/** A reader of Codex's sessions, under `$CODEX_HOME` or `~/.codex`. */
+export const codex: (options?: ReaderOptions) => Reader = defineReader({
+  id: 'codex',
+  name: 'Codex',
+  aliases: ['openaicodex'],
+  variable: 'CODEX_HOME',
+  roots,
+  connect,
+});

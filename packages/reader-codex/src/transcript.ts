@@ -1,0 +1,68 @@
+import { assemble, type Change, HistoryError, quote, type Scan, type Settings, type Transcript } from '@turntail/core';
+import { isUnchanged } from '@turntail/core/jsonl';
+import { parts } from './entries.ts';
+import { describe, indexOf, type Opening, readName, readOpening } from './facts.ts';
+import { type History, sealOf, sharedLength, sift } from './history.ts';
+import type { Access } from './rollout.ts';
+import type { Thread } from './thread.ts';
+
+/** A thread that is followed from file to file. `find` looks for it afresh. */
+export function threadTranscript(
+  opened: Thread,
+  find: (scan: Scan) => Promise<Thread | undefined>,
+  access: Access,
+  settings: Settings,
+): Transcript {
+  let { history, lookout } = opened;
+  let naming: { name?: string } | undefined;
+  let opening: Opening | undefined;
+  const current = () => history.segments[0].rollout;
+  const { thread: id } = current();
+
+  /** How the newest file has changed. A base never changes below the cut. */
+  function refreshCurrent(): Change | undefined {
+    try {
+      return current().journal.refresh();
+    } catch (error) {
+      if (error instanceof HistoryError && error.code === 'not_found') return { type: 'rewritten' };
+      throw error;
+    }
+  }
+
+  return {
+    id,
+    get paths() {
+      return [current().path, indexOf(current())];
+    },
+    async describe(scan) {
+      naming ??= { name: await readName(current(), access, scan) };
+      if (opening?.prompt === undefined) opening = await readOpening(history, scan);
+      return describe(history, naming.name, opening);
+    },
+    walk: (scan, from) => assemble(parts(history, settings.bounds, scan, from), settings, scan, from !== undefined),
+    sift: (scan, pattern, below) => sift(history, scan, pattern, below),
+    seal: (position) => sealOf(history, position),
+
+    async refresh(scan) {
+      const change = refreshCurrent();
+      if (change?.type !== 'rewritten' && !lookout.hasNews) return change;
+
+      const found = await find(scan);
+      if (!found) throw new HistoryError('not_found', `Codex session ${quote(id)} has been deleted or moved away.`);
+      const [before, named] = [history, naming];
+      ({ history, lookout } = found);
+      naming = { name: await readName(current(), access, scan) };
+      const difference = change?.type === 'rewritten' ? change : compare(before, history);
+      if (difference) opening = undefined;
+      return difference ?? change ?? (naming.name === named?.name ? undefined : { type: 'appended' });
+    },
+  };
+}
+
+function compare(before: History, after: History): Change | undefined {
+  const shared = sharedLength(before, after);
+  if (shared < Infinity) return shared > 0 ? { type: 'edited', at: shared } : { type: 'rewritten' };
+  const [old, now] = [before.segments[0].rollout.journal.stats, after.segments[0].rollout.journal.stats];
+  if (isUnchanged(old, now)) return undefined;
+  return { type: now.size > old.size ? 'appended' : 'rewritten' };
+}

@@ -1,0 +1,13 @@
+import { defineReader, type Reader, type ReaderOptions } from '@turntail/core';
+import { roots } from './locate.ts';
+import { connect } from './store.ts';
+
+/** A reader of DeepSeek Harness's sessions, under `$DSH_HOME` or `~/.dsh`. */
+export const dsh: (options?: ReaderOptions) => Reader = defineReader({
+  id: 'dsh',
+  name: 'DeepSeek Harness',
+  aliases: ['deepseekharness'],
+  variable: 'DSH_HOME',
+  roots,
+  connect,
+});

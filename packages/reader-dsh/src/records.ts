@@ -1,0 +1,98 @@
+// The fields that we read. What is not named here has no way out of the store.
+import type { Scan } from '@turntail/core';
+import * as z from 'zod/mini';
+
+/** A field that is dropped, rather than its record, when it is not as expected. */
+const loose = <T extends z.ZodMiniType>(schema: T) => z.catch(z.optional(schema), undefined);
+const text = loose(z.string());
+const count = loose(z.number());
+const flag = loose(z.boolean());
+
+const Block = z.discriminatedUnion('type', [
+  z.object({ type: z.literal(['text', 'reasoning']), text: z.string() }),
+  z.object({ type: z.literal(['image', 'file']) }),
+  z.object({ type: z.literal('tool-call'), id: z.string(), name: z.string(), arguments: z.string() }),
+]);
+const Content = z.array(loose(Block));
+/** Before format 4, a result's content lies inside a block of its own. */
+const Wrapper = z.object({ type: z.literal('tool-result'), content: Content, isError: flag });
+
+const Tokens = z.object({ inputTokens: count, outputTokens: count, cacheReadTokens: count, cacheWriteTokens: count });
+const UserMessage = z.object({ id: text, content: Content, source: z.object({ kind: z.string() }) });
+const Result = z.object({
+  message: z.object({
+    source: z.object({ callId: z.string() }),
+    content: z.array(loose(z.union([Wrapper, Block]))),
+    isError: flag,
+  }),
+  error: loose(z.object({ code: text })),
+});
+
+const event = <const T extends string, D extends z.ZodMiniType>(type: T, data: D) =>
+  z.object({ type: z.literal(type), seq: z.number(), time: count, data });
+
+const Header = z.object({
+  type: z.literal('session'),
+  version: z.number(),
+  id: z.string(),
+  createdAt: z.number(),
+  cwd: text,
+  origin: text,
+  parentSession: text,
+});
+
+const Row = z.discriminatedUnion('type', [
+  Header,
+  event('user/message', UserMessage),
+  // The earliest logs have a type of their own for a prompt that joins a running turn.
+  event('steering/message', z.union([z.object({ message: UserMessage }), UserMessage])),
+  event(
+    'assistant/message',
+    z.object({
+      message: z.object({ id: text, content: Content, source: loose(z.object({ model: text })) }),
+      usage: loose(Tokens),
+    }),
+  ),
+  event('tool/result', Result),
+  event('turn/end', z.object({ reason: loose(z.object({ kind: text })) })),
+  event('approval/asked', z.object({ id: z.string(), callId: text })),
+  event('approval/decided', z.object({ id: z.string(), outcome: text })),
+  event('command/run', z.object({ name: z.string(), args: text })),
+  event('compaction/summary', z.object({ model: text, usage: loose(Tokens) })),
+  event('session/title', z.object({ title: z.string() })),
+]);
+
+const READ = new Set<string>(Row.def.options.flatMap((option) => option.shape.type.def.values));
+/** The types that the model sees. Such a row may only edit what it sees, as when a result is pruned. */
+const ON_SURFACE = new Set(['user/message', 'steering/message', 'assistant/message', 'tool/result']);
+const Envelope = z.object({ type: z.string(), surfaceOp: text });
+
+/** One line of a log. */
+export type DshRecord = z.infer<typeof Row>;
+export type Header = z.infer<typeof Header>;
+export type Content = z.infer<typeof Content>;
+export type Result = z.infer<typeof Result>;
+export type Tokens = z.infer<typeof Tokens>;
+
+/** Reads a line's object. */
+export function decode(value: object, scan: Scan): DshRecord | undefined {
+  const { type = '', surfaceOp } = Envelope.safeParse(value).data ?? {};
+  if (!READ.has(type) || (ON_SURFACE.has(type) && surfaceOp !== 'append')) return undefined;
+  const { data } = Row.safeParse(value);
+  if (!data) scan.note('malformed_record');
+  return data;
+}
+
+/** The inputs and outputs of the tools that we look into. */
+export const Todos = z.object({ todos: z.array(z.object({ content: z.string(), status: text })) });
+export const Questions = z.object({
+  questions: z.array(
+    z.object({ id: text, question: z.string(), options: loose(z.array(z.object({ label: z.string() }))) }),
+  ),
+});
+export const Answers = z.object({
+  answers: z.array(z.object({ id: text, selected: loose(z.array(z.string())), custom: text })),
+});
+
+/** `storages/workspace.json`. */
+export const Workspace = z.object({ global: z.object({ archivedSessionIds: z.array(z.string()) }) });

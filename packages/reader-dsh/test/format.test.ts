@@ -1,0 +1,199 @@
+import { appendFileSync, mkdirSync, readFileSync, truncateSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { turns } from '@turntail/core';
+import { byTurn, carryOut, filesIn, follow, plainTurns, prompt, readAll, stage, tempHome } from '@turntail/testing';
+import { describe, expect, test, vi } from 'vitest';
+import { expand } from '../../core/src/zstd/expand.ts';
+import { frameAt } from '../../core/src/zstd/frames.ts';
+import { dsh } from '../src/index.ts';
+import { forkAt } from '../src/native.ts';
+import { toFrame } from './compress.ts';
+import { dshWriterOf } from './writer.ts';
+
+vi.mock('../../core/src/zstd/expand.ts', { spy: true });
+vi.mock('../../core/src/zstd/frames.ts', { spy: true });
+
+const compressed = { reader: dsh, writer: dshWriterOf(0, toFrame) };
+const fixture = (name: string) => fileURLToPath(new URL(`../../../fixtures/dsh/${name}/home`, import.meta.url));
+
+let seq = 0;
+const lines = (...rows: object[]) => Buffer.from(rows.map((row) => `${JSON.stringify(row)}\n`).join(''));
+const header = (version = 0) => ({ type: 'session', version, id: 'one', createdAt: 1, cwd: '/srv/app' });
+const row = (type: string, data: object) => ({ type, seq: seq++, time: 1, data, surfaceOp: 'append' });
+const said = (text: string) => row('user/message', { content: [{ type: 'text', text }], source: { kind: 'user' } });
+const answered = (...content: object[]) => row('assistant/message', { message: { content } });
+
+function store(name: string, ...parts: Buffer[]) {
+  const home = tempHome();
+  const folder = join(home, '.dsh/sessions/--srv-app--/one');
+  mkdirSync(folder, { recursive: true });
+  writeFileSync(join(folder, name), Buffer.concat(parts));
+  return { home, folder, path: join(folder, name), reader: dsh({ home }) };
+}
+
+const framed = (...frames: Buffer[]) => store('session.jsonl.zstd', toFrame(lines(header())), ...frames);
+
+async function recorded(name: string) {
+  const reader = dsh({ home: fixture(name) });
+  const id = (await reader.sessions()).sessions[0]?.id ?? '';
+  const entries = await readAll(reader, id);
+  return { reader, id, entries, calls: byTurn(entries).flatMap(({ tools }) => tools) };
+}
+
+/** A frame of blocks that each repeat one byte 128 Ki times. */
+function bomb(blocks: number, window = 0x58): Buffer {
+  const body = Array.from({ length: blocks }, (_, index) => [index === blocks - 1 ? 3 : 2, 0, 0x10, 0x20]);
+  return Buffer.from([0x28, 0xb5, 0x2f, 0xfd, 0, window, ...body.flat()]);
+}
+
+describe('frames', () => {
+  test('finds only new frames, and expands only those that a page needs', async () => {
+    const { id, reader: open, write } = stage(compressed, plainTurns(200));
+    const reader = open();
+    await reader.page(id, { limit: 3 });
+    write([prompt('More')]);
+    vi.clearAllMocks();
+    expect((await reader.page(id, { limit: 3 })).entries.at(-1)?.text).toBe('More');
+    expect(vi.mocked(expand).mock.calls.length).toBeGreaterThan(0);
+    expect(vi.mocked(expand).mock.calls.length).toBeLessThan(10);
+    expect(vi.mocked(frameAt).mock.calls.length).toBeLessThan(15);
+  });
+
+  test('waits for a torn last frame, and goes on when dsh cuts it off', async () => {
+    const { reader, path } = framed(toFrame(lines(said('One'))));
+    const whole = readFileSync(path).length;
+    appendFileSync(path, toFrame(lines(said('Lost'))).subarray(0, -2));
+    const viewer = follow(reader, 'one');
+    await viewer.settle();
+    truncateSync(path, whole);
+    appendFileSync(path, toFrame(lines(said('Two'))));
+    await viewer.settle();
+    expect(viewer.entries.map(({ text }) => text)).toEqual(['One', 'Two']);
+    expect(viewer.updates.map(({ type }) => type)).toEqual(['reset', 'change']);
+  });
+
+  test('pages inside one frame of many blocks, past a skippable frame', async () => {
+    const texts = Array.from({ length: 40 }, (_, index) => `${index} ${'word '.repeat(4000)}`);
+    const { reader } = framed(Buffer.from([0x50, 0x2a, 0x4d, 0x18, 1, 0, 0, 0, 9]), toFrame(lines(...texts.map(said))));
+    expect((await readAll(reader, 'one', { limit: 7 })).map(({ text }) => text)).toEqual(texts);
+  });
+
+  test('lists a log with bytes between its frames as corrupt', async () => {
+    const { reader } = framed(Buffer.from('not a frame'), toFrame(lines(said('One'))));
+    expect((await reader.sessions()).sessions).toMatchObject([{ id: 'one', problem: 'corrupt' }]);
+    await expect(reader.page('one')).rejects.toMatchObject({ code: 'corrupt' });
+  });
+
+  test('lists a log whose checksum is wrong as corrupt', async () => {
+    const home = tempHome(fixture('basic'));
+    const [path = ''] = filesIn(home);
+    const bytes = readFileSync(path);
+    writeFileSync(path, bytes.fill(0, bytes.length - 4));
+    expect((await dsh({ home }).sessions()).sessions).toMatchObject([{ problem: 'corrupt' }]);
+  });
+
+  test.each([
+    ['expands to 7 GiB', bomb(56_000), 'recordBytes'],
+    ['asks for a window of 1 GiB', bomb(8000, 20 << 3), 'window'],
+    ['has too many blocks', bomb(70_000), 'blocks'],
+  ])('refuses a frame that %s', async (_, frame, cause) => {
+    const reader = dsh({ home: framed(frame).home, bounds: { recordBytes: 1024 * 1024 } });
+    await expect(reader.page('one')).rejects.toMatchObject({
+      code: 'too_large',
+      message: expect.stringContaining(cause),
+    });
+  });
+});
+
+describe('files', () => {
+  test('follows a session into the file of a newer format, and refuses one that it does not know', async () => {
+    const first = said('One');
+    const { reader, folder } = store('session.jsonl', lines(header(), first));
+    const viewer = follow(reader, 'one');
+    await viewer.settle();
+    writeFileSync(join(folder, 'session.v4.jsonl'), lines(header(4), first, said('Two')));
+    await viewer.until(() => viewer.entries.length === 2);
+    writeFileSync(join(folder, 'session.v5.jsonl'), lines(header(5)));
+    await viewer.until(() => viewer.updates.at(-1)?.type === 'unavailable');
+    expect((await reader.sessions()).sessions).toMatchObject([{ problem: 'unsupported_format' }]);
+  });
+
+  test.each([1, 2])('reads format %i', async (version) => {
+    const { reader } = store(`session.v${version}.jsonl`, lines(header(version), said('One')));
+    expect(await readAll(reader, 'one')).toMatchObject([{ text: 'One' }]);
+  });
+
+  test('tells the feed of a rename and of archiving', async () => {
+    const { reader, home, path } = framed(toFrame(lines(said('One'))));
+    const viewer = follow(reader, 'one');
+    const session = () => viewer.updates.flatMap((update) => ('session' in update ? [update.session] : [])).at(-1);
+    await viewer.settle();
+    appendFileSync(path, toFrame(lines(row('session/title', { title: 'Named' }))));
+    await viewer.until(() => session()?.title === 'Named');
+    mkdirSync(join(home, '.dsh/storages'));
+    writeFileSync(join(home, '.dsh/storages/workspace.json'), '{"global":{"archivedSessionIds":["one"]}}');
+    await viewer.until(() => session()?.archived);
+    expect(await reader.session({ path })).toMatchObject({ id: 'one', title: 'Named', archived: true });
+  });
+});
+
+describe('turns', () => {
+  test('calls a turn complete only once dsh has ended it, whatever its last entry', async () => {
+    const { reader, path } = store(
+      'session.jsonl',
+      lines(header(), said('One'), answered({ type: 'text', text: 'Yes' })),
+    );
+    const isComplete = async () => (await turns(reader, 'one')).turns.at(-1)?.complete;
+    const end = () => row('turn/end', { reason: { kind: 'completed' } });
+    expect(await isComplete()).toBe(false);
+    appendFileSync(path, lines(end(), row('command/run', { name: 'plan' })));
+    expect(await isComplete()).toBe(true);
+    appendFileSync(
+      path,
+      lines(said('Two'), answered({ type: 'tool-call', id: 'c', name: 'bash', arguments: '{}' }), end()),
+    );
+    expect(await isComplete()).toBe(true);
+  });
+
+  test('tells refusals, interrupts and made-up results apart', async () => {
+    expect((await recorded('denied')).calls[0]?.status).toBe('denied');
+    const { calls } = await recorded('v4-interrupt');
+    expect(calls.map(({ status, output }) => [status, output])).toEqual([
+      ['interrupted', 'Error: tool call aborted'],
+      ['interrupted', undefined],
+    ]);
+  });
+
+  test('reads questions, plans, commands and the launch of a subagent', async () => {
+    expect((await recorded('question')).calls[0]?.questions).toMatchObject([{ answer: expect.stringMatching(/\w/) }]);
+    expect((await recorded('plan')).calls[0]?.plan?.map(({ status }) => status)).toContain('active');
+    const notices = (await recorded('slash')).entries.filter(({ role }) => role === 'notice');
+    expect(notices.map(({ text }) => text)).toEqual(['/plan', '/plan off']);
+    const { reader, id, calls } = await recorded('subagent-background');
+    expect(await reader.session(calls[0]?.subagent ?? '')).toMatchObject({ parent: id });
+  });
+
+  test.each([
+    ['branch', { seedLength: 29 }, {}],
+    ['v4-branch', { isSeeded: true }, { inherited: true }],
+  ])('marks a fork of %s as dsh marks its own', async (name, seeding, data) => {
+    const reader = dsh({ home: tempHome(fixture(name)) });
+    const id = 'session-244f11ca-0f05-4279-b590-e4ad28cf6f46';
+    const plan = await forkAt(reader, id, (await turns(reader, id)).turns[0]?.id ?? '');
+    carryOut(plan);
+    const rows = Buffer.from(plan.files[0]?.bytes ?? [])
+      .toString()
+      .match(/\{"type".*/g)
+      ?.map((line) => JSON.parse(line));
+    expect(rows?.[0]).toMatchObject({ id: plan.id, parentSession: id, ...seeding });
+    const [end, marker] = rows?.slice(-2) ?? [];
+    expect([end.type, marker.type, marker.seq, marker.data]).toEqual([
+      'turn/end',
+      'session/end-seed',
+      end.seq + 1,
+      data,
+    ]);
+    expect((await turns(reader, plan.id)).turns).toMatchObject([{ complete: true }]);
+  });
+});
