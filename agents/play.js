@@ -12,7 +12,7 @@ const agent = await import(`./${provider}/index.js`);
 const { note, play, asserts, releases = agent.releases, ...options } = agent.cases[name];
 
 function writeCase(recorder) {
-  const mask = maskerOf(recorder.model.requests, recorder.truth());
+  const mask = maskerOf(recorder.prompts(), recorder.truth());
   let stored = '';
   for (const path of recorder.store()) {
     const bytes = mask(readFileSync(path));

@@ -1,5 +1,5 @@
 // Drives Codex through its terminal and `codex exec`.
-import { existsSync, readdirSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { basename, dirname } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { checkpoint } from '../shared/database.js';
@@ -93,6 +93,13 @@ class CodexRecorder extends TerminalRecorder {
 
   ids() {
     return rollouts().flatMap((path) => /^rollout-.{19}-(.{36})/.exec(basename(path))?.[1] ?? []);
+  }
+
+  /** Codex also stores the instructions of its mode, whether or not it sends them. */
+  prompts() {
+    const stored = rollouts().map((path) => readFileSync(path, 'utf8'));
+    const instructions = stored.join('').match(/(?<="developer_instructions":)"(?:[^"\\]|\\.)*"/g) ?? [];
+    return [...super.prompts(), ...instructions.map((json) => JSON.parse(json))];
   }
 
   store() {

@@ -21,11 +21,11 @@ function masked(line) {
 }
 
 /** Makes a function that overwrites the agent's sentences in a file with `x`. Lengths stay, so offsets hold. */
-export function maskerOf(requests, truth) {
+export function maskerOf(prompts, truth) {
   const scripted = JSON.stringify(truth);
   const isAgents = (line) =>
     line.trim().split(/ +/).length >= FEWEST_WORDS && !line.includes('CANARY_') && !scripted.includes(escaped(line));
-  const lines = [...new Set(linesIn(requests))].filter(isAgents).sort((a, b) => b.length - a.length);
+  const lines = [...new Set(linesIn(prompts))].filter(isAgents).sort((a, b) => b.length - a.length);
   // A store holds them as JSON, and sometimes as JSON inside JSON.
   const spellings = new Set(lines.flatMap((line) => [escaped(line), escaped(escaped(line))]));
 

@@ -59,6 +59,11 @@ export class Recorder {
     });
   }
 
+  /** Where the agent's own wording is to be found, so that it can be masked. */
+  prompts() {
+    return this.model.requests;
+  }
+
   /** What the agent shows, for the report of a failure. */
   screen() {
     return '';
