@@ -50,6 +50,9 @@ importers:
       '@turntail/reader-cursor':
         specifier: workspace:^
         version: link:../packages/reader-cursor
+      '@turntail/reader-kimi':
+        specifier: workspace:^
+        version: link:../packages/reader-kimi
       '@turntail/reader-opencode':
         specifier: workspace:^
         version: link:../packages/reader-opencode
@@ -201,6 +204,25 @@ importers:
         specifier: ^4.6.7
         version: 4.6.7
 
+  packages/reader-t3:
+    dependencies:
+      '@turntail/core':
+        specifier: workspace:^
+        version: link:../core
+      '@turntail/sqlite':
+        specifier: workspace:^
+        version: link:../sqlite
+      zod:
+        specifier: ^4.6.7
+        version: 4.6.7
+    devDependencies:
+      '@types/better-sqlite3':
+        specifier: ^7.6.13
+        version: 7.6.13
+      better-sqlite3:
+        specifier: ^12.11.1
+        version: 12.11.1
+
   packages/search:
     dependencies:
       '@turntail/core':
@@ -267,6 +289,9 @@ importers:
       '@turntail/reader-cursor':
         specifier: workspace:^
         version: link:../reader-cursor
+      '@turntail/reader-kimi':
+        specifier: workspace:^
+        version: link:../reader-kimi
       '@turntail/reader-opencode':
         specifier: workspace:^
         version: link:../reader-opencode

@@ -1,0 +1,14 @@
+import { join } from 'node:path';
+import { defineReader, type Reader, type ReaderOptions } from '@turntail/core';
+import { connect } from './store.ts';
+
+/** A reader of T3 Code's threads, under `$T3CODE_HOME` or `~/.t3`. */
+export const t3: (options?: ReaderOptions) => Reader = defineReader({
+  id: 't3',
+  name: 'T3 Code',
+  aliases: ['t3code'],
+  variable: 'T3CODE_HOME',
+  // Development builds keep their threads apart.
+  roots: ({ home, env }) => ['userdata', 'dev'].map((folder) => join(env.T3CODE_HOME || join(home, '.t3'), folder)),
+  connect,
+});

@@ -1,0 +1,26 @@
+import type { PlanItem, Position, Scan, Settings, Step } from '@turntail/core';
+import type { Database, Snapshot, Stamp } from '@turntail/sqlite';
+
+/** One thread, as a walk needs it. */
+export interface Thread {
+  id: string;
+  database: Database;
+  settings: Settings;
+}
+
+/** One generation of T3 Code's tables. Credentials lie in the same file, so every query names what it reads. */
+export interface Layout {
+  /** The table of threads, which has a `thread_id`, `project_id`, `title` and times in both generations. */
+  threads: string;
+  /** SQL for a thread's `worktree` and its `parent`, where that table is `t`. */
+  threadColumns: string;
+  /** A value that differs after every commit to a thread, if the tables have one. */
+  token?(snapshot: Snapshot, id: string): string | undefined;
+  stamps(snapshot: Snapshot, id: string, floor: number): Iterable<Stamp> | undefined;
+  walk(thread: Thread, scan: Scan, from?: Position): AsyncIterable<Step>;
+  plan?(snapshot: Snapshot, id: string): PlanItem[] | undefined;
+}
+
+/** SQL for a field of a JSON column. It is NULL where the JSON is malformed, which would otherwise fail the query. */
+export const field = (column: string, path: string): string =>
+  `iif(json_valid(${column}), ${column} ->> '$.${path}', NULL)`;

@@ -1,0 +1,66 @@
+// Both generations store a thread as rows in order, each a message or a call, and keep apart how each turn ended.
+import { type Draft, type DraftCall, digest, notice, type Position, type Scan, type Step } from '@turntail/core';
+import { type Database, readBatches, type Snapshot } from '@turntail/sqlite';
+
+/** A row, and what it means. */
+export interface Item {
+  id: string;
+  timestamp?: string;
+  /** Where it lies. A walk from there meets this row and all that share its place. */
+  at: number;
+  /** Whether no newer row is waiting for this one or an older one. */
+  isSettled: boolean;
+  turn?: string;
+  /** `running`, `interrupted`, `error`, or any other word for a turn that is over. */
+  turnState?: string;
+  entry?: Draft;
+}
+
+/** An entry of one call. T3 Code does not record which calls came in one response. */
+export const callEntry = ({ id, timestamp }: Pick<Item, 'id' | 'timestamp'>, call: DraftCall): Draft => ({
+  id,
+  role: 'assistant',
+  timestamp,
+  text: '',
+  tools: [call],
+});
+
+/** The entry of a reply, or of reasoning. There is none before the first words arrive. */
+export function replyEntry({ id, timestamp }: Pick<Item, 'id' | 'timestamp'>, text: string, isReasoning: boolean) {
+  const words = isReasoning ? { text: '', reasoning: text } : { text };
+  return /\S/.test(text) ? ({ id, role: 'assistant', timestamp, tools: [], ...words } satisfies Draft) : undefined;
+}
+
+/** Walks the items that `select` gives, newest first, and adds positions and the ends of turns. */
+export async function* timeline<T extends Item>(
+  database: Database,
+  scan: Scan,
+  from: Position | undefined,
+  select: (snapshot: Snapshot, last: T | undefined) => Iterable<T>,
+): AsyncGenerator<Step> {
+  /** The turn whose end has been passed. */
+  let entered = from?.state;
+  let above: number | undefined;
+  let endsTurn: boolean | undefined;
+
+  for await (const { id, timestamp, at, isSettled, turn, turnState, entry } of readBatches(database, scan, select)) {
+    if (isSettled && above !== undefined && at < above) yield { at, state: entered };
+    if (at < (above ?? Infinity)) above = at;
+
+    const isOver = turnState === undefined ? undefined : turnState !== 'running';
+    if (turn !== undefined && digest(turn) !== entered) {
+      [entered, endsTurn] = [digest(turn), isOver];
+      if (turnState === 'interrupted' || turnState === 'error') yield notice(turnState, `${id}:end`, timestamp);
+    }
+    if (!entry) continue;
+    yield { ...(isOver ? stopped(entry) : entry), endsTurn };
+    endsTurn = undefined;
+  }
+}
+
+/** An entry of a turn that is over, in which no call can still end. */
+function stopped(entry: Draft): Draft {
+  if (entry.role !== 'assistant') return entry;
+  const stop = (call: DraftCall): DraftCall => (call.status === 'pending' ? { ...call, status: 'interrupted' } : call);
+  return { ...entry, tools: entry.tools.map(stop) };
+}

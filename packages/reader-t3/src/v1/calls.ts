@@ -1,0 +1,126 @@
+// An activity's `data` is whatever the driven agent reported, so there is one shape for each.
+import type { DraftCall } from '@turntail/core';
+import * as z from 'zod/mini';
+import { anything, loose, Output, present, readOutput, text } from '../fields.ts';
+import { DECLINED, outcomeOf, startCall } from '../tools.ts';
+
+const output = loose(Output);
+const Paths = z.array(z.object({ type: text, path: text }));
+
+const Claude = z.object({
+  toolName: z.string(),
+  input: anything,
+  result: loose(z.object({ content: output, is_error: loose(z.boolean()) })),
+});
+
+const CodexItem = z.object({
+  type: z.string(),
+  tool: text,
+  status: text,
+  command: text,
+  cwd: text,
+  query: text,
+  prompt: text,
+  path: text,
+  arguments: anything,
+  changes: loose(z.array(z.object({ path: z.string(), diff: text }))),
+  commandActions: loose(Paths),
+  aggregatedOutput: text,
+  exitCode: loose(z.number()),
+  result: output,
+  error: loose(z.object({ message: text })),
+});
+
+const OpenCode = z.object({
+  tool: z.string(),
+  state: z.object({ status: text, input: anything, output: text, error: text }),
+});
+
+/** Cursor and Grok, which speak the Agent Client Protocol. */
+const Acp = z.object({
+  kind: z.string(),
+  command: text,
+  rawInput: anything,
+  rawOutput: output,
+  content: output,
+  locations: loose(Paths),
+});
+
+/** The payload of a `tool.*` activity. */
+export const ToolPayload = z.object({
+  itemType: text,
+  toolName: text,
+  status: text,
+  detail: text,
+  data: loose(z.union([Claude, z.object({ item: CodexItem }), OpenCode, Acp])),
+});
+
+type Payload = z.infer<typeof ToolPayload>;
+type Use = NonNullable<DraftCall['paths']>[number]['use'];
+
+/** What a payload says of its call. Without a `status`, it does not show an outcome. */
+interface Reading extends Partial<Pick<DraftCall, 'status' | 'title' | 'output' | 'omitted' | 'paths'>> {
+  name: string;
+  input: unknown;
+}
+
+const USES = new Map<string | undefined, Use>([
+  ['read', 'read'],
+  ['listFiles', 'search'],
+  ['search', 'search'],
+  ['edit', 'edit'],
+]);
+
+function pathsOf(typed: z.infer<typeof Paths> = []): DraftCall['paths'] {
+  const paths = typed.flatMap(({ type, path }) => {
+    const use = USES.get(type);
+    return use && path ? [{ path, use }] : [];
+  });
+  return paths.length ? paths : undefined;
+}
+
+function readClaude({ toolName, input, result }: z.infer<typeof Claude>): Reading {
+  if (!result) return { name: toolName, input };
+  const read = readOutput(result.content);
+  const failure = read.output === DECLINED ? 'denied' : 'error';
+  return { name: toolName, input, ...read, status: result.is_error ? failure : 'ok' };
+}
+
+function readCodex(item: z.infer<typeof CodexItem>): Reading {
+  const { command, cwd, query, prompt, path, changes } = item;
+  return {
+    name: item.tool ?? item.type,
+    input: item.arguments ?? present({ command, cwd, query, prompt, path, changes: changes?.map(present) }),
+    title: changes?.map((change) => change.path).join(', '),
+    status: outcomeOf(item.status, item.exitCode),
+    ...readOutput(item.aggregatedOutput ?? item.result ?? item.error?.message),
+    paths: pathsOf(changes?.map((change) => ({ type: 'edit', path: change.path })) ?? item.commandActions),
+  };
+}
+
+function read({ data, toolName, itemType = 'tool', detail }: Payload): Reading {
+  if (!data) return { name: toolName ?? itemType, input: detail };
+  if ('toolName' in data) return readClaude(data);
+  if ('item' in data) return readCodex(data.item);
+  if ('tool' in data) {
+    const { input, status, output, error } = data.state;
+    return { name: data.tool, input, status: outcomeOf(status), output: output ?? error };
+  }
+  return {
+    name: data.kind,
+    input: data.rawInput ?? data.command ?? detail,
+    title: data.command,
+    ...readOutput(data.content ?? data.rawOutput),
+    paths: pathsOf(data.locations?.map(({ path }) => ({ type: data.kind, path }))),
+  };
+}
+
+/** A call as one of its rows shows it. */
+export function callOf(id: string, payload: Payload, isCompletion: boolean): DraftCall {
+  const { name, input, title, status, ...result } = read(payload);
+  const call = startCall(id, name, input, payload.itemType);
+  // T3 Code completes a call of Claude's with no result when the turn ends first.
+  const isCutOff = isCompletion && !status && payload.data && 'toolName' in payload.data;
+  const stated = isCutOff ? 'interrupted' : (status ?? outcomeOf(payload.status));
+  return { ...call, ...result, title: title || call.title, status: stated ?? (isCompletion ? 'unknown' : 'pending') };
+}

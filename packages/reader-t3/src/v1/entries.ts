@@ -1,0 +1,134 @@
+import { type Draft, type DraftCall, isoTime, notice, type Position, type Scan, type Step } from '@turntail/core';
+import type { Row, Snapshot } from '@turntail/sqlite';
+import * as z from 'zod/mini';
+import {
+  Answers,
+  Attachments,
+  loose,
+  parse,
+  payloadOf,
+  Questions,
+  readPrompt,
+  readQuestions,
+  text,
+} from '../fields.ts';
+import type { Thread } from '../layout.ts';
+import { callEntry, type Item, replyEntry, timeline } from '../timeline.ts';
+import { questionCall, startCall } from '../tools.ts';
+import { callOf, ToolPayload } from './calls.ts';
+import { Label, shownCalls } from './pairing.ts';
+import { ACTIVITIES, bodyOf, hasRecent, headers, MESSAGES, PROPOSALS } from './queries.ts';
+
+const Header = z.object({
+  id: z.string(),
+  kind: z.string(),
+  time: z.string(),
+  rank: z.number(),
+  place: z.number(),
+  label: text,
+  turn: text,
+  turnState: text,
+});
+const Request = z.object({ requestId: text, questions: loose(Questions), answers: loose(Answers) });
+
+type Header = z.infer<typeof Header> & { timestamp?: string };
+
+/** A thread's messages and activities as entries, newest first. */
+export function walk(thread: Thread, scan: Scan, from?: Position): AsyncIterable<Step> {
+  const activities = activityReader(thread, scan);
+
+  return timeline<Item & { row: Row }>(thread.database, scan, from, function* (snapshot, last) {
+    for (const row of headers(snapshot, thread.id, thread.settings.bounds.recordBytes, from?.at, last?.row)) {
+      const parsed = Header.safeParse(row).data;
+      if (!parsed) {
+        scan.note('malformed_record');
+        continue;
+      }
+      const header = { ...parsed, timestamp: isoTime(parsed.time) };
+      // Times are compared as text, so only one in the usual spelling can be resumed from.
+      const at = header.timestamp === header.time ? Date.parse(header.time) : Number.NaN;
+      const isSettled = activities.enter(header.turn);
+      const entry = header.rank === 0 ? messageOf(snapshot, header, thread) : activities.read(snapshot, header);
+      yield { ...header, row, at, isSettled, entry };
+    }
+  });
+}
+
+function messageOf(snapshot: Snapshot, header: Header, { settings }: Thread): Draft | undefined {
+  const { id, kind: role, place, timestamp } = header;
+  if (role !== 'user' && role !== 'assistant' && !(role === 'reasoning' && settings.reasoning)) return undefined;
+  const columns = ['text', 'attachments_json'].filter((name) => snapshot.columns(MESSAGES).has(name));
+  const { text, attachments_json } = bodyOf(snapshot, MESSAGES, place, ...columns) ?? {};
+  if (typeof text !== 'string') return undefined;
+  if (role !== 'user') return replyEntry(header, text, role === 'reasoning');
+  return { id, role, timestamp, ...readPrompt(text, parse(Attachments, attachments_json ?? null)) };
+}
+
+/** Reads activities, newest first, and holds what they say about older ones of their turn. */
+function activityReader({ id: thread }: Thread, scan: Scan) {
+  const shown = shownCalls();
+  const answers = new Map<string | undefined, z.infer<typeof Answers> | undefined>();
+  /** The calls whose denial was written after their completion. */
+  const denied = new Set<string | undefined>();
+  let currentTurn: string | undefined;
+
+  const payload = <T>(schema: z.ZodMiniType<T>, snapshot: Snapshot, { place }: Header) =>
+    payloadOf(schema, bodyOf(snapshot, ACTIVITIES, place, 'payload_json'), scan);
+
+  /** Whether a row is the last state of its call. */
+  function isLast(kind: string, label: Label, follows: (kind: string) => boolean): boolean {
+    if (kind === 'tool.started') return !shown.takeStart(label);
+    // An update that nothing ties to its completion would show the call twice.
+    if (kind === 'tool.updated') return (label.id ?? label.toolName) !== undefined && !shown.has(label);
+    if (kind === 'tool.completed' || label.id === undefined) return true;
+    if (shown.has(label)) return false;
+    if (follows('tool.completed')) denied.add(label.id);
+    return !denied.has(label.id);
+  }
+
+  function toolOf(snapshot: Snapshot, header: Header): DraftCall | undefined {
+    const { kind, time } = header;
+    const label = parse(Label, header.label ?? '{}') ?? {};
+    const { id } = label;
+    const follows = (earlier: string) => id !== undefined && hasRecent(snapshot, { thread, time, kind: earlier, id });
+    if (label.subagent !== undefined || !isLast(kind, label, follows)) return undefined;
+    if (kind !== 'tool.started' && (id ?? label.itemType) !== undefined) shown.add(label);
+
+    const tool = payload(ToolPayload, snapshot, header);
+    const call = tool && callOf(id ?? header.id, tool, kind === 'tool.completed');
+    const isDenied = denied.delete(id) || kind === 'tool.denied' || (call?.status !== 'ok' && follows('tool.denied'));
+    // A question also has rows of its own, which hold the answer.
+    if (!call || call.name === 'AskUserQuestion') return undefined;
+    return isDenied ? { ...call, status: 'denied' } : call;
+  }
+
+  function callIn(snapshot: Snapshot, header: Header): DraftCall | undefined {
+    if (header.kind.startsWith('tool.')) return toolOf(snapshot, header);
+    if (header.kind === 'proposal') {
+      const markdown = bodyOf(snapshot, PROPOSALS, header.place, 'plan_markdown')?.plan_markdown;
+      if (typeof markdown !== 'string') return undefined;
+      return { ...startCall(header.id, 'proposed_plan', { markdown }), status: 'ok' };
+    }
+    const request = payload(Request, snapshot, header);
+    if (!request) return undefined;
+    if (header.kind === 'user-input.resolved') return void answers.set(request.requestId, request.answers);
+    const call = questionCall(header.id, readQuestions(request.questions, answers.get(request.requestId)));
+    return answers.delete(request.requestId) ? { ...call, status: 'ok' } : call;
+  }
+
+  return {
+    /** Moves on to a row of this turn, and says whether nothing is held for it or an older one. */
+    enter(turn: string | undefined): boolean {
+      if (turn !== undefined && currentTurn !== undefined && turn !== currentTurn) {
+        for (const held of [shown, answers, denied]) held.clear();
+      }
+      currentTurn = turn ?? currentTurn;
+      return shown.isSettled() && answers.size + denied.size === 0;
+    },
+    read(snapshot: Snapshot, header: Header): Draft | undefined {
+      if (header.kind === 'context-compaction') return notice('compaction', header.id, header.timestamp);
+      const call = callIn(snapshot, header);
+      return call && callEntry(header, call);
+    },
+  };
+}

@@ -1,0 +1,109 @@
+import { isoTime, type PlanItem } from '@turntail/core';
+import { type Row, type Snapshot, type Stamp, selectStamps } from '@turntail/sqlite';
+import { parse, readPlan, Steps } from '../fields.ts';
+import { field } from '../layout.ts';
+
+export const MESSAGES = 'projection_thread_messages';
+export const ACTIVITIES = 'projection_thread_activities';
+export const PROPOSALS = 'projection_thread_proposed_plans';
+
+/** No index covers `kind`, so an activity of one kind is looked for only among so many. */
+const PLAN_REACH = 1024;
+const DENIAL_REACH = 64;
+
+const KINDS = `'tool.started', 'tool.updated', 'tool.denied', 'tool.completed',
+  'user-input.requested', 'user-input.resolved', 'context-compaction'`;
+/** Within a millisecond: messages first, and a completion after the other rows of its call. */
+const RANK = "CASE r.kind WHEN 'tool.completed' THEN 3 WHEN 'tool.denied' THEN 2 ELSE 1 END";
+
+const of = (path: string) => `payload_json ->> '$.${path}'`;
+const CALL_ID = `coalesce(${['toolCallId', 'toolUseId', 'data.toolCallId', 'data.item.id', 'data.result.tool_use_id'].map(of).join(', ')})`;
+/** What tells the rows of one call from another's. With it, the body of an update never has to leave SQLite. */
+const LABEL = `json_object('itemType', ${of('itemType')}, 'detail', substr(${of('detail')}, 1, 256), 'id', ${CALL_ID},
+  'toolName', ${of('data.toolName')}, 'codexType', ${of('data.item.type')},
+  'subagent', coalesce(${of('agentId')}, ${of('parentToolUseId')}))`;
+
+/** A crash leaves a turn `running`, so only the thread's latest can be. */
+const TURN_STATE = `(SELECT CASE WHEN u.state NOT IN ('pending', 'running') THEN u.state
+    WHEN u.turn_id = coalesce(t.latest_turn_id, u.turn_id) THEN 'running' ELSE 'abandoned' END
+  FROM projection_turns u JOIN projection_threads t USING (thread_id)
+  WHERE u.thread_id = r.thread_id AND u.turn_id = r.turn_id)`;
+
+/** One query over the tables of a thread's timeline. Proposed plans came with a later migration. */
+function merged(
+  snapshot: Snapshot,
+  columns: Record<string, string>,
+  select: (columns: string, table: string) => string,
+) {
+  const present = Object.entries(columns).filter(([table]) => table !== PROPOSALS || snapshot.columns(table).size > 0);
+  return present.map(([table, own]) => select(own, table)).join(' UNION ALL ');
+}
+
+/** The rows of a thread without their bodies, newest first: those after `last`, or else from the time `at` down. */
+export function headers(snapshot: Snapshot, thread: string, recordBytes: number, at?: number, last?: Row) {
+  const label = `iif(r.kind LIKE 'tool.%' AND octet_length(payload_json) <= :recordBytes,
+    iif(json_valid(payload_json), ${LABEL}, NULL), NULL)`;
+  const columns = {
+    [MESSAGES]: 'message_id AS id, role AS kind, 0 AS rank, NULL AS label',
+    [ACTIVITIES]: `activity_id, r.kind, ${RANK} AS rank, ${label}`,
+    [PROPOSALS]: "plan_id, 'proposal', 4 AS rank, NULL",
+  };
+  const sql = merged(
+    snapshot,
+    columns,
+    (own, table) => `SELECT ${own}, created_at AS time, r.rowid AS place, turn_id AS turn, ${TURN_STATE} AS turnState
+      FROM ${table} r WHERE thread_id = :thread AND created_at <= :time
+        AND (created_at < :time OR (rank, r.rowid) < (:rank, :place))
+        ${table === ACTIVITIES ? `AND r.kind IN (${KINDS})` : ''}`,
+  );
+  const { time = isoTime(at) ?? '~', rank = Infinity, place = 0 } = last ?? {};
+  return snapshot.rows(`${sql} ORDER BY time DESC, rank DESC, place DESC`, { thread, recordBytes, time, rank, place });
+}
+
+/** Some columns of a row that a header named. */
+export const bodyOf = (snapshot: Snapshot, table: string, place: number, ...columns: string[]): Row | undefined =>
+  snapshot.row(`SELECT ${snapshot.bounded(...columns)} FROM ${table} WHERE rowid = ?`, place);
+
+const recent = (reach: number) => `SELECT rowid FROM ${ACTIVITIES}
+  WHERE thread_id = :thread AND created_at <= :time ORDER BY created_at DESC, rowid DESC LIMIT ${reach}`;
+
+/** Whether a call has an activity of this kind at a time or shortly before it. */
+export function hasRecent(
+  snapshot: Snapshot,
+  query: { thread: string; time: string; kind: string; id: string },
+): boolean {
+  const sql = `SELECT 1 FROM ${ACTIVITIES} WHERE rowid IN (${recent(DENIAL_REACH)})
+    AND CASE WHEN kind = :kind AND json_valid(payload_json) THEN ${CALL_ID} END = :id`;
+  return snapshot.row(sql, query) !== undefined;
+}
+
+/** The thread's latest todo list. */
+export function plan(snapshot: Snapshot, thread: string): PlanItem[] | undefined {
+  const sql = `SELECT ${field('payload_json', 'plan')} AS steps FROM ${ACTIVITIES}
+    WHERE rowid IN (${recent(PLAN_REACH)}) AND kind = 'turn.plan.updated' ORDER BY created_at DESC, rowid DESC LIMIT 1`;
+  return readPlan(parse(Steps, snapshot.row(sql, { thread, time: '~' })?.steps));
+}
+
+/** An event and its rows commit together, so the thread's last event shows any change. Its text is never read. */
+export function token(snapshot: Snapshot, thread: string): string | undefined {
+  const sql =
+    "SELECT max(sequence) AS last FROM orchestration_events WHERE aggregate_kind = 'thread' AND stream_id = ?";
+  const hasEvents = snapshot.columns('orchestration_events').size > 0 && snapshot.isIndexed(sql, thread);
+  return hasEvents ? snapshot.row(sql, thread)?.last?.toString() : undefined;
+}
+
+/** A reply grows in place, a revert gives the rows that it keeps new rowids, and a turn's end stops its calls. */
+export function stamps(snapshot: Snapshot, thread: string, floor: number): Iterable<Stamp> | undefined {
+  const columns = {
+    [MESSAGES]: 'message_id, updated_at, octet_length(text)',
+    [ACTIVITIES]: 'activity_id, kind, octet_length(payload_json)',
+    [PROPOSALS]: 'plan_id, updated_at, octet_length(plan_markdown)',
+  };
+  const sql = merged(
+    snapshot,
+    columns,
+    (own, table) => `SELECT created_at AS time, round(unixepoch(created_at, 'subsec') * 1000) AS at, r.rowid, ${own},
+      ${TURN_STATE} AS turnState FROM ${table} r WHERE thread_id = :thread AND created_at >= :time`,
+  );
+  return selectStamps(snapshot, `${sql} ORDER BY time DESC`, { thread, time: isoTime(floor) ?? '' });
+}

@@ -1,0 +1,151 @@
+import { type Draft, type DraftCall, isoTime, notice, type Position, type Scan, type Step } from '@turntail/core';
+import * as z from 'zod/mini';
+import {
+  Answers,
+  Attachments,
+  anything,
+  loose,
+  Output,
+  payloadOf,
+  present,
+  Questions,
+  readOutput,
+  readPlan,
+  readPrompt,
+  readQuestions,
+  Steps,
+  text,
+} from '../fields.ts';
+import type { Thread } from '../layout.ts';
+import { callEntry, type Item, replyEntry, timeline } from '../timeline.ts';
+import { DECLINED, outcomeOf, questionCall, startCall } from '../tools.ts';
+import { items, segmentsOf } from './queries.ts';
+
+const Header = z.object({
+  id: z.string(),
+  at: z.number(),
+  type: z.string(),
+  status: text,
+  parent: text,
+  run: text,
+  runStatus: text,
+});
+
+const Payload = z.object({
+  startedAt: text,
+  text,
+  createdBy: text,
+  inputIntent: text,
+  attachments: loose(Attachments),
+  toolName: text,
+  input: anything,
+  output: loose(Output),
+  exitCode: loose(z.number()),
+  outputIndicatesFailure: loose(z.boolean()),
+  fileName: text,
+  diffStr: text,
+  oldStr: text,
+  newStr: text,
+  changes: loose(z.array(z.object({ path: z.string() }))),
+  pattern: text,
+  patterns: loose(z.array(z.string())),
+  results: loose(z.array(z.object({ fileName: text, preview: text, title: text, url: text, snippet: text }))),
+  prompt: text,
+  result: text,
+  childThreadId: text,
+  questions: loose(Questions),
+  answers: loose(Answers),
+  questionAnswer: loose(z.object({ answers: Answers })),
+  steps: loose(Steps),
+  markdown: text,
+});
+
+type Header = z.infer<typeof Header> & { timestamp?: string };
+type Payload = z.infer<typeof Payload>;
+
+/** The types of item that are calls, and what each one's input is. */
+const INPUTS: Record<string, (payload: Payload) => unknown> = {
+  command_execution: ({ input }) => present({ command: input }),
+  dynamic_tool: ({ input }) => input,
+  file_change: ({ fileName, diffStr, oldStr, newStr, changes }) =>
+    present({ fileName, diffStr, oldStr, newStr, changes }),
+  file_search: ({ pattern }) => present({ pattern }),
+  web_search: ({ patterns }) => present({ query: patterns?.join(', ') }),
+  subagent: ({ prompt }) => present({ prompt }),
+  todo_list: ({ steps }) => present({ steps: readPlan(steps) }),
+  proposed_plan: ({ markdown }) => present({ markdown }),
+};
+const TYPES = ['user_message', 'assistant_message', 'compaction', 'user_input_request', ...Object.keys(INPUTS)];
+
+const TURN_STATES = new Map([
+  ['completed', 'completed'],
+  ['rolled_back', 'completed'],
+  ['failed', 'error'],
+  ['interrupted', 'interrupted'],
+  ['cancelled', 'interrupted'],
+]);
+
+/** SQLite orders a blob after every text. */
+const AFTER_EVERY_ID = new Uint8Array(1);
+
+/** A thread's items as entries, newest first. */
+export function walk({ id, database, settings }: Thread, scan: Scan, from?: Position): AsyncIterable<Step> {
+  const types = [...TYPES, ...(settings.reasoning ? ['reasoning'] : [])].map((type) => `'${type}'`).join(', ');
+
+  return timeline<Item>(database, scan, from, function* (snapshot, last) {
+    const at = (last ?? from)?.at ?? Infinity;
+    for (const segment of segmentsOf(snapshot, id, last ? undefined : scan)) {
+      for (const row of items(snapshot, segment, types, at, last?.id ?? AFTER_EVERY_ID)) {
+        const header = Header.safeParse(row).data;
+        const payload = payloadOf(Payload, header && row, scan);
+        if (!header || !payload || isUnsent(header, payload)) continue;
+        const timestamp = isoTime(payload.startedAt);
+        const turnState = header.runStatus && (TURN_STATES.get(header.runStatus) ?? 'running');
+        const entry = entryOf({ ...header, timestamp }, payload);
+        yield { id: header.id, at: header.at, timestamp, isSettled: true, turn: header.run, turnState, entry };
+      }
+    }
+  });
+}
+
+/** A queued prompt is not part of the conversation until its run starts. */
+const isUnsent = ({ runStatus }: Header, { inputIntent }: Payload): boolean =>
+  inputIntent === 'queued_turn' && (runStatus === 'queued' || runStatus === 'cancelled');
+
+function entryOf(header: Header, payload: Payload): Draft | undefined {
+  const { id, type, timestamp, parent } = header;
+  const { text = '', createdBy, attachments } = payload;
+  switch (type) {
+    case 'user_message':
+      return createdBy === 'user' ? { id, role: 'user', timestamp, ...readPrompt(text, attachments) } : undefined;
+    case 'assistant_message':
+    case 'reasoning':
+      return replyEntry(header, text, type === 'reasoning');
+    case 'compaction':
+      return notice('compaction', id, timestamp);
+    default:
+      return callEntry(header, { ...callOf(header, payload), parent });
+  }
+}
+
+function callOf({ id, type, status: stated }: Header, payload: Payload): DraftCall {
+  const outcome = outcomeOf(stated, payload.exitCode || Number(payload.outputIndicatesFailure)) ?? 'pending';
+  if (type === 'user_input_request') {
+    const questions = readQuestions(payload.questions, payload.answers ?? payload.questionAnswer?.answers);
+    return { ...questionCall(id, questions), status: outcome };
+  }
+  const found = payload.results?.map((hit) => Object.values(hit).filter(Boolean).join(' ')).join('\n');
+  const result = readOutput(payload.output ?? payload.result ?? found);
+  const edited = (payload.changes?.length ? payload.changes : [{ path: payload.fileName }]).flatMap(
+    ({ path }) => path ?? [],
+  );
+  const call = startCall(id, payload.toolName ?? type, INPUTS[type]?.(payload), type);
+  return {
+    ...call,
+    ...result,
+    status: outcome !== 'ok' && result.output === DECLINED ? 'denied' : outcome,
+    plan: readPlan(payload.steps) ?? call.plan,
+    subagent: payload.childThreadId,
+    paths: edited.length ? edited.map((path) => ({ path, use: 'edit' })) : undefined,
+  };
+}

@@ -1,0 +1,85 @@
+// A fork copies nothing: it shows its source's items up to a run, and then its own.
+import type { Scan } from '@turntail/core';
+import { type Row, type Snapshot, type Stamp, selectStamps } from '@turntail/sqlite';
+import { field } from '../layout.ts';
+
+export const THREADS = 'orchestration_v2_projection_threads';
+const RUNS = 'orchestration_v2_projection_runs';
+const ITEMS = 'orchestration_v2_projection_turn_items';
+
+const MOST_FORKS = 64;
+/** An item's place is its ordinal, less this for each fork between its thread and the one that is read. */
+const FORK_SPAN = 2 ** 44;
+
+/** The part of one thread that a timeline shows. Its fields are the parameters of the queries below. */
+export type Segment = {
+  thread: string;
+  /** What to add to an ordinal to get a place. */
+  shift: number;
+  /** In a source: the last run that the fork took, and when it did. */
+  lastRun: number | null;
+  forkedAt: string | null;
+  /** Items of no run are inherited only from an imported thread. */
+  keepsRunless: number;
+};
+
+const FORK = `SELECT created_at AS forkedAt, ${field('payload_json', 'forkedFrom.runId')} AS run FROM ${THREADS}
+  WHERE thread_id = ?`;
+const SOURCE = `SELECT thread_id AS thread, ordinal AS lastRun,
+    ${field('t.payload_json', 'historyOrigin')} IS 'v1_import' AS keepsRunless
+  FROM ${RUNS} JOIN ${THREADS} t USING (thread_id) WHERE run_id = ?`;
+
+/** A thread and the threads that it was forked from, newest first. */
+export function segmentsOf(snapshot: Snapshot, id: string, scan?: Scan): Segment[] {
+  const segments: Segment[] = [{ thread: id, shift: 0, lastRun: null, forkedAt: null, keepsRunless: 1 }];
+  for (let fork = snapshot.row(FORK, id); fork?.run; ) {
+    const { thread, lastRun, keepsRunless } = snapshot.row(SOURCE, fork.run) ?? {};
+    const isNew = segments.length <= MOST_FORKS && segments.every((segment) => segment.thread !== thread);
+    if (typeof thread !== 'string' || !isNew) {
+      if (scan) scan.unverified = true;
+      scan?.note('missing_parent');
+      break;
+    }
+    const shift = -segments.length * FORK_SPAN;
+    const forkedAt = String(fork.forkedAt);
+    segments.push({ thread, shift, lastRun: Number(lastRun), forkedAt, keepsRunless: Number(keepsRunless) });
+    fork = snapshot.row(FORK, thread);
+  }
+  return segments;
+}
+
+/** A rollback stamps its run's `completed_at`. One that came after a fork takes nothing from the fork. */
+const SHOWN = `FROM ${ITEMS} i LEFT JOIN ${RUNS} r USING (run_id) WHERE i.thread_id = :thread
+  AND iif(i.run_id IS NULL, :keepsRunless, :lastRun IS NULL OR r.ordinal <= :lastRun)
+  AND (r.status IS NOT 'rolled_back' OR r.completed_at > :forkedAt)`;
+
+/** A segment's items of these types, newest first: those below the place `at`, and those at it with a lower id. */
+export function items(
+  snapshot: Snapshot,
+  segment: Segment,
+  types: string,
+  at: number,
+  id: string | Uint8Array,
+): Iterable<Row> {
+  return snapshot.rows(
+    `SELECT turn_item_id AS id, i.ordinal + :shift AS at, i.type, i.status, parent_item_id AS parent,
+        run_id AS run, r.status AS runStatus, ${snapshot.bounded('i.payload_json')}
+      ${SHOWN} AND (i.ordinal, turn_item_id) < (:ordinal, :id) AND i.type IN (${types})
+      ORDER BY i.ordinal DESC, turn_item_id DESC`,
+    { ...segment, ordinal: at - segment.shift, id },
+  );
+}
+
+/** An item changes in place, and its run's status can hide it or stop it. */
+export function stamps(snapshot: Snapshot, thread: string, floor: number): Iterable<Stamp> | undefined {
+  const sql = `SELECT i.ordinal + :shift AS at, turn_item_id, i.status, i.updated_at, octet_length(i.payload_json),
+      r.status AS runStatus ${SHOWN} AND i.ordinal >= :ordinal ORDER BY i.ordinal DESC`;
+  const parts = segmentsOf(snapshot, thread).map((segment) =>
+    selectStamps(snapshot, sql, { ...segment, ordinal: floor - segment.shift }),
+  );
+  return parts.every((part) => part !== undefined) ? concatenate(parts) : undefined;
+}
+
+function* concatenate<T>(parts: Iterable<T>[]): Generator<T> {
+  for (const part of parts) yield* part;
+}

@@ -1,0 +1,9 @@
+import { testReader } from '@turntail/testing';
+import { describe } from 'vitest';
+import { t3 } from '../src/index.ts';
+import { t3V2Writer, t3Writer } from './writer.ts';
+
+const fixtures = new URL('../../../fixtures/t3', import.meta.url);
+
+describe('state.sqlite', () => testReader({ reader: t3, writer: t3Writer, fixtures, runs: 12 }));
+describe('statev2.sqlite', () => testReader({ reader: t3, writer: t3V2Writer, runs: 12 }));
