@@ -1,6 +1,7 @@
 import type { CreateWriter } from '@turntail/testing/script';
 import { claudeWriter } from '../../packages/reader-claude/test/writer.ts';
 import { cursorWriter } from '../../packages/reader-cursor/test/writer.ts';
+import { kimiWriter } from '../../packages/reader-kimi/test/writer.ts';
 import { opencodeWriter } from '../../packages/reader-opencode/test/writer.ts';
 import { piWriter } from '../../packages/reader-pi/test/writer.ts';
 
@@ -18,4 +19,5 @@ export const PROVIDERS: Record<string, Benched> = {
   pi: { module: '@turntail/reader-pi', factory: 'pi', writer: piWriter },
   cursor: { module: '@turntail/reader-cursor', factory: 'cursor', writer: cursorWriter },
   opencode: { module: '@turntail/reader-opencode', factory: 'opencode', writer: opencodeWriter('v2') },
+  kimi: { module: '@turntail/reader-kimi', factory: 'kimi', writer: kimiWriter },
 };

@@ -2,6 +2,7 @@ import type { Reader, ReaderOptions } from '@turntail/core';
 import { withLive } from '@turntail/pi-live';
 import { claude } from '@turntail/reader-claude';
 import { cursor } from '@turntail/reader-cursor';
+import { kimi } from '@turntail/reader-kimi';
 import { opencode } from '@turntail/reader-opencode';
 import { pi } from '@turntail/reader-pi';
 
@@ -11,4 +12,5 @@ export const PROVIDERS: Record<string, (options?: ReaderOptions) => Reader> = {
   pi: (options) => withLive(pi(options)),
   cursor,
   opencode,
+  kimi,
 };
