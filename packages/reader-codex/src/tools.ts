@@ -51,8 +51,6 @@ export function readToolItem(item: z.infer<typeof ToolItem> | undefined): Meanin
     block({ ...startCall(id, name, input), status: status === 'failed' ? 'error' : 'ok' });
 
   switch (item?.type) {
-    case undefined:
-      return undefined;
     case 'function_call':
       return block(startCall(item.call_id, item.name, parseJson(item.arguments) ?? item.arguments));
     case 'custom_tool_call':
@@ -65,11 +63,14 @@ export function readToolItem(item: z.infer<typeof ToolItem> | undefined): Meanin
       return hosted('web_search', { ...item.action }, item.id, item.status);
     case 'image_generation_call':
       return hosted('image_generation', { prompt: item.revised_prompt ?? null }, item.id, item.status);
-    default: {
+    case 'function_call_output':
+    case 'custom_tool_call_output': {
       const parts = typeof item.output === 'string' ? [{ type: 'text', text: item.output }] : item.output;
       const text = textsIn(parts).reduce((all, more) => all + (/[^\n]$/.test(all.slice(-1)) ? '\n' : '') + more, '');
       return { type: 'output', id: item.call_id, text, hasImage: parts.some(({ type }) => type === 'input_image') };
     }
+    default:
+      return undefined;
   }
 }
 
