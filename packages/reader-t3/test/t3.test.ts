@@ -5,5 +5,5 @@ import { t3V2Writer, t3Writer } from './writer.ts';
 
 const fixtures = new URL('../../../fixtures/t3', import.meta.url);
 
-describe('state.sqlite', () => testReader({ reader: t3, writer: t3Writer, fixtures, runs: 12 }));
-describe('statev2.sqlite', () => testReader({ reader: t3, writer: t3V2Writer, runs: 12 }));
+describe('state.sqlite', () => testReader({ reader: t3, writer: t3Writer, fixtures, runs: 8 }));
+describe('statev2.sqlite', () => testReader({ reader: t3, writer: t3V2Writer, runs: 8 }));

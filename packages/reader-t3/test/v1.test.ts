@@ -1,0 +1,225 @@
+import { join } from 'node:path';
+import { isEntry, turns } from '@turntail/core';
+import { collect, follow, readAll, tempHome } from '@turntail/testing';
+import { expect, onTestFinished, test } from 'vitest';
+import { t3 } from '../src/index.ts';
+import { V1, V2, writable } from './database.ts';
+
+const timeOf = (second) => new Date(Date.UTC(2026, 0, 1, 0, 0, second)).toISOString();
+
+/** A thread `t` with one running turn. Each row comes a second after the last, unless it says when. */
+function thread(options = {}) {
+  const home = tempHome();
+  const { put, run, close } = writable(join(home, 'userdata', 'state.sqlite'), V1);
+  const reader = t3({ home: tempHome(), env: { T3CODE_HOME: home }, ...options });
+  onTestFinished(() => [reader, { close }].forEach((each) => void each.close()));
+  let count = 0;
+  const commit = (table, row) => {
+    put(table, { thread_id: 't', turn_id: 'turn', ...row });
+    put('orchestration_events', { aggregate_kind: 'thread', stream_id: 't' });
+  };
+  const end = (state) => commit('projection_turns', { state });
+  put('projection_threads', { thread_id: 't', updated_at: timeOf(0) });
+  end('running');
+  const entries = () => readAll(reader, 't', { limit: 1 });
+  return {
+    ...{ home, reader, run, commit, end, entries },
+    calls: async () => (await entries()).flatMap((entry) => entry.tools ?? []),
+    say: (role, text, { at = ++count, id = `m${++count}`, ...more } = {}) =>
+      commit('projection_thread_messages', { message_id: id, role, text, created_at: timeOf(at), ...more }),
+    act: (kind, payload_json, at = ++count) =>
+      commit('projection_thread_activities', {
+        activity_id: `a${++count}`,
+        kind,
+        payload_json,
+        created_at: timeOf(at),
+      }),
+  };
+}
+
+const itemType = 'command_execution';
+const STARTED = { itemType, detail: 'Bash: {}' };
+const bash = (command, content?, is_error = false) => ({
+  itemType,
+  detail: `Bash: ${command}`,
+  data: { toolName: 'Bash', input: { command }, result: content && { tool_use_id: command, content, is_error } },
+});
+const codex = (command, more = {}) => ({
+  itemType,
+  detail: command,
+  data: { item: { id: command, type: 'commandExecution', command, status: 'completed', ...more } },
+});
+const gist = (calls) => calls.map(({ title, status }) => `${title}: ${status}`);
+
+test('puts a message before an activity of the same instant, and lets a completion win over an update', async () => {
+  const { say, act, entries } = thread();
+  act('tool.completed', bash('ls', 'a'), 1);
+  act('tool.updated', bash('ls'), 1);
+  say('assistant', 'Looking', { at: 1 });
+  expect(await entries()).toMatchObject([{ text: 'Looking' }, { tools: [{ status: 'ok', output: 'a' }] }]);
+});
+
+test('shows each parallel call once from its last state, and stops the rest when the turn is interrupted', async () => {
+  const { reader, act, end, calls, entries } = thread();
+  const viewer = follow(reader, 't');
+  for (const command of ['first', 'second']) {
+    act('tool.started', STARTED);
+    act('tool.updated', bash(command));
+    await viewer.settle();
+  }
+  act('tool.completed', bash('first', 'done'));
+  await viewer.settle();
+  expect(gist(await calls())).toEqual(['second: pending', 'first: ok']);
+  expect((await turns(reader, 't')).turns).toMatchObject([{ complete: false }]);
+  end('interrupted');
+  await viewer.settle();
+  expect(gist(await calls())).toEqual(['second: interrupted', 'first: ok']);
+  expect((await entries()).at(-1)).toMatchObject({ kind: 'interrupted' });
+});
+
+test("tells Codex's parallel commands apart, and keeps the paths that it typed", async () => {
+  const { reader, act, calls } = thread();
+  const commandActions = [
+    { type: 'read', path: '/a' },
+    { type: 'listFiles', path: '/b' },
+    { type: 'unknown', path: '/c' },
+  ];
+  for (const detail of ['cat a', 'sleep 9']) act('tool.started', { itemType, detail });
+  act('tool.completed', codex('cat a', { commandActions }));
+  expect(gist(await calls())).toEqual(['sleep 9: pending', 'cat a: ok']);
+  const [newest] = (await collect((await reader.source.open('t')).walk())).filter(isEntry);
+  expect(newest.tools[0].paths).toEqual([
+    { path: '/a', use: 'read' },
+    { path: '/b', use: 'search' },
+  ]);
+});
+
+test('never loads the updates of a call that has ended', async () => {
+  const { reader, act } = thread();
+  act('tool.started', STARTED);
+  act('tool.updated', bash('ls', 'x'.repeat(100_000)));
+  act('tool.completed', bash('ls', 'a'));
+  const walk = (await reader.source.open('t')).walk();
+  expect((await collect(walk)).filter(isEntry)).toHaveLength(1);
+  expect(walk.bytes).toBeLessThan(5000);
+});
+
+test.each([
+  ['before', ['tool.denied', 'tool.completed']],
+  ['after', ['tool.completed', 'tool.denied']],
+  ['without', ['tool.denied']],
+])('gives one denied call for a denial %s its completion', async (_name, kinds) => {
+  const { act, calls } = thread();
+  for (const kind of kinds)
+    act(kind, kind === 'tool.denied' ? { toolName: 'Bash', toolUseId: 'rm' } : bash('rm', 'No', true));
+  expect(await calls()).toMatchObject([{ id: 'rm', name: 'Bash', status: 'denied' }]);
+});
+
+test.each([
+  ['a refusal in Claude', bash('rm', 'User declined tool execution.', true), { status: 'denied' }],
+  ['a refusal in Codex', codex('rm', { status: 'declined' }), { status: 'denied' }],
+  ['an exit code', codex('make', { exitCode: 2 }), { status: 'error' }],
+  ['a completion with no result', bash('sleep 9'), { status: 'interrupted' }],
+  ['a reminder', bash('ls', 'a\n\n<system-reminder>\nHidden\n</system-reminder>'), { output: 'a' }],
+  ['an image', bash('see', [{ type: 'image', source: { data: 'x' } }]), { output: '', omitted: ['image'] }],
+  [
+    'a subagent launch',
+    { itemType: 'collab_agent_tool_call', data: { item: { type: 'c', tool: 'spawn' } } },
+    { kind: 'agent' },
+  ],
+  [
+    "OpenCode's call",
+    { itemType, data: { tool: 'read', state: { status: 'error', input: { filePath: 'a' }, error: 'Gone' } } },
+    { kind: 'read', title: 'a', status: 'error', output: 'Gone' },
+  ],
+  [
+    "Cursor's call",
+    { itemType, data: { toolCallId: 'c', kind: 'execute', command: 'ls', rawOutput: { stdout: 'a' } } },
+    { id: 'c', kind: 'execute', title: 'ls', status: 'unknown', output: 'a' },
+  ],
+])('reads %s', async (_name, payload, expected) => {
+  const { act, calls } = thread();
+  act('tool.completed', payload);
+  expect(await calls()).toMatchObject([expected]);
+});
+
+test("pairs the rows of a late build by id, and hides a subagent's own", async () => {
+  const { act, calls } = thread();
+  for (const toolCallId of ['x', 'y']) act('tool.started', { itemType, toolCallId, detail: toolCallId });
+  act('tool.completed', { ...bash('inner', 'Hidden'), toolCallId: 'z', agentId: 'sub' });
+  act('task.progress', { summary: 'Hidden' });
+  act('tool.completed', { itemType, toolCallId: 'x', detail: 'x', status: 'failed' });
+  expect(gist(await calls())).toEqual(['y: pending', 'x: error']);
+});
+
+test('gives a question once with its answer, a proposed plan, and the latest todo list', async () => {
+  const { reader, act, commit, calls } = thread();
+  commit('projection_thread_proposed_plans', { plan_id: 'p', plan_markdown: '# Ship', created_at: timeOf(0) });
+  act('user-input.requested', {
+    requestId: 'r',
+    questions: [{ id: 'q', question: 'Which?', options: [{ label: 'A' }] }],
+  });
+  for (const status of ['pending', 'inProgress']) act('turn.plan.updated', { plan: [{ step: 'Test', status }] });
+  act('user-input.resolved', { requestId: 'r', answers: { q: ['A', 'B'] } });
+  act('tool.completed', { itemType: 'dynamic_tool_call', data: { toolName: 'AskUserQuestion' } });
+  expect(await calls()).toMatchObject([
+    { kind: 'plan', title: '# Ship' },
+    { kind: 'question', status: 'ok', questions: [{ question: 'Which?', options: ['A'], answer: 'A, B' }] },
+  ]);
+  expect((await reader.page('t')).plan).toEqual([{ text: 'Test', status: 'active' }]);
+});
+
+test('follows a reply that grows in place', async () => {
+  const { reader, say } = thread();
+  say('user', 'Look', { attachments_json: [{ type: 'image', name: 'a.png' }] });
+  const viewer = follow(reader, 't');
+  for (const text of ['It', 'It grows']) {
+    say('assistant', text, { at: 9, id: 'reply' });
+    await viewer.settle();
+  }
+  expect(viewer.entries).toMatchObject([{ omitted: ['image'] }, { text: 'It grows' }]);
+  expect(viewer.updates.at(-1)).toMatchObject({ type: 'change', replace: [{ id: 'reply' }] });
+});
+
+test('counts a malformed or oversized row, and reads the others', async () => {
+  const { reader, act, say } = thread({ bounds: { recordBytes: 1000 } });
+  act('tool.completed', '{"item');
+  act('tool.completed', bash('ls', 'x'.repeat(2000)));
+  say('assistant', 'Kept');
+  expect(await reader.page('t')).toMatchObject({
+    entries: [{ text: 'Kept' }],
+    diagnostics: [
+      { code: 'oversized_record', count: 1 },
+      { code: 'malformed_record', count: 1 },
+    ],
+  });
+});
+
+test('reads the tables of an early migration', async () => {
+  const { run, say, entries } = thread();
+  say('user', 'Old');
+  run('ALTER TABLE projection_threads DROP archived_at');
+  run('ALTER TABLE projection_thread_messages DROP attachments_json');
+  run('DROP TABLE projection_thread_proposed_plans');
+  expect(await entries()).toMatchObject([{ text: 'Old' }]);
+});
+
+test('leaves the frozen database when T3 Code is upgraded under a subscription', async () => {
+  const { home, reader, say } = thread();
+  say('user', 'Frozen');
+  const viewer = follow(reader, 't');
+  await viewer.settle();
+  const upgraded = writable(join(home, 'userdata', 'statev2.sqlite'), V2);
+  upgraded.put('orchestration_v2_projection_threads', { thread_id: 't', title: 'Upgraded' });
+  upgraded.close();
+  await viewer.until(() => viewer.updates.at(-1)?.session?.title === 'Upgraded');
+  expect(viewer.entries).toEqual([]);
+});
+
+test('refuses a database of another kind, and a path', async () => {
+  const { reader, run } = thread();
+  run('DROP TABLE projection_threads');
+  await expect(reader.page('t')).rejects.toMatchObject({ code: 'unsupported_format' });
+  expect((await reader.sessions()).problems).toMatchObject([{ code: 'unsupported_format' }]);
+  await expect(reader.page({ path: 'state.sqlite' })).rejects.toMatchObject({ code: 'invalid_argument' });
+});
