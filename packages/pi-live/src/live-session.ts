@@ -4,6 +4,8 @@ import { type Address, ask } from './client.ts';
 import { Link } from './link.ts';
 import type { LiveReply, Snapshot } from './protocol.ts';
 
+type RefreshOptions = Parameters<OpenSession['refresh']>[0];
+
 /** An object with some members replaced. The others, getters included, stay the original's. */
 const extend = <T extends object>(base: T, members: Partial<T>): T => Object.setPrototypeOf(members, base);
 
@@ -19,14 +21,14 @@ export async function liveSession(
   let link: Link | undefined;
   let snapshot: Snapshot | undefined;
 
-  async function hear(): Promise<Snapshot | undefined> {
-    if (link) {
-      // A silent Pi must not delay what the file has to say, so its answer is not awaited.
-      link.look();
-      return link.snapshot;
-    }
-    const address = find();
-    return address && ask(address);
+  /** Pi writes a record before it names it, so a file that is looked at after hearing from Pi always has the leaf. */
+  function catchUp(heard: Snapshot | undefined, options: RefreshOptions): ReturnType<OpenSession['refresh']> {
+    const isSame =
+      heard?.leaf === snapshot?.leaf && heard?.reply === snapshot?.reply && heard?.incomplete === snapshot?.incomplete;
+    snapshot = heard;
+    stored.select?.(heard?.leaf);
+    const change = stored.refresh(options);
+    return isSame ? change : Promise.resolve(change).then((found) => found ?? { type: 'appended' });
   }
 
   const session = extend(stored, {
@@ -40,14 +42,11 @@ export async function liveSession(
       await link.look();
     },
 
-    async refresh(options) {
-      // Pi writes a record before it names it, so a file that is looked at second always has the leaf.
-      const heard = await hear();
-      const change = await stored.refresh(options);
-      const hasMoved = heard?.leaf !== snapshot?.leaf || heard?.reply !== snapshot?.reply;
-      snapshot = heard;
-      stored.select?.(heard?.leaf);
-      return change ?? (hasMoved ? { type: 'appended' } : undefined);
+    refresh(options) {
+      // A silent Pi must not delay what the file has to say, so a subscription does not wait for its answer.
+      link?.look();
+      const address = link ? undefined : find();
+      return address ? ask(address).then((heard) => catchUp(heard, options)) : catchUp(link?.snapshot, options);
     },
 
     walk(options) {

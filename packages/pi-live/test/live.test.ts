@@ -2,7 +2,7 @@ import { pi } from '@turntail/reader-pi';
 import { follow, readAll } from '@turntail/testing';
 import { expect, test } from 'vitest';
 import { withLive } from '../src/index.ts';
-import { call, fakePi, ID, text } from './fake-pi.ts';
+import { call, dial, fakePi, ID, text, until } from './fake-pi.ts';
 
 const texts = (entries) => entries.map((entry) => (entry.provisional ? `~${entry.text}` : entry.text)).join(' | ');
 const stateOf = ({ updates }) => updates.findLast(({ state }) => state)?.state;
@@ -134,6 +134,34 @@ test('drops streamed text from the conversation view once it proves to lead up t
   await sees('Hi | ~Looking');
   fake.tool('start', 'a');
   await sees('Hi');
+});
+
+test('answers an idle check at once, with or without a Pi', async () => {
+  const fake = fakePi();
+  fake.prompt('Hi');
+  for (const state of ['recorded', 'live']) {
+    if (state === 'live') await fake.load();
+    const session = await fake.reader.source.open(ID);
+    await session.attach(() => {}, AbortSignal.timeout(20_000));
+    await session.refresh();
+    expect([session.state, session.refresh()]).toEqual([state, undefined]);
+  }
+});
+
+test('gives its place back when a subscription closes', async () => {
+  const fake = fakePi();
+  await fake.load({ subscriptions: 1 });
+  fake.prompt('Hi');
+  const viewer = follow(fake.reader, ID);
+  await viewer.until(() => stateOf(viewer) === 'live');
+  const isAdmitted = async () => {
+    const line = await dial(fake.path, 'subscribe');
+    await until(() => line.received || line.isOver);
+    return !line.isOver;
+  };
+  expect(await isAdmitted()).toBe(false);
+  viewer.subscription.close();
+  await until(isAdmitted);
 });
 
 test("refuses another agent's reader", () => {
