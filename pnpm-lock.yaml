@@ -41,15 +41,24 @@ importers:
 
   benchmarks:
     dependencies:
+      '@bokuweb/zstd-wasm':
+        specifier: ^0.0.27
+        version: 0.0.27
       '@turntail/core':
         specifier: workspace:^
         version: link:../packages/core
       '@turntail/reader-claude':
         specifier: workspace:^
         version: link:../packages/reader-claude
+      '@turntail/reader-codex':
+        specifier: workspace:^
+        version: link:../packages/reader-codex
       '@turntail/reader-cursor':
         specifier: workspace:^
         version: link:../packages/reader-cursor
+      '@turntail/reader-dsh':
+        specifier: workspace:^
+        version: link:../packages/reader-dsh
       '@turntail/reader-kimi':
         specifier: workspace:^
         version: link:../packages/reader-kimi
@@ -286,9 +295,15 @@ importers:
       '@turntail/reader-claude':
         specifier: workspace:^
         version: link:../reader-claude
+      '@turntail/reader-codex':
+        specifier: workspace:^
+        version: link:../reader-codex
       '@turntail/reader-cursor':
         specifier: workspace:^
         version: link:../reader-cursor
+      '@turntail/reader-dsh':
+        specifier: workspace:^
+        version: link:../reader-dsh
       '@turntail/reader-kimi':
         specifier: workspace:^
         version: link:../reader-kimi

@@ -7,12 +7,14 @@ import { PROVIDERS } from './providers.ts';
 import { buildRevision } from './revision.ts';
 import type { Row, Run, Suite } from './suite.ts';
 import { compare } from './suites/compare.ts';
+import { compressed } from './suites/compressed.ts';
 import { databases } from './suites/databases.ts';
 import { scale } from './suites/scale.ts';
 
 const SUITES: Record<string, Suite> = {
   compare,
   scale,
+  compressed,
   databases,
 };
 

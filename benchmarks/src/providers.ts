@@ -1,6 +1,8 @@
 import type { CreateWriter } from '@turntail/testing/script';
 import { claudeWriter } from '../../packages/reader-claude/test/writer.ts';
+import { codexWriter } from '../../packages/reader-codex/test/writer.ts';
 import { cursorWriter } from '../../packages/reader-cursor/test/writer.ts';
+import { dshWriter } from '../../packages/reader-dsh/test/writer.ts';
 import { kimiWriter } from '../../packages/reader-kimi/test/writer.ts';
 import { opencodeWriter } from '../../packages/reader-opencode/test/writer.ts';
 import { piWriter } from '../../packages/reader-pi/test/writer.ts';
@@ -20,4 +22,6 @@ export const PROVIDERS: Record<string, Benched> = {
   cursor: { module: '@turntail/reader-cursor', factory: 'cursor', writer: cursorWriter },
   opencode: { module: '@turntail/reader-opencode', factory: 'opencode', writer: opencodeWriter('v2') },
   kimi: { module: '@turntail/reader-kimi', factory: 'kimi', writer: kimiWriter },
+  codex: { module: '@turntail/reader-codex', factory: 'codex', writer: codexWriter },
+  dsh: { module: '@turntail/reader-dsh', factory: 'dsh', writer: dshWriter },
 };

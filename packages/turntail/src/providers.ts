@@ -1,7 +1,9 @@
 import type { Reader, ReaderOptions } from '@turntail/core';
 import { withLive } from '@turntail/pi-live';
 import { claude } from '@turntail/reader-claude';
+import { codex } from '@turntail/reader-codex';
 import { cursor } from '@turntail/reader-cursor';
+import { dsh } from '@turntail/reader-dsh';
 import { kimi } from '@turntail/reader-kimi';
 import { opencode } from '@turntail/reader-opencode';
 import { pi } from '@turntail/reader-pi';
@@ -13,4 +15,6 @@ export const PROVIDERS: Record<string, (options?: ReaderOptions) => Reader> = {
   cursor,
   opencode,
   kimi,
+  codex,
+  dsh,
 };
