@@ -12,13 +12,18 @@ import type { Suite } from '../suite.ts';
 
 /** Every way in which a provider's sessions can lie in a database. */
 const LAYOUTS: { provider: string; layout: string; writer: CreateWriter }[] = [
-  { provider: 'opencode', layout: '2.x', writer: opencodeWriter('v2') },
-  { provider: 'opencode', layout: '1.x', writer: opencodeWriter('v1') },
-  { provider: 'opencode', layout: '1.x without its indexes', writer: opencodeWriter('v1-unindexed') },
+  { provider: 'opencode', layout: '2.x', writer: opencodeWriter('v2', { batched: true }) },
+  { provider: 'opencode', layout: '1.x', writer: opencodeWriter('v1', { batched: true }) },
+  {
+    provider: 'opencode',
+    layout: '1.x without its indexes',
+    writer: opencodeWriter('v1-unindexed', { batched: true }),
+  },
 ];
 
 const MESSAGES = [1000, 100_000];
 const OTHER_SESSIONS = 1000;
+const TURNS_PER_FLUSH = 500;
 const ROUNDS = 51;
 
 type Subject = SyntheticSession & { reader: Reader; neighbour: SyntheticSession };
@@ -42,7 +47,9 @@ function startSession(createWriter: CreateWriter, home: string, seed: number): S
 function writeStore(provider: string, createWriter: CreateWriter, home: string, messages: number): Subject {
   const [session, neighbour] = [startSession(createWriter, home, 0), startSession(createWriter, home, 1)];
   for (let seed = 2; seed <= OTHER_SESSIONS; seed++) startSession(createWriter, home, seed).close();
-  for (let written = 4; written < messages; written += 2) session.append(turn());
+  for (let left = messages / 2 - 2; left > 0; left -= TURNS_PER_FLUSH) {
+    session.append(Array.from({ length: Math.min(left, TURNS_PER_FLUSH) }, turn).flat());
+  }
   session.append([prompt('Anything else?'), reply(LAST_REPLY)]);
   return { ...session, neighbour, reader: createHistory({ home }).reader(provider) };
 }

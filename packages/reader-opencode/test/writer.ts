@@ -4,15 +4,22 @@ import { createDatabase, type Version } from './database.ts';
 
 type Fields = Record<string, unknown>;
 
+interface Options {
+  version: Version;
+  /** Makes one commit of all that a flush writes, which is far quicker for a large store. */
+  batched?: boolean;
+}
+
 const TOKENS = { input: 100, output: 20, reasoning: 5, cache: { read: 50, write: 0 } };
 const THOUGHT = { type: 'reasoning', text: HIDDEN };
 
 /** Writes one session's rows, a commit for each, as OpenCode does. */
-function startSession({ home, cwd, disk, uuid, now }: WriterContext, version: Version) {
+function startSession({ home, cwd, disk, uuid, now }: WriterContext, { version, batched }: Options) {
   const id = `ses_${uuid().replaceAll('-', '')}`;
   const table = version === 'v2' ? 'session_v2' : 'session';
   const statements = new Map<string, Sqlite.Statement>();
   let database: Sqlite.Database | undefined;
+  const waiting: (() => void)[] = [];
   let count = 0;
 
   function run(sql: string, values: Fields): void {
@@ -24,8 +31,7 @@ function startSession({ home, cwd, disk, uuid, now }: WriterContext, version: Ve
 
   function commit(sql: string, fields: Fields = {}): void {
     const values = { session: id, cwd, time: now().getTime(), ...fields };
-    disk.run(() => {
-      run('BEGIN', {});
+    waiting.push(() => {
       run(
         `INSERT INTO ${table} (id, directory, time_created, time_updated) VALUES (:session, :cwd, :time, :time)
          ON CONFLICT DO UPDATE SET time_updated = :time`,
@@ -33,6 +39,11 @@ function startSession({ home, cwd, disk, uuid, now }: WriterContext, version: Ve
       );
       for (const statement of sql.split(';')) run(statement, values);
       run('INSERT INTO event_sequence VALUES (:session, 0) ON CONFLICT DO UPDATE SET seq = seq + 1', values);
+    });
+    if (batched && waiting.length > 1) return;
+    disk.run(() => {
+      run('BEGIN', {});
+      for (const change of waiting.splice(0, batched ? Infinity : 1)) change();
       run('COMMIT', {});
     });
   }
@@ -49,8 +60,8 @@ function startSession({ home, cwd, disk, uuid, now }: WriterContext, version: Ve
   };
 }
 
-function v1Writer(context: WriterContext, version: Version): ReturnType<CreateWriter> {
-  const { id, commit, nextId, stageUndo, close } = startSession(context, version);
+function v1Writer(context: WriterContext, options: Options): ReturnType<CreateWriter> {
+  const { id, commit, nextId, stageUndo, close } = startSession(context, options);
   const messages: string[] = [];
   const prompts: string[] = [];
   const calls = new Map<string, { part: string; input: Fields }>();
@@ -117,8 +128,8 @@ function v1Writer(context: WriterContext, version: Version): ReturnType<CreateWr
   };
 }
 
-function v2Writer(context: WriterContext): ReturnType<CreateWriter> {
-  const { id, commit, nextId, stageUndo, close } = startSession(context, 'v2');
+function v2Writer(context: WriterContext, options: Options): ReturnType<CreateWriter> {
+  const { id, commit, nextId, stageUndo, close } = startSession(context, options);
   const prompts: { message: string; seq: number }[] = [];
   let seq = 0;
   let calling = { message: '', content: [] as { id: string; state: Fields }[] };
@@ -179,6 +190,6 @@ function v2Writer(context: WriterContext): ReturnType<CreateWriter> {
 
 /** Writes sessions as one version of OpenCode does. */
 export const opencodeWriter =
-  (version: Version): CreateWriter =>
+  (version: Version, { batched }: Pick<Options, 'batched'> = {}): CreateWriter =>
   (context) =>
-    version === 'v2' ? v2Writer(context) : v1Writer(context, version);
+    (version === 'v2' ? v2Writer : v1Writer)(context, { version, batched });
