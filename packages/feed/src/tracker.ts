@@ -9,7 +9,7 @@ export interface TrackerOptions {
   ref: SessionRef;
   limits: FeedLimits;
   watch: Watch;
-  /** Called when a running agent has news. */
+  /** Called when a running agent has news, or a poll has found some. */
   wake(): void;
 }
 
@@ -38,21 +38,19 @@ export class Tracker {
     return this.#open;
   }
 
-  /** Whether there may be news. Where there is none, this costs a `stat` for each path and no promise. */
+  /** Whether the look-up is due. It also checks the session, which calls `wake` if it has changed. */
   poll(floor: number, signal: AbortSignal): boolean {
     if (!this.#open) return this.#dependencies?.isStale() ?? true;
-    if (this.#polled || this.#dependencies?.isStale()) return true;
+    if (this.#dependencies?.isStale()) return true;
+    if (this.#polled) return false;
     let refreshed: Refreshed;
     try {
       refreshed = this.#open.refresh({ floor, signal });
     } catch (error) {
       refreshed = Promise.reject(error);
     }
-    if (!refreshed) return false;
-    this.#polled = Promise.resolve(refreshed);
-    // It is awaited by `refresh`, unless the session is released first.
-    this.#polled.catch(() => undefined);
-    return true;
+    if (refreshed) this.#await(Promise.resolve(refreshed));
+    return false;
   }
 
   /** Catches up with the store. `opened` says that `open` has been found afresh, and may be another session. */
@@ -62,7 +60,7 @@ export class Tracker {
 
     const polled = this.#polled;
     this.#polled = undefined;
-    const change = await (polled ?? open.refresh({ floor, signal }));
+    const change = (await polled) ?? (await open.refresh({ floor, signal }));
     signal.throwIfAborted();
     if (this.#followsDirectory) {
       const mayHaveLeft = change && (change.type === 'rewritten' || (await open.describe({ signal })).archived);
@@ -91,6 +89,17 @@ export class Tracker {
     this.#detach();
     this.#dependencies = undefined;
     this.#options.watch.set();
+  }
+
+  /** A change or an error is kept for `refresh`, since the session will not tell of it again. */
+  #await(polled: Promise<Change | undefined>): void {
+    const settle = (isNews: unknown): void => {
+      if (this.#polled !== polled) return;
+      if (isNews) this.#options.wake();
+      else this.#polled = undefined;
+    };
+    this.#polled = polled;
+    polled.then(settle, () => settle(true));
   }
 
   async #lookUp(signal: AbortSignal): Promise<OpenSession> {
