@@ -9,11 +9,13 @@ import type { Row, Run, Suite } from './suite.ts';
 import { compare } from './suites/compare.ts';
 import { compressed } from './suites/compressed.ts';
 import { databases } from './suites/databases.ts';
+import { feed } from './suites/feed.ts';
 import { scale } from './suites/scale.ts';
 
 const SUITES: Record<string, Suite> = {
   compare,
   scale,
+  feed,
   compressed,
   databases,
 };

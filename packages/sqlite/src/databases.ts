@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { HistoryError, type Scan, type Settings } from '@turntail/core';
+import { dependOn, HistoryError, type Scan, type Settings } from '@turntail/core';
 import { type Files, filesUnder } from '@turntail/core/jsonl';
 import { Connection } from './connection.ts';
 import { explain } from './errors.ts';
@@ -71,6 +71,8 @@ export function openDatabases({ roots, bounds }: Pick<Settings, 'roots' | 'bound
         try {
           const connection = acquire(key, () => new Connection(path, files.inspect(path)));
           realPath = connection.realPath;
+          // A commit may change the log alone, and there may be no log yet.
+          dependOn(`${realPath}-wal`);
           return work(connection);
         } catch (cause) {
           const error = explain(cause, path);
