@@ -68,6 +68,9 @@ importers:
       '@turntail/reader-pi':
         specifier: workspace:^
         version: link:../packages/reader-pi
+      '@turntail/reader-t3':
+        specifier: workspace:^
+        version: link:../packages/reader-t3
       '@turntail/search':
         specifier: workspace:^
         version: link:../packages/search
@@ -313,6 +316,9 @@ importers:
       '@turntail/reader-pi':
         specifier: workspace:^
         version: link:../reader-pi
+      '@turntail/reader-t3':
+        specifier: workspace:^
+        version: link:../reader-t3
       '@turntail/search':
         specifier: workspace:^
         version: link:../search

@@ -6,6 +6,7 @@ import { dshWriter } from '../../packages/reader-dsh/test/writer.ts';
 import { kimiWriter } from '../../packages/reader-kimi/test/writer.ts';
 import { opencodeWriter } from '../../packages/reader-opencode/test/writer.ts';
 import { piWriter } from '../../packages/reader-pi/test/writer.ts';
+import { t3Writer } from '../../packages/reader-t3/test/writer.ts';
 
 /** A provider, as the benchmarks need it. */
 export interface Benched {
@@ -24,4 +25,5 @@ export const PROVIDERS: Record<string, Benched> = {
   kimi: { module: '@turntail/reader-kimi', factory: 'kimi', writer: kimiWriter },
   codex: { module: '@turntail/reader-codex', factory: 'codex', writer: codexWriter },
   dsh: { module: '@turntail/reader-dsh', factory: 'dsh', writer: dshWriter },
+  t3: { module: '@turntail/reader-t3', factory: 't3', writer: t3Writer },
 };

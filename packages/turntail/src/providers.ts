@@ -7,6 +7,7 @@ import { dsh } from '@turntail/reader-dsh';
 import { kimi } from '@turntail/reader-kimi';
 import { opencode } from '@turntail/reader-opencode';
 import { pi } from '@turntail/reader-pi';
+import { t3 } from '@turntail/reader-t3';
 
 /** Every reader's factory, by provider id. */
 export const PROVIDERS: Record<string, (options?: ReaderOptions) => Reader> = {
@@ -17,4 +18,5 @@ export const PROVIDERS: Record<string, (options?: ReaderOptions) => Reader> = {
   kimi,
   codex,
   dsh,
+  t3,
 };
