@@ -8,11 +8,14 @@ const isConversation = ({ role, type }) =>
   ['assistant', 'tool'].includes(role) || /_(result|output|call)$/.test(typeof type === 'string' ? type : '');
 const escaped = (text) => JSON.stringify(text).slice(1, -1);
 
-function* linesIn(value) {
-  if (typeof value === 'string') yield* value.split('\n');
-  else if (value && typeof value === 'object' && !isConversation(value)) {
-    for (const inner of Object.values(value)) yield* linesIn(inner);
+/** Sorts the lines of a request into those of responses and tool results, and all others. */
+function sortLines(value, lines, side = lines.other) {
+  if (typeof value === 'string') for (const line of value.split('\n')) side.add(line);
+  else if (value && typeof value === 'object') {
+    for (const inner of Object.values(value))
+      sortLines(inner, lines, isConversation(value) ? lines.conversation : side);
   }
+  return lines;
 }
 
 function masked(line) {
@@ -25,7 +28,11 @@ export function maskerOf(prompts, truth) {
   const scripted = JSON.stringify(truth);
   const isAgents = (line) =>
     line.trim().split(/ +/).length >= FEWEST_WORDS && !line.includes('CANARY_') && !scripted.includes(escaped(line));
-  const lines = [...new Set(linesIn(prompts))].filter(isAgents).sort((a, b) => b.length - a.length);
+  const { conversation, other } = sortLines(prompts, { conversation: new Set(), other: new Set() });
+  // A request for a summary quotes the conversation among the agent's own words.
+  const lines = [...other]
+    .filter((line) => isAgents(line) && !conversation.has(line))
+    .sort((a, b) => b.length - a.length);
   // A store holds them as JSON, and sometimes as JSON inside JSON.
   const spellings = new Set(lines.flatMap((line) => [escaped(line), escaped(escaped(line))]));
 
