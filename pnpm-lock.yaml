@@ -47,6 +47,9 @@ importers:
       '@turntail/core':
         specifier: workspace:^
         version: link:../packages/core
+      '@turntail/reader-antigravity':
+        specifier: workspace:^
+        version: link:../packages/reader-antigravity
       '@turntail/reader-claude':
         specifier: workspace:^
         version: link:../packages/reader-claude
@@ -59,6 +62,9 @@ importers:
       '@turntail/reader-dsh':
         specifier: workspace:^
         version: link:../packages/reader-dsh
+      '@turntail/reader-hermes':
+        specifier: workspace:^
+        version: link:../packages/reader-hermes
       '@turntail/reader-kimi':
         specifier: workspace:^
         version: link:../packages/reader-kimi
@@ -139,6 +145,25 @@ importers:
         specifier: ^4.6.7
         version: 4.6.7
 
+  packages/reader-antigravity:
+    dependencies:
+      '@bufbuild/protobuf':
+        specifier: ^2.17.0
+        version: 2.17.0
+      '@turntail/core':
+        specifier: workspace:^
+        version: link:../core
+      '@turntail/sqlite':
+        specifier: workspace:^
+        version: link:../sqlite
+    devDependencies:
+      '@types/better-sqlite3':
+        specifier: ^7.6.13
+        version: 7.6.13
+      better-sqlite3:
+        specifier: ^12.11.1
+        version: 12.11.1
+
   packages/reader-claude:
     dependencies:
       '@turntail/core':
@@ -178,6 +203,25 @@ importers:
       '@bokuweb/zstd-wasm':
         specifier: ^0.0.27
         version: 0.0.27
+
+  packages/reader-hermes:
+    dependencies:
+      '@turntail/core':
+        specifier: workspace:^
+        version: link:../core
+      '@turntail/sqlite':
+        specifier: workspace:^
+        version: link:../sqlite
+      zod:
+        specifier: ^4.6.7
+        version: 4.6.7
+    devDependencies:
+      '@types/better-sqlite3':
+        specifier: ^7.6.13
+        version: 7.6.13
+      better-sqlite3:
+        specifier: ^12.11.1
+        version: 12.11.1
 
   packages/reader-kimi:
     dependencies:
@@ -295,6 +339,9 @@ importers:
       '@turntail/pi-live':
         specifier: workspace:^
         version: link:../pi-live
+      '@turntail/reader-antigravity':
+        specifier: workspace:^
+        version: link:../reader-antigravity
       '@turntail/reader-claude':
         specifier: workspace:^
         version: link:../reader-claude
@@ -307,6 +354,9 @@ importers:
       '@turntail/reader-dsh':
         specifier: workspace:^
         version: link:../reader-dsh
+      '@turntail/reader-hermes':
+        specifier: workspace:^
+        version: link:../reader-hermes
       '@turntail/reader-kimi':
         specifier: workspace:^
         version: link:../reader-kimi
@@ -409,6 +459,9 @@ packages:
 
   '@bokuweb/zstd-wasm@0.0.27':
     resolution: {integrity: sha512-GDm2uOTK3ESjnYmSeLQifJnBsRCWajKLvN32D2ZcQaaCIJI/Hse9s74f7APXjHit95S10UImsRGkTsbwHmrtmg==}
+
+  '@bufbuild/protobuf@2.17.0':
+    resolution: {integrity: sha512-hcPkSz6D7MiTU/5VBBhK+kxaYDoOdQ6yJRFJ3kS8Nydp+VZXfg1vrpABKPNod8bXMufsVCmiUJVIKFzCzta4uw==}
 
   '@changesets/apply-release-plan@7.1.1':
     resolution: {integrity: sha512-9qPCm/rLx/xoOFXIHGB229+4GOL76S4MC+7tyOuTsR6+1jYlfFDQORdvwR5hDA6y4FL2BPt3qpbcQIS+dW85LA==}
@@ -1914,6 +1967,8 @@ snapshots:
     optional: true
 
   '@bokuweb/zstd-wasm@0.0.27': {}
+
+  '@bufbuild/protobuf@2.17.0': {}
 
   '@changesets/apply-release-plan@7.1.1':
     dependencies:

@@ -1,8 +1,10 @@
 import type { CreateWriter } from '@turntail/testing/script';
+import { antigravityWriter } from '../../packages/reader-antigravity/test/writer.ts';
 import { claudeWriter } from '../../packages/reader-claude/test/writer.ts';
 import { codexWriter } from '../../packages/reader-codex/test/writer.ts';
 import { cursorWriter } from '../../packages/reader-cursor/test/writer.ts';
 import { dshWriter } from '../../packages/reader-dsh/test/writer.ts';
+import { hermesWriter } from '../../packages/reader-hermes/test/writer.ts';
 import { kimiWriter } from '../../packages/reader-kimi/test/writer.ts';
 import { opencodeWriter } from '../../packages/reader-opencode/test/writer.ts';
 import { piWriter } from '../../packages/reader-pi/test/writer.ts';
@@ -26,4 +28,6 @@ export const PROVIDERS: Record<string, Benched> = {
   codex: { module: '@turntail/reader-codex', factory: 'codex', writer: codexWriter },
   dsh: { module: '@turntail/reader-dsh', factory: 'dsh', writer: dshWriter },
   t3: { module: '@turntail/reader-t3', factory: 't3', writer: t3Writer },
+  hermes: { module: '@turntail/reader-hermes', factory: 'hermes', writer: hermesWriter },
+  antigravity: { module: '@turntail/reader-antigravity', factory: 'antigravity', writer: antigravityWriter },
 };

@@ -4,6 +4,7 @@ import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { type Action, type CreateWriter, play, prompt, reply, writerContext } from '@turntail/testing/script';
 import { createFeed, createHistory, type Reader } from 'turntail';
+import { compactingWriter, writerOf as hermesWriterOf } from '../../../packages/reader-hermes/test/writer.ts';
 import { opencodeWriter } from '../../../packages/reader-opencode/test/writer.ts';
 import { LAST_REPLY } from '../landmarks.ts';
 import { cpuMs, interleaved, wallMs } from '../measure.ts';
@@ -19,12 +20,17 @@ const LAYOUTS: { provider: string; layout: string; writer: CreateWriter }[] = [
     layout: '1.x without its indexes',
     writer: opencodeWriter('v1-unindexed', { batched: true }),
   },
+  { provider: 'hermes', layout: 'after 0.20', writer: hermesWriterOf('late') },
+  { provider: 'hermes', layout: '0.20', writer: hermesWriterOf('0.20') },
+  { provider: 'hermes', layout: '0.20, compacted', writer: compactingWriter },
+  { provider: 'hermes', layout: 'before 0.20, with no index by id', writer: hermesWriterOf('0.18') },
 ];
 
 const MESSAGES = [1000, 100_000];
 const OTHER_SESSIONS = 1000;
 const TURNS_PER_FLUSH = 500;
 const ROUNDS = 51;
+const FIRST_PAGE_ROUNDS = 5;
 
 type Subject = SyntheticSession & { reader: Reader; neighbour: SyntheticSession };
 
@@ -59,6 +65,12 @@ const newestPage = ({ reader, id }: Subject) =>
     () => reader.page(id, { limit: 50 }),
     ({ entries }) => assert.deepEqual([entries.length, entries.at(-1)?.text], [50, LAST_REPLY]),
   );
+
+/** A reader that has kept nothing from an earlier read. */
+async function firstPage(subject: Subject): Promise<number> {
+  const reader = createHistory({ home: subject.home }).reader(subject.reader.provider);
+  return newestPage({ ...subject, reader }).finally(() => reader.close());
+}
 
 async function ownCommits(subjects: Subject[]): Promise<number[]> {
   const feed = createFeed({ intervalMs: 1, watch: false });
@@ -114,6 +126,8 @@ export const databases: Suite = async function* ({ providers, folder, progress }
 
     const pages = subjects.map((subject) => () => newestPage(subject));
     yield compare('newest 50 entries, ms', await interleaved(pages, ROUNDS));
+    const firstPages = subjects.map((subject) => () => firstPage(subject));
+    yield compare('the same in a new reader, ms', await interleaved(firstPages, FIRST_PAGE_ROUNDS));
     yield compare('a tick after one prompt, CPU ms', await ownCommits(subjects));
     yield compare("a check after another session's commit, ms", await otherCommits(subjects));
 

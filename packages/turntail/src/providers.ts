@@ -1,9 +1,11 @@
 import type { Reader, ReaderOptions } from '@turntail/core';
 import { withLive } from '@turntail/pi-live';
+import { antigravity } from '@turntail/reader-antigravity';
 import { claude } from '@turntail/reader-claude';
 import { codex } from '@turntail/reader-codex';
 import { cursor } from '@turntail/reader-cursor';
 import { dsh } from '@turntail/reader-dsh';
+import { hermes } from '@turntail/reader-hermes';
 import { kimi } from '@turntail/reader-kimi';
 import { opencode } from '@turntail/reader-opencode';
 import { pi } from '@turntail/reader-pi';
@@ -19,4 +21,6 @@ export const PROVIDERS: Record<string, (options?: ReaderOptions) => Reader> = {
   codex,
   dsh,
   t3,
+  hermes,
+  antigravity,
 };

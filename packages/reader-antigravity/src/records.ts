@@ -1,0 +1,116 @@
+// The fields that we read, by number. What is not named here has no way out of the store.
+import { joinBlocks, type Usage } from '@turntail/core';
+import { Message } from './wire.ts';
+
+/** The types of step that are not tools. */
+export const STEP = { prompt: 14, response: 15, error: 17, checkpoint: 23 } as const;
+const TYPED_BY_USER = 4;
+
+/** What a step means. */
+export type Step = { status: number; createdAt?: number } & (
+  | { type: 'prompt'; text: string; hasImage: boolean; hasMedia: boolean }
+  | { type: 'response'; text: string; thinking: string; calls: Call[]; usage?: Usage }
+  | ToolStep
+  | { type: 'checkpoint'; isCompaction: boolean; title: string }
+  | { type: 'error' | 'other' }
+);
+
+/** A call as the model made it. Its arguments are JSON. */
+export interface Call {
+  id: string;
+  name: string;
+  arguments: string;
+}
+
+/** The run of a call. */
+export interface ToolStep {
+  type: 'tool';
+  call: string;
+  output: string;
+  error: string;
+  exitCode: number;
+  /** The call was not valid, and never ran. */
+  isInvalid: boolean;
+  isRejected: boolean;
+  subagent: string;
+}
+
+/** A tool's output, by the type of its step. Newer builds use 132 for nearly every tool. */
+const OUTPUTS: Record<number, (step: Message) => string> = {
+  7: (step) => step.at(13).text(3),
+  8: (step) => step.at(14).text(4),
+  9: (step) =>
+    step
+      .at(15)
+      .all(3)
+      .map((entry) => entry.text(1))
+      .join('\n'),
+  21: (step) => step.at(28, 21).text(1),
+  25: (step) => step.at(34).texts(11).join('\n'),
+  38: (step) => step.at(47).text(3),
+  132: (step) => step.at(140, 2).text(1),
+};
+
+/** Reads a `step_payload`, or gives undefined if it is malformed. */
+export function decodeStep(payload: unknown): Step | undefined {
+  const step = Message.decode(payload);
+  if (!step) return undefined;
+  const [type, metadata] = [step.number(1), step.at(5)];
+  const common = { status: step.number(4), createdAt: metadata.time(1) };
+  if (type === STEP.prompt && metadata.number(3) === TYPED_BY_USER) return { ...common, ...promptOf(step.at(19)) };
+  if (type === STEP.response) return { ...common, ...responseOf(step.at(20)), usage: usageOf(metadata) };
+  if (type === STEP.checkpoint) return { ...common, ...checkpointOf(step.at(30)) };
+  if (metadata.has(4)) return { ...common, ...toolOf(step, metadata.at(4).text(1)) };
+  return { ...common, type: type === STEP.error ? 'error' : 'other' };
+}
+
+function promptOf(body: Message) {
+  const pieces = () => body.all(3).map((item) => item.text(1));
+  return {
+    type: 'prompt',
+    text: body.text(2) || pieces().join(''),
+    hasImage: body.has(5),
+    hasMedia: body.has(9),
+  } as const;
+}
+
+function responseOf(body: Message) {
+  const calls = body.all(7).map((call) => ({ id: call.text(1), name: call.text(2), arguments: call.text(3) }));
+  return { type: 'response', text: body.text(8) || body.text(1), thinking: body.text(3), calls } as const;
+}
+
+function usageOf(metadata: Message): Usage | undefined {
+  const usage = metadata.at(9);
+  const [input, output, cacheWrite, cacheRead] = [2, 3, 4, 5].map((field) => usage.number(field));
+  return input || output || cacheWrite || cacheRead ? { input, output, cacheRead, cacheWrite } : undefined;
+}
+
+function checkpointOf(body: Message) {
+  const title = body.text(10) || (body.text(4).split('\n', 1)[0] ?? '');
+  return { type: 'checkpoint', isCompaction: body.has(5), title } as const;
+}
+
+function toolOf(step: Message, call: string): ToolStep {
+  const type = step.number(1);
+  const errors = [step.at(31), step.at(24, 3)].map((error) => error.text(1) || error.text(2));
+  return {
+    type: 'tool',
+    call,
+    output: OUTPUTS[type]?.(step) ?? '',
+    error: joinBlocks([...new Set(errors)]),
+    exitCode: step.at(28).number(6) || step.at(140, 2, 3, 10, 3).number(3),
+    isInvalid: type === STEP.error,
+    isRejected: Boolean(step.at(28).number(14) || step.at(47).number(7)),
+    subagent: step.at(143).text(5),
+  };
+}
+
+/** Reads `trajectory_metadata_blob.data`. The workspace is a URI. */
+export function decodeHeader(data: unknown): { workspace?: string; parent?: string; createdAt?: number } {
+  const header = Message.decode(data) ?? new Message();
+  return {
+    workspace: header.texts(7)[0] || header.all(1)[0]?.text(1),
+    parent: header.text(5) || undefined,
+    createdAt: header.time(2),
+  };
+}

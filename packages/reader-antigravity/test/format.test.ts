@@ -1,0 +1,86 @@
+import { mkdirSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { follow, readAll, tempHome } from '@turntail/testing';
+import { expect, onTestFinished, test } from 'vitest';
+import { antigravity } from '../src/index.ts';
+import { createConversation, encode, rootIn } from './store.ts';
+
+const call = { 1: 'c', 2: 'run_command', 3: '{"CommandLine":"ls"}' };
+const prompt = (text, created = 1) => ({ 1: 14, 4: 3, 5: { 1: { 1: created }, 3: 4 }, 19: { 2: text } });
+const response = (body, status = 3) => ({ 1: 15, 4: status, 20: body });
+
+function storeOf(steps, header = {}) {
+  const home = tempHome();
+  const conversation = createConversation(home, 's', header);
+  for (const [index, step] of steps.entries()) conversation.put(index, step);
+  const reader = antigravity({ home });
+  onTestFinished(() => {
+    reader.close();
+    conversation.db.close();
+  });
+  return { ...conversation, root: rootIn(home), reader };
+}
+
+test.each([
+  [{ 1: 21, 4: 3, 28: { 6: -1, 21: { 1: 'out' } } }, 'error', 'out'],
+  [{ 1: 21, 4: 3, 28: { 14: 1 } }, 'denied', undefined],
+  [{ 1: 21, 4: 9 }, 'pending', undefined],
+  [{ 1: 21, 4: 6 }, 'interrupted', undefined],
+  [{ 1: 21, 4: 7, 31: { 2: 'short', 3: 'stack' } }, 'error', 'short'],
+  [{ 1: 17, 4: 3, 24: { 3: { 1: 'bad call' } } }, 'error', 'bad call'],
+  [{ 1: 9, 4: 3, 15: { 3: [{ 1: 'a' }, { 1: 'b' }] } }, 'ok', 'a\nb'],
+  [{ 1: 999, 4: 3, 140: { 2: { 1: 'unnamed' } } }, 'ok', undefined],
+])('reads the step %j as %s', async (step, status, output) => {
+  const [entry] = await readAll(storeOf([response({ 7: call }), { ...step, 5: { 4: call } }]).reader, 's');
+  expect(entry?.role === 'assistant' && entry.tools.map((tool) => [tool.status, tool.output])).toEqual([
+    [status, output],
+  ]);
+});
+
+test('skips unknown fields, and counts a payload that is torn or nested too deep', async () => {
+  const { reader, db } = storeOf([prompt('a'), prompt('b'), prompt('c')]);
+  const withGroups = (depth) =>
+    Buffer.concat([Buffer.alloc(depth, 0x7b), Buffer.alloc(depth, 0x7c), encode(prompt('kept'))]);
+  const payloads = [withGroups(3), withGroups(50), encode(prompt('torn')).subarray(0, -1)];
+  for (const [index, payload] of payloads.entries()) {
+    db.prepare('UPDATE steps SET step_payload = ? WHERE idx = ?').run(payload, index);
+  }
+  expect(await reader.page('s')).toMatchObject({
+    entries: [{ text: 'kept' }],
+    diagnostics: [{ code: 'malformed_record', count: 2 }],
+  });
+});
+
+test('hides what the person did not type or see', async () => {
+  const { reader } = storeOf([{ ...prompt('x'), 5: { 3: 5 } }, response({ 1: '<SYSTEM_MESSAGE>x' })]);
+  expect(await readAll(reader, 's')).toEqual([]);
+});
+
+test('sends a growing reply as changes, and calls a cursor stale once its index is taken again', async () => {
+  const { reader, put } = storeOf([prompt('a'), response({ 1: 'He' }, 8)]);
+  const viewer = follow(reader, 's');
+  await viewer.settle();
+  put(1, response({ 1: 'Hello' }, 8));
+  await viewer.settle();
+  expect(viewer.updates.at(-1)).toMatchObject({ type: 'change', replace: [{ text: 'Hello' }] });
+
+  put(2, prompt('b', 2));
+  const { cursor } = await reader.page('s', { limit: 1 });
+  put(2, prompt('c', 3));
+  await expect(reader.page('s', { cursor })).rejects.toMatchObject({ code: 'cursor_stale' });
+  await viewer.settle();
+});
+
+test('reads an escaped title and a Windows directory, skips an empty database and marks an encrypted one', async () => {
+  const { reader, root } = storeOf([prompt('a')], { 1: { 1: 'file:///c%3A/my%20shop' } });
+  mkdirSync(join(root, 'annotations'));
+  writeFileSync(join(root, 'annotations', 's.pbtxt'), String.raw`title:"caf\303\xa9 é\n\\"`);
+  writeFileSync(join(root, 'conversations', 'empty.db'), '');
+  writeFileSync(join(root, 'conversations', 'old.pb'), 'x');
+  const { sessions } = await reader.sessions();
+  expect(sessions.toSorted((a, b) => a.id.localeCompare(b.id))).toMatchObject([
+    { id: 'old', problem: 'unsupported_format' },
+    { id: 's', title: 'café é \\', cwd: 'c:\\my shop' },
+  ]);
+  await expect(reader.page('old')).rejects.toMatchObject({ code: 'unsupported_format' });
+});

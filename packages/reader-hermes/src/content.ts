@@ -1,0 +1,52 @@
+// What Hermes packs into a row's `content`: plain text or JSON parts, and around either, a compaction's summary.
+import { joinBlocks } from '@turntail/core';
+import { JSON_PREFIX, partsIn } from './records.ts';
+
+/** How each form of a summary starts. */
+const SUMMARY_OPENINGS = ['[CONTEXT COMPACTION', '[CONTEXT SUMMARY]:', '[PRIOR CONTEXT'];
+const PRIOR_CONTEXT = /^\[PRIOR CONTEXT[^\n]*\n(.*?)\[END OF PRIOR CONTEXT/s;
+const SUMMARY_CLOSING = '\n--- END OF CONTEXT SUMMARY';
+const MEMORY = /<memory-context>.*?(<\/memory-context>|$)/gis;
+const TASK_LIST = '[Your active task list was preserved';
+
+/** A row's text, without what Hermes adds for the model. */
+export interface Content {
+  text: string;
+  omitted?: ['image'];
+  /** The row holds a summary, and `text` is that of the message merged with it, if any. */
+  isSummary: boolean;
+}
+
+/** The text of a stored value, and whether it also holds an image. */
+export function readText(stored: string): Pick<Content, 'text' | 'omitted'> {
+  if (!stored.startsWith(JSON_PREFIX)) return { text: stored };
+  const parts = partsIn(stored.slice(JSON_PREFIX.length));
+  return {
+    text: joinBlocks(parts.map((part) => part.text ?? '')),
+    omitted: parts.some((part) => part.type.includes('image')) ? ['image'] : undefined,
+  };
+}
+
+/** Reads a user's or an assistant's row. Only late builds flag a summary. */
+export function readContent(row: { role: string; content?: string; isFlaggedSummary: boolean }): Content {
+  const { text: whole, omitted } = readText(row.content ?? '');
+  const isSummary = row.isFlaggedSummary || startsSummary(whole);
+  const text = (isSummary ? carriedBy(whole) : whole).replace(MEMORY, '');
+  const taskList = row.role === 'user' ? text.indexOf(TASK_LIST) : -1;
+  return { text: taskList < 0 ? text : text.slice(0, taskList).trimEnd(), omitted, isSummary };
+}
+
+const startsSummary = (text: string): boolean => SUMMARY_OPENINGS.some((start) => text.trimStart().startsWith(start));
+
+/** A summary can quote its own markers, so each cut is made where it cannot let any of the summary through. */
+function carriedBy(summary: string): string {
+  const text = summary.trimStart();
+  const carried = text.startsWith('[PRIOR CONTEXT') ? (PRIOR_CONTEXT.exec(text)?.[1] ?? '') : afterClosing(text);
+  return startsSummary(carried) ? carriedBy(carried) : carried.trim();
+}
+
+function afterClosing(text: string): string {
+  const closing = text.lastIndexOf(SUMMARY_CLOSING);
+  const lineEnd = closing < 0 ? -1 : text.indexOf('\n', closing + 1);
+  return lineEnd < 0 ? '' : text.slice(lineEnd);
+}

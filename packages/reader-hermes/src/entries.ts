@@ -1,0 +1,99 @@
+import { type Block, isoTime, notice, type Part, type Scan } from '@turntail/core';
+import { type Content, readContent, readText } from './content.ts';
+import { isReview, splitSteer, typedIn } from './prompts.ts';
+import { callsIn, isModelOnly, type MessageRow } from './records.ts';
+import { finishCall, startCall } from './tools.ts';
+
+/** A row to show. Of a summary that was merged with a copy, only the summary counts. */
+export type ShownRow = MessageRow & { carriesCopy: boolean };
+
+/** How many results, and how much of their text, may wait for the row that made their calls. */
+const MOST_RESULTS = 256;
+const MOST_RESULT_TEXT = 16 * 1024 * 1024;
+/** Older builds leave a model's reasoning at the start of its reply. */
+const INLINE_REASONING = /^\s*<(think|REASONING_SCRATCHPAD)>(.*?)(?:<\/\1>\s*|$)/s;
+
+const timestampOf = ({ time }: MessageRow) => isoTime(time === undefined ? undefined : time * 1000);
+
+/** What the rows mean. Both are newest first. */
+export async function* parts(rows: AsyncIterable<ShownRow>, scan: Scan): AsyncGenerator<Part> {
+  /** The results met since the last message, oldest first. */
+  let results: MessageRow[] = [];
+  let resultText = 0;
+
+  for await (const [row, earlier] of withEarlier(rows)) {
+    if (row.role === 'tool') {
+      results.unshift(row);
+      resultText += row.content?.length ?? 0;
+      if (results.length < MOST_RESULTS && resultText < MOST_RESULT_TEXT) continue;
+      yield* resultsOf(results);
+    } else if (row.role === 'user' || row.role === 'assistant') {
+      yield* messageOf(row, earlier, results, scan);
+      yield { at: row.id };
+    } else continue;
+    [results, resultText] = [[], 0];
+  }
+}
+
+/** The prompt that a row holds, if it holds one. */
+export function promptIn(row: MessageRow, { text, omitted }: Content = readContent(row)) {
+  const typed = row.role === 'user' && !isModelOnly(row) ? typedIn(text, row.kind) : undefined;
+  return typed !== undefined && (typed.trim() || omitted) ? { text: typed, omitted } : undefined;
+}
+
+async function* withEarlier<T>(rows: AsyncIterable<T>): AsyncGenerator<[row: T, earlier?: T]> {
+  let later: T | undefined;
+  for await (const row of rows) {
+    if (later) yield [later, row];
+    later = row;
+  }
+  if (later) yield [later];
+}
+
+function* messageOf(row: ShownRow, earlier: MessageRow | undefined, results: MessageRow[], scan: Scan): Iterable<Part> {
+  const [id, timestamp, content] = [String(row.id), timestampOf(row), readContent(row)];
+  const answersReview = earlier?.role === 'user' && isReview(earlier.content ?? '');
+
+  if (row.role === 'user' || row.carriesCopy) {
+    yield* resultsOf(results);
+    const prompt = row.carriesCopy ? undefined : promptIn(row, content);
+    if (prompt) yield { id, role: 'user', timestamp, ...prompt };
+  } else if (row.finishReason === undefined && !row.tool_calls && content.text.startsWith('Operation interrupted')) {
+    yield* resultsOf(results);
+    yield notice('interrupted', id, timestamp);
+  } else if (!answersReview && !isModelOnly(row)) {
+    yield* responseOf(row, content, results, scan);
+  }
+  if (content.isSummary) yield notice('compaction', `${id}:summary`, timestamp);
+}
+
+function* responseOf(row: MessageRow, { text, omitted }: Content, results: MessageRow[], scan: Scan): Iterable<Part> {
+  const stored = row.tool_calls ? callsIn(row.tool_calls) : [];
+  if (!stored) scan.note('malformed_record');
+  // Calls with no ids, or with the same one, are answered in order.
+  const hasIds = new Set(stored?.flatMap(({ id }) => id || [])).size === stored?.length;
+  const calls = (stored ?? []).map(({ id, name, input }, index) =>
+    startCall(hasIds && id ? id : `${row.id}:${index}`, name, input),
+  );
+  yield* resultsOf(
+    results.map((result, index) => (hasIds && result.callId ? result : { ...result, callId: calls[index]?.id })),
+  );
+
+  const [inline = '', , thought] = INLINE_REASONING.exec(text) ?? [];
+  const blocks: Block[] = [
+    { reasoning: row.reasoning ?? thought ?? '' },
+    { text: text.slice(inline.length) },
+    ...calls.map((call) => ({ call })),
+  ];
+  yield { role: 'response', id: String(row.id), timestamp: timestampOf(row), blocks, omitted };
+}
+
+function* resultsOf(rows: MessageRow[]): Iterable<Part> {
+  for (const row of rows.toReversed()) {
+    if (row.callId === undefined) continue;
+    const { text, omitted } = readText(isModelOnly(row) ? '' : (row.content ?? ''));
+    const { result, steer } = splitSteer(text);
+    yield { role: 'result', call: row.callId, bytes: text.length, finish: (call) => finishCall(call, result, omitted) };
+    if (steer) yield { id: `${row.id}:steer`, role: 'user', timestamp: timestampOf(row), text: steer };
+  }
+}

@@ -1,0 +1,90 @@
+// Hermes adds columns as it opens a database, and its version number is no guide, so each query is made to fit.
+import { HistoryError } from '@turntail/core';
+import type { Snapshot } from '@turntail/sqlite';
+
+const REQUIRED = {
+  sessions: ['id', 'source', 'parent_session_id', 'started_at'],
+  messages: ['id', 'session_id', 'role', 'content', 'timestamp'],
+};
+
+/** All the SQL that this reader runs, for one schema. */
+export type Queries = ReturnType<typeof writeQueries>;
+
+/** By the set of columns, which is one object for as long as the schema stays the same. */
+const written = new WeakMap<object, Queries>();
+
+/** The queries that fit a snapshot's schema. */
+export function queriesFor(snapshot: Snapshot): Queries {
+  const schema = snapshot.columns('messages');
+  const queries = written.get(schema) ?? writeQueries(snapshot);
+  written.set(schema, queries);
+  return queries;
+}
+
+function columnsOf(snapshot: Snapshot, table: keyof typeof REQUIRED): (name: string, otherwise?: string) => string {
+  const columns = snapshot.columns(table);
+  const missing = REQUIRED[table].find((name) => !columns.has(name));
+  if (missing) {
+    throw new HistoryError(
+      'unsupported_format',
+      `This state.db has no ${table}.${missing}, so it is not a Hermes store that we know. Check the path, or upgrade @turntail/reader-hermes.`,
+    );
+  }
+  return (name, otherwise = 'NULL') => (columns.has(name) ? name : otherwise);
+}
+
+function writeQueries(snapshot: Snapshot) {
+  const [s, m] = [columnsOf(snapshot, 'sessions'), columnsOf(snapshot, 'messages')];
+  const marker = (name: string) => `iif(json_valid(${s('model_config')}), ${s('model_config')} ->> '$.${name}', NULL)`;
+  const sessions = `SELECT rowid, id, source, parent_session_id AS parent, ${s('session_key')} AS key,
+    ${marker('_branched_from')} AS branchedFrom, ${marker('_reset_from')} AS resetFrom,
+    ${marker('_delegate_from')} AS delegateFrom, ${s('cwd')} AS cwd, substr(${s('title')}, 1, 1024) AS title,
+    started_at AS startedAt, ${s('ended_at')} AS endedAt, ${s('end_reason')} AS endReason,
+    ${s('last_activity_at')} AS activeAt, ${s('archived')} AS isArchived, ${s('hidden')} AS isHidden,
+    (SELECT max(timestamp) FROM messages WHERE session_id = sessions.id) AS lastMessageAt,
+    ${s('input_tokens')} AS input, ${s('output_tokens')} AS output,
+    ${s('cache_read_tokens')} AS cacheRead, ${s('cache_write_tokens')} AS cacheWrite,
+    ${s('message_count')} AS messages, ${s('rewind_count')} AS rewinds, ${s('transcript_revision')} AS revision
+    FROM sessions`;
+
+  // An upgrade can leave `active` NULL, which Hermes later repairs to 1.
+  const isShown = `(${m('active')} IS NOT 0 OR ${m('compacted')} IS 1)`;
+  const calls = m('tool_calls');
+  const common = `id, role, timestamp AS time, ${m('display_kind')} AS kind, ${m('_compressed_summary')} AS isFlaggedSummary`;
+  const bodies = ['content', 'tool_calls', 'display_metadata'].filter((name) => m(name) === name);
+  const message = (...columns: string[]) => `SELECT ${common}, ${m('tool_call_id')} AS callId,
+    ${m('finish_reason')} AS finishReason, ${snapshot.bounded(...columns.filter((name) => name !== 'NULL'))} FROM messages`;
+  const stamps = `SELECT id AS at, ${isShown} AS isShown, ${m('display_kind')} AS kind,
+    ${bodies.map((name) => `octet_length(${name})`).join(', ')} FROM messages`;
+
+  const idsBelow = 'SELECT id FROM messages WHERE session_id = ? AND id < ? ORDER BY id DESC';
+  // Before 0.20 no index has a session's rows in the order of their ids.
+  const isOrdered = snapshot.isIndexed(idsBelow, '', 0) && /session_id=/.test(snapshot.plan(idsBelow, '', 0).join());
+
+  return {
+    isOrdered,
+    session: `${sessions} WHERE id = ?`,
+    children: `${sessions} WHERE parent_session_id = ?`,
+    sessionsAfter: `${sessions} WHERE rowid > ? ORDER BY rowid`,
+    compacted: `SELECT 1 FROM messages WHERE session_id = ? AND ${m('active', '1')} = 0 AND ${m('compacted', '0')} = 1`,
+    highestId: 'SELECT max(id) AS id FROM messages',
+    idsBelow,
+    idsAbove: 'SELECT json_group_array(id) AS ids FROM messages WHERE session_id = ? AND id > ?',
+    /** Reads every session's rows above the id, where the other would read every id of this session. */
+    recentIds: 'SELECT json_group_array(id) AS ids FROM messages NOT INDEXED WHERE session_id = ? AND id > ?',
+    message: `${message(...bodies)} WHERE id = ? AND ${isShown}`,
+    reasonedMessage: `${message(...bodies, m('reasoning'))} WHERE id = ? AND ${isShown}`,
+    prompts: `${message(...bodies)} WHERE session_id = ? AND role = 'user' AND ${isShown}
+      ORDER BY ${isOrdered ? 'id' : 'timestamp'}`,
+    stamp: `${stamps} WHERE id = ?`,
+    stampsFrom: `${stamps} WHERE session_id = ? AND id >= ? ORDER BY id DESC`,
+    // Only a summary, a wrapped prompt and JSON are read whole: they start with a bracket or a NUL.
+    key: `SELECT ${common}, ${isShown} AS isShown, ${m('display_order')} AS displayOrder,
+      CASE WHEN role = 'tool' OR octet_length(content) > :mostBytes THEN NULL
+        WHEN substr(CAST(content AS BLOB), 1, 1) IN (x'5b', x'00') THEN content
+        ELSE substr(content, 1, 400) END AS content,
+      CASE WHEN octet_length(${calls}) > :mostBytes THEN NULL
+        WHEN json_valid(${calls}) THEN coalesce(${calls} ->> '$[0].id', ${calls} ->> '$[0].name') END AS firstCall
+      FROM messages WHERE id = :id`,
+  };
+}

@@ -1,0 +1,125 @@
+// The fields that we read. What is not named here has no way out of the store.
+import * as z from 'zod/mini';
+
+/** Content that starts with this is JSON. */
+export const JSON_PREFIX = '\0json:';
+
+/** A field that is dropped, rather than its record, when it is NULL or not as expected. */
+const loose = <T extends z.ZodMiniType>(schema: T) => z.catch(z.optional(schema), undefined);
+const text = loose(z.string());
+const number = loose(z.number());
+const flag = z.pipe(z.unknown(), z.transform(Boolean));
+const list = <T extends z.ZodMiniType>(item: T) =>
+  z.pipe(
+    z.array(loose(item)),
+    z.transform((items) => items.filter((found) => found !== undefined)),
+  );
+
+/** A row of `sessions`. Times are in seconds. */
+export const SessionRow = z.object({
+  rowid: z.number(),
+  id: z.string(),
+  source: text,
+  parent: text,
+  key: text,
+  branchedFrom: text,
+  resetFrom: text,
+  delegateFrom: text,
+  cwd: text,
+  title: text,
+  startedAt: number,
+  endedAt: number,
+  endReason: text,
+  activeAt: number,
+  lastMessageAt: number,
+  isArchived: flag,
+  isHidden: flag,
+  input: number,
+  output: number,
+  cacheRead: number,
+  cacheWrite: number,
+  messages: number,
+  rewinds: number,
+  revision: number,
+});
+export type SessionRow = z.infer<typeof SessionRow>;
+
+const message = { id: z.number(), role: z.string(), time: number, content: text, kind: text, isFlaggedSummary: flag };
+
+/** A row of `messages`. */
+export const MessageRow = z.object({
+  ...message,
+  tool_calls: text,
+  callId: text,
+  finishReason: text,
+  reasoning: text,
+  display_metadata: text,
+});
+export type MessageRow = z.infer<typeof MessageRow>;
+
+/** Enough of a row of `messages` to tell a copy by. Its `content` may be only the start. */
+export const KeyRow = z.object({ ...message, isShown: flag, firstCall: text, displayOrder: number });
+export type KeyRow = z.infer<typeof KeyRow>;
+
+const Part = z.object({ type: z.string(), text });
+const Parts = z.union([
+  list(Part),
+  z.pipe(
+    z.object({ content: list(Part) }),
+    z.transform(({ content }) => content),
+  ),
+]);
+
+const Invocation = z.object({ name: z.string(), arguments: z.optional(z.unknown()) });
+const Calls = list(z.union([z.object({ id: text, call_id: text, function: Invocation }), Invocation]));
+
+const Result = z.object({
+  status: text,
+  success: loose(z.boolean()),
+  error: z.optional(z.unknown()),
+  exit_code: number,
+  output: text,
+  content: text,
+  diff: text,
+  user_response: text,
+  todos: loose(list(z.object({ content: z.string(), status: text }))),
+});
+/** What tools put in a JSON result. */
+export type Result = z.infer<typeof Result>;
+
+const Question = z.object({ question: z.string(), choices: loose(list(z.string())) });
+const Metadata = z.object({ model_only: flag });
+
+function parseJson(json: string | undefined): unknown {
+  try {
+    return json === undefined ? undefined : JSON.parse(json);
+  } catch {
+    return undefined;
+  }
+}
+
+/** The parts of JSON content, whether a list or a tool's envelope around one. */
+export const partsIn = (json: string): z.infer<typeof Part>[] => Parts.safeParse(parseJson(json)).data ?? [];
+
+/** The calls in `tool_calls`, or undefined if it is malformed. The oldest builds give them no ids. */
+export function callsIn(json: string): { id?: string; name: string; input: unknown }[] | undefined {
+  return Calls.safeParse(parseJson(json)).data?.map((call) => {
+    const { name, arguments: input } = 'function' in call ? call.function : call;
+    const id = 'function' in call ? call.call_id || call.id : undefined;
+    return { id, name, input: typeof input === 'string' ? (parseJson(input) ?? input) : input };
+  });
+}
+
+/** A tool's result, if it is a JSON object. */
+export const resultIn = (json: string): Result | undefined =>
+  json.startsWith('{') ? Result.safeParse(parseJson(json)).data : undefined;
+
+/** The question that a `clarify` call asks. */
+export const questionIn = (input: unknown): z.infer<typeof Question> | undefined => Question.safeParse(input).data;
+
+/** Whether a row is meant for the model alone. Its metadata is sometimes encoded twice. */
+export function isModelOnly({ kind, display_metadata: metadata }: MessageRow): boolean {
+  if (metadata === undefined || kind === 'hidden') return kind === 'hidden';
+  const once = parseJson(metadata);
+  return Metadata.safeParse(typeof once === 'string' ? parseJson(once) : once).data?.model_only === true;
+}
