@@ -107,6 +107,14 @@ describe('frames', () => {
 });
 
 describe('files', () => {
+  test('refuses a log whose lines end in carriage returns alone', async () => {
+    const { reader } = store(
+      'session.jsonl',
+      Buffer.from(lines(header(), said('One')).toString().replaceAll('\n', '\r')),
+    );
+    await expect(reader.page('one')).rejects.toMatchObject({ code: 'unsupported_format' });
+  });
+
   test('follows a session into the file of a newer format, and refuses one that it does not know', async () => {
     const first = said('One');
     const { reader, folder } = store('session.jsonl', lines(header(), first));

@@ -57,6 +57,7 @@ export class CompressedJournal<R> {
   ): AsyncGenerator<Located<R>> {
     let lines = 0;
     for await (const [line, offset] of linesOf(this.#expand(scan))) {
+      await scan.pause();
       if (offset < start) continue;
       scan.bytes += line.length;
       if (offset >= end || enough?.(offset, lines++)) return;

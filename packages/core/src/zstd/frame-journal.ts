@@ -92,7 +92,8 @@ export class FrameJournal<R> {
     const last = framesBefore(this.#index, end);
     for (let number = framesBefore(this.#index, start); number < last; number++) {
       const frame = this.#extent(number);
-      for await (const [line, offset] of linesOf(this.#expand(frame, scan))) {
+      for await (const [line, offset] of linesOf([await this.#textOf(frame, scan)])) {
+        await scan.pause();
         scan.bytes += line.length;
         for (const { record, start: within } of recordsOf(line, offset, this.#options.decode, scan)) {
           yield { record, ...frame, within };

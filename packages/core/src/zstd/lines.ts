@@ -39,7 +39,9 @@ export async function* recordsBackward<R>(
 }
 
 /** The lines of a text that comes in pieces, each with its offset. No more is taken than the lines need. */
-export async function* linesOf(pieces: AsyncIterable<Uint8Array>): AsyncGenerator<[line: Buffer, offset: number]> {
+export async function* linesOf(
+  pieces: AsyncIterable<Uint8Array> | Uint8Array[],
+): AsyncGenerator<[line: Buffer, offset: number]> {
   const begun: Uint8Array[] = [];
   let offset = 0;
   for await (let piece of pieces) {
