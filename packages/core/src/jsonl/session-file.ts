@@ -103,7 +103,7 @@ export function isUnwritten(journal: Journal<unknown>): boolean {
   const head = headOf(journal, 1024 * 1024)
     .replace(/^\xef(\xbb\xbf?)?/, '')
     .trimStart();
-  return head === '' || (/^\{\s*("|$)/.test(head) && !head.includes('\n') && !isJson(head));
+  return head === '' || (/^\{\s*("|$)/.test(head) && !/[\r\n]/.test(head) && !isJson(head));
 }
 
 function isJson(text: string): boolean {
