@@ -1,6 +1,6 @@
 // A strict parent walk loses too much here: Claude Code writes parallel results as siblings, and hangs progress and
 // retry notices on older records. So the conversation is the file in order, less the spans that a rewind undid.
-import { aside, type Position, type Scan } from '@turntail/core';
+import { aside, type Leaf, type Position, type Scan } from '@turntail/core';
 import { ancestors, findRecord, type Journal, type Link, type Range, type TreeRules } from '@turntail/core/jsonl';
 import { isSubagent } from './locate.ts';
 import { actOf } from './prompts.ts';
@@ -14,8 +14,8 @@ const NO_LEAF = '00000000-0000-0000-0000-000000000000';
 export const isBoundary = ({ body }: ClaudeRecord): boolean =>
   body?.type === 'system' && body.subtype === 'compact_boundary';
 
-/** The records of the conversation, newest first. */
-export function activeBranch(journal: Journal<ClaudeRecord>, scan: Scan, from?: Position) {
+/** The records of the conversation, newest first, from `selected` where something else says which is the last. */
+export function activeBranch(journal: Journal<ClaudeRecord>, scan: Scan, from?: Position, selected?: Leaf) {
   const readsSidechain = isSubagent(journal.path);
 
   function link(record: ClaudeRecord): Link | undefined {
@@ -43,6 +43,7 @@ export function activeBranch(journal: Journal<ClaudeRecord>, scan: Scan, from?: 
 
   const rules: TreeRules<ClaudeRecord> = {
     link,
+    selected,
     leaf({ body }) {
       if (body?.type !== 'last-prompt' || !body.explicit || body.leafUuid === NO_LEAF) return undefined;
       return body.leafUuid === null && !body.rewound ? undefined : body.leafUuid;
@@ -55,12 +56,15 @@ export function activeBranch(journal: Journal<ClaudeRecord>, scan: Scan, from?: 
     async *between(range, parent) {
       const { end, copies } = await survey(range, parent.id);
       for await (const located of journal.backward(scan, { start: range.start, end })) {
-        if (link(located.record) && !copies.has(located.start)) yield located;
+        if (link(located.record) && !copies.has(located.start) && !isTentative(located.record)) yield located;
       }
     },
   };
   return ancestors(journal, rules, scan, from);
 }
+
+/** A compaction that counts only if the chain goes on from it. */
+const isTentative = ({ body }: ClaudeRecord): boolean => body?.type === 'system' && !!body.requiresActiveLeafCommit;
 
 const isResult = ({ body }: ClaudeRecord): boolean =>
   body?.type === 'user' && Array.isArray(body.message.content) && body.message.content[0]?.type === 'tool_result';

@@ -1,4 +1,4 @@
-import { type Block, notice, type Part, type Position, type Scan } from '@turntail/core';
+import { type Block, type Leaf, notice, type Part, type Position, type Scan } from '@turntail/core';
 import type { Journal, Located } from '@turntail/core/jsonl';
 import { activeBranch, isBoundary } from './branch.ts';
 import { actOf } from './prompts.ts';
@@ -6,8 +6,13 @@ import type { AssistantBody, ClaudeRecord } from './records.ts';
 import { finishCall, startCall } from './tools.ts';
 
 /** What the conversation's records mean, newest first. */
-export async function* parts(journal: Journal<ClaudeRecord>, scan: Scan, from?: Position): AsyncGenerator<Part> {
-  for await (const located of activeBranch(journal, scan, from)) {
+export async function* parts(
+  journal: Journal<ClaudeRecord>,
+  scan: Scan,
+  from?: Position,
+  leaf?: Leaf,
+): AsyncGenerator<Part> {
+  for await (const located of activeBranch(journal, scan, from, leaf)) {
     for (const part of partsOf(located)) yield part;
     if (located.position) yield located.position;
   }
@@ -26,11 +31,11 @@ function partsOf({ record, start, end }: Located<ClaudeRecord>): Part[] {
   if (body?.type !== 'user' || typeof body.message.content === 'string') return [];
   return body.message.content
     .filter((block) => block?.type === 'tool_result')
-    .map((block, _index, results) => ({
+    .map((block, index, results) => ({
       role: 'result',
       call: block.tool_use_id,
       bytes: (end - start) / results.length,
-      finish: (call) => finishCall(call, block, body),
+      finish: (call) => finishCall(call, block, body, index),
     }));
 }
 
@@ -39,7 +44,9 @@ function responseOf(id: string, timestamp: string | undefined, { message, isApiE
   // Filler that keeps the roles alternating, such as "No response requested."
   if (message.model === '<synthetic>') return [];
 
-  const { usage, model, content } = message;
+  const { model, content } = message;
+  // Qoder's own models report nothing but zeros, which mean unknown.
+  const usage = Object.values(message.usage ?? {}).some(Boolean) ? message.usage : undefined;
   return [
     {
       role: 'response',

@@ -7,6 +7,8 @@ import { identify, locate, roots } from './locate.ts';
 import { decode } from './records.ts';
 import { skim } from './skim.ts';
 
+export { qoder } from './qoder.ts';
+
 /** A reader of Claude Code's sessions, under `$CLAUDE_CONFIG_DIR` or `~/.claude`. */
 export const claude: (options?: ReaderOptions) => Reader = defineJsonlReader({
   id: 'claude',

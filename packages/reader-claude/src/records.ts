@@ -22,6 +22,9 @@ const ResultBlock = z.object({
 
 const Origin = loose(z.object({ kind: z.string() }));
 
+/** A field about a record's result. Where a record holds several results, Qoder makes it a list. */
+const perResult = <T extends z.ZodMiniType>(schema: T) => loose(z.union([schema, z.array(loose(schema))]));
+
 const User = z.object({
   type: z.literal('user'),
   message: z.object({ content: blocks(z.discriminatedUnion('type', [TextBlock, MediaBlock, ResultBlock])) }),
@@ -31,8 +34,8 @@ const User = z.object({
   origin: Origin,
   promptSource: text,
   toolCallEnded: text,
-  toolDenialKind: text,
-  toolUseResult: loose(
+  toolDenialKind: perResult(z.string()),
+  toolUseResult: perResult(
     z.object({
       status: text,
       stdout: text,
@@ -81,7 +84,7 @@ const Attachment = z.object({
   ),
 });
 
-const System = z.object({ type: z.literal('system'), subtype: text, content: text });
+const System = z.object({ type: z.literal('system'), subtype: text, content: text, requiresActiveLeafCommit: flag });
 
 const Body = z.discriminatedUnion('type', [
   User,
@@ -93,6 +96,8 @@ const Body = z.discriminatedUnion('type', [
   z.object({ type: z.literal('relocated'), relocatedCwd: z.string() }),
   z.object({ type: z.literal('continued-in'), continuedInSessionId: z.string() }),
   z.object({ type: z.literal('last-prompt'), explicit: flag, rewound: flag, leafUuid: loose(z.nullable(z.string())) }),
+  z.object({ type: z.literal('active-leaf'), leafUuid: z.nullable(z.string()) }),
+  z.object({ type: z.literal('worktree-state'), worktreeSession: loose(z.object({ worktreePath: z.string() })) }),
 ]);
 
 const Envelope = z.object({
@@ -125,6 +130,11 @@ export function decode(value: object, scan: Scan): ClaudeRecord | undefined {
   if (!record.body) scan.note('malformed_record');
   return record;
 }
+
+const Sidecar = z.object({ title: text, working_dir: text });
+
+/** What older builds of Qoder keep in a file beside the transcript. */
+export const sidecarIn = (json: unknown) => Sidecar.safeParse(json).data;
 
 const Questions = z.object({
   questions: z.array(z.object({ question: z.string(), options: loose(z.array(z.object({ label: z.string() }))) })),

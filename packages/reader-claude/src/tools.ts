@@ -46,10 +46,12 @@ export function startCall(id: string, name: string, input: unknown): ToolCall {
   return { ...call, title: questions?.[0]?.question ?? call.title, questions };
 }
 
-/** A call, joined to its result. */
-export function finishCall(call: ToolCall, block: ResultBlock, record: UserBody): ToolCall {
-  const details = record.toolUseResult;
-  const status = statusOf(block, record);
+const nth = <T>(field: T | T[], index: number): T | undefined => (Array.isArray(field) ? field[index] : field);
+
+/** A call, joined to its result, which is the record's `index`th. */
+export function finishCall(call: ToolCall, block: ResultBlock, record: UserBody, index: number): ToolCall {
+  const details = nth(record.toolUseResult, index);
+  const status = statusOf(block, record.toolCallEnded, nth(record.toolDenialKind, index));
   const { texts, omitted } = splitContent(block.content);
   const done: ToolCall = {
     ...call,
@@ -79,7 +81,7 @@ export function finishCall(call: ToolCall, block: ResultBlock, record: UserBody)
   return done;
 }
 
-function statusOf(block: ResultBlock, { toolCallEnded, toolDenialKind }: UserBody): ToolCall['status'] {
+function statusOf(block: ResultBlock, toolCallEnded?: string, toolDenialKind?: string): ToolCall['status'] {
   // Esc during a tool is also recorded as a refusal, so how the call ended comes first.
   if (toolCallEnded === 'stopped_during_run' || toolCallEnded === 'end_unknown') return 'interrupted';
   if (toolDenialKind) return ['interrupted', 'cancelled'].includes(toolDenialKind) ? 'interrupted' : 'denied';

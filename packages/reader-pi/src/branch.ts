@@ -10,5 +10,5 @@ function link({ type, id, parentId }: PiRecord): Link | undefined {
 }
 
 /** The last record and its ancestors, newest first. Only a running Pi can name another leaf. */
-export const activeBranch = (journal: Journal<PiRecord>, scan: Scan, from?: Position, selected?: Leaf) =>
-  ancestors(journal, { link, selected }, scan, from);
+export const activeBranch = <R extends PiRecord>(journal: Journal<R>, scan: Scan, from?: Position, selected?: Leaf) =>
+  ancestors<R>(journal, { link, selected }, scan, from);

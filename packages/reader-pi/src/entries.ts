@@ -5,20 +5,17 @@ import { readPrompt } from './prompts.ts';
 import type { AssistantMessage, Content, PiRecord } from './records.ts';
 import { finishCall, startCall } from './tools.ts';
 
-/** What the conversation's records mean, newest first. */
-export async function* parts(
-  journal: Journal<PiRecord>,
-  scan: Scan,
-  from?: Position,
-  leaf?: Leaf,
-): AsyncGenerator<Part> {
-  for await (const located of activeBranch(journal, scan, from, leaf)) {
-    for (const part of partsOf(located)) yield part;
-    if (located.position) yield located.position;
-  }
-}
+/** Makes a provider's `parts` from what each record of the active branch means. */
+export const partsBy = <R extends PiRecord>(meaning: (located: Located<R>, path: string) => Part[]) =>
+  async function* (journal: Journal<R>, scan: Scan, from?: Position, leaf?: Leaf): AsyncGenerator<Part> {
+    for await (const located of activeBranch(journal, scan, from, leaf)) {
+      for (const part of meaning(located, journal.path)) yield part;
+      if (located.position) yield located.position;
+    }
+  };
 
-function partsOf({ record, start, end }: Located<PiRecord>): Part[] {
+/** What one record means. A relative passes its own way to start or finish a call. */
+export function partsOf({ record, start, end }: Located<PiRecord>, tools = { startCall, finishCall }): Part[] {
   const { id = `@${start}`, timestamp, message } = record;
   if (record.type === 'compaction') return [notice('compaction', id, timestamp)];
   switch (message?.role) {
@@ -27,10 +24,15 @@ function partsOf({ record, start, end }: Located<PiRecord>): Part[] {
       return text || omitted ? [{ id, role: 'user', timestamp, text, omitted }] : [];
     }
     case 'assistant':
-      return responseOf(id, timestamp, message);
+      return responseOf(id, timestamp, message, tools.startCall);
     case 'toolResult':
       return [
-        { role: 'result', call: message.toolCallId, bytes: end - start, finish: (call) => finishCall(call, message) },
+        {
+          role: 'result',
+          call: message.toolCallId,
+          bytes: end - start,
+          finish: (call) => tools.finishCall(call, message),
+        },
       ];
     case 'bashExecution': {
       const text = (message.excludeFromContext ? '!!' : '!') + message.command;
@@ -41,12 +43,17 @@ function partsOf({ record, start, end }: Located<PiRecord>): Part[] {
   }
 }
 
-function responseOf(id: string, timestamp: string | undefined, message: AssistantMessage): Part[] {
+function responseOf(
+  id: string,
+  timestamp: string | undefined,
+  message: AssistantMessage,
+  start: typeof startCall,
+): Part[] {
   const { content, model, stopReason } = message;
   const ending = stopReason === 'aborted' ? 'interrupted' : stopReason === 'error' ? 'error' : undefined;
   // A stream that ends before the provider reports leaves zeros, which mean unknown.
   const usage = Object.values(message.usage ?? {}).some(Boolean) ? message.usage : undefined;
-  const blocks = typeof content === 'string' ? [{ text: content }] : content.flatMap(blockOf);
+  const blocks = typeof content === 'string' ? [{ text: content }] : content.flatMap((block) => blockOf(block, start));
   if (!ending) return [{ role: 'response', id, timestamp, model, usage, blocks }];
 
   const neverRun = (block: Block): Block =>
@@ -57,14 +64,14 @@ function responseOf(id: string, timestamp: string | undefined, message: Assistan
   ];
 }
 
-function blockOf(block: Exclude<Content, string>[number]): Block[] {
+function blockOf(block: Exclude<Content, string>[number], start: typeof startCall): Block[] {
   switch (block?.type) {
     case 'text':
       return [{ text: block.text }];
     case 'thinking':
       return block.redacted ? [] : [{ reasoning: block.thinking }];
     case 'toolCall':
-      return [{ call: startCall(block.id, block.name, block.arguments) }];
+      return [{ call: start(block.id, block.name, block.arguments) }];
     default:
       return [];
   }

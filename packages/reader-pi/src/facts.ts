@@ -13,6 +13,8 @@ export interface Facts {
   hasTree: true;
   prompt: string;
   name: string;
+  /** The relative of Pi that wrote it, where its first records show that. */
+  author: 'omp' | 'omo';
 }
 
 /** A name is written once, wherever the session then ended, so more of the tail is searched than is usual. */
@@ -24,6 +26,8 @@ export const outline: OutlineRules<PiRecord, Facts> = {
     const { type, message } = record;
     if (type === 'session' && record.timestamp) facts.header ??= record;
     if (type === 'session_info') facts.name = record.name?.trim();
+    if (type === 'title') facts.author = 'omp';
+    if (record.customType === 'pi-rules.scan') facts.author ??= 'omo';
     if (message && record.parentId !== undefined) facts.hasTree = true;
     if (message?.role === 'user') {
       facts.prompt ??= readPrompt(message.content).text.trimStart().slice(0, TITLE_SOURCE_LENGTH) || undefined;
@@ -32,14 +36,20 @@ export const outline: OutlineRules<PiRecord, Facts> = {
 };
 
 /** The session that a file's facts show. */
-export function describe({ header, hasTree, name, prompt }: Partial<Facts>): Summary | undefined {
+export function describe({ header, hasTree, name, prompt, author }: Partial<Facts>): Summary | undefined {
   if (!header && !hasTree) return undefined;
   const version = header?.version ?? 1;
   if (version > NEWEST_VERSION) {
     throw new HistoryError(
       'unsupported_format',
-      `This Pi session has format version ${version}, and we read up to ${NEWEST_VERSION}. Upgrade @turntail/reader-pi.`,
+      `This session has Pi's format version ${version}, and we read up to ${NEWEST_VERSION}. Upgrade @turntail/reader-pi.`,
     );
   }
-  return { id: header?.id, cwd: header?.cwd, createdAt: header?.timestamp, title: name || prompt };
+  return {
+    id: header?.id,
+    cwd: header?.cwd,
+    createdAt: header?.timestamp,
+    title: name || prompt,
+    author: author ?? 'pi',
+  };
 }

@@ -1,11 +1,13 @@
 import type { Reader, ReaderOptions } from '@turntail/core';
 import { defineJsonlReader } from '@turntail/core/jsonl';
-import { parts } from './entries.ts';
+import { partsBy, partsOf } from './entries.ts';
 import { describe, outline } from './facts.ts';
 import { identify, locate, roots } from './locate.ts';
 import { decode } from './records.ts';
 import { skim } from './skim.ts';
 
+export { ohMyOpenCode } from './oh-my-opencode.ts';
+export { ohMyPi } from './oh-my-pi.ts';
 export { startCall as piToolCall } from './tools.ts';
 
 /** A reader of Pi's sessions, under `$PI_CODING_AGENT_DIR` or `~/.pi/agent`. */
@@ -21,5 +23,5 @@ export const pi: (options?: ReaderOptions) => Reader = defineJsonlReader({
   skim,
   outline,
   describe,
-  parts,
+  parts: partsBy((located) => partsOf(located)),
 });

@@ -6,13 +6,16 @@ import { sessionFolderIn } from './records.ts';
 /** The creation time, then the id, which may itself hold underscores. */
 const FILE_NAME = /^\d{4}-\d\d-\d\dT[^_]*_(.+)\.jsonl$/;
 
-/** The folder that Pi is set to use, if any, then its default one, which holds what came before. */
-export function roots({ home, env }: Place): string[] {
-  const agent = env.PI_CODING_AGENT_DIR?.replace(/^~(?=$|[\\/])/, () => home) || join(home, '.pi', 'agent');
-  const chosen =
-    env.PI_CODING_AGENT_SESSION_DIR || sessionFolderIn(filesUnder().readJson(join(agent, 'settings.json')));
+/** The folder that an agent is set to use, if any, then its default one, which holds what came before. */
+export function sessionFolders(home: string, agentFolder: string, override?: string): string[] {
+  const agent = agentFolder.replace(/^~(?=$|[\\/])/, () => home);
+  const chosen = override || sessionFolderIn(filesUnder().readJson(join(agent, 'settings.json')));
   return [...(chosen ? [chosen] : []), join(agent, 'sessions')];
 }
+
+/** Where Pi keeps its sessions. */
+export const roots = ({ home, env }: Place): string[] =>
+  sessionFolders(home, env.PI_CODING_AGENT_DIR || join(home, '.pi', 'agent'), env.PI_CODING_AGENT_SESSION_DIR);
 
 /** The session files under a root: an agent folder, a folder with one for each project, or a flat one. */
 export function* locate(root: string, query: SessionFilter & { id?: string }, folders: Folders): Generator<string> {

@@ -1,10 +1,11 @@
 // The fields that we read. What is not named here has no way out of the store.
-import type { Scan } from '@turntail/core';
+import { planItem, type Scan } from '@turntail/core';
 import * as z from 'zod/mini';
 
 /** A field that is dropped, rather than its record, when it is not as expected. */
-const loose = <T extends z.ZodMiniType>(schema: T) => z.catch(z.optional(schema), undefined);
-const text = loose(z.string());
+export const loose = <T extends z.ZodMiniType>(schema: T) => z.catch(z.optional(schema), undefined);
+/** A string, if the field is one. */
+export const text = loose(z.string());
 const count = loose(z.number());
 
 const Block = z.discriminatedUnion('type', [
@@ -13,7 +14,8 @@ const Block = z.discriminatedUnion('type', [
   z.object({ type: z.literal('image') }),
   z.object({ type: z.literal('toolCall'), id: z.string(), name: z.string(), arguments: z.optional(z.unknown()) }),
 ]);
-const Content = z.union([z.string(), z.array(loose(Block))]);
+/** What a message says. */
+export const Content = z.union([z.string(), z.array(loose(Block))]);
 
 const Assistant = z.object({
   role: z.literal('assistant'),
@@ -47,6 +49,7 @@ const Envelope = z.object({
   version: count,
   cwd: text,
   name: text,
+  customType: text,
 });
 
 /** The roles whose message we read. Any other record is at most a link. */
@@ -68,6 +71,18 @@ export function decode(value: object, scan: Scan): PiRecord | undefined {
   if (isRead && !message) scan.note('malformed_record');
   return { ...envelope, message };
 }
+
+/** A list of tasks, as plan items. */
+export const Tasks = z.pipe(
+  z.array(z.object({ content: z.string(), status: z.string() })),
+  z.transform((tasks) => tasks.map(({ content, status }) => planItem(content, status))),
+);
+
+/** A plan in phases, as both of Pi's relatives store it, made into one list. */
+export const Phases = z.pipe(
+  z.array(z.object({ tasks: Tasks })),
+  z.transform((phases) => phases.flatMap(({ tasks }) => tasks)),
+);
 
 const Settings = z.object({ sessionDir: z.string().check(z.regex(/^([~/\\]|[a-z]:)[^\0]{0,4000}$/i)) });
 

@@ -2,7 +2,8 @@ import { type ToolCall, type ToolTable, toolCall } from '@turntail/core';
 import { readContent } from './prompts.ts';
 import type { ResultMessage } from './records.ts';
 
-const TOOLS: ToolTable = {
+/** Pi's own tools, which its relatives have too. */
+export const TOOLS: ToolTable = {
   read: ['read'],
   grep: ['search', 'pattern'],
   find: ['search', 'pattern'],

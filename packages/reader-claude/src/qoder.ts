@@ -1,0 +1,65 @@
+// How Qoder differs from Claude Code, whose format it took.
+import { join } from 'node:path';
+import { aside, type Leaf, type Reader, type ReaderOptions, type Scan } from '@turntail/core';
+import { defineJsonlReader, type Journal } from '@turntail/core/jsonl';
+import { parts } from './entries.ts';
+import { describe, type Facts, outline } from './facts.ts';
+import { identify, locate } from './locate.ts';
+import { type ClaudeRecord, decode, sidecarIn } from './records.ts';
+
+/** Every batch of records ends with a leaf, so a file that has none this close to its end is from an older build. */
+const LEAF_REACH_BYTES = 4 * 1024 * 1024;
+
+/** The record that the last `active-leaf` names. What was written after that is undone, or not committed yet. */
+async function activeLeaf(journal: Journal<ClaudeRecord>, scan: Scan): Promise<Leaf> {
+  const tail = { start: Math.max(0, journal.size - LEAF_REACH_BYTES) };
+  for await (const { record } of journal.backward(aside(scan), tail, '"active-leaf"')) {
+    if (record.body?.type === 'active-leaf') return record.body.leafUuid;
+  }
+  return undefined;
+}
+
+/** A reader of Qoder CLI's sessions, under `$QODER_CONFIG_DIR` or `~/.qoder`. */
+export const qoder: (options?: ReaderOptions) => Reader = defineJsonlReader<ClaudeRecord, Facts & { worktree: string }>(
+  {
+    id: 'qoder',
+    name: 'Qoder',
+    aliases: ['qodercli'],
+    variable: 'QODER_CONFIG_DIR',
+    roots: ({ home, env }) =>
+      [
+        env.QODER_CONFIG_DIR || join(env.QODER_CLI_HOME || env.GEMINI_CLI_HOME || home, '.qoder'),
+        env.QODERCN_CONFIG_DIR || join(env.QODERCN_CLI_HOME || env.GEMINI_CLI_HOME || home, '.qoder-cn'),
+        join(home, '.qoderwork'),
+      ].map((folder) => join(folder, 'projects')),
+    *locate(root, query, folders) {
+      yield* locate(root, query, folders);
+      // The editor sometimes makes no folder for the project.
+      for (const { name } of folders(root)) if (name.endsWith('.jsonl')) yield join(root, name);
+    },
+    identify,
+    decode(value, scan) {
+      const record = decode(value, scan);
+      // Qoder calls injected text human too, so that word vouches for nothing.
+      if (record?.body?.type === 'user' && record.body.origin?.kind === 'human') record.body.origin = undefined;
+      return record;
+    },
+    outline: {
+      ...outline,
+      markers: [...(outline.markers ?? []), '"worktree-state"'],
+      add(facts, located) {
+        outline.add(facts, located);
+        const { body } = located.record;
+        if (body?.type === 'worktree-state') facts.worktree = body.worktreeSession?.worktreePath;
+      },
+    },
+    describe(facts, { path, readJson }) {
+      const sidecar = sidecarIn(readJson(path.replace(/(\.jsonl)?$/, '-session.json')));
+      const summary = describe({ ...facts, aiTitle: facts.aiTitle || sidecar?.title });
+      return summary && { ...summary, cwd: facts.worktree ?? summary.cwd ?? sidecar?.working_dir };
+    },
+    async *parts(journal, scan, from) {
+      yield* parts(journal, scan, from, from ? undefined : await activeLeaf(journal, scan));
+    },
+  },
+);
