@@ -32,14 +32,15 @@ const TURNS_PER_FLUSH = 500;
 const ROUNDS = 51;
 const FIRST_PAGE_ROUNDS = 5;
 
-type Subject = SyntheticSession & { reader: Reader; neighbour: SyntheticSession };
+type Written = Omit<SyntheticSession, 'prompts'>;
+type Subject = Written & { reader: Reader; neighbour: Written };
 
 const turn = (): Action[] => [
   prompt('What is the total? '.repeat(5)),
   reply('It is the sum of the prices. '.repeat(15)),
 ];
 
-function startSession(createWriter: CreateWriter, home: string, seed: number): SyntheticSession {
+function startSession(createWriter: CreateWriter, home: string, seed: number): Written {
   const context = writerContext(home, { seed });
   const writer = createWriter(context);
   const append = (script: Action[]) => {
@@ -101,7 +102,7 @@ async function otherCommits(subjects: Subject[]): Promise<number[]> {
     return () => {
       neighbour.append([prompt('Something else')]);
       return wallMs(
-        () => session.refresh(),
+        async () => session.refresh(),
         (change) => assert.equal(change, undefined),
       );
     };
