@@ -123,6 +123,7 @@ importers:
       markdown-it:
         specifier: ^15.0.3
         version: 15.0.3
+    devDependencies:
       zod:
         specifier: ^4.6.7
         version: 4.6.7
@@ -141,6 +142,7 @@ importers:
       '@turntail/reader-pi':
         specifier: workspace:^
         version: link:../reader-pi
+    devDependencies:
       zod:
         specifier: ^4.6.7
         version: 4.6.7
@@ -169,6 +171,7 @@ importers:
       '@turntail/core':
         specifier: workspace:^
         version: link:../core
+    devDependencies:
       zod:
         specifier: ^4.6.7
         version: 4.6.7
@@ -178,6 +181,7 @@ importers:
       '@turntail/core':
         specifier: workspace:^
         version: link:../core
+    devDependencies:
       zod:
         specifier: ^4.6.7
         version: 4.6.7
@@ -187,6 +191,7 @@ importers:
       '@turntail/core':
         specifier: workspace:^
         version: link:../core
+    devDependencies:
       zod:
         specifier: ^4.6.7
         version: 4.6.7
@@ -196,13 +201,13 @@ importers:
       '@turntail/core':
         specifier: workspace:^
         version: link:../core
-      zod:
-        specifier: ^4.6.7
-        version: 4.6.7
     devDependencies:
       '@bokuweb/zstd-wasm':
         specifier: ^0.0.27
         version: 0.0.27
+      zod:
+        specifier: ^4.6.7
+        version: 4.6.7
 
   packages/reader-hermes:
     dependencies:
@@ -212,9 +217,6 @@ importers:
       '@turntail/sqlite':
         specifier: workspace:^
         version: link:../sqlite
-      zod:
-        specifier: ^4.6.7
-        version: 4.6.7
     devDependencies:
       '@types/better-sqlite3':
         specifier: ^7.6.13
@@ -222,12 +224,16 @@ importers:
       better-sqlite3:
         specifier: ^12.11.1
         version: 12.11.1
+      zod:
+        specifier: ^4.6.7
+        version: 4.6.7
 
   packages/reader-kimi:
     dependencies:
       '@turntail/core':
         specifier: workspace:^
         version: link:../core
+    devDependencies:
       zod:
         specifier: ^4.6.7
         version: 4.6.7
@@ -240,9 +246,6 @@ importers:
       '@turntail/sqlite':
         specifier: workspace:^
         version: link:../sqlite
-      zod:
-        specifier: ^4.6.7
-        version: 4.6.7
     devDependencies:
       '@types/better-sqlite3':
         specifier: ^7.6.13
@@ -250,12 +253,16 @@ importers:
       better-sqlite3:
         specifier: ^12.11.1
         version: 12.11.1
+      zod:
+        specifier: ^4.6.7
+        version: 4.6.7
 
   packages/reader-pi:
     dependencies:
       '@turntail/core':
         specifier: workspace:^
         version: link:../core
+    devDependencies:
       zod:
         specifier: ^4.6.7
         version: 4.6.7
@@ -268,9 +275,6 @@ importers:
       '@turntail/sqlite':
         specifier: workspace:^
         version: link:../sqlite
-      zod:
-        specifier: ^4.6.7
-        version: 4.6.7
     devDependencies:
       '@types/better-sqlite3':
         specifier: ^7.6.13
@@ -278,6 +282,9 @@ importers:
       better-sqlite3:
         specifier: ^12.11.1
         version: 12.11.1
+      zod:
+        specifier: ^4.6.7
+        version: 4.6.7
 
   packages/search:
     dependencies:

@@ -1,13 +1,14 @@
-import { readFileSync } from 'node:fs';
+import { copyFileSync, readFileSync } from 'node:fs';
 import { defineConfig } from 'tsup';
 
 interface Manifest {
   exports?: Record<string, string | { '@turntail/source': string; default: string }>;
   bin?: Record<string, string>;
+  devDependencies?: Record<string, string>;
 }
 
 // Every package builds with this file. Its manifest says what there is to build.
-const { exports = {}, bin = {} }: Manifest = JSON.parse(readFileSync('package.json', 'utf8'));
+const { exports = {}, bin = {}, devDependencies = {} }: Manifest = JSON.parse(readFileSync('package.json', 'utf8'));
 const stem = (built: string) => built.replace(/^\.\/dist\/|\.js$/g, '');
 const modules = Object.fromEntries(
   Object.values(exports)
@@ -29,4 +30,8 @@ export default defineConfig({
   sourcemap: true,
   clean: true,
   silent: true,
+  // Importing zod takes longer than reading a page. As a devDependency, the little that is used of it is bundled.
+  async onSuccess() {
+    if (devDependencies.zod) copyFileSync('node_modules/zod/LICENSE', 'dist/zod.LICENSE');
+  },
 });
