@@ -4,6 +4,7 @@ import {
   type NoticeEntry,
   notice,
   type Part,
+  parseJson,
   type ResponsePart,
   type Scan,
   type Settings,
@@ -13,7 +14,7 @@ import type { Located } from '@turntail/core/jsonl';
 import { readContent, readPrompt, readShellEscape } from './messages.ts';
 import type { KimiRecord, Message, Result } from './records.ts';
 import { openSteps } from './steps.ts';
-import { finishWith, parseJson, startCall } from './tools.ts';
+import { finishWith, startCall } from './tools.ts';
 
 type Shown = UserEntry | NoticeEntry | ResponsePart;
 
@@ -117,7 +118,7 @@ function entryOf(message: Message, id: string, timestamp?: string): Shown | unde
   // A response can also be stored whole. With an origin, it is a hook's or a summary rather than the model's.
   if (message.role !== 'assistant' || message.origin) return undefined;
   const calls = (message.toolCalls ?? []).map(
-    (call): Block => ({ call: startCall(call.id, call.name, parseJson(call.arguments ?? 'null')) }),
+    (call): Block => ({ call: startCall(call.id, call.name, parseJson(call.arguments) ?? call.arguments) }),
   );
   return { role: 'response', id, timestamp, blocks: [{ text: readContent(message.content).text }, ...calls] };
 }

@@ -1,10 +1,9 @@
 // The small files beside the journals. These three are the only others that are ever opened.
 import { basename, join } from 'node:path';
-import { HistoryError, quote, type Scan } from '@turntail/core';
+import { HistoryError, parseJson, quote, type Scan } from '@turntail/core';
 import { type Files, readRange, statOf } from '@turntail/core/jsonl';
 import * as z from 'zod/mini';
 import { loose } from './records.ts';
-import { parseJson } from './tools.ts';
 
 const FILE_BYTES = 256 * 1024;
 

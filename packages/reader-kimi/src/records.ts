@@ -1,4 +1,5 @@
 // The fields that we read from a journal. What is not named here has no way out of the store.
+import type { Scan } from '@turntail/core';
 import * as z from 'zod/mini';
 import { damaged, unknown } from './refusals.ts';
 
@@ -75,6 +76,7 @@ const Envelope = z.object({
   type: z.string(),
   time: loose(z.number()),
   reason: text,
+  protocol_version: text,
   event: loose(z.looseObject({ type: z.string() })),
 });
 
@@ -92,8 +94,9 @@ export type KimiRecord = (z.infer<typeof TopLevel | typeof LoopEvent> | { type: 
 };
 
 /** Reads a line's object, and throws unless it is either understood or safe to pass over. */
-export function decode(value: object): KimiRecord {
-  const { type, time, reason, event } = required(Envelope, value, 'a record with no type');
+export function decode(value: object, scan: Scan): KimiRecord {
+  const { type, time, reason, event, protocol_version } = required(Envelope, value, 'a record with no type');
+  scan.observe?.({ type: event?.type ?? type, version: protocol_version });
   if (type === 'agent.switched' && reason !== 'undo') throw unknown('a branch switch that is not an undo');
   if (TOP_LEVEL.has(type)) return { ...required(TopLevel, value, `a malformed ${type} record`), time };
   if (type === 'context.append_loop_event') {

@@ -1,4 +1,4 @@
-import { planItem, type ResultPart, type ToolCall, type ToolTable, toolCall } from '@turntail/core';
+import { parseJson, planItem, type ResultPart, type ToolCall, type ToolTable, toolCall } from '@turntail/core';
 import { readContent } from './messages.ts';
 import { answersIn, questionsIn, type Result, todosIn } from './records.ts';
 
@@ -25,15 +25,6 @@ const STOPPED = /^(The user manually interrupted|(User t|T)ool "[^"\n]*" was (ab
 const STOPPED_COMMAND = 'Interrupted by user';
 /** In the fields that open an agent's result, before the blank line and its summary. */
 const AGENT_ID = /^(?:\w+: .*\n){0,8}?agent_id: ([\w.-]+)/;
-
-/** The value of some JSON, or the text itself if it is none. */
-export function parseJson(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return text;
-  }
-}
 
 /** A call as the model made it. */
 export function startCall(id: string, name: string, input: unknown): ToolCall {

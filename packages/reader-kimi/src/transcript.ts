@@ -74,8 +74,13 @@ export async function openTranscript(access: Access, scan: Scan): Promise<Transc
 
 /** Whether a journal's header has been written yet. It throws unless the protocol is one that we read. */
 async function checkHeader(journal: Journal<KimiRecord>, scan: Scan): Promise<boolean> {
-  for await (const { record } of journal.forward(aside(scan), { end: HEADER_BYTES })) {
-    if (record.type !== 'metadata') break;
+  for await (const { record, end } of journal.forward(
+    { ...aside(scan), observe: scan.observe },
+    { end: HEADER_BYTES },
+  )) {
+    // Lines that end in a bare CR are one unfinished line, which would read as an empty session.
+    const endsLine = /^\r?(\n|$)/.test(journal.bytes(end, Math.min(end + 2, journal.size)).toString());
+    if (record.type !== 'metadata' || !endsLine) break;
     const version = record.protocol_version;
     if (PROTOCOLS.includes(version)) return true;
     if (version === '1.0') throw imported();
@@ -84,6 +89,6 @@ async function checkHeader(journal: Journal<KimiRecord>, scan: Scan): Promise<bo
   if (isUnwritten(journal)) return false;
   throw new HistoryError(
     'unsupported_format',
-    `${quote(journal.path)} is not a Kimi Code journal: it does not start with a metadata record in UTF-8. Check the path.`,
+    `${quote(journal.path)} is not a Kimi Code journal: it does not start with a line of metadata in UTF-8. Check the path.`,
   );
 }

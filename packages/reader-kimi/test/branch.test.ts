@@ -81,6 +81,7 @@ test.each([
   ['protocol 1.0', [header('1.0'), a], 'imported'],
   ['a later protocol', [header('1.6'), a], 'protocol 1.6'],
   ['no header', [a], 'not a Kimi Code journal'],
+  ['bare CRs', [header(), ...a].map((record) => `${JSON.stringify(record)}\r`).concat('x'.repeat(5000)), 'not a Kimi'],
   ['plain text', ['hello'], 'not a Kimi Code journal'],
   ['only human-engine records', [header(), { type: 'human.message.appended' }], 'human-engine'],
   ['only copies of messages', [header(), { type: 'agent.message.appended' }], 'human-engine'],

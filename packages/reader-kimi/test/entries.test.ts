@@ -1,6 +1,6 @@
 import { fileURLToPath } from 'node:url';
 import { activityOf, turns } from '@turntail/core';
-import { readAll } from '@turntail/testing';
+import { collect, readAll } from '@turntail/testing';
 import { expect, test } from 'vitest';
 import { kimi } from '../src/index.ts';
 import { begin, call, event, header, message, result, say, storeOf, times, user } from './lines.ts';
@@ -116,4 +116,12 @@ test('reads a response that was stored whole, and waits on its question', async 
     { title: 'Why?', status: 'pending' },
   ]);
   expect(activityOf(entries)).toBe('waiting');
+});
+
+test('tells a survey of its protocol, and of record types known or not', async () => {
+  const { reader } = storeOf([header(), begin('x'), { type: 'goal.new' }]);
+  const [opening, walking] = [[], []];
+  const session = await reader.source.open('s', { observe: ({ version }) => opening.push(version) });
+  await collect(session.walk({ observe: ({ type }) => walking.push(type) }));
+  expect([opening, walking]).toEqual([['1.5'], ['goal.new', 'step.begin', 'metadata']]);
 });

@@ -1,5 +1,5 @@
 // The shapes that both generations share. What a schema does not name has no way out of the store.
-import { type Draft, type DraftCall, joinBlocks, type PlanItem, planItem, type Scan } from '@turntail/core';
+import { type Draft, type DraftCall, joinBlocks, type PlanItem, parseJson, planItem, type Scan } from '@turntail/core';
 import type { Row } from '@turntail/sqlite';
 import * as z from 'zod/mini';
 
@@ -23,13 +23,8 @@ const Content = z.union([z.string(), z.array(Block)]);
 export const Output = z.union([Content, z.object({ content: loose(Content), stdout: text, stderr: text })]);
 
 /** The value of a JSON column, if it has this shape. */
-export function parse<T>(schema: z.ZodMiniType<T>, json: unknown): T | undefined {
-  try {
-    return schema.safeParse(JSON.parse(String(json))).data;
-  } catch {
-    return undefined;
-  }
-}
+export const parse = <T>(schema: z.ZodMiniType<T>, json: unknown): T | undefined =>
+  schema.safeParse(parseJson(String(json))).data;
 
 /** The fields that have a value, which makes them plain JSON. */
 export const present = (fields: object): object =>

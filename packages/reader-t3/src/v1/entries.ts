@@ -39,6 +39,7 @@ export function walk(thread: Thread, scan: Scan, from?: Position): AsyncIterable
 
   return timeline<Item & { row: Row }>(thread.database, scan, from, function* (snapshot, last) {
     for (const row of headers(snapshot, thread.id, thread.settings.bounds.recordBytes, from?.at, last?.row)) {
+      scan.observe?.({ type: row.kind, version: 'v1' });
       const parsed = Header.safeParse(row).data;
       if (!parsed) {
         scan.note('malformed_record');

@@ -96,6 +96,7 @@ export function walk({ id, database, settings }: Thread, scan: Scan, from?: Posi
     const at = (last ?? from)?.at ?? Infinity;
     for (const segment of segmentsOf(snapshot, id, last ? undefined : scan)) {
       for (const row of items(snapshot, segment, types, at, last?.id ?? AFTER_EVERY_ID)) {
+        scan.observe?.({ type: row.type, version: 'v2' });
         const header = Header.safeParse(row).data;
         const payload = payloadOf(Payload, header && row, scan);
         if (!header || !payload || isUnsent(header, payload)) continue;
