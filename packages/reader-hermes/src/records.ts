@@ -6,8 +6,9 @@ export const JSON_PREFIX = '\0json:';
 
 /** A field that is dropped, rather than its record, when it is NULL or not as expected. */
 const loose = <T extends z.ZodMiniType>(schema: T) => z.catch(z.optional(schema), undefined);
-const text = loose(z.string());
-const number = loose(z.number());
+// Most columns are NULL, and catching a failed check for each of them is slow.
+const text = z.optional(z.transform((value) => (typeof value === 'string' ? value : undefined)));
+const number = z.optional(z.transform((value) => (typeof value === 'number' ? value : undefined)));
 const flag = z.pipe(z.unknown(), z.transform(Boolean));
 const list = <T extends z.ZodMiniType>(item: T) =>
   z.pipe(
