@@ -1,14 +1,14 @@
 import type { Reader, ReaderOptions } from '@turntail/core';
 import { withLive } from '@turntail/pi-live';
 import { antigravity } from '@turntail/reader-antigravity';
-import { claude } from '@turntail/reader-claude';
+import { claude, qoder } from '@turntail/reader-claude';
 import { codex } from '@turntail/reader-codex';
 import { cursor } from '@turntail/reader-cursor';
 import { dsh } from '@turntail/reader-dsh';
 import { hermes } from '@turntail/reader-hermes';
 import { kimi } from '@turntail/reader-kimi';
 import { opencode } from '@turntail/reader-opencode';
-import { pi } from '@turntail/reader-pi';
+import { ohMyOpenCode, ohMyPi, pi } from '@turntail/reader-pi';
 import { t3 } from '@turntail/reader-t3';
 
 /** Every reader's factory, by provider id. */
@@ -23,4 +23,7 @@ export const PROVIDERS: Record<string, (options?: ReaderOptions) => Reader> = {
   t3,
   hermes,
   antigravity,
+  qoder,
+  omp: ohMyPi,
+  omo: ohMyOpenCode,
 };
