@@ -20,6 +20,7 @@ export async function* parts(database: Database, below: number, scan: Scan): Asy
   });
   for await (const { index, payload } of rows) {
     const step = decodeStep(payload);
+    scan.observe?.({ type: step?.type });
     if (step) yield* partsOf(step, index);
     else scan.note('malformed_record');
     yield { at: index };

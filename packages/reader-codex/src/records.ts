@@ -27,6 +27,7 @@ export type CodexRecord = Meaning & { timestamp?: string; ordinal?: number; isBa
 
 const COMPACTION: Meaning = { type: 'notice', kind: 'compaction', text: NOTICE_TEXT.compaction };
 const Typed = z.object({ type: z.string() });
+const Release = z.object({ cli_version: z.string() });
 
 /** Makes a parser that passes over the types that a union does not name, and counts a malformed one that it does. */
 function parserOf<T>(union: z.ZodMiniType<T>) {
@@ -45,6 +46,10 @@ const [parseToolItem, parseBareItem] = [parserOf(ToolItem), parserOf(BareItem)];
 /** Reads a line's object. */
 export function decode(value: object, scan: Scan): CodexRecord | undefined {
   const { type, timestamp, ordinal, payload } = Envelope.safeParse(value).data ?? {};
+  scan.observe?.({
+    type: Typed.safeParse(payload).data?.type ?? type,
+    version: Release.safeParse(payload).data?.cli_version,
+  });
   const isBare = payload === undefined;
   const meaning = isBare ? readBare(type, value, scan) : readPayload(type, payload, scan);
   return meaning && { ...meaning, timestamp, ordinal, isBare };

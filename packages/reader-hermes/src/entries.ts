@@ -22,6 +22,7 @@ export async function* parts(rows: AsyncIterable<ShownRow>, scan: Scan): AsyncGe
   let resultText = 0;
 
   for await (const [row, earlier] of withEarlier(rows)) {
+    scan.observe?.({ type: row.role });
     if (row.role === 'tool') {
       results.unshift(row);
       resultText += row.content?.length ?? 0;

@@ -27,15 +27,17 @@ export function rawParts(stored: StoredMessage, message: Message): unknown[] {
 }
 
 /** Parses a message. It is undefined if we have no use for its type, or it cannot be read, which is counted. */
-export function decode(stored: StoredMessage, scan: Pick<Scan, 'note'>): Decoded | undefined {
+export function decode(stored: StoredMessage, scan: Pick<Scan, 'note' | 'observe'>): Decoded | undefined {
   const skip = (row: Row | undefined) => void scan.note(row?.oversized ? 'oversized_record' : 'malformed_record');
   const fields = fieldsOf(stored.row);
+  scan.observe?.({ type: fields?.type });
   if (typeof fields?.type === 'string' && !MESSAGE_TYPES.has(fields.type)) return undefined;
   const message = Message.safeParse(fields).data;
   if (!message) return skip(stored.row);
 
   const decoded: Decoded = { message, parts: [], isPartial: stored.isCut };
   for (const [index, raw] of rawParts(stored, message).entries()) {
+    if (isObject(raw)) scan.observe?.({ type: raw.type });
     if (isObject(raw) && !PART_TYPES.has(raw.type)) continue;
     const part = Part.safeParse(raw).data;
     if (part) decoded.parts.push(part);

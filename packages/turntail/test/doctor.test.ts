@@ -90,6 +90,7 @@ test.each(Object.keys(PROVIDERS))('prints nothing of the conversations in a stor
   const { sessions, hidden = [] } = JSON.parse(readFileSync(join(folder, 'truth.json'), 'utf8'));
   const found = await surveyOf(tempHome(join(folder, 'home')), provider);
   expect(found.sessions).toBe(sessions.length);
+  expect(found.recordTypes.length).toBeGreaterThan(1);
   const said = sessions.flatMap(({ id, cwd, title, turns }) => [id, cwd, title, ...turns.map(({ prompt }) => prompt)]);
   for (const secret of [...said, ...hidden].filter(Boolean)) expect(JSON.stringify(found)).not.toContain(secret);
 });
