@@ -54,9 +54,9 @@ export async function* assemble(
   function close(response: ResponsePart): Step[] {
     // A damaged chain can put a result before its call, and then the boundary has left it behind.
     const held = results.size;
-    const blocks = response.blocks.map(results.join);
+    if (held > 0) response.blocks = response.blocks.map(results.join);
     const position = results.size === held ? boundary : undefined;
-    const entry = toEntry({ ...response, blocks }, followed);
+    const entry = toEntry(response, followed);
     results.age();
     followed = true;
     open = boundary = undefined;
@@ -73,7 +73,7 @@ export async function* assemble(
     } else if (part.role === 'response') {
       const blocks = part.blocks.filter((block) => reasoning || !('reasoning' in block)).map(results.join);
       if (open && open.key !== part.key) yield* close(open);
-      open = merge({ ...part, blocks }, open, bounds.blocksPerEntry);
+      open = merge(part, blocks, open, bounds.blocksPerEntry);
       boundary = undefined;
       if (part.key === undefined) yield* close(open);
     } else {
@@ -125,15 +125,18 @@ function holdResults(scan: Scan, mostBytes: number) {
   };
 }
 
-function merge(older: ResponsePart, newer: ResponsePart | undefined, mostBlocks: number): ResponsePart {
-  const blocks = [...older.blocks, ...(newer?.blocks ?? [])];
+function merge(older: ResponsePart, own: Block[], newer: ResponsePart | undefined, mostBlocks: number): ResponsePart {
+  const blocks = newer ? own.concat(newer.blocks) : own;
   const omitted: Omission[] = [...(older.omitted ?? []), ...(newer?.omitted ?? [])];
-  if (blocks.length > mostBlocks) omitted.push('blocks');
+  if (blocks.splice(mostBlocks).length > 0) omitted.push('blocks');
   const hasMoreOutput = (older.usage?.output ?? 0) > (newer?.usage?.output ?? 0);
   return {
-    ...older,
-    blocks: blocks.slice(0, mostBlocks),
-    omitted: [...new Set(omitted)],
+    role: 'response',
+    key: older.key,
+    id: older.id,
+    timestamp: older.timestamp,
+    blocks,
+    omitted: omitted.length > 1 ? [...new Set(omitted)] : omitted,
     model: newer?.model ?? older.model,
     usage: hasMoreOutput ? older.usage : (newer?.usage ?? older.usage),
     endsTurn: newer?.endsTurn ?? older.endsTurn,

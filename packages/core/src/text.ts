@@ -1,4 +1,6 @@
 const encoder = new TextEncoder();
+/** Times that are valid in any month and year, and already as we give them. */
+const ISO_TIME = /^\d{4}-(0[1-9]|1[0-2])-(0[1-9]|1\d|2[0-8])T([01]\d|2[0-3]):[0-5]\d:[0-5]\d\.\d{3}Z$/;
 
 /** The size of a string in UTF-8. */
 export const utf8Bytes: (text: string) => number =
@@ -52,7 +54,7 @@ export function largest(most: number, passes: (candidate: number) => boolean): n
 
 /** A time as ISO 8601 in UTC, or undefined if it is not one. */
 export function isoTime(time: number | string | undefined): string | undefined {
-  if (time === undefined) return undefined;
+  if (time === undefined || (typeof time === 'string' && ISO_TIME.test(time))) return time;
   const date = new Date(time);
   return Number.isNaN(date.getTime()) ? undefined : date.toISOString();
 }

@@ -12,7 +12,9 @@ export function toolCall(table: ToolTable, id: string, name: string, input: unkn
   const record = (typeof input === 'object' ? input : undefined) as Record<string, unknown> | null | undefined;
   const candidates = [...fields, ...TITLE_FIELDS].map((field) => record?.[field]);
   const title = [input, ...candidates].find((value): value is string => typeof value === 'string' && /\S/.test(value));
-  return { id, name, kind, title: title ?? name, status: 'pending', input: (input ?? null) as Json };
+  // V8 copies an object much faster when the copy gains no keys, so those that a result fills in are here already.
+  const outcome = { output: undefined, omitted: undefined, plan: undefined, questions: undefined };
+  return { id, name, kind, title: title ?? name, status: 'pending', input: (input ?? null) as Json, ...outcome };
 }
 
 const PLAN_STATUSES = new Map<string | undefined, PlanItem['status']>([

@@ -115,6 +115,9 @@ const Envelope = z.object({
 /** The types whose body we read. Any other record is at most a link. */
 const READ = new Set<string>(Body.def.options.flatMap((option) => option.shape.type.def.values));
 
+// A transcript has many small records, and interpreting these two for each costs nearly as much as parsing it.
+const [envelopes, bodies] = [z.compile(Envelope), z.compile(Body)];
+
 /** One line of a transcript. */
 export type ClaudeRecord = z.infer<typeof Envelope> & { body?: z.infer<typeof Body> };
 export type UserBody = z.infer<typeof User>;
@@ -124,9 +127,9 @@ export type Content = UserBody['message']['content'];
 
 /** Reads a line's object. A record whose body is malformed keeps its place in the chain. */
 export function decode(value: object, scan: Scan): ClaudeRecord | undefined {
-  const record: ClaudeRecord | undefined = Envelope.safeParse(value).data;
+  const record: ClaudeRecord | undefined = envelopes.safeParse(value).data;
   if (!record || !READ.has(record.type)) return record;
-  record.body = Body.safeParse(value).data;
+  record.body = bodies.safeParse(value).data;
   if (!record.body) scan.note('malformed_record');
   return record;
 }
