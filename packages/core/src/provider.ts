@@ -153,7 +153,7 @@ export type Change =
   /** Records may also have been edited or removed, but none that a walk meets after a position `at` or below. */
   | { type: 'edited'; at: number }
   /** Anything may have changed, and old positions mean nothing. */
-  | { type: 'rewritten' };
+  | { type: 'rewritten' /** Viewers are reset even if their entries prove to be the same. */; reset?: true };
 
 /** What kind of record was met, and which release or format wrote it. Both are as the store has them, unchecked. */
 export interface Sighting {
@@ -174,12 +174,22 @@ export interface Scan {
   readonly wants?: 'text' | 'links';
   /** Set only by a caller that surveys a store. Call it with `?.` for each record, known or not, and each version. */
   readonly observe?: Observer;
+  /** Set while one page is read. That is short and never waits on the host, so a store may hold a snapshot for it. */
+  readonly page?: PageRead;
   /** Counts something that was skipped. The code is fixed wording, never text from the store. */
   note(code: string): void;
   /** Tells of a part of the store that could not be looked at, without failing the call. */
   report(problem: HistoryError): void;
   /** Throws if the call was aborted, and lets the event loop turn if it is due. Await it in every long loop. */
   pause(): Promise<void> | undefined;
+}
+
+/** The reading of one page. */
+export interface PageRead {
+  /** Set it to end the page at the next position. */
+  isSpent: boolean;
+  /** What to call when the page has been read, or has failed. */
+  readonly releases: (() => void)[];
 }
 
 /** Tells a walk's entries from its positions. */

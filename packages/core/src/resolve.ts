@@ -14,7 +14,7 @@ export async function resolveRef(
   observe?: Scan['observe'],
 ): Promise<Transcript> {
   const target = checkRef(ref);
-  const scan = createScan(signal, undefined, observe);
+  const scan = createScan(signal, { observe });
   await scan.pause();
   // A folder that could not be looked in explains a miss better than the miss does.
   const missing = (what: string) => scan.problems[0] ?? notFound(provider, settings, what);

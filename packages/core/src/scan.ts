@@ -31,7 +31,10 @@ export interface Tally extends Scan {
 }
 
 /** Starts one call's account of its work. */
-export function createScan(signal?: AbortSignal, wants?: Scan['wants'], observe?: Scan['observe']): Tally {
+export function createScan(
+  signal?: AbortSignal,
+  { wants, observe, page }: Pick<Scan, 'wants' | 'observe' | 'page'> = {},
+): Tally {
   signal?.throwIfAborted();
   const counts = new Map<string, number>();
   const problems: HistoryError[] = [];
@@ -40,6 +43,7 @@ export function createScan(signal?: AbortSignal, wants?: Scan['wants'], observe?
     unverified: false,
     wants,
     observe,
+    page,
     problems,
     note: (code) => void counts.set(code, (counts.get(code) ?? 0) + 1),
     report: (problem) => void problems.push(problem),
@@ -51,6 +55,7 @@ export function createScan(signal?: AbortSignal, wants?: Scan['wants'], observe?
 /** A scan for a second look at some records: its bytes count, but what it skips is not counted twice. */
 export function aside(scan: Scan, wants?: Scan['wants']): Scan {
   return {
+    page: scan.page,
     wants,
     get bytes() {
       return scan.bytes;

@@ -1,9 +1,9 @@
 import type { Bounds } from './bounds.ts';
 import { clipEntry } from './clip.ts';
-import type { Entry, PlanItem, View } from './model.ts';
-import { isEntry } from './provider.ts';
+import type { Entry, PlanItem } from './model.ts';
+import { isEntry, type PageRead } from './provider.ts';
 import { createScan } from './scan.ts';
-import type { Bookmark, OpenSession, Slice } from './source.ts';
+import type { OpenSession, Slice } from './source.ts';
 import { defined, jsonBytes, jsonCeiling } from './text.ts';
 import { inView } from './view.ts';
 
@@ -29,15 +29,27 @@ function gate(bytes: number): (entry: Entry) => boolean {
   };
 }
 
+type SliceRequest = Parameters<OpenSession['slice']>[0];
+
 /** Reads one page backwards, looking one entry ahead to know whether there is more. */
-export async function readSlice(
+export async function readSlice(session: OpenSession, bounds: Bounds, request: SliceRequest): Promise<Slice> {
+  const reading: PageRead = { isSpent: false, releases: [] };
+  try {
+    return await gather(session, bounds, request, reading);
+  } finally {
+    for (const release of reading.releases) release();
+  }
+}
+
+async function gather(
   session: OpenSession,
   bounds: Bounds,
-  { view, limit, from, signal }: { view: View; limit: number; from?: Bookmark; signal?: AbortSignal },
+  { view, limit, from, signal }: SliceRequest,
+  reading: PageRead,
 ): Promise<Slice> {
   const planning = createScan(signal);
   const plan = await session.plan({ signal, note: planning.note });
-  const walk = session.walk({ from, signal });
+  const walk = session.walk({ from, signal, page: reading });
   const entries: Entry[] = [];
   const marks: Slice['marks'] = [];
   const admit = gate(roomForEntries(bounds, plan));
@@ -53,7 +65,7 @@ export async function readSlice(
     } else {
       marks.push({ position: step, newer: entries.length });
       // A cursor names an entry, so a page goes on at least until it has passed one.
-      hasMore = walk.bytes >= bounds.scanBytes && walk.passed !== undefined;
+      hasMore = (reading.isSpent || walk.bytes >= bounds.scanBytes) && walk.passed !== undefined;
     }
     if (hasMore) break;
   }

@@ -4,7 +4,7 @@ import type { Bounds } from './bounds.ts';
 import { HistoryError } from './errors.ts';
 import type { Lister } from './listing.ts';
 import type { Entry, Page, PlanItem, Session, SessionRef, View } from './model.ts';
-import type { Change, Draft, Leaf, Observer, Position, Step } from './provider.ts';
+import type { Change, Draft, Leaf, Observer, PageRead, Position, Step } from './provider.ts';
 import type { Abortable, Reader } from './reader.ts';
 
 /** A reader, as other packages see it. */
@@ -67,6 +67,8 @@ export interface WalkOptions extends Abortable {
   toward?: number;
   /** Calls may come without their inputs and outputs. */
   textOnly?: boolean;
+  /** Makes it the walk of one page. */
+  page?: PageRead;
   /** Hears of the type and version of each record, from the providers that report them. */
   observe?: Observer;
 }

@@ -15,8 +15,8 @@ export const stale = (): HistoryError =>
  * so a bookmark is the last position and the last entry: resuming walks on from the one, and skips to the other.
  */
 export function startWalk(transcript: Transcript, options: WalkOptions = {}): Walk {
-  const { from, signal, sieve, toward } = options;
-  const scan = createScan(signal, options.textOnly ? 'text' : undefined, options.observe);
+  const { from, signal, sieve, toward, observe, page } = options;
+  const scan = createScan(signal, { wants: options.textOnly ? 'text' : undefined, observe, page });
   const shortcuts = sieve || toward !== undefined ? new Shortcuts(transcript, scan, options) : undefined;
   let head = from?.head;
   let floor: number | undefined;

@@ -71,7 +71,7 @@ export class Follower {
       const delta = lane.window.splice(tails[index] as Tail);
       // A file that was only touched, moved or copied back needs no reset.
       if (typeof delta === 'string') this.end(lane, isRewritten ? 'rewritten' : delta);
-      else if (isRewritten && !isEmpty(delta)) this.end(lane, 'rewritten');
+      else if (isRewritten && (change.reset || !isEmpty(delta))) this.end(lane, 'rewritten');
       else this.#publish(lane, delta, heading);
     }
     this.heading = heading;

@@ -35,7 +35,7 @@ describe.each(['0.18', '0.20'] as const)('in %s', { timeout: 60_000 }, (layout) 
       () => db.exec('ALTER TABLE messages ADD x'),
     ]) {
       change();
-      expect(await open.refresh()).toEqual({ type: 'rewritten' });
+      expect(await open.refresh()).toMatchObject({ type: 'rewritten' });
     }
   });
 });

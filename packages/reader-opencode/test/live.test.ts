@@ -1,5 +1,5 @@
-import { follow } from '@turntail/testing';
-import { expect, test } from 'vitest';
+import { follow, readPages } from '@turntail/testing';
+import { expect, test, vi } from 'vitest';
 import { handWritten, text } from './hand-written.ts';
 
 const kindsOf = (viewer) => viewer.updates.map((update) => update.reason ?? update.type).slice(1);
@@ -75,4 +75,41 @@ test('keeps a cursor through a vacuum, and fails a walk whose rows go rather tha
     for await (const _ of session.walk()) run('DELETE FROM session_message WHERE seq > 10');
   };
   await expect(walking()).rejects.toMatchObject({ code: 'busy' });
+});
+
+test('reads each page from one snapshot, also beside another, and holds none afterwards', async () => {
+  const { ask, run, database, reader: open } = handWritten('v2');
+  for (let number = 1; number <= 150; number++) ask('0');
+  const reader = open();
+  // Every message is changed again and again while the pages are being decoded.
+  const { parse } = JSON;
+  let parsed = 0;
+  const spy = vi.spyOn(JSON, 'parse').mockImplementation((json) => {
+    if (++parsed % 20 === 0) run("UPDATE session_message SET data = json_set(data, '$.text', ?)", String(parsed));
+    return parse(json);
+  });
+  const pages = await Promise.all([1, 2].map(() => reader.page('s', { limit: 150 }))).finally(() => spy.mockRestore());
+  const texts = pages.map(({ entries }) => [...new Set(entries.map((entry) => entry.text))]);
+  expect(texts).toEqual([[expect.any(String)], [expect.not.stringMatching(`^${texts[0][0]}$`)]]);
+  expect(database.pragma('wal_checkpoint(TRUNCATE)')).toMatchObject([{ busy: 0 }]);
+});
+
+test('ends a page once it has read 8 MiB of rows', async () => {
+  const { ask, reader } = handWritten('v2');
+  for (let number = 1; number <= 12; number++) ask('x'.repeat(1024 * 1024));
+  const pages = await readPages(reader(), 's');
+  expect(pages.map(({ entries }) => entries.length)).toEqual([
+    expect.toSatisfy((count) => count <= 9),
+    expect.any(Number),
+  ]);
+  expect(pages.flatMap(({ entries }) => entries)).toHaveLength(12);
+});
+
+test('resets its viewers after a vacuum', async () => {
+  const { ask, database, reader } = handWritten('v2');
+  ask('one');
+  const viewer = follow(reader(), 's');
+  await viewer.settle();
+  database.exec('VACUUM');
+  await viewer.until(() => kindsOf(viewer).includes('rewritten'));
 });

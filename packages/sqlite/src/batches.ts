@@ -1,13 +1,14 @@
 import type { Scan } from '@turntail/core';
 import type { Database } from './databases.ts';
-import type { Snapshot } from './snapshot.ts';
+import { SNAPSHOT_BYTES, type Snapshot } from './snapshot.ts';
 
 /** A live update needs only the newest few items, so batches start small and grow. */
 const FIRST_BATCH = 4;
 const LARGEST_BATCH = 64;
 
 /**
- * Reads a long sequence in batches, one snapshot each, with no transaction open while the caller has an item.
+ * Reads a long sequence in batches. A page's batches share one snapshot, and the page ends once they reach 8 MiB.
+ * In any other walk each has its own, and no transaction is open while the caller has an item.
  * `select` gives the items that follow `last`, lazily and with no LIMIT: it is cut off when its batch is full.
  */
 export async function* readBatches<T>(
@@ -16,15 +17,19 @@ export async function* readBatches<T>(
   select: (snapshot: Snapshot, last: T | undefined) => Iterable<T>,
 ): AsyncGenerator<T> {
   let last: T | undefined;
+  let bytes = 0;
   for (let size = FIRST_BATCH; ; size = Math.min(2 * size, LARGEST_BATCH)) {
     const { items, isLast } = await database.read(scan, (snapshot) => {
       const items: T[] = [];
+      const before = scan.page ? bytes : 0;
       for (const item of select(snapshot, last)) {
-        if (items.push(item) === size || snapshot.isFull) return { items, isLast: false };
+        bytes = before + snapshot.bytes;
+        if (items.push(item) === size || bytes >= SNAPSHOT_BYTES) return { items, isLast: false };
       }
       return { items, isLast: true };
     });
     yield* items;
+    if (scan.page && bytes >= SNAPSHOT_BYTES) scan.page.isSpent = true;
     if (isLast) return;
     last = items.at(-1);
   }

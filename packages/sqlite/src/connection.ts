@@ -60,16 +60,27 @@ export class Connection {
     return `${this.#serial} ${this.#written} ${this.prepare('PRAGMA data_version').pluck().get()}`;
   }
 
-  /** Runs `work` in one read transaction, which ends with it. */
-  transact<T>(work: () => T): T {
+  /**
+   * Runs `work` in a read transaction: the one that a page is holding, or else a new one. That ends with the work unless
+   * it is to be `held`. Without a WAL a reader blocks the writer, so there none is held.
+   */
+  transact<T>(work: () => T, held = false): T {
+    if (this.#sqlite.inTransaction) return work();
     this.prepare('BEGIN').run();
+    let staysOpen = false;
     try {
       const schema = this.prepare('PRAGMA schema_version').pluck().get();
       if (schema !== this.#schema) this.#adopt(schema);
-      return work();
+      const result = work();
+      staysOpen = held && this.#walIdentity !== undefined;
+      return result;
     } finally {
-      if (this.#sqlite.inTransaction) this.prepare('ROLLBACK').run();
+      if (!staysOpen) this.endTransaction();
     }
+  }
+
+  endTransaction(): void {
+    if (this.#sqlite.open && this.#sqlite.inTransaction) this.prepare('ROLLBACK').run();
   }
 
   /** A statement, prepared once per schema. */

@@ -3,6 +3,7 @@ import { dependOn, HistoryError, type Scan, type Settings } from '@turntail/core
 import { type Files, filesUnder } from '@turntail/core/jsonl';
 import { Connection } from './connection.ts';
 import { explain } from './errors.ts';
+import { PageTurns } from './page-turns.ts';
 import { type Snapshot, withSnapshot } from './snapshot.ts';
 
 const MOST_CONNECTIONS = 32;
@@ -15,7 +16,10 @@ export interface Database {
   readonly path: string;
   /** The files that a commit changes, for `Transcript.paths`. */
   readonly paths: readonly string[];
-  /** Runs `read` on one consistent snapshot. It must be synchronous, and is run again if the database was locked. */
+  /**
+   * Runs `read` on one consistent snapshot, which all the reads of a page share. It must be synchronous, and is run
+   * again if the database was locked.
+   */
   read<T>(scan: Scan, read: (snapshot: Snapshot) => T): Promise<T>;
   /** A value that differs after any commit, and now and then without one. It reads no table. */
   version(scan: Scan): Promise<string>;
@@ -41,6 +45,7 @@ export function openDatabases({ roots, bounds }: Pick<Settings, 'roots' | 'bound
   const [confined, unconfined] = [filesUnder(roots), filesUnder()];
   /** The least recently used comes first. */
   const held = new Map<string, { connection: Connection; idle: NodeJS.Timeout }>();
+  const turns = new PageTurns();
 
   function release(key: string): void {
     clearTimeout(held.get(key)?.idle);
@@ -88,7 +93,10 @@ export function openDatabases({ roots, bounds }: Pick<Settings, 'roots' | 'bound
       get paths() {
         return [realPath, `${realPath}-wal`];
       },
-      read: (scan, read) => use(scan, (connection) => withSnapshot(connection, bounds, scan, read)),
+      async read(scan, read) {
+        if (scan.page) await turns.take(key, scan.page, () => held.get(key)?.connection.endTransaction());
+        return use(scan, (connection) => withSnapshot(connection, bounds, scan, read));
+      },
       version: (scan) => use(scan, (connection) => connection.version()),
     };
   }

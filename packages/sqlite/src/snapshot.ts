@@ -1,7 +1,8 @@
 import type { Bounds, Scan } from '@turntail/core';
 import type { Connection } from './connection.ts';
 
-const SNAPSHOT_BYTES = 8 * 1024 * 1024;
+/** How much one snapshot, and so one page, may read. */
+export const SNAPSHOT_BYTES = 8 * 1024 * 1024;
 const NUMBER_BYTES = 8;
 
 /** What a column can hold. */
@@ -47,7 +48,7 @@ function sizeOf(row: Row): number {
   return bytes;
 }
 
-/** Runs `read` on a snapshot, and leaves no statement or transaction open: either would block a checkpoint. */
+/** Runs `read` on a snapshot, and leaves no statement open, nor a transaction past its page: either blocks a checkpoint. */
 export function withSnapshot<T>(
   connection: Connection,
   { recordBytes }: Pick<Bounds, 'recordBytes'>,
@@ -113,5 +114,5 @@ export function withSnapshot<T>(
     } finally {
       for (const rows of running) rows.return?.();
     }
-  });
+  }, scan.page !== undefined);
 }

@@ -93,7 +93,7 @@ function compare(
   const rows = isSameEpoch ? takeStamps(snapshot, watched, floor, before.watermark) : undefined;
   if (!rows) {
     const seen = glance(snapshot, watched);
-    return seen && { seen, change: { type: 'rewritten' } };
+    return seen && { seen, change: isSameEpoch ? { type: 'rewritten' } : { type: 'rewritten', reset: true } };
   }
   const [watermark = -Infinity] = rows.values();
   const seen = { token: state.token, epoch: before.epoch, watermark, rows, floor };

@@ -52,7 +52,7 @@ it('takes 512 new rows in one check, and no more', async () => {
   append(101, 612);
   expect(await refresh()).toEqual({ type: 'edited', at: 100 });
   append(613, 1125);
-  expect(await refresh()).toEqual({ type: 'rewritten' });
+  expect(await refresh()).toMatchObject({ type: 'rewritten' });
 });
 
 it('watches 20,000 held rows, and no more', async () => {
@@ -62,7 +62,7 @@ it('watches 20,000 held rows, and no more', async () => {
   commit('SELECT 1');
   expect(await refresh(2)).toMatchObject({ type: 'edited' });
   commit('SELECT 1');
-  expect(await refresh(1)).toEqual({ type: 'rewritten' });
+  expect(await refresh(1)).toMatchObject({ type: 'rewritten' });
 });
 
 it('resets rather than scans without the index', async () => {
@@ -71,7 +71,7 @@ it('resets rather than scans without the index', async () => {
   await refresh();
   append(101, 101);
   const scan = newScan();
-  expect(await refresh(50, scan)).toEqual({ type: 'rewritten' });
+  expect(await refresh(50, scan)).toMatchObject({ type: 'rewritten' });
   expect(scan.bytes).toBeLessThan(32);
 });
 
@@ -99,7 +99,7 @@ it.each([
   await store.refresh();
   expect(store.watch.seal({ at: 60 })).toBe(seal);
   change(store);
-  expect(await store.refresh()).toEqual({ type: 'rewritten' });
+  expect(await store.refresh()).toMatchObject({ type: 'rewritten' });
   expect(store.watch.seal({ at: 60 })).not.toBe(seal);
 });
 
