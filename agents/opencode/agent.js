@@ -137,7 +137,8 @@ export function opencode(release) {
     },
     async idle() {
       await until('idle', async () => !(await api('GET', v2 ? '/session/active' : '/session/status'))[session]);
-      await sleep(200);
+      // After a provider error 1.x reports idle early, and a prompt sent at once gets no request.
+      await sleep(1500);
     },
     abort: () => post(v2 ? '/interrupt' : '/abort'),
     compact: () => (v2 ? post('/compact', {}) : post('/summarize', { providerID: 'fake', modelID: 'fake-1' })),
