@@ -44,7 +44,8 @@ export async function startModel(wire, { aside, isSubagent } = {}) {
     }
     step.streamed = true;
     if (step.end === 'hang') return closed;
-    if (step.end === 'cut') return sleep(300).then(() => response.destroy());
+    // A reset discards what the agent has not read yet, so a busy machine is given time.
+    if (step.end === 'cut') return sleep(2000).then(() => response.destroy());
     step.usage = usage;
     response.end(ending);
   }
