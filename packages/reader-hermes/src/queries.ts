@@ -52,7 +52,7 @@ function writeQueries(snapshot: Snapshot) {
   const calls = m('tool_calls');
   const common = `id, role, timestamp AS time, ${m('display_kind')} AS kind, ${m('_compressed_summary')} AS isFlaggedSummary`;
   const bodies = ['content', 'tool_calls', 'display_metadata'].filter((name) => m(name) === name);
-  const message = (...columns: string[]) => `SELECT ${common}, ${m('tool_call_id')} AS callId,
+  const message = (...columns: Parameters<Snapshot['bounded']>) => `SELECT ${common}, ${m('tool_call_id')} AS callId,
     ${m('finish_reason')} AS finishReason, ${snapshot.bounded(...columns.filter((name) => name !== 'NULL'))} FROM messages`;
   const stamps = `SELECT id AS at, ${isShown} AS isShown, ${m('display_kind')} AS kind,
     ${bodies.map((name) => `octet_length(${name})`).join(', ')} FROM messages`;
@@ -73,6 +73,9 @@ function writeQueries(snapshot: Snapshot) {
     /** Reads every session's rows above the id, where the other would read every id of this session. */
     recentIds: 'SELECT json_group_array(id) AS ids FROM messages NOT INDEXED WHERE session_id = ? AND id > ?',
     message: `${message(...bodies)} WHERE id = ? AND ${isShown}`,
+    /** For a plain search. The answer to a question is the only result that it looks at. */
+    textMessage: `${message(['content', `iif(role = 'tool' AND ${m('tool_name')} <> 'clarify', '', content)`], ...bodies.slice(1))}
+      WHERE id = ? AND ${isShown}`,
     reasonedMessage: `${message(...bodies, m('reasoning'))} WHERE id = ? AND ${isShown}`,
     prompts: `${message(...bodies)} WHERE session_id = ? AND role = 'user' AND ${isShown}
       ORDER BY ${isOrdered ? 'id' : 'timestamp'}`,

@@ -46,9 +46,10 @@ export async function openTranscript(
 
   async function* rowsBelow(limit: number, scan: Scan): AsyncGenerator<ShownRow> {
     const { ledger, highest } = await prepare(scan);
+    const wholeMessage = settings.reasoning ? 'reasonedMessage' : 'message';
     const { dropped, carriers } = ledger?.copies ?? {};
     const found = readBatches<{ at: number; row?: MessageRow }>(database, scan, function* (snapshot, last) {
-      const query = queriesFor(snapshot)[settings.reasoning ? 'reasonedMessage' : 'message'];
+      const query = queriesFor(snapshot)[scan.wants === 'text' ? 'textMessage' : wholeMessage];
       const below = last?.at ?? Math.min(limit, highest + 1);
       for (const at of ledger?.below(below) ?? idsBelow(snapshot, id, below)) {
         const row = dropped?.has(at) ? undefined : snapshot.row(query, at);

@@ -11,10 +11,10 @@ export interface Layout {
   keysUp: string;
   /** The key of the message `:id`. */
   key: string;
-  /** The message `:id`. */
-  message(snapshot: Snapshot): string;
+  /** The message `:id`. With `textOnly`, this and `parts` leave calls' bodies in the database. */
+  message(snapshot: Snapshot, textOnly: boolean): string;
   /** Its parts in order, where the store has a table for them. */
-  parts(snapshot: Snapshot): string | undefined;
+  parts(snapshot: Snapshot, textOnly: boolean): string | undefined;
   /** The stamps of the messages from `:floor` up. */
   stamps(snapshot: Snapshot): string;
 }
@@ -22,6 +22,20 @@ export interface Layout {
 /** A part changes without touching its message, so a message's stamp covers its parts. */
 const partsStamp = (table: string): string =>
   `(SELECT sum(time_updated) || ' ' || sum(octet_length(data)) FROM ${table} WHERE message_id = m.id)`;
+
+/** A part without the body of its call. Questions stay whole, and a shell escape is known by its command. */
+const withoutBody = (json: string): string =>
+  `iif(${json} ->> '$.state.status' IS NULL OR 'question' IN (${json} ->> '$.tool', ${json} ->> '$.name'), ${json},
+    json_replace(${json}, '$.state', json_object(
+      'status', ${json} -> '$.state.status', 'input', json_object('command', ${json} -> '$.state.input.command'))))`;
+
+const SLIM_PART: [string, string] = ['data', `iif(json_valid(data), ${withoutBody('data')}, data)`];
+
+const SLIM_MESSAGE: [string, string] = [
+  'data',
+  `iif(json_valid(data), json_replace(data, '$.content', (SELECT json_group_array(json(${withoutBody('item.value')}))
+    FROM json_each(data, '$.content') item WHERE item.type = 'object')), data)`,
+];
 
 const hasOverlay = (snapshot: Snapshot): boolean => snapshot.columns('session_part').size > 0;
 
@@ -35,7 +49,8 @@ const V1: Layout = {
     'SELECT time_created AS at, id FROM message WHERE session_id = :session ORDER BY time_created, id LIMIT :limit',
   key: 'SELECT time_created AS at, id FROM message WHERE id = :id AND session_id = :session',
   message: (snapshot) => `SELECT time_created, ${snapshot.bounded('data')} FROM message WHERE id = :id`,
-  parts: (snapshot) => `SELECT id, ${snapshot.bounded('data')} FROM part WHERE message_id = :id ORDER BY id`,
+  parts: (snapshot, textOnly) =>
+    `SELECT id, ${snapshot.bounded(textOnly ? SLIM_PART : 'data')} FROM part WHERE message_id = :id ORDER BY id`,
   stamps: () => `SELECT time_created AS at, id, time_updated, octet_length(data), ${partsStamp('part')}
     FROM message m WHERE session_id = :session AND time_created >= :floor ORDER BY time_created DESC`,
 };
@@ -47,10 +62,11 @@ const V2: Layout = {
     ORDER BY seq DESC LIMIT :limit`,
   keysUp: 'SELECT seq AS at, id FROM session_message WHERE session_id = :session ORDER BY seq LIMIT :limit',
   key: 'SELECT seq AS at, id FROM session_message WHERE id = :id AND session_id = :session',
-  message: (snapshot) => `SELECT time_created, type, ${snapshot.bounded('data')} FROM session_message WHERE id = :id`,
-  parts: (snapshot) =>
+  message: (snapshot, textOnly) =>
+    `SELECT time_created, type, ${snapshot.bounded(textOnly ? SLIM_MESSAGE : 'data')} FROM session_message WHERE id = :id`,
+  parts: (snapshot, textOnly) =>
     hasOverlay(snapshot)
-      ? `SELECT type, ${snapshot.bounded('data')} FROM session_part WHERE message_id = :id ORDER BY ordinal`
+      ? `SELECT type, ${snapshot.bounded(textOnly ? SLIM_PART : 'data')} FROM session_part WHERE message_id = :id ORDER BY ordinal`
       : undefined,
   stamps: (snapshot) =>
     `SELECT seq AS at, id, time_updated, octet_length(data), ${hasOverlay(snapshot) ? partsStamp('session_part') : 0}

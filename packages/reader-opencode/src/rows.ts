@@ -40,7 +40,7 @@ export async function* messagesOf(source: Source, call: Scan, from?: string): As
     const shown = keys.filter((key) => !isUndone(key));
     yield* readBatches<StoredMessage>(database, scan, function* (snapshot, last) {
       const next = last ? shown.findIndex(({ id }) => id === last.id) + 1 : 0;
-      for (const key of shown.slice(next)) yield load(snapshot, session, key, bounds);
+      for (const key of shown.slice(next)) yield load(snapshot, session, key, bounds, call.wants === 'text');
     });
     const oldest = keys.at(-1) ?? END;
     const more = await database.read(scan, (snapshot) => keysDown(snapshot, session, oldest));
@@ -87,11 +87,17 @@ function keysDown(snapshot: Snapshot, { id: session, layout }: StoredSession, { 
 
 const toKeys = (rows: Iterable<Row>): Key[] => [...rows].flatMap((row) => Key.safeParse(row).data ?? []);
 
-function load(snapshot: Snapshot, { layout, undo }: StoredSession, { at, id }: Key, bounds: Bounds): StoredMessage {
-  const row = snapshot.row(layout.message(snapshot), { id });
+function load(
+  snapshot: Snapshot,
+  { layout, undo }: StoredSession,
+  { at, id }: Key,
+  bounds: Bounds,
+  textOnly = false,
+): StoredMessage {
+  const row = snapshot.row(layout.message(snapshot, textOnly), { id });
   if (!row) throw movedUnderUs();
   const message: StoredMessage = { at, id, row, parts: [], isCut: false };
-  const sql = layout.parts(snapshot);
+  const sql = layout.parts(snapshot, textOnly);
   // 2.x keeps a message in one row, so the parts of one share the bound of a row.
   const mostBytes = snapshot.bytes + bounds.recordBytes;
   for (const part of sql ? snapshot.rows(sql, { id }) : []) {

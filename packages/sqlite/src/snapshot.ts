@@ -23,8 +23,9 @@ export interface Snapshot {
   /**
    * SQL that selects these columns unless together they pass `recordBytes`. Then they are NULL and never loaded, the
    * row's `oversized` is 1, and the scan counts an `oversized_record`. Use it once in a query.
+   * A column may come with the expression to select in its place.
    */
-  bounded(...columns: string[]): string;
+  bounded(...columns: (string | [column: string, expression: string])[]): string;
   /** The names of a table's columns: none, if there is no such table. */
   columns(table: string): ReadonlySet<string>;
   /** The steps of a query's plan, in SQLite's words. */
@@ -77,10 +78,13 @@ export function withSnapshot<T>(
       const row = connection.prepare(sql).get(...parameters) as Row | undefined;
       return row && account(row);
     },
-    bounded(...columns) {
+    bounded(...given) {
+      const columns = given.map((column) => (typeof column === 'string' ? ([column, column] as const) : column));
       // octet_length reads a value's size from the row's header.
-      const isOversized = `${columns.map((column) => `ifnull(octet_length(${column}), 0)`).join(' + ')} > ${recordBytes}`;
-      const selected = columns.map((column) => `iif(${isOversized}, NULL, ${column}) AS ${column.split('.').at(-1)}`);
+      const isOversized = `${columns.map(([column]) => `ifnull(octet_length(${column}), 0)`).join(' + ')} > ${recordBytes}`;
+      const selected = columns.map(
+        ([column, value]) => `iif(${isOversized}, NULL, ${value}) AS ${column.split('.').at(-1)}`,
+      );
       return `${selected.join(', ')}, ${isOversized} AS oversized`;
     },
     columns: (table) =>
