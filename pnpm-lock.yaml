@@ -395,6 +395,31 @@ importers:
         specifier: ^1.1.1
         version: 1.1.1
 
+  stress:
+    dependencies:
+      '@bokuweb/zstd-wasm':
+        specifier: ^0.0.27
+        version: 0.0.27
+      '@turntail/core':
+        specifier: workspace:^
+        version: link:../packages/core
+      '@turntail/testing':
+        specifier: workspace:^
+        version: link:../packages/testing
+      better-sqlite3:
+        specifier: ^12.11.1
+        version: 12.11.1
+      fzstd:
+        specifier: ^0.1.1
+        version: 0.1.1
+      turntail:
+        specifier: workspace:^
+        version: link:../packages/turntail
+    devDependencies:
+      '@types/better-sqlite3':
+        specifier: ^7.6.13
+        version: 7.6.13
+
 packages:
 
   '@andrewbranch/untar.js@1.0.4':

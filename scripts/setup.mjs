@@ -49,6 +49,6 @@ ensure('install', {
 });
 ensure('build', {
   command: '--recursive run build',
-  inputs: ['pnpm-lock.yaml', 'tsup.config.ts', ...sourcesIn('packages'), ...sourcesIn('benchmarks')],
-  outputs: ['packages/turntail/dist', 'benchmarks/dist'],
+  inputs: ['pnpm-lock.yaml', 'tsup.config.ts', ...['packages', 'benchmarks', 'stress'].flatMap(sourcesIn)],
+  outputs: ['packages/turntail/dist', 'benchmarks/dist', 'stress/dist'],
 });

@@ -1,0 +1,17 @@
+import { createHash } from 'node:crypto';
+
+/** Choices that are the same for the same seed. */
+export interface Random {
+  /** A whole number from 0 to just below `end`. */
+  below(end: number): number;
+  /** One item of a list that is not empty. */
+  pick<T>(items: readonly T[]): T;
+}
+
+/** Starts the sequence that these numbers name. */
+export function seeded(...seed: number[]): Random {
+  let drawn = 0;
+  const next = () => createHash('sha1').update(`${seed} ${drawn++}`).digest().readUInt32LE() / 2 ** 32;
+  const below = (end: number) => Math.floor(next() * end);
+  return { below, pick: <T>(items: readonly T[]) => items[below(items.length)] as T };
+}

@@ -1,0 +1,76 @@
+import { mkdtempSync, realpathSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { createFeed, createHistory } from 'turntail';
+import { PROVIDERS } from '../../../benchmarks/src/providers.ts';
+import { seeded } from '../random.ts';
+import { startAgent } from './agent.ts';
+import { risesIn, type Sample, sample } from './gauges.ts';
+import { startViewer, type Viewer } from './viewer.ts';
+
+const SESSIONS = 200;
+const VIEWERS = 300;
+const SAMPLES = 30;
+const STEP_MS = 50;
+const WRITES_PER_STEP = 3;
+const SETTLE_MS = 30_000;
+
+/** The viewers that still differ from a cold read when they have had time to catch up. */
+async function stragglers(viewers: { provider: string; viewer: Viewer }[], home: string): Promise<string[]> {
+  const cold = createHistory({ home });
+  const deadline = Date.now() + SETTLE_MS;
+  const names: string[] = [];
+  for (const { provider, viewer } of viewers) {
+    const agrees = () => viewer.agreesWith(cold.reader(provider));
+    while (Date.now() < deadline && !(await agrees())) await sleep(250);
+    if (!(await agrees())) names.push(`A viewer of ${viewer.name} differs from a cold read.`);
+  }
+  cold.close();
+  return names;
+}
+
+/** Follows changing sessions of every provider for so long. Says whether all stayed flat and right. */
+export async function soak({ minutes, seed }: { minutes: number; seed: number }): Promise<boolean> {
+  const home = realpathSync(mkdtempSync(join(tmpdir(), 'turntail-soak-')));
+  const random = seeded(seed);
+  const writers = Object.entries(PROVIDERS);
+  const agents = Array.from({ length: Math.ceil(SESSIONS / writers.length) }, () => writers)
+    .flat()
+    .slice(0, SESSIONS)
+    .map(([provider, { writer }], index) => startAgent(provider, writer, home, index, random));
+
+  const history = createHistory({ home });
+  const feed = createFeed({ limits: { sources: SESSIONS, viewers: VIEWERS } });
+  const total = { viewers: 0, updates: 0 };
+  function arrive({ provider, id } = random.pick(agents)) {
+    total.viewers++;
+    return { provider, viewer: startViewer(feed, history.reader(provider), id, () => total.updates++) };
+  }
+  const viewers = Array.from({ length: VIEWERS }, (_, index) => arrive(agents[index]));
+
+  console.log(`Soaking ${SESSIONS} sessions with seed ${seed}.`);
+  const began = Date.now();
+  const samples: Sample[] = [];
+  while (samples.length < SAMPLES) {
+    for (let count = 0; count < WRITES_PER_STEP; count++) random.pick(agents).step();
+    viewers.splice(random.below(VIEWERS), 1)[0]?.viewer.close();
+    viewers.push(arrive());
+    await sleep(STEP_MS);
+    if (Date.now() - began < ((samples.length + 1) * minutes * 60_000) / SAMPLES) continue;
+    samples.push(sample());
+    console.log(`${Math.round((Date.now() - began) / 1000)} s`, JSON.stringify({ ...samples.at(-1), ...total }));
+  }
+
+  for (const agent of agents) agent.finish();
+  const faults = [...risesIn(samples), ...(await stragglers(viewers, home))];
+  feed.close();
+  history.close();
+  await sleep(STEP_MS);
+  const closed = sample();
+  console.log('Closed', JSON.stringify(closed));
+  if (closed.watches) faults.push(`${closed.watches} watches outlive the feed.`);
+  rmSync(home, { recursive: true, force: true });
+  console.log(faults.join('\n') || 'Everything stayed flat, and every viewer equals a cold read.');
+  return faults.length === 0;
+}
