@@ -1,0 +1,34 @@
+// The names that a code sample may use without declaring them, because the prose around it supplies them.
+import type { Entry, Position, Reader, Scan, SessionRef, Settings } from '@turntail/core';
+import type { Feed } from '@turntail/feed';
+import type { CreateWriter } from '@turntail/testing';
+import type { History } from 'turntail';
+
+declare global {
+  const reader: Reader;
+  const history: History;
+  const feed: Feed;
+  const id: string;
+  const cwd: string;
+  const since: string | undefined;
+  const signal: AbortSignal;
+  let entries: readonly Entry[];
+
+  const createFeed: typeof import('@turntail/feed').createFeed;
+  const applyUpdate: typeof import('@turntail/feed').applyUpdate;
+  const applySessionsUpdate: typeof import('@turntail/feed').applySessionsUpdate;
+  const createStore: typeof import('@turntail/feed/client').createStore;
+  const exportSession: typeof import('@turntail/export').exportSession;
+
+  // What a provider is handed.
+  const settings: Settings;
+  const root: string;
+  const scan: Scan;
+  const from: Position | undefined;
+
+  // The host's own.
+  const myWriter: CreateWriter;
+  function paneThatOwns(ref: SessionRef, signal: AbortSignal): Promise<string>;
+  function useSyncExternalStore<T>(subscribe: (changed: () => void) => () => void, snapshot: () => T): T;
+  function Messages(props: { entries: readonly Entry[]; status: string; onTop?: () => void }): null;
+}
