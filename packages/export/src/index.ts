@@ -1,4 +1,4 @@
 export { type ExportAllOptions, exportAll } from './all.ts';
 export type { Row } from './json.ts';
-export { entryJsonSchema, entrySchema } from './schema.ts';
+export { entryJsonSchema } from './schema.ts';
 export { type Export, type ExportOptions, exportSession, FORMATS, type Format } from './session.ts';

@@ -77,7 +77,7 @@ const entry = z.discriminatedUnion('role', [
 type Complete<Schema> = [Entry] extends [z.output<Schema>] ? Schema : never;
 
 /** An entry as a zod schema. It stops compiling when it and `Entry` differ. */
-export const entrySchema: z.ZodMiniType<Entry> = entry satisfies Complete<typeof entry>;
+const entrySchema: z.ZodMiniType<Entry> = entry satisfies Complete<typeof entry>;
 
 /** An entry as a JSON Schema of draft 2020-12. The package also ships it as `entry.schema.json`. */
 export const entryJsonSchema = (): Record<string, unknown> => ({

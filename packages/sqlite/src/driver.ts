@@ -4,7 +4,8 @@ import type Sqlite from 'better-sqlite3';
 
 const FAULTS: [sign: RegExp, advice: string][] = [
   [/NODE_MODULE_VERSION/, 'was built for another version of Node. Run "npm rebuild better-sqlite3"'],
-  [/Cannot find (module|package) 'better-sqlite3'/, 'is not installed. Run "npm install better-sqlite3@12"'],
+  [/Cannot find (module|package) 'better-sqlite3/, 'is not installed. Run "npm install better-sqlite3@12"'],
+  [/needs Node 22/, 'needs Node 22 from release 13 on. Upgrade Node, or run "npm install better-sqlite3@12"'],
 ];
 const UNBUILT =
   'has no native module that loads here. Allow its install script ("pnpm approve-builds") and run "npm rebuild better-sqlite3"';
@@ -13,8 +14,19 @@ let driver: typeof Sqlite | undefined;
 
 /** better-sqlite3, loaded on first use so that a broken native module costs only the providers that need it. */
 export function loadDriver(): typeof Sqlite {
-  driver ??= checkDriver(() => createRequire(import.meta.url)('better-sqlite3'));
+  driver ??= checkDriver(() => {
+    const require = createRequire(import.meta.url);
+    checkRelease(require('better-sqlite3/package.json').version, process.versions.node);
+    return require('better-sqlite3');
+  });
   return driver;
+}
+
+/** Refuses a release that would crash this Node as it loads, which no `catch` could report. */
+export function checkRelease(release: string, node: string): void {
+  if (Number.parseInt(release, 10) >= 13 && Number.parseInt(node, 10) < 22) {
+    throw new Error(`better-sqlite3 ${release} needs Node 22, and this is ${node}.`);
+  }
 }
 
 /** Loads a driver and its native module, or says how to repair them. */

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { createScan } from '@turntail/core';
 import Sqlite from 'better-sqlite3';
 import { afterEach, expect, it, vi } from 'vitest';
-import { checkDriver } from '../src/driver.ts';
+import { checkDriver, checkRelease } from '../src/driver.ts';
 import { explain } from '../src/errors.ts';
 import { readBatches } from '../src/index.ts';
 import { newScan, newStore, STAMPS } from './store.ts';
@@ -174,4 +174,10 @@ it.each([
     throw new Error(message);
   };
   expect(() => checkDriver(load)).toThrow(advice);
+});
+
+test('refuses better-sqlite3 13 only on the Node that it would crash', () => {
+  expect(() => checkDriver(() => checkRelease('13.2.0', '20.20.2'))).toThrow('npm install better-sqlite3@12');
+  expect(() => checkRelease('13.2.0', '22.0.0')).not.toThrow();
+  expect(() => checkRelease('12.11.1', '20.20.2')).not.toThrow();
 });
