@@ -176,7 +176,7 @@ it.each([
   expect(() => checkDriver(load)).toThrow(advice);
 });
 
-test('refuses better-sqlite3 13 only on the Node that it would crash', () => {
+it('refuses better-sqlite3 13 only on the Node that it would crash', () => {
   expect(() => checkDriver(() => checkRelease('13.2.0', '20.20.2'))).toThrow('npm install better-sqlite3@12');
   expect(() => checkRelease('13.2.0', '22.0.0')).not.toThrow();
   expect(() => checkRelease('12.11.1', '20.20.2')).not.toThrow();
