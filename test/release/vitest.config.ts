@@ -2,5 +2,12 @@ import { defineConfig } from 'vitest/config';
 
 // These checks look at what is built, and install from the registry, so `npm test` leaves them out.
 export default defineConfig({
-  test: { root: import.meta.dirname, include: ['*.check.ts'], testTimeout: 600_000, hookTimeout: 600_000 },
+  test: {
+    root: import.meta.dirname,
+    include: ['*.check.ts'],
+    testTimeout: 600_000,
+    hookTimeout: 600_000,
+    // A missing API report fails, as a changed one does.
+    update: 'none',
+  },
 });
