@@ -63,6 +63,7 @@ export async function* assemble(
     return [entry, position].filter((step) => step !== undefined);
   }
 
+  // In an async generator, `yield*` over an array makes more promises than a loop does.
   for await (const part of parts) {
     if (!('role' in part)) {
       if (results.size > 0) continue;
@@ -72,17 +73,17 @@ export async function* assemble(
       results.hold(part);
     } else if (part.role === 'response') {
       const blocks = part.blocks.filter((block) => reasoning || !('reasoning' in block)).map(results.join);
-      if (open && open.key !== part.key) yield* close(open);
+      if (open && open.key !== part.key) for (const step of close(open)) yield step;
       open = merge(part, blocks, open, bounds.blocksPerEntry);
       boundary = undefined;
-      if (part.key === undefined) yield* close(open);
+      if (part.key === undefined) for (const step of close(open)) yield step;
     } else {
-      if (open) yield* close(open);
+      if (open) for (const step of close(open)) yield step;
       followed ||= part.role === 'user' || part.kind === 'interrupted';
       yield part;
     }
   }
-  if (open) yield* close(open);
+  if (open) for (const step of close(open)) yield step;
 }
 
 /** The results whose calls are still ahead, within a bounded amount of memory. */

@@ -35,6 +35,7 @@ export function clipText(text: string, bytes: number): string {
 /** The start of a text as one line, with an ellipsis if there is more. */
 export function oneLine(text: string, bytes: number): string {
   const start = text.trim();
+  if (start.length <= bytes && /^[!-~]+( [!-~]+)*$/.test(start)) return start;
   const window = start.slice(0, bytes * 4);
   const line = window.replace(/[\s\p{Cc}]+/gu, ' ').trim();
   const whole = window.length === start.length && utf8Bytes(line) <= bytes;

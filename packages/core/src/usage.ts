@@ -7,11 +7,12 @@ export const cleanUsage = (usage: Usage | undefined): Usage | undefined => addUs
 
 /** The sum of two usages. A count that neither knows stays unknown. */
 export function addUsage(total: Usage | undefined, more: Usage | undefined): Usage | undefined {
-  let sum = total;
+  let sum = total && { ...total };
   for (const field of FIELDS) {
     const count = more?.[field];
     if (count === undefined || !Number.isSafeInteger(count) || count < 0) continue;
-    sum = { ...sum, [field]: (sum?.[field] ?? 0) + count };
+    sum ??= {};
+    sum[field] = (sum[field] ?? 0) + count;
   }
   return sum;
 }

@@ -55,7 +55,8 @@ function responseOf(id: string, timestamp: string | undefined, { message, isApiE
       id,
       timestamp,
       model,
-      blocks: typeof content === 'string' ? [{ text: content }] : content.flatMap(blockOf),
+      blocks:
+        typeof content === 'string' ? [{ text: content }] : content.map(blockOf).filter((block) => block !== undefined),
       usage: usage && {
         input: usage.input_tokens,
         output: usage.output_tokens,
@@ -66,15 +67,15 @@ function responseOf(id: string, timestamp: string | undefined, { message, isApiE
   ];
 }
 
-function blockOf(block: Exclude<AssistantBody['message']['content'], string>[number]): Block[] {
+function blockOf(block: Exclude<AssistantBody['message']['content'], string>[number]): Block | undefined {
   switch (block?.type) {
     case 'text':
-      return [{ text: block.text }];
+      return { text: block.text };
     case 'thinking':
-      return [{ reasoning: block.thinking }];
+      return { reasoning: block.thinking };
     case 'tool_use':
-      return [{ call: startCall(block.id, block.name, block.input) }];
+      return { call: startCall(block.id, block.name, block.input) };
     default:
-      return [];
+      return undefined;
   }
 }

@@ -24,7 +24,7 @@ const OPENERS = new Set(['summary', 'file-history-snapshot']);
 
 /** Titles are appended again every so often, so the tail nearly always has the current one. */
 export const outline: OutlineRules<ClaudeRecord, Facts> = {
-  markers: ['-title"', '"relocated"', '"continued-in"'],
+  markers: ['Title"', 'Cwd"', 'InSessionId"'],
   enough: (facts) => facts.prompt !== undefined && facts.cwd !== undefined,
   add(facts, { record, end }) {
     const { uuid, parentUuid, sessionId, sessionKind, timestamp, isSidechain, body } = record;

@@ -6,7 +6,9 @@ const HEAD_BYTES = 96;
 const CHAIN_HEAD = /^\{"parentUuid":"([\w-]+)","isSidechain":(true|false),/;
 /** Copies of requests to the model, which are a third of a transcript's bytes. */
 const REQUEST_HEAD = /^\{"type":"(api-request[\w-]*)",/;
-const PARENT_KEY = Buffer.from('"parentUuid":');
+/** The end of `parentUuid`. A search is fastest for a text that starts with a rare byte. */
+const PARENT_KEY = Buffer.from('Uuid":');
+const CLOSE = '}'.charCodeAt(0);
 const UUID_KEY = Buffer.from('"uuid":"');
 
 /** The record in a line, as far as it is needed, if that is plain to see. */
@@ -14,11 +16,13 @@ export function skim(line: Buffer, linksOnly: boolean): ClaudeRecord | undefined
   const head = line.toString('latin1', 0, HEAD_BYTES);
   const type = REQUEST_HEAD.exec(head)?.[1];
   const link = linksOnly ? CHAIN_HEAD.exec(head) : undefined;
-  if (!(type || link) || line.includes(0) || line.includes(PARENT_KEY, PARENT_KEY.length)) return undefined;
+  if (!(type || link) || line.includes(0) || line.includes(PARENT_KEY, link?.[0].length)) return undefined;
   if (type) return { type };
 
-  const start = line.indexOf(UUID_KEY) + UUID_KEY.length;
-  if (start < UUID_KEY.length || line.includes(UUID_KEY, start)) return undefined;
+  const key = line.lastIndexOf(UUID_KEY);
+  const isTopLevel = line.indexOf(CLOSE, key) === line.length - '}\n'.length || line.indexOf(UUID_KEY) === key;
+  if (key < 0 || !isTopLevel) return undefined;
+  const start = key + UUID_KEY.length;
   const uuid = /^([\w-]+)"/.exec(line.toString('latin1', start, start + HEAD_BYTES))?.[1];
   return uuid ? { type: 'link', uuid, parentUuid: link?.[1], isSidechain: link?.[2] === 'true' } : undefined;
 }

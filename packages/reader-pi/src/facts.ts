@@ -19,7 +19,7 @@ export interface Facts {
 
 /** A name is written once, wherever the session then ended, so more of the tail is searched than is usual. */
 export const outline: OutlineRules<PiRecord, Facts> = {
-  markers: ['"session_info"'],
+  markers: ['_info"'],
   tailBytes: 1024 * 1024,
   enough: (facts) => facts.prompt !== undefined,
   add(facts, { record }) {

@@ -12,6 +12,8 @@ const SEAL_BYTES = 256;
 const LAST_LINE_BYTES = 16 * 1024;
 /** How much of a followed file's end stays decoded from one change to the next. */
 const KEPT_BYTES = 4 * 1024 * 1024;
+/** The clock is read once for this much, and not for every short line. */
+const PAUSE_BYTES = 16 * 1024;
 const SIFT_BYTES = 8 * 1024 * 1024;
 
 /** A record, and the bytes that it takes. */
@@ -114,15 +116,17 @@ export class Journal<R> {
     const needle = containing ? Buffer.from(containing) : undefined;
     const file = new OpenFile(this.path, this.#stats, scan);
     try {
-      for (let top = Math.min(end, this.size); top > start; ) {
+      for (let top = Math.min(end, this.size), pausedAt = top; top > start; ) {
         const inside = needle ? await file.lastIndexOf(needle, start, top) : top - 1;
         if (inside < 0) {
           scan.bytes += top - start;
           return;
         }
         const lineEnd = needle ? (await file.indexOf(NEWLINE, inside, top)) + 1 || top : top;
-        const due = scan.pause();
-        if (due) await due;
+        if (pausedAt - top >= PAUSE_BYTES) {
+          pausedAt = top;
+          await scan.pause();
+        }
         const lineStart =
           (file.lastBuffered(NEWLINE, start, inside) ?? (await file.lastIndexOf(NEWLINE, start, inside))) + 1 || start;
         scan.bytes += top - lineStart;

@@ -13,7 +13,7 @@ export interface OutlineRules<R, F> {
   add(facts: Partial<F>, located: Located<R>): void;
   /** Whether the head has given all that it can, such as the directory and the first prompt. */
   enough(facts: Partial<F>): boolean;
-  /** Past the head, only lines that hold one of these texts are parsed. */
+  /** Past the head, only lines that hold one of these texts are parsed. One that starts with a rare byte is found fastest. */
   markers?: readonly string[];
   /** How much of the tail to search for them. Default 64 KiB. */
   tailBytes?: number;
