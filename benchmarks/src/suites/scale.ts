@@ -1,10 +1,10 @@
-// Whether the cost of the newest page, and of following one appended prompt, grows with the session.
+// Whether the cost of the newest page, and of following one appended reply, grows with the session.
 import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { prompt } from '@turntail/testing/script';
+import { prompt, reply, tool } from '@turntail/testing/script';
 import { createFeed, createHistory, type Reader } from 'turntail';
 import { LAST_REPLY } from '../landmarks.ts';
 import { cpuMs, interleaved, wallMs } from '../measure.ts';
@@ -13,6 +13,8 @@ import { MIB, type SyntheticSession, writeLargeSession } from '../stores.ts';
 import type { Suite } from '../suite.ts';
 
 const ROUNDS = 101;
+const OPEN_TURN_CALLS = 150;
+const STEP = tool({ command: 'make', output: 'Building. '.repeat(400) });
 
 type Subject = SyntheticSession & { reader: Reader };
 
@@ -36,11 +38,17 @@ async function appendCosts(subjects: Subject[]): Promise<number[]> {
   const followers = subjects.map(async ({ reader, id, append }) => {
     const updates = feed.subscribe(reader, id, { limit: 50 })[Symbol.asyncIterator]();
     await updates.next();
+    append([prompt('A long job'), ...Array.from({ length: OPEN_TURN_CALLS }, () => STEP)]);
+    await updates.next();
     return () => {
-      append([prompt('One more')]);
+      append([reply('One more')]);
       return cpuMs(
         () => updates.next(),
-        ({ value }) => assert.equal(value.type === 'change' && value.append.at(-1)?.text, 'One more'),
+        ({ value }) =>
+          assert.equal(
+            value.type === 'change' && [...value.replace, ...value.append].at(-1)?.text.endsWith('One more'),
+            true,
+          ),
       );
     };
   });
@@ -78,7 +86,7 @@ export const scale: Suite = async function* ({ providers, sizes, folder, progres
       'peak memory of a fresh process, MiB',
       subjects.map((subject) => peakMib(benched, subject)),
     );
-    yield compare('one appended prompt, CPU ms', await appendCosts(subjects));
+    yield compare('one reply appended to a long open turn, CPU ms', await appendCosts(subjects));
 
     for (const { reader, close, home } of subjects) {
       reader.close();

@@ -1,0 +1,80 @@
+// What a call costs, counted at one size and at ten times that size.
+import fs from 'node:fs';
+import { syncBuiltinESMExports } from 'node:module';
+import { follow, plainTurns, prompt, stage, tempHome, writeSession } from '@turntail/testing';
+import { describe, expect, test, vi } from 'vitest';
+import { PROVIDERS } from '../../../benchmarks/src/providers.ts';
+import { createHistory } from '../src/index.ts';
+
+/** The records parsed, the bytes read from files and the files opened during some work. */
+async function workOf(work) {
+  const spies = [vi.spyOn(JSON, 'parse'), vi.spyOn(fs, 'readSync'), vi.spyOn(fs, 'openSync')];
+  syncBuiltinESMExports();
+  try {
+    await work();
+    const [parse, read, open] = spies.map(({ mock }) => mock.results);
+    return { parsed: parse.length, bytes: read.reduce((sum, { value }) => sum + value, 0), opened: open.length };
+  } finally {
+    for (const spy of spies) spy.mockRestore();
+    syncBuiltinESMExports();
+  }
+}
+
+/** Turns of 16 KB, so that the smaller session already fills the windows in which titles are looked for. */
+const bulkyTurns = (count) =>
+  plainTurns(count).map((action) => (action.type === 'reply' ? { ...action, text: 'word '.repeat(3200) } : action));
+
+/** The bytes of rows and records that a walk takes in to reach so many entries. */
+async function bytesWalked(reader, id, count) {
+  const walk = (await reader.source.open(id)).walk();
+  let entries = 0;
+  for await (const { role } of walk) if (role && ++entries === count) break;
+  return walk.bytes;
+}
+
+describe.each(Object.entries(PROVIDERS))('%s', (provider, { writer }) => {
+  test('reads no more for a page, a later page or an append in a session ten times as long', async () => {
+    const costs = [];
+    for (const turns of [80, 800]) {
+      const staged = stage({ reader: (options) => createHistory(options).reader(provider), writer }, bulkyTurns(turns));
+      const [reader, { id }] = [staged.reader(), staged];
+      const { cursor } = await reader.page(id, { limit: 20 });
+      const newest = await workOf(() => reader.page(id, { limit: 20 }));
+      const later = await workOf(() => reader.page(id, { limit: 20, cursor }));
+
+      const viewer = follow(reader, id, { limit: 20 });
+      const append = async (text) => {
+        await viewer.until(() => viewer.entries.length > 0);
+        staged.write([prompt(text)]);
+        await viewer.until(() => viewer.entries.at(-1).text === text);
+      };
+      await append('First');
+      const appended = await workOf(() => append('Second'));
+      viewer.subscription.close();
+      costs.push([
+        await bytesWalked(reader, id, 20),
+        newest.parsed,
+        newest.bytes,
+        later.parsed,
+        later.bytes,
+        appended.parsed,
+      ]);
+    }
+    const [small, large] = costs;
+    expect(small[0]).toBeGreaterThan(50_000);
+    for (const [index, cost] of large.entries())
+      expect(cost, `cost ${index}`).toBeLessThanOrEqual(1.25 * small[index] + 10);
+  });
+});
+
+test.each(['claude', 'pi'])('opens only the %s sessions that it lists', async (provider) => {
+  const costs = [];
+  for (const sessions of [20, 200]) {
+    const home = tempHome();
+    for (let seed = 0; seed < sessions; seed++) writeSession(PROVIDERS[provider].writer, home, plainTurns(1), { seed });
+    const reader = createHistory({ home }).reader(provider);
+    costs.push(await workOf(() => reader.sessions({ limit: 5 })));
+  }
+  expect(costs[0].opened).toBeGreaterThan(5);
+  expect(costs[1]).toEqual(costs[0]);
+});
