@@ -1,0 +1,86 @@
+import {
+  type ErrorCode,
+  HistoryError,
+  type Lister,
+  listSessions,
+  type Paged,
+  type Reader,
+  type Session,
+  type SessionFilter,
+  type SessionPage,
+  sourceOf,
+} from '@turntail/core';
+import { withPublicMessage } from './errors.ts';
+
+/**
+ * Whether a request may see a session. Only `true` allows it. Of a session that cannot be read only `provider`, `id`
+ * and `problem` are known, and a store that cannot be listed is asked about as such a session with an empty `id`.
+ */
+export type Authorize = (request: Request, session: Session) => boolean | Promise<boolean>;
+
+/** A session that a request may see, and its reader. */
+export interface Granted {
+  reader: Reader;
+  session: Session;
+}
+
+/** The stores as one request may see them. Routes reach sessions through nothing else. */
+export interface Access {
+  allows(session: Session): Promise<boolean>;
+  /** A session that is refused is `not_found`, exactly as one that does not exist. */
+  open(name: Pick<Session, 'provider' | 'id'>): Promise<Granted>;
+  /** Refused sessions are left out before the page is cut, so that `hasMore` and the cursor say nothing of them. */
+  sessions(options?: SessionFilter & Paged, from?: readonly Reader[]): Promise<SessionPage>;
+}
+
+/** The error for a session that is missing or refused. */
+export const notFound = (): HistoryError => new HistoryError('not_found', 'No such session.');
+
+const standIn = (provider: string, id: string, problem: ErrorCode): Session => ({
+  provider,
+  id,
+  updatedAt: new Date(0).toISOString(),
+  problem,
+});
+
+/** Binds a host's readers and its rule to a request. */
+export function accessFor(request: Request, readers: readonly Reader[], authorize: Authorize): Access {
+  const allows = async (session: Session) => (await authorize(request, session)) === true;
+
+  function listerOf(reader: Reader): Lister {
+    const source = sourceOf(reader);
+    return {
+      provider: source.provider,
+      roots: source.roots,
+      async *list(...args) {
+        for await (const listed of source.list(...args)) if (await allows(listed.session)) yield listed;
+      },
+    };
+  }
+
+  return {
+    allows,
+
+    async open({ provider, id }) {
+      const reader = readers.find((candidate) => candidate.provider === provider);
+      if (!reader) throw new HistoryError('unknown_provider', 'No such provider.');
+      const session = await reader.session({ id }, { signal: request.signal }).catch(async (error: unknown) => {
+        // That a session is damaged says that it exists.
+        const isHidden = error instanceof HistoryError && !(await allows(standIn(provider, id, error.code)));
+        throw isHidden ? notFound() : error;
+      });
+      if (!(await allows(session))) throw notFound();
+      return { reader, session };
+    },
+
+    async sessions(options, from = readers) {
+      const cursorTtlMs = Math.min(...from.map((reader) => sourceOf(reader).bounds.cursorTtlMs));
+      const page = await listSessions(from.map(listerOf), cursorTtlMs, options, readers.map(sourceOf));
+      const problems: SessionPage['problems'] = [];
+      for (const problem of page.problems) {
+        if (await allows(standIn(problem.provider, '', problem.code))) problems.push(withPublicMessage(problem));
+      }
+      return { ...page, problems };
+    },
+  };
+}

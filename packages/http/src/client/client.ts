@@ -1,0 +1,74 @@
+import type {
+  Abortable,
+  Page,
+  Paged,
+  Session,
+  SessionFilter,
+  SessionPage,
+  TextPiece,
+  TextRequest,
+  TurnPage,
+  View,
+} from '@turntail/core';
+import type { Format } from '@turntail/export';
+import { type ConversationStore, createStore, type StoreOptions } from '@turntail/feed/client';
+import type { SearchStep } from '@turntail/search';
+import type { Stats, Trace } from '@turntail/trace';
+import { createSessionList, type SessionListStore } from './session-list.ts';
+import { openStream } from './stream.ts';
+import { type ClientOptions, type Query, transportFor } from './transport.ts';
+import { whileVisible } from './visibility.ts';
+
+/** What names a session. A `Session` will do. */
+export type SessionName = Pick<Session, 'provider' | 'id'>;
+
+/** A handler's routes as functions. They reject with a `HistoryError` where the server gives a code. */
+export interface Client {
+  sessions(options?: SessionFilter & Paged): Promise<SessionPage>;
+  session(name: SessionName, options?: Abortable): Promise<Session>;
+  page(name: SessionName, options?: { view?: View; around?: string } & Paged): Promise<Page>;
+  /** A piece of a text as it was before clipping. */
+  text(name: SessionName, options: TextRequest): Promise<TextPiece>;
+  turns(name: SessionName, options?: Paged): Promise<TurnPage>;
+  stats(name: SessionName, options?: Abortable): Promise<Stats>;
+  trace(name: SessionName, options?: { lens?: string } & Abortable): Promise<Trace>;
+  /** The document, as a response whose body has not been read. */
+  export(name: SessionName, options?: { format?: Format; view?: View } & Abortable): Promise<Response>;
+  /** One step of a search. Follow `cursor` until it is null. */
+  search(
+    options: { query: string; session?: SessionName; cwd?: string; technical?: boolean } & Omit<Paged, 'limit'>,
+  ): Promise<SearchStep>;
+  /** A conversation that is kept current while it has listeners and the page is visible. */
+  conversation(name: SessionName, options?: { view?: View; limit?: number } & StoreOptions): ConversationStore;
+  /** The session list, kept current in the same way. */
+  sessionList(options?: SessionFilter & { limit?: number }): SessionListStore;
+}
+
+const pathOf = ({ provider, id }: SessionName) => `/sessions/${encodeURIComponent(provider)}/${encodeURIComponent(id)}`;
+
+/** Makes a client. It holds nothing open but the stores that have listeners. */
+export function createClient(options: ClientOptions): Client {
+  const send = transportFor(options);
+  const get = (path: string, { signal, ...query }: Abortable = {}) => send('GET', path, query as Query, signal);
+  const json = async <T>(path: string, query?: Abortable) => (await (await get(path, query)).json()) as T;
+
+  return {
+    sessions: (query) => json('/sessions', query),
+    session: (name, query) => json(pathOf(name), query),
+    page: (name, query) => json(`${pathOf(name)}/page`, query),
+    text: (name, query) => json(`${pathOf(name)}/text`, query),
+    turns: (name, query) => json(`${pathOf(name)}/turns`, query),
+    stats: (name, query) => json(`${pathOf(name)}/stats`, query),
+    trace: (name, query) => json(`${pathOf(name)}/trace`, query),
+    export: (name, query) => get(`${pathOf(name)}/export`, query),
+    search: ({ session, ...query }) => json(`${session ? pathOf(session) : ''}/search`, query),
+    conversation(name, { view, limit, ...storeOptions } = {}) {
+      const path = `${pathOf(name)}/events`;
+      return whileVisible(
+        createStore(({ since, signal }) => openStream(send, path, { view, limit, since }, signal), storeOptions),
+      );
+    },
+    sessionList: (query) =>
+      whileVisible(createSessionList((signal) => openStream(send, '/sessions/events', { ...query }, signal))),
+  };
+}

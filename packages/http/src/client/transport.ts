@@ -1,0 +1,37 @@
+import { HistoryError } from '@turntail/core';
+import type { ErrorBody } from '../protocol.ts';
+
+/** What `createClient` takes. */
+export interface ClientOptions {
+  /** Where the handler is mounted, such as `/api/history`. */
+  baseUrl: string;
+  /** Called for each request, so that a token can change. */
+  headers?(): Record<string, string>;
+  /** Default: the global one. */
+  fetch?(url: string, init: RequestInit): Promise<Response>;
+}
+
+/** A route's parameters. Those that are undefined or null are left out. */
+export type Query = Record<string, string | number | boolean | null | undefined>;
+
+/** Sends a request, and rejects unless it succeeds. */
+export type Send = (method: 'GET' | 'POST', path: string, query?: Query, signal?: AbortSignal) => Promise<Response>;
+
+/** Makes the function through which a client reaches its handler. */
+export function transportFor({ baseUrl, headers, fetch: send }: ClientOptions): Send {
+  return async (method, path, query = {}, signal) => {
+    const given = Object.entries(query).filter(([, value]) => value != null);
+    const search = new URLSearchParams(given.map(([name, value]): [string, string] => [name, String(value)]));
+    const url = `${baseUrl.replace(/\/$/, '')}${path}${given.length > 0 ? `?${search}` : ''}`;
+    const response = await (send ?? fetch)(url, { method, headers: headers?.(), signal });
+    if (response.ok) return response;
+    throw await errorOf(response);
+  };
+}
+
+async function errorOf(response: Response): Promise<Error> {
+  // The answer may be from a proxy or the host's own middleware.
+  const body = (await response.json().catch(() => undefined)) as Partial<ErrorBody> | undefined;
+  const { code, message = `The server answered with status ${response.status}.` } = body?.error ?? {};
+  return code && code !== 'internal' ? new HistoryError(code, message) : new Error(message);
+}

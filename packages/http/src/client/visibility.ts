@@ -1,0 +1,41 @@
+/** As much of a page as is needed, so that the client also runs where there is none. */
+interface Page extends EventTarget {
+  hidden: boolean;
+}
+
+interface Pausable {
+  subscribe(listener: () => void): () => void;
+  pause(): void;
+  resume(): void;
+}
+
+/** The same store, paused while the page is hidden. A store that its host has paused stays so. */
+export function whileVisible<T extends Pausable>(store: T): T {
+  const { document: page } = globalThis as { document?: Page };
+  let isHeld = false;
+  let listeners = 0;
+  const apply = () => (isHeld || page?.hidden ? store.pause() : store.resume());
+  const hold = (value: boolean) => () => {
+    isHeld = value;
+    apply();
+  };
+
+  return {
+    ...store,
+    pause: hold(true),
+    resume: hold(false),
+    subscribe(listener: () => void) {
+      if (listeners++ === 0) {
+        page?.addEventListener('visibilitychange', apply);
+        apply();
+      }
+      let unsubscribe: (() => void) | undefined = store.subscribe(listener);
+      return () => {
+        if (!unsubscribe) return;
+        unsubscribe();
+        unsubscribe = undefined;
+        if (--listeners === 0) page?.removeEventListener('visibilitychange', apply);
+      };
+    },
+  };
+}

@@ -1,0 +1,2 @@
+export type { Authorize } from './access.ts';
+export { createHandler, type Handler, type HandlerOptions } from './handler.ts';

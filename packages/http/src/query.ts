@@ -1,0 +1,43 @@
+import { FORMATS } from '@turntail/export';
+import * as z from 'zod/mini';
+import { RequestError } from './errors.ts';
+
+const text = (most: number) => {
+  const error = `must be 1 to ${most} characters with no NUL`;
+  return z.string(error).check(z.maxLength(most, error), z.regex(/^[^\0]+$/, error));
+};
+const count = (least: number, most: number) => {
+  const error = `must be a whole number from ${least} to ${most}`;
+  const digits = z.pipe(z.string().check(z.regex(/^\d+$/, error)), z.transform(Number));
+  return z.optional(z.pipe(digits, z.number(error).check(z.gte(least, error), z.lte(most, error))));
+};
+const choice = <const T extends string>(words: readonly T[]) =>
+  z.optional(z.enum(words, `must be one of ${words.join(', ')}`));
+
+const name = z.optional(text(4096));
+const flag = z.optional(z.stringbool({ truthy: ['true'], falsy: ['false'], error: 'must be true or false' }));
+const cursor = z.optional(text(16_384));
+const limit = count(1, 1000);
+const view = choice(['full', 'conversation']);
+const listing = { cwd: name, descendants: flag, subagents: flag, limit };
+
+/** Every route's parameters. Nothing else in a query string reaches a reader. */
+export const QUERIES = {
+  sessions: z.object({ ...listing, cursor }),
+  sessionsEvents: z.object(listing),
+  page: z.object({ view, around: name, limit, cursor }),
+  events: z.object({ view, limit, since: name }),
+  text: z.object({ entry: text(4096), tool: name, offset: count(0, Number.MAX_SAFE_INTEGER) }),
+  turns: z.object({ limit, cursor }),
+  trace: z.object({ lens: name }),
+  export: z.object({ view, format: choice(FORMATS) }),
+  search: z.object({ query: text(1024), cwd: name, technical: flag, cursor }),
+};
+
+/** A request's parameters, with its signal, as the library's functions take them. */
+export function optionsOf<T>(request: Request, schema: z.ZodMiniType<T>): T & { signal: AbortSignal } {
+  const parsed = schema.safeParse(Object.fromEntries(new URL(request.url).searchParams));
+  if (parsed.success) return { ...parsed.data, signal: request.signal };
+  const faults = parsed.error.issues.map(({ path, message }) => `${path.join('.')} ${message}.`);
+  throw new RequestError('invalid_argument', [...new Set(faults)].join(' '));
+}
