@@ -15,7 +15,11 @@ export const antigravityWriter: CreateWriter = ({ home, cwd, disk, uuid, now }) 
     const [index, created] = [count++, { 1: now().getTime() / 1000 }];
     return (status, body) =>
       disk.run(() => {
-        conversation ??= createConversation(home, id, { 2: created, 6: id, 7: `file://${encodeURI(cwd)}` });
+        conversation ??= createConversation(home, id, {
+          2: created,
+          6: id,
+          7: `file:///${encodeURI(cwd.replaceAll('\\', '/').replace(/^\//, ''))}`,
+        });
         conversation.put(index, { 1: type, 4: status, 5: { 1: created, ...metadata }, ...body });
       });
   }

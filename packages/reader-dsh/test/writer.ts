@@ -7,7 +7,7 @@ export const dshWriterOf =
   ({ home, cwd, disk, uuid, now }) => {
     const id = `session-${uuid()}`;
     const name = `session${version ? `.v${version}` : ''}.jsonl${compress ? '.zstd' : ''}`;
-    const path = join(home, '.dsh', 'sessions', `--${cwd.slice(1).replaceAll('/', '-')}--`, id, name);
+    const path = join(home, '.dsh', 'sessions', `--${cwd.replace(/^\//, '').replace(/[/\\:]+/g, '-')}--`, id, name);
     let [seq, turn, step, running] = [0, 0, 0, 0];
     let isOpen = false;
 

@@ -4,7 +4,7 @@ import { type CreateWriter, HIDDEN } from '@turntail/testing/script';
 /** Writes a session as Pi 1.10 does. */
 export const piWriter: CreateWriter = ({ home, cwd, disk, uuid, now }) => {
   const [id, createdAt] = [uuid(), now().toISOString()];
-  const folder = `--${cwd.slice(1).replace(/[/\\:]/g, '-')}--`;
+  const folder = `--${cwd.replace(/^\//, '').replace(/[/\\:]/g, '-')}--`;
   const path = join(home, '.pi', 'agent', 'sessions', folder, `${createdAt.replace(/[:.]/g, '-')}_${id}.jsonl`);
   const promptParents: (string | null)[] = [];
   let leaf: string | null = null;

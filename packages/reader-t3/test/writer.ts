@@ -71,7 +71,9 @@ export const t3Writer: CreateWriter = ({ home, cwd, disk, uuid, now }) => {
         for (const table of ['projection_thread_messages', 'projection_thread_activities']) {
           run(`DELETE FROM ${table} WHERE thread_id = ? AND created_at >= ?`, thread_id, since);
           // T3 Code inserts the rows that it keeps again.
-          run(`UPDATE ${table} SET rowid = rowid + (SELECT max(rowid) FROM ${table}) WHERE thread_id = ?`, thread_id);
+          const next = `(SELECT max(rowid) FROM ${table}) + row_number() OVER (ORDER BY rowid)`;
+          const kept = `SELECT rowid AS was, ${next} AS becomes FROM ${table} WHERE thread_id = ?`;
+          run(`UPDATE ${table} SET rowid = becomes FROM (${kept}) WHERE ${table}.rowid = was`, thread_id);
         }
       });
     },

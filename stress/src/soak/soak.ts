@@ -55,8 +55,10 @@ export async function soak({ minutes, seed }: { minutes: number; seed: number })
   while (samples.length < SAMPLES) {
     for (let count = 0; count < WRITES_PER_STEP; count++) random.pick(agents).step();
     viewers.splice(random.below(VIEWERS), 1)[0]?.viewer.close();
-    viewers.push(arrive());
-    await sleep(STEP_MS);
+    const newcomer = arrive();
+    viewers.push(newcomer);
+    // On a busy machine, arrivals would otherwise outrun the feed, and the gauges would measure that queue.
+    await Promise.all([newcomer.viewer.ready, sleep(STEP_MS)]);
     if (Date.now() - began < ((samples.length + 1) * minutes * 60_000) / SAMPLES) continue;
     samples.push(sample());
     console.log(`${Math.round((Date.now() - began) / 1000)} s`, JSON.stringify({ ...samples.at(-1), ...total }));

@@ -4,6 +4,8 @@ import { applyUpdate, type Entry, type Feed, type Reader } from 'turntail';
 /** A subscription, folded as a host would fold it. A failure of its stream ends the process. */
 export interface Viewer {
   name: string;
+  /** Resolves once it has its first page. */
+  ready: Promise<void>;
   /** Whether it holds the newest entries of a cold read, and at least one. */
   agreesWith(cold: Reader): Promise<boolean>;
   close(): void;
@@ -21,6 +23,7 @@ export function startViewer(feed: Feed, reader: Reader, id: string, onUpdate: ()
   })();
   return {
     name: `${reader.provider} ${id}`,
+    ready: subscription.ready,
     async agreesWith(cold) {
       const all: Entry[] = [];
       for await (const entry of cold.entries(id)) all.push(entry);
