@@ -26,6 +26,8 @@ export class Connection {
   #walIdentity?: string;
   #written: string;
   #schema?: unknown;
+  #versioned?: { written: string; commits: unknown };
+  #overwrites = 0;
 
   constructor(path: string, stats: Stats) {
     this.#path = path;
@@ -57,7 +59,20 @@ export class Connection {
 
   /** Changes with every commit, and reads no table. */
   version(): string {
-    return `${this.#serial} ${this.#written} ${this.prepare('PRAGMA data_version').pluck().get()}`;
+    const [before, now] = [
+      this.#versioned,
+      { written: this.#written, commits: this.prepare('PRAGMA data_version').pluck().get() },
+    ];
+    const isWrittenWithoutCommit = before && before.written !== now.written && before.commits === now.commits;
+    // A checkpoint writes without a commit too, but only from a log that holds something.
+    if (isWrittenWithoutCommit && !statOf(`${this.realPath}-wal`)?.size) this.#overwrites++;
+    this.#versioned = now;
+    return `${this.#serial} ${now.written} ${now.commits}`;
+  }
+
+  /** How often `version` has found the file written by something other than SQLite. */
+  get overwrites(): number {
+    return this.#overwrites;
   }
 
   /**

@@ -38,6 +38,8 @@ export interface Snapshot {
   readonly isFull: boolean;
   /** Differs once the file has been replaced or vacuumed, or its schema has changed. */
   readonly generation: string;
+  /** Differs once a check has found another file's bytes copied over this one. No row need show that. */
+  readonly overwrites: number;
 }
 
 function sizeOf(row: Row): number {
@@ -107,6 +109,7 @@ export function withSnapshot<T>(
     get isFull() {
       return bytes >= SNAPSHOT_BYTES;
     },
+    overwrites: connection.overwrites,
     get generation() {
       return connection.generation;
     },

@@ -37,6 +37,7 @@ export type Watch = Pick<Transcript, 'paths' | 'seal' | 'refresh'>;
 interface Seen {
   token?: string;
   epoch: string;
+  overwrites: number;
   /** Where the newest row lay. */
   watermark: number;
   /** The rows from `floor` up, by their stamps. */
@@ -76,7 +77,15 @@ function glance(snapshot: Snapshot, watched: Watched): Seen | undefined {
   if (!state) return undefined;
   const [newest] = watched.stamps(snapshot, -Infinity) ?? [];
   const watermark = newest?.at ?? -Infinity;
-  return { token: state.token, epoch: epochOf(snapshot, state), watermark, rows: new Map(), floor: Infinity };
+  const { overwrites } = snapshot;
+  return {
+    token: state.token,
+    epoch: epochOf(snapshot, state),
+    overwrites,
+    watermark,
+    rows: new Map(),
+    floor: Infinity,
+  };
 }
 
 function compare(
@@ -88,15 +97,16 @@ function compare(
   const state = watched.state(snapshot);
   if (!state) return undefined;
   const isSameEpoch = epochOf(snapshot, state) === before.epoch;
-  if (isSameEpoch && state.token !== undefined && state.token === before.token) return { seen: before };
+  const isComparable = isSameEpoch && snapshot.overwrites === before.overwrites;
+  if (isComparable && state.token !== undefined && state.token === before.token) return { seen: before };
 
-  const rows = isSameEpoch ? takeStamps(snapshot, watched, floor, before.watermark) : undefined;
+  const rows = isComparable ? takeStamps(snapshot, watched, floor, before.watermark) : undefined;
   if (!rows) {
     const seen = glance(snapshot, watched);
     return seen && { seen, change: isSameEpoch ? { type: 'rewritten' } : { type: 'rewritten', reset: true } };
   }
   const [watermark = -Infinity] = rows.values();
-  const seen = { token: state.token, epoch: before.epoch, watermark, rows, floor };
+  const seen = { ...before, token: state.token, watermark, rows, floor };
   return { seen, change: { type: 'edited', at: unchangedUpTo(before, seen) } };
 }
 

@@ -111,7 +111,7 @@ it('sees a backup that is copied over the file', async () => {
   writer.pragma('wal_checkpoint(TRUNCATE)');
   await refresh();
   copyFileSync(`${path}.old`, path);
-  expect(await refresh()).toEqual({ type: 'edited', at: 90 });
+  expect(await refresh()).toEqual({ type: 'rewritten' });
 });
 
 it('follows a WAL that was deleted and begun again', async () => {
