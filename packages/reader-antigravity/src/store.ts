@@ -1,6 +1,6 @@
 import { join, parse } from 'node:path';
 import { HistoryError, type Listing, quote, type Settings, type Store } from '@turntail/core';
-import { isPlainName, statOf } from '@turntail/core/jsonl';
+import { isPlainName, mayExist } from '@turntail/core/jsonl';
 import { openDatabases } from '@turntail/sqlite';
 import { describe, openTranscript, updatedAt } from './conversation.ts';
 
@@ -25,13 +25,13 @@ export function connect(settings: Settings): Store {
     },
     async open(target, scan) {
       if ('path' in target) {
-        return (
-          statOf(target.path) && openTranscript(databases, databases.anywhere(readable(target.path)), settings, scan)
-        );
+        return mayExist(target.path)
+          ? openTranscript(databases, databases.anywhere(readable(target.path)), settings, scan)
+          : undefined;
       }
       if (!isPlainName(target.id)) return undefined;
       const paths = ['.db', '.pb'].flatMap((ending) => folders.map((folder) => join(folder, target.id + ending)));
-      const path = paths.find((candidate) => statOf(candidate));
+      const path = paths.find(mayExist);
       return path === undefined ? undefined : openTranscript(databases, databases.at(readable(path)), settings, scan);
     },
     close: databases.close,

@@ -90,7 +90,8 @@ export function metadata(files: Files, scan: Scan, budget: Budget) {
       if (json === '')
         throw new HistoryError('busy', `${quote(path)} is empty, as it is while being saved. Try again.`);
       const state = State.safeParse(parseJson(json)).data;
-      if (!state) throw new HistoryError('corrupt', `${quote(path)} is not a JSON object. Repair or remove it.`);
+      if (!state)
+        throw new HistoryError('corrupt', `${quote(path)} is not a JSON object in UTF-8. Repair or remove it.`);
       if ((state.id ?? basename(folder)) !== basename(folder)) {
         throw new HistoryError('ambiguous', `${quote(path)} is another session's. Name its folder after the id in it.`);
       }

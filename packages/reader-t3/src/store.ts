@@ -8,7 +8,7 @@ import {
   type Store,
   type Transcript,
 } from '@turntail/core';
-import { statOf } from '@turntail/core/jsonl';
+import { mayExist } from '@turntail/core/jsonl';
 import { type Database, openDatabases, type Row, readBatches, type Snapshot, watchSession } from '@turntail/sqlite';
 import * as z from 'zod/mini';
 import { text } from './fields.ts';
@@ -33,7 +33,7 @@ const ThreadRow = z.object({
 /** The threads under a reader's roots. */
 export function connect(settings: Settings): Store {
   const databases = openDatabases(settings);
-  const fileIn = (root: string) => FILES.map((name) => join(root, name)).find(statOf);
+  const fileIn = (root: string) => FILES.map((name) => join(root, name)).find(mayExist);
 
   async function openIn(root: string, id: string, scan: Scan): Promise<Transcript | undefined> {
     const path = fileIn(root);

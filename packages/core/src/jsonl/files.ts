@@ -116,6 +116,16 @@ export function statOf(path: string): Stats | undefined {
   }
 }
 
+/** False only if nothing is there. A path in a folder that cannot be read may exist, and reading it says why it fails. */
+export function mayExist(path: string): boolean {
+  dependOn(path);
+  try {
+    return statSync(path, { throwIfNoEntry: false }) !== undefined;
+  } catch (error) {
+    return !isAbsence(error);
+  }
+}
+
 /** Whether two statuses are of one file. */
 export const isSameFile = (a: Stats, b: Stats): boolean => a.ino === b.ino && a.dev === b.dev;
 

@@ -1,0 +1,99 @@
+// Stores as editors, sync tools and other systems leave them.
+import { readFileSync, writeFileSync } from 'node:fs';
+import { collect, filesIn, plainTurns, prompt, tempHome, tool, writeSession } from '@turntail/testing';
+import { describe, expect, onTestFinished, test } from 'vitest';
+import { searchSteps } from '../../src/index.ts';
+import { coldRead, editText, finished, providers, subjectOf } from './rig.ts';
+
+const IN_ONE_DATABASE = ['opencode', 'hermes', 't3'];
+const IN_PLAIN_TEXT = providers.filter((name) => ![...IN_ONE_DATABASE, 'antigravity', 'dsh'].includes(name));
+
+function readerOf(provider, home) {
+  const reader = subjectOf(provider).reader({ home });
+  onTestFinished(() => reader.close());
+  return reader;
+}
+
+/** A store whose only call has these members in its input, beside the command. */
+async function withInput(provider, members) {
+  const padding = 'P'.repeat(2 * members.length);
+  const store = await finished(provider, [prompt('Go'), tool({ command: `ls${padding}`, output: 'Done' })]);
+  // The backslashes before the closing quote tell how deep in strings this JSON lies.
+  const command = new RegExp(`(?<=(?:command|cmd|CommandLine)\\\\*":\\\\*"ls)${padding}(\\\\*)"`, 'g');
+  for (const path of store.files) {
+    editText(path, (text) =>
+      text.replace(command, (all, escapes) => `",${members}`.replaceAll('"', `${escapes}"`).padEnd(all.length)),
+    );
+  }
+  return (await coldRead(store)).flatMap((entry) => entry.tools ?? [])[0];
+}
+
+describe.each(providers)('%s', (provider) => {
+  test('keeps a __proto__ key as data', async () => {
+    const { input } = await withInput(provider, '"__proto__":{"polluted":true}');
+    expect(JSON.stringify(input)).toContain('"__proto__":{"polluted":true}');
+    expect([input.polluted, {}.polluted]).toEqual([undefined, undefined]);
+  });
+
+  test('marks an input that is nested too deep', async () => {
+    const call = await withInput(provider, `"deep":${'['.repeat(40)}${']'.repeat(40)}`);
+    expect(call).toMatchObject({ title: 'ls', omitted: ['input'] });
+  });
+
+  test.each([
+    ['/home/dev/my shop', ['/home/dev/my shop/', '/home/dev//my shop'], '/home/dev/my-shop'],
+    ['/home/dev/caf\u00e9', ['/home/dev/cafe\u0301'], '/home/dev/cafe'],
+    ['/home/dev/cafe\u0301', ['/home/dev/caf\u00e9/'], '/home/dev/caf\u00e8'],
+    ['C:\\Users\\dev\\shop', ['c:/users/dev/shop', 'C:\\Users\\dev\\shop\\'], 'D:\\Users\\dev\\shop'],
+  ])('finds a session of %s under its other spellings', async (cwd, spellings, other) => {
+    const home = tempHome();
+    const id = writeSession(subjectOf(provider).writer, home, plainTurns(1), { cwd });
+    const reader = readerOf(provider, home);
+    for (const spelling of [cwd, ...spellings]) {
+      expect((await reader.sessions({ cwd: spelling })).sessions, spelling).toMatchObject([{ id }]);
+      expect(await reader.session({ cwd: spelling }), spelling).toMatchObject({ id });
+    }
+    expect((await reader.sessions({ cwd: other })).sessions).toEqual([]);
+  });
+
+  test('lists and searches the sessions on either side of a ruined one', async () => {
+    const home = tempHome();
+    const write = (seed, text) => writeSession(subjectOf(provider).writer, home, [prompt(text)], { seed });
+    const [older, , newer] = [write(1, 'A needle'), write(2, 'RUINED'), write(3, 'A needle')];
+    const ruined = filesIn(home).filter((path) => {
+      let holds = false;
+      editText(path, (text) => {
+        holds = text.includes('RUINED');
+        return text.replaceAll('RUINED', '"\0\xff{[\\');
+      });
+      return holds && !readFileSync(path, 'latin1').includes('A needle');
+    });
+    for (const path of ruined) writeFileSync(path, Buffer.alloc(5000, '\xff{\n', 'latin1'));
+
+    const reader = readerOf(provider, home);
+    expect((await reader.sessions()).sessions.map(({ id }) => id)).toEqual(expect.arrayContaining([older, newer]));
+    const hits = (await collect(searchSteps(reader, { query: 'needle' }))).flatMap((step) => step.hits);
+    expect(hits.map(({ session }) => session).sort()).toEqual([older, newer].sort());
+  });
+});
+
+describe.each(IN_PLAIN_TEXT)('%s', (provider) => {
+  test.each([
+    ['a BOM and CRLF', (text) => `\xef\xbb\xbf${text.replaceAll('\n', '\r\n')}`],
+    ['no last newline', (text) => text.trimEnd()],
+  ])('reads files with %s as clean ones', async (_, edit) => {
+    const store = await finished(provider);
+    const { title, cwd } = await store.reader().session(store.id);
+    for (const path of store.files) editText(path, edit);
+    // Where records have no ids, an entry is named after its place in the file.
+    const withoutIds = (entries) => JSON.stringify(entries, (key, value) => (key === 'id' ? undefined : value));
+    expect(withoutIds(await coldRead(store))).toBe(withoutIds(store.entries));
+    expect((await store.reader().sessions()).sessions).toMatchObject([{ id: store.id, title, cwd }]);
+  });
+
+  test('refuses UTF-16, and names the encoding as the cause', async () => {
+    const store = await finished(provider);
+    for (const path of store.files) writeFileSync(path, `\ufeff${readFileSync(path, 'utf8')}`, 'utf16le');
+    expect(await coldRead(store)).toMatchObject({ message: expect.stringContaining('UTF-8') });
+  });
+});

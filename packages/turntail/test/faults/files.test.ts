@@ -1,0 +1,129 @@
+// What can happen to a store's files while they are read and followed.
+import { execFileSync } from 'node:child_process';
+import * as fs from 'node:fs';
+import { join } from 'node:path';
+import { collect, fingerprint, follow, outcomeOf, readAll, tempHome } from '@turntail/testing';
+import { describe, expect, test } from 'vitest';
+import { HistoryError, search } from '../../src/index.ts';
+import { coldRead, editText, finished, isWindows, providers, shows } from './rig.ts';
+
+const NOBODY = 65534;
+const reword = (path) => editText(path, (text) => text.replaceAll('Answer', 'Retort'));
+const reworded = (entries) => JSON.parse(JSON.stringify(entries).replaceAll('Answer', 'Retort'));
+
+const CHANGES = {
+  'cut in half': (path) => fs.truncateSync(path, fs.statSync(path).size >> 1),
+  emptied: (path) => fs.truncateSync(path),
+  deleted: (path) => fs.rmSync(path),
+  'rewritten at the same size': reword,
+  replaced(path) {
+    const copy = join(tempHome(), path.slice(-8).replace(/[\\/]/g, ''));
+    fs.copyFileSync(path, copy);
+    reword(copy);
+    fs.renameSync(copy, path);
+  },
+};
+
+const IMPOSTORS = {
+  'a FIFO': (path) => execFileSync('mkfifo', [path]),
+  'a link to a device': (path) => fs.symlinkSync('/dev/zero', path),
+  'a folder': (path) => fs.mkdirSync(path),
+  'a loop of links': (path) => fs.symlinkSync(path, path),
+};
+
+// Windows lets nobody replace or move an open database, and has neither FIFOs nor modes.
+describe.skipIf(isWindows).each(providers)('%s', (provider) => {
+  test.each(Object.keys(CHANGES))('keeps up with files that are %s in mid-read, and then restored', async (change) => {
+    const store = await finished(provider);
+    const originals = store.files.map((path) => fs.readFileSync(path));
+    const reader = store.reader();
+    const viewer = follow(reader, store.id);
+    await shows(viewer, store.entries);
+    const reading = store
+      .reader({ bounds: { scanBytes: 1 } })
+      .entries(store.id)
+      [Symbol.asyncIterator]();
+    await reading.next();
+
+    store.files.forEach((path) => void CHANGES[change](path));
+    const damaged = fingerprint(store.home);
+    await outcomeOf(collect({ [Symbol.asyncIterator]: () => reading }));
+    const cold = await coldRead(store);
+    if (/^re/.test(change)) expect(cold).toEqual(reworded(store.entries));
+    else expect(cold).not.toEqual(store.entries);
+    await shows(viewer, cold);
+    expect(fingerprint(store.home)).toEqual(damaged);
+
+    store.files.forEach((path, index) => void fs.writeFileSync(path, originals[index]));
+    await shows(viewer, store.entries);
+    expect(await readAll(reader, store.id)).toEqual(store.entries);
+  });
+
+  test('drops a session whose folders are moved away, and finds it when they are back', async () => {
+    const store = await finished(provider);
+    const away = join(tempHome(), 'away');
+    const viewer = follow(store.reader(), store.id);
+    await shows(viewer, store.entries);
+    fs.renameSync(store.home, away);
+    await viewer.until(() => viewer.updates.at(-1).code === 'not_found');
+    fs.renameSync(away, store.home);
+    await shows(viewer, store.entries);
+  });
+
+  test.each(['files', 'folders'])('names the cause while its %s are unreadable, and recovers', async (kind) => {
+    const store = await finished(provider);
+    const reader = store.reader();
+    const viewer = follow(reader, store.id);
+    await shows(viewer, store.entries);
+    const locked = kind === 'files' ? store.files : fs.readdirSync(store.home).map((name) => join(store.home, name));
+    fs.chmodSync(store.home, 0o755);
+    for (const path of locked) fs.chmodSync(path, 0);
+    // Root reads anything. Each test file has a process of its own.
+    const isRoot = process.geteuid() === 0;
+    if (isRoot) process.seteuid(NOBODY);
+    try {
+      expect(await coldRead(store)).toMatchObject({ code: 'access_denied' });
+      const { sessions, problems } = await store.reader().sessions();
+      expect([...sessions.map(({ problem }) => problem), ...problems.map(({ code }) => code)]).toContain(
+        'access_denied',
+      );
+      await outcomeOf(readAll(reader, store.id));
+    } finally {
+      if (isRoot) process.seteuid(0);
+      for (const path of locked) fs.chmodSync(path, 0o700);
+    }
+    expect(await readAll(reader, store.id)).toEqual(store.entries);
+    await shows(viewer, store.entries);
+  });
+
+  test.each(Object.keys(IMPOSTORS))('answers with %s in the place of any file', async (impostor) => {
+    const store = await finished(provider);
+    const aside = join(tempHome(), 'aside');
+    const reader = store.reader();
+    const outcomes = [];
+    for (const path of store.files) {
+      fs.renameSync(path, aside);
+      IMPOSTORS[impostor](path);
+      await reader.sessions();
+      await search(reader, { query: 'Answer' });
+      await expect(reader.page({ path })).rejects.toBeInstanceOf(HistoryError);
+      outcomes.push(await outcomeOf(readAll(reader, store.id)));
+      fs.rmSync(path, { recursive: true });
+      fs.renameSync(aside, path);
+    }
+    expect(outcomes).toContainEqual(expect.any(HistoryError));
+    expect(await readAll(reader, store.id)).toEqual(store.entries);
+  });
+
+  test('reads a store whose root is a link', async () => {
+    const store = await finished(provider);
+    const reader = store.reader();
+    for (const root of reader.source.roots.filter((path) => fs.existsSync(path))) {
+      const target = join(tempHome(), 'elsewhere');
+      fs.renameSync(root, target);
+      fs.symlinkSync(target, root);
+    }
+    expect(await reader.sessions()).toMatchObject({ sessions: [{ id: store.id }], problems: [] });
+    await shows(follow(reader, store.id), store.entries);
+  });
+});

@@ -1,0 +1,41 @@
+import { readFileSync, writeFileSync } from 'node:fs';
+import { isDeepStrictEqual } from 'node:util';
+import { filesIn, outcomeOf, plainTurns, readAll, stage } from '@turntail/testing';
+import { PROVIDERS as WRITERS } from '../../../../benchmarks/src/providers.ts';
+import { throughCompression } from '../../../../stress/src/zstd.ts';
+import { HistoryError } from '../../src/index.ts';
+import { PROVIDERS as READERS } from '../../src/providers.ts';
+
+export const providers = Object.keys(READERS);
+export const isWindows = process.platform === 'win32';
+export const subjectOf = (provider) => ({ reader: READERS[provider], writer: WRITERS[provider].writer });
+
+/** A store that its writer has let go of, with its files and the entries that it holds. */
+export async function finished(provider, script = plainTurns(3)) {
+  const staged = stage(subjectOf(provider), script);
+  staged.finish();
+  const files = filesIn(staged.home);
+  return { ...staged, files, entries: await coldRead(staged) };
+}
+
+/** What a reader that remembers nothing makes of a session: its entries, or a `HistoryError`. */
+export async function coldRead({ reader: open, id }) {
+  const reader = open();
+  const outcome = await outcomeOf(readAll(reader, id));
+  reader.close();
+  return outcome;
+}
+
+/** Waits until a viewer shows these entries or, for an error, says that the session is unavailable. */
+export const shows = (viewer, outcome) =>
+  viewer.until(() =>
+    outcome instanceof HistoryError
+      ? viewer.updates.at(-1)?.type === 'unavailable'
+      : viewer.updates.length > 0 && isDeepStrictEqual(viewer.entries, outcome),
+  );
+
+/** Edits a file in place, a character for a byte, so that an edit of the same length suits a database too. */
+export function editText(path, edit) {
+  const editBytes = (bytes) => Buffer.from(edit(bytes.toString('latin1')), 'latin1');
+  writeFileSync(path, throughCompression(path, readFileSync(path), editBytes));
+}
