@@ -6,6 +6,7 @@ import { addExport } from './commands/export.ts';
 import { addList } from './commands/list.ts';
 import { addPi } from './commands/pi.ts';
 import { addSearch } from './commands/search.ts';
+import { addServe } from './commands/serve.ts';
 import { addShow } from './commands/show.ts';
 import { addStats } from './commands/stats.ts';
 import { addTail } from './commands/tail.ts';
@@ -14,7 +15,19 @@ import { addTurns } from './commands/turns.ts';
 import { contextOf, type Host } from './context.ts';
 import { plain, plainLine, Terminal } from './terminal.ts';
 
-const COMMANDS = [addList, addShow, addTail, addSearch, addTurns, addStats, addTrace, addExport, addDoctor, addPi];
+const COMMANDS = [
+  addList,
+  addShow,
+  addTail,
+  addServe,
+  addSearch,
+  addTurns,
+  addStats,
+  addTrace,
+  addExport,
+  addDoctor,
+  addPi,
+];
 
 /** Runs the command line, and gives its exit code: 1 when a store cannot be read, and 2 for a wrong argument. */
 export async function run(args: string[], host: Host): Promise<number> {

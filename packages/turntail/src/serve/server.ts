@@ -1,0 +1,80 @@
+import { once } from 'node:events';
+import { readFile } from 'node:fs/promises';
+import { createServer } from 'node:http';
+import { type AddressInfo, isIPv6 } from 'node:net';
+import { join } from 'node:path';
+import { getRequestListener } from '@hono/node-server';
+import { HistoryError, quote, type Reader } from '@turntail/core';
+import { createHandler } from '@turntail/http';
+import { Hono } from 'hono';
+import { hasToken, isFromOwnOrigin } from './guard.ts';
+
+const FILES = {
+  'index.html': 'text/html',
+  'main.js': 'text/javascript',
+  'style.css': 'text/css',
+  'icon.svg': 'image/svg+xml',
+};
+
+const PAGE_HEADERS = {
+  'Content-Security-Policy':
+    "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; base-uri 'none'; " +
+    "form-action 'none'; frame-ancestors 'none'; require-trusted-types-for 'script'",
+  'Cache-Control': 'no-cache',
+  'Referrer-Policy': 'no-referrer',
+  'X-Content-Type-Options': 'nosniff',
+};
+
+/** What `startServer` takes. */
+export interface ServerOptions {
+  readers: Reader[];
+  /** The folder of the built viewer. */
+  assets: string;
+  token: string;
+  host: string;
+  port: number;
+  /** The names by which it may be reached, besides `localhost` and addresses. */
+  names?: string[];
+}
+
+const refusal = (status: number, message: string) =>
+  Response.json({ error: { code: 'access_denied', message } }, { status });
+
+/** Serves the viewer and its routes. The link holds the token in its fragment, which a browser never sends. */
+export async function startServer({ readers, assets, token, host, port, names = [] }: ServerOptions) {
+  const handler = createHandler({ readers, basePath: '/api', authorize: (request) => hasToken(request, token) });
+  const app = new Hono()
+    .use(async (c, next) =>
+      isFromOwnOrigin(c.req.raw, [host, ...names])
+        ? next()
+        : refusal(403, 'This Host or Origin is not allowed. Name a host with --allow-host.'),
+    )
+    .all('/api/*', (c) =>
+      hasToken(c.req.raw, token)
+        ? handler(c.req.raw)
+        : refusal(401, 'Open the link that turntail serve printed. It changes with each start.'),
+    );
+  for (const [name, type] of Object.entries(FILES)) {
+    const headers = { ...PAGE_HEADERS, 'Content-Type': `${type}; charset=utf-8` };
+    app.get(
+      name === 'index.html' ? '/' : `/${name}`,
+      async () => new Response(await readFile(join(assets, name), 'utf8'), { headers }),
+    );
+  }
+
+  const server = createServer(getRequestListener(app.fetch, { overrideGlobalObjects: false })).listen(port, host);
+  await once(server, 'listening').catch(({ code }: NodeJS.ErrnoException) => {
+    throw new HistoryError(
+      'invalid_argument',
+      `Cannot listen on ${quote(host)}, port ${port} (${code}). Choose another --port or --host.`,
+    );
+  });
+  const origin = `http://${isIPv6(host) ? `[${host}]` : host}:${(server.address() as AddressInfo).port}`;
+  return {
+    link: `${origin}/#token=${encodeURIComponent(token)}`,
+    close(): void {
+      handler.close();
+      server.close().closeAllConnections();
+    },
+  };
+}

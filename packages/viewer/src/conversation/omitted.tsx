@@ -1,0 +1,13 @@
+const NAMES: Record<string, string> = {
+  text: 'the rest of the text',
+  tools: 'some calls',
+  blocks: 'some content',
+  image: 'an image',
+  attachment: 'an attachment',
+  input: 'part of the input',
+  output: 'the rest of the output',
+};
+
+/** Says what was left out of an entry or a call. */
+export const Omitted = ({ parts }: { parts?: string[] }) =>
+  parts && <small className="omitted">Not shown: {parts.map((part) => NAMES[part] ?? part).join(', ')}</small>;
