@@ -6,7 +6,8 @@ import type { Entry, Position, Slice } from '@turntail/core';
 export interface Row {
   id: string;
   digest: string;
-  provisional: boolean;
+  /** Whether it can go without an undo: a provisional entry is replaced, and an agent may take back a notice. */
+  isTransient: boolean;
 }
 
 /** A position that a walk has passed, and the index of the row that is just newer. */
@@ -20,7 +21,7 @@ export interface Mark {
 export const rowOf = (entry: Entry, json = JSON.stringify(entry)): Row => ({
   id: entry.id,
   digest: hash('sha1', json, 'base64'),
-  provisional: 'provisional' in entry,
+  isTransient: 'provisional' in entry || entry.role === 'notice',
 });
 
 /** Two positions with one key are followed by the same entries. */

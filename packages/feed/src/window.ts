@@ -104,14 +104,14 @@ export class Window {
     if (lost) return lost;
     const cut = joint?.index ?? this.start;
     const [before, after] = [this.#rows.slice(cut - this.start), rows.toReversed()];
-    if (before.some(({ id, provisional }) => !provisional && !ids.has(id))) return 'branch';
+    if (before.some(({ id, isTransient }) => !isTransient && !ids.has(id))) return 'branch';
     const delta = this.#compare(before, after, cut);
     if (!delta) return 'overflow';
 
     for (const { id } of before) this.#digests.delete(id);
     for (const { id, digest } of after) this.#digests.set(id, digest);
     this.#rows.length = cut - this.start;
-    for (const { id, digest, provisional } of after) this.#rows.push({ id, digest, provisional });
+    for (const { id, digest, isTransient } of after) this.#rows.push({ id, digest, isTransient });
     // A damaged store can repeat an id, which a change cannot express.
     if (this.#digests.size !== this.size) return 'branch';
 

@@ -38,7 +38,7 @@ describe.each([
     const { viewer, path, caughtUp, write } = await following([prompt('List')]);
     write([tool({ command: 'ls', output: 'a.txt' })]);
     const whole = readFileSync(path);
-    const resultAt = whole.lastIndexOf('\n', -2) + 1;
+    const resultAt = whole.lastIndexOf('\n', whole.indexOf('a.txt')) + 1;
     truncateSync(path, resultAt);
     await caughtUp();
     const [asked, pending] = viewer.entries;

@@ -49,6 +49,11 @@ describe('finding sessions', () => {
     await expect(reader.page(ID)).rejects.toThrow(/UTF-16/);
   });
 
+  test('names carriage returns as the reason why a file cannot be read', async () => {
+    const { reader } = store([bytesOf(talk).toString().replaceAll('\n', '\r')]);
+    await expect(reader.page(ID)).rejects.toThrow(/carriage returns/);
+  });
+
   test.skipIf(process.platform === 'win32').each([
     ['a pipe', (path) => execFileSync('mkfifo', [path])],
     ['a folder', (path) => mkdirSync(path)],

@@ -116,7 +116,8 @@ function isJson(text: string): boolean {
 }
 
 function whyNot(journal: Journal<unknown>): string {
-  const head = headOf(journal, 4);
+  const head = headOf(journal, 64 * 1024);
+  if (/\}\r\{/.test(head)) return 'its lines end in carriage returns alone. Save it again with line feeds.';
   if (/^(\xff\xfe|\xfe\xff|\{\0|\0\{)/.test(head)) return 'it is UTF-16 text. Save it again as UTF-8.';
   return "none of its first records is one that we know. It may be another agent's, or from a newer release.";
 }
