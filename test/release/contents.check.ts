@@ -6,8 +6,6 @@ import { filesIn, importsOf, published, read, root } from './workspace.ts';
 const { engines } = JSON.parse(read(root, 'package.json'));
 
 describe.for(published)('$manifest.name', ({ path, manifest }) => {
-  const built = (pattern) => filesIn(join(path, 'dist'), pattern);
-
   test('has a README, the licence and a whole manifest', () => {
     expect(read(path, 'README.md')).toContain(`# ${manifest.name}\n`);
     expect(read(path, 'LICENSE')).toBe(read(root, 'LICENSE'));
@@ -29,6 +27,8 @@ describe.for(published)('$manifest.name', ({ path, manifest }) => {
 
   test('depends on exactly what its code and declarations import', () => {
     const declared = Object.keys({ ...manifest.dependencies, ...manifest.peerDependencies });
-    expect(importsOf(built(/\.(js|d\.ts)$/))).toEqual(declared.sort());
+    // The build is flat. A folder in it holds the viewer, which is bundled for a browser.
+    const built = filesIn(join(path, 'dist'), /^[^\\/]+\.(js|d\.ts)$/);
+    expect(importsOf(built)).toEqual(declared.sort());
   });
 });

@@ -1,11 +1,12 @@
 // The names that a code sample may use without declaring them, because the prose around it supplies them.
-import type { Entry, Position, Reader, Scan, SessionRef, Settings } from '@turntail/core';
+import type { Entry, Position, Reader, Scan, Session, SessionRef, Settings } from '@turntail/core';
 import type { Feed } from '@turntail/feed';
 import type { CreateWriter } from '@turntail/testing';
 import type { History } from 'turntail';
 
 declare global {
   const reader: Reader;
+  const readers: Reader[];
   const history: History;
   const feed: Feed;
   const id: string;
@@ -14,6 +15,9 @@ declare global {
   const signal: AbortSignal;
   let entries: readonly Entry[];
 
+  const claude: typeof import('@turntail/reader-claude').claude;
+  const createHandler: typeof import('@turntail/http').createHandler;
+  const createClient: typeof import('@turntail/http/client').createClient;
   const createFeed: typeof import('@turntail/feed').createFeed;
   const applyUpdate: typeof import('@turntail/feed').applyUpdate;
   const applySessionsUpdate: typeof import('@turntail/feed').applySessionsUpdate;
@@ -28,6 +32,10 @@ declare global {
 
   // The host's own.
   const myWriter: CreateWriter;
+  const token: string;
+  function draw(state: unknown): void;
+  function mayRead(request: Request, session: Partial<Session>): boolean;
+  function projectsOf(request: Request): (string | undefined)[];
   function paneThatOwns(ref: SessionRef, signal: AbortSignal): Promise<string>;
   function useSyncExternalStore<T>(subscribe: (changed: () => void) => () => void, snapshot: () => T): T;
   function Messages(props: { entries: readonly Entry[]; status: string; onTop?: () => void }): null;
