@@ -4,9 +4,18 @@ settings:
   autoInstallPeers: true
   excludeLinksFromLockfile: false
 
+packageExtensionsChecksum: sha256-y8KDXgQ15FtQ29V6jZw5yizPGIF0tKGQ9ZPrUthiY2Q=
+
 importers:
 
   .:
+    dependencies:
+      '@turntail/testing':
+        specifier: workspace:*
+        version: link:packages/testing
+      better-sqlite3:
+        specifier: ^12.11.1
+        version: 12.11.1
     devDependencies:
       '@arethetypeswrong/core':
         specifier: ^0.18.5
@@ -17,9 +26,6 @@ importers:
       '@changesets/cli':
         specifier: ^2.29.0
         version: 2.31.1(@types/node@20.19.43)
-      '@turntail/testing':
-        specifier: workspace:*
-        version: link:packages/testing
       '@types/node':
         specifier: ^20.19.0
         version: 20.19.43

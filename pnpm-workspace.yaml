@@ -7,3 +7,10 @@ packages:
 onlyBuiltDependencies:
   - esbuild
   - better-sqlite3
+
+# Every package's tests use the conformance suite. It is named here because npm, which reads the root's manifest to install
+# from Git, does not know `workspace:`.
+packageExtensions:
+  turntail@0.0.0-git:
+    dependencies:
+      '@turntail/testing': workspace:*
