@@ -1,5 +1,5 @@
 import { HistoryError, quote, type Scan, type Settings, type Store } from '@turntail/core';
-import { openDatabases } from '@turntail/sqlite';
+import { findInAny, openDatabases, report } from '@turntail/sqlite';
 import { keepLedgers } from './ledger.ts';
 import { locate } from './locate.ts';
 import { listConversations } from './sessions.ts';
@@ -28,19 +28,8 @@ export function connect(settings: Settings): Store {
           `Hermes keeps all its sessions in one database, so ${quote(target.path)} names none. Pass the session's id, with that database's folder in roots.`,
         );
       }
-      for (const database of profiles(scan)) {
-        const transcript = await openTranscript(database, target.id, shared, scan).catch((error) =>
-          report(error, scan),
-        );
-        if (transcript) return transcript;
-      }
-      return undefined;
+      return findInAny(profiles(scan), scan, (database) => openTranscript(database, target.id, shared, scan));
     },
     close: databases.close,
   };
-}
-
-function report(error: unknown, scan: Scan): undefined {
-  if (!(error instanceof HistoryError)) throw error;
-  scan.report(error);
 }

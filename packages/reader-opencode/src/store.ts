@@ -10,7 +10,9 @@ import {
 } from '@turntail/core';
 import {
   type Database,
+  findInAny,
   openDatabases,
+  report,
   type Snapshot,
   selectStamps,
   type Watched,
@@ -57,21 +59,10 @@ export function connect(settings: Settings): Store {
         const message = 'One OpenCode database holds every session. Pass a session id, and the path in roots.';
         throw new HistoryError('invalid_argument', message);
       }
-      for (const database of databasesOf(scan)) {
-        const transcript = await openTranscript(database, target.id, settings, scan).catch((error) =>
-          report(error, scan),
-        );
-        if (transcript) return transcript;
-      }
-      return undefined;
+      return findInAny(databasesOf(scan), scan, (database) => openTranscript(database, target.id, settings, scan));
     },
     close: databases.close,
   };
-}
-
-function report(error: unknown, scan: Scan): undefined {
-  if (!(error instanceof HistoryError)) throw error;
-  scan.report(error);
 }
 
 async function openTranscript(

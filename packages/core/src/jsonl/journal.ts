@@ -1,15 +1,9 @@
-import type { Stats } from 'node:fs';
-import { digest } from '../digest.ts';
-import type { Change, Position, Scan, Sifted } from '../provider.ts';
-import { type Files, isSameFile, isUnchanged, readRange, statOf } from './files.ts';
+import type { Change, Scan, Sifted } from '../provider.ts';
 import { endsInBrace, parseLine, textOf } from './line.ts';
 import { OpenFile } from './open-file.ts';
+import { TrackedFile, type TrackingOptions } from './tracked-file.ts';
 
 const NEWLINE = Buffer.from('\n');
-/** How much of the file on either side of an offset vouches for it. */
-const SEAL_BYTES = 256;
-/** How long a last line may be for its overwriting to count as an edit. */
-const LAST_LINE_BYTES = 16 * 1024;
 /** How much of a followed file's end stays decoded from one change to the next. */
 const KEPT_BYTES = 4 * 1024 * 1024;
 /** The clock is read once for this much, and not for every short line. */
@@ -24,15 +18,12 @@ export interface Located<R> {
 }
 
 /** What a journal needs to know. */
-export interface JournalOptions<R> {
-  files: Files;
+export interface JournalOptions<R> extends TrackingOptions {
   recordBytes: number;
   /** Picks the fields that we read from a line's object. Undefined skips it. It may `note` why, or throw. */
   decode(value: object, scan: Scan): R | undefined;
   /** For a file of plain text: makes the record of a line, which is given without its ending. */
   decodeText?(line: string): R;
-  /** Whether the writer takes back its last line in ordinary use. That is then an edit, not a rewrite. */
-  overwritesLastLine?: boolean;
   /** A shortcut past `decode`, as in `JsonlProvider`. */
   skim?(line: Buffer, linksOnly: boolean): R | undefined;
 }
@@ -47,64 +38,20 @@ export interface Range {
  * A file of JSON lines that another process is appending to, as of when it was opened or last refreshed.
  * Damage costs only the record that it hits, and is noted on the scan.
  */
-export class Journal<R> {
-  readonly path: string;
+export class Journal<R> extends TrackedFile {
   readonly #options: JournalOptions<R>;
-  #stats: Stats;
-  #ending: string;
-  /** Where the last line starts, and the bytes that vouch for what precedes it. */
-  #lastLine?: { at: number; ending: string };
   /** The lines decoded since the last append, and before it. A feed goes over these again. */
   #recent?: [now: Map<string, Located<R>[]>, before?: Map<string, Located<R>[]>];
 
   constructor(path: string, options: JournalOptions<R>) {
-    this.path = path;
+    super(path, options);
     this.#options = options;
-    this.#stats = options.files.inspect(path);
-    this.#ending = this.#endingOf(this.#stats, this.size);
-    this.#lastLine = this.#lastLineOf(this.#stats);
   }
 
-  /** The file's status when it was opened or last refreshed. */
-  get stats(): Stats {
-    return this.#stats;
-  }
-
-  get size(): number {
-    return this.#stats.size;
-  }
-
-  /** Catches up with the file. While it is unchanged, this is one `stat`. */
-  refresh(): Change | undefined {
-    const before = this.#stats;
-    const seen = statOf(this.path);
-    if (isUnchanged(before, seen)) return undefined;
-    const now = seen && isSameFile(before, seen) ? seen : this.#options.files.inspect(this.path);
-    const keeps = (at: number, ending: string) => now === seen && now.size >= at && this.#endingOf(now, at) === ending;
-    const isWhole = keeps(before.size, this.#ending);
-    const appended = isWhole && now.size > before.size;
-    const edit = !isWhole && this.#lastLine && keeps(this.#lastLine.at, this.#lastLine.ending) && this.#lastLine;
-    this.#lastLine = this.#lastLineOf(now);
-    this.#ending = this.#endingOf(now, now.size);
-    this.#stats = now;
-    this.#recent = appended ? [new Map(), this.#recent?.[0]] : undefined;
-    return edit ? { type: 'edited', at: edit.at } : { type: appended ? 'appended' : 'rewritten' };
-  }
-
-  /** A digest of a position at a record's start and of the bytes around it. Appends leave it the same. */
-  seal({ at, state }: Position): string {
-    if (!Number.isSafeInteger(at) || at < 0 || at > this.size) return 'outside';
-    const start = Math.max(0, at - SEAL_BYTES);
-    const bytes = this.bytes(start, Math.min(this.size, at + SEAL_BYTES));
-    // What follows the record's last brace may not have been written yet.
-    const lineEnd = bytes.indexOf(NEWLINE, at - start);
-    const text = bytes.toString('latin1', 0, lineEnd < 0 ? bytes.length : lineEnd).trimEnd();
-    return digest(`${at} ${JSON.stringify(state)} ${text}`);
-  }
-
-  /** Raw bytes, for a bounded look at the head or the tail. */
-  bytes(start: number, end: number): Buffer {
-    return readRange(this.path, this.#stats, start, end);
+  override refresh(): Change | undefined {
+    const change = super.refresh();
+    if (change) this.#recent = change.type === 'appended' ? [new Map(), this.#recent?.[0]] : undefined;
+    return change;
   }
 
   /** The records of a range, newest first. With `containing`, only the lines that hold that text are parsed. */
@@ -114,7 +61,7 @@ export class Journal<R> {
     containing?: string,
   ): AsyncGenerator<Located<R>> {
     const needle = containing ? Buffer.from(containing) : undefined;
-    const file = new OpenFile(this.path, this.#stats, scan);
+    const file = new OpenFile(this.path, this.stats, scan);
     try {
       for (let top = Math.min(end, this.size), pausedAt = top; top > start; ) {
         const inside = needle ? await file.lastIndexOf(needle, start, top) : top - 1;
@@ -145,7 +92,7 @@ export class Journal<R> {
     enough?: (offset: number, lines: number) => boolean,
   ): AsyncGenerator<Located<R>> {
     const top = Math.min(end, this.size);
-    const file = new OpenFile(this.path, this.#stats, scan);
+    const file = new OpenFile(this.path, this.stats, scan);
     try {
       for (let [lineStart, lines] = [start, 0]; lineStart < top && !enough?.(lineStart, lines); lines++) {
         const lineEnd = (await file.indexOf(NEWLINE, lineStart, top)) + 1 || top;
@@ -160,7 +107,7 @@ export class Journal<R> {
 
   /** Tests a few MiB of raw text below an offset against a pattern, newest first, as `Transcript.sift` does. */
   async sift(scan: Scan, pattern: RegExp, below: number): Promise<Sifted> {
-    const file = new OpenFile(this.path, this.#stats, scan);
+    const file = new OpenFile(this.path, this.stats, scan);
     try {
       const top = Math.min(below, this.size);
       const sifted = await file.sift(pattern, Math.max(0, top - SIFT_BYTES), top, this.size);
@@ -220,16 +167,5 @@ export class Journal<R> {
     }
     if (key) this.#recent?.[0].set(key, records);
     return records;
-  }
-
-  #lastLineOf(stats: Stats): { at: number; ending: string } | undefined {
-    if (!this.#options.overwritesLastLine) return undefined;
-    const start = Math.max(0, stats.size - LAST_LINE_BYTES);
-    const found = readRange(this.path, stats, start, stats.size).subarray(0, -1).lastIndexOf(NEWLINE);
-    return found < 0 ? undefined : { at: start + found + 1, ending: this.#endingOf(stats, start + found + 1) };
-  }
-
-  #endingOf(stats: Stats, size: number): string {
-    return readRange(this.path, stats, Math.max(0, size - SEAL_BYTES), size).toString('latin1');
   }
 }
