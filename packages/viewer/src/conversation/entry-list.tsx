@@ -6,6 +6,7 @@ import { useCallback, useEffect, useLayoutEffect, useRef, useState } from 'react
 import { EntryView } from './entry.tsx';
 import { createMemory, Memory } from './memory.ts';
 
+const NEAR_START_PX = 800;
 const NEAR_END_PX = 24;
 
 interface Props {
@@ -55,11 +56,10 @@ export function EntryList({ session, entries, target, older, onPlaceLost }: Prop
     reading.current = list.isAtEnd() ? undefined : entries[rows[rows.length >> 1]?.index ?? -1]?.id;
   });
 
-  const isNearStart = rows[0]?.index === 0;
   useEffect(() => {
     // A failure shows as the source's state, and the next scroll to the start tries again.
-    if (isNearStart && entries.length > 0) older?.().catch(() => undefined);
-  }, [isNearStart, entries, older]);
+    if (scroller.current && scroller.current.scrollTop < NEAR_START_PX) older?.().catch(() => undefined);
+  }, [list.range?.startIndex, list.isScrolling, entries, older]);
 
   return (
     <Memory value={memory}>
