@@ -2,7 +2,7 @@ import { useVirtualizer } from '@tanstack/react-virtual';
 import type { Entry } from '@turntail/core';
 import type { SessionName } from '@turntail/http/client';
 import { ArrowDown } from 'lucide-react';
-import { useCallback, useEffect, useLayoutEffect, useRef, useState } from 'react';
+import { type KeyboardEvent, useCallback, useEffect, useLayoutEffect, useRef, useState } from 'react';
 import { EntryView } from './entry.tsx';
 import { createMemory, Memory } from './memory.ts';
 
@@ -61,10 +61,18 @@ export function EntryList({ session, entries, target, older, onPlaceLost }: Prop
     if (scroller.current && scroller.current.scrollTop < NEAR_START_PX) older?.().catch(() => undefined);
   }, [list.range?.startIndex, list.isScrolling, entries, older]);
 
+  // The browser animates these two keys, and stops short when an entry on the way is measured.
+  const jump = (event: KeyboardEvent) => {
+    if (event.key !== 'Home' && event.key !== 'End') return;
+    event.preventDefault();
+    if (event.key === 'Home') list.scrollToIndex(0);
+    else list.scrollToEnd();
+  };
+
   return (
     <Memory value={memory}>
       {/* biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard must be able to scroll it */}
-      <section className="entries" ref={scroller} tabIndex={0} aria-label="Entries">
+      <section className="entries" ref={scroller} tabIndex={0} aria-label="Entries" onKeyDown={jump}>
         <div style={{ height: list.getTotalSize() }}>
           {rows.map(({ key, index, start }) => {
             const entry = entries[index];

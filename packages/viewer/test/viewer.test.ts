@@ -1,0 +1,211 @@
+import { execFileSync } from 'node:child_process';
+import { existsSync, mkdtempSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { delimiter, join } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { play, prompt, reply, tempHome, tool, undo, writerContext } from '@turntail/testing';
+import { chromium } from 'playwright-core';
+import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
+import { pi } from '../../reader-pi/src/index.ts';
+import { piWriter } from '../../reader-pi/test/writer.ts';
+import { startServer } from '../../turntail/src/serve/server.ts';
+
+const onPath = process.env.PATH.split(delimiter).flatMap((folder) =>
+  ['chromium', 'chromium-browser', 'google-chrome'].map((name) => join(folder, name)),
+);
+const executablePath = process.env.CHROMIUM ?? onPath.find((path) => existsSync(path));
+if (!executablePath)
+  process.stderr.write('Skipped the browser tests: no Chromium on PATH. Install it, or set CHROMIUM.\n');
+
+const chat = (turns) =>
+  Array.from({ length: turns }, (_, n) => [prompt(`Question ${n}.`), reply(`Answer ${n}.`)]).flat();
+
+describe.skipIf(!executablePath)('in Chromium', () => {
+  let browser;
+  let assets;
+  beforeAll(async () => {
+    assets = mkdtempSync(join(tmpdir(), 'turntail-viewer-'));
+    execFileSync(process.execPath, [fileURLToPath(new URL('../build.mjs', import.meta.url))], {
+      env: { ...process.env, VIEWER_OUT: assets },
+    });
+    browser = await chromium.launch({ executablePath });
+  }, 120_000);
+  afterAll(async () => {
+    await browser?.close();
+    rmSync(assets, { recursive: true, force: true });
+  }, 60_000);
+
+  async function open(script, viewport = { width: 1280, height: 800 }) {
+    const context = writerContext(tempHome());
+    const writer = piWriter(context);
+    const add = (...actions) => {
+      play(writer, context, actions);
+      context.disk.flush();
+    };
+    add(...script);
+    const serve = async (port) => {
+      const server = await startServer({
+        readers: [pi({ home: context.home })],
+        assets,
+        token: 'key',
+        host: '127.0.0.1',
+        port,
+      });
+      onTestFinished(server.close);
+      return server;
+    };
+    const server = await serve(0);
+    const page = await browser.newPage({ viewport });
+    onTestFinished(() => page.close());
+    await page.goto(server.link);
+    await page.locator('.sidebar li a').click();
+    await page.locator('article').first().waitFor();
+    const entry = (text) => page.locator('article', { hasText: text });
+    return { page, add, writer, serve, server, entry };
+  }
+
+  test('follows an append, and changes a call in place when its result arrives', async () => {
+    const { page, add, writer, entry } = await open(chat(60));
+    writer.call([{ id: 'c1', command: 'make' }]);
+    add();
+    await page.getByRole('button', { name: /make.*Running/ }).click();
+    writer.result('c1', 'No rule', true);
+    add(...chat(2), reply('Finally'));
+    await entry(/Failed.*No rule/s).waitFor();
+    await expect.poll(async () => (await entry('Finally').boundingBox()).y, { timeout: 20_000 }).toBeLessThan(800);
+  });
+
+  test("keeps one's place while paging back through 5,000 entries", async () => {
+    const { page } = await open(chat(2500));
+    const { drift, mounted, pages } = await page.evaluate(async () => {
+      const list = document.querySelector('.entries');
+      const frame = () => new Promise(requestAnimationFrame);
+      const all = () => [...list.querySelectorAll('article')];
+      const seen = { drift: 0, mounted: 0, pages: 0 };
+      // The earlier page is held back until the place has been noted.
+      const send = window.fetch;
+      let release;
+      window.fetch = async (url, init) => {
+        if (url.endsWith('/older'))
+          await new Promise((resolve) => {
+            release = resolve;
+          });
+        return send(url, init);
+      };
+      for (;;) {
+        do {
+          list.scrollTop = 0;
+          await frame();
+          await frame();
+        } while (list.scrollTop > 0 || !list.querySelector('[data-index="0"]'));
+        const [first] = all();
+        if (first.textContent === 'Question 0.') return seen;
+        const { top } = first.getBoundingClientRect();
+        while (!release) await frame();
+        release = release();
+        while (first.parentElement.dataset.index === '0' && first.isConnected) await frame();
+        await frame();
+        await frame();
+        seen.drift = Math.max(seen.drift, Math.abs(first.getBoundingClientRect().top - top));
+        seen.mounted = Math.max(seen.mounted, all().length);
+        seen.pages++;
+      }
+    });
+    expect(pages).toBe(62);
+    expect(drift).toBeLessThan(2);
+    expect(mounted).toBeLessThan(32);
+  });
+
+  test('keeps an open row and its sideways scroll while it is unmounted', async () => {
+    const { page } = await open([...chat(35), tool({ command: 'cat', output: 'wide '.repeat(200) })]);
+    const output = page.locator('pre', { hasText: 'wide' });
+    await page.getByRole('button', { name: /cat/ }).click();
+    await output.evaluate(
+      (pre) => new Promise((resolve) => Object.assign(pre, { onscroll: resolve, scrollLeft: 150 })),
+    );
+    await page.locator('.entries').press('Home');
+    await output.waitFor({ state: 'detached' });
+    await page.getByRole('button', { name: 'Latest' }).click();
+    expect(await output.evaluate((pre) => pre.scrollLeft)).toBe(150);
+  });
+
+  test('returns to the entry being read when a reset leaves it out', async () => {
+    const { page, add, entry, server, serve } = await open(chat(30));
+    await page.locator('.entries').press('Home');
+    await entry('Question 0.').waitFor();
+    server.close();
+    add(...chat(50));
+    await serve(Number(new URL(server.link).port));
+    expect(await page.locator('article[aria-current=true]').textContent()).toMatch(/ \d\.$/);
+  });
+
+  test('drops a turn that is undone', async () => {
+    const { page, add, entry } = await open(chat(2));
+    add(undo(1, 'Instead'));
+    await entry('Instead').waitFor();
+    expect(await page.locator('article').allTextContents()).toEqual(['Question 0.', 'Answer 0.', 'Instead']);
+  });
+
+  test('reconnects after the server restarts', async () => {
+    const { page, add, entry, server, serve } = await open(chat(1));
+    server.close();
+    await page.getByText('Disconnected').waitFor();
+    add(prompt('Meanwhile'));
+    await serve(Number(new URL(server.link).port));
+    await entry('Meanwhile').waitFor();
+    expect(await page.locator('article').count()).toBe(3);
+  });
+
+  test('searches, and opens a hit in its context', async () => {
+    const { page, entry } = await open(chat(300));
+    await page.keyboard.press('Control+f');
+    await page.getByLabel('Search for').fill('answer 70.');
+    await page.locator('aside li a').click();
+    await entry('Question 71.').waitFor();
+    expect(await page.locator('article[aria-current=true]').textContent()).toBe('Answer 70.');
+  });
+
+  test('fits a phone, one pane at a time', async () => {
+    const { page } = await open([prompt('x'.repeat(300)), reply(`\`\`\`\n${'wide '.repeat(80)}\n\`\`\``)], {
+      width: 390,
+      height: 844,
+    });
+    expect(await page.locator('.sidebar').isVisible()).toBe(false);
+    expect(
+      await page.evaluate(() =>
+        [document.documentElement, document.querySelector('.entries')].map((box) => box.scrollWidth),
+      ),
+    ).toEqual([390, 390]);
+    await page.getByLabel('All sessions').click();
+    await page.locator('.sidebar').waitFor();
+  });
+
+  test('shows HTML in a title, prompt, reply and output as text', async () => {
+    const html = '<img src=x onerror="window.ran=1"><script>window.ran=1</script>';
+    const { page, entry } = await open([
+      prompt(html),
+      tool({ command: 'cat', output: html }),
+      reply(`${html}\n\n[a](javascript:ran=1) ![b](/icon.svg) &copy;`),
+    ]);
+    await page.getByRole('button', { name: /cat/ }).click();
+    expect(await entry(html).count()).toBe(3);
+    expect(await page.locator('header h1').textContent()).toBe(html);
+    expect(await page.locator('main img, main script, article a, .rows img').count()).toBe(0);
+    expect(await page.evaluate(() => window.ran)).toBeUndefined();
+  });
+
+  test('refuses requests without the token, or with a foreign Host or Origin', async () => {
+    const { page, server } = await open(chat(1));
+    const status = async (headers) =>
+      (await page.request.get(new URL('/api/sessions', server.link).href, { headers })).status();
+    const Authorization = 'Bearer key';
+    expect(await status({ Authorization })).toBe(200);
+    expect(await status({})).toBe(401);
+    expect(await status({ Authorization, Host: 'foreign.example' })).toBe(403);
+    expect(await status({ Authorization, Origin: 'http://foreign.example' })).toBe(403);
+    await page.evaluate(() => localStorage.clear());
+    await page.reload();
+    await page.getByText('Open the link').first().waitFor();
+    expect(await page.locator('article').count()).toBe(0);
+  });
+});
