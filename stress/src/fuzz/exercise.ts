@@ -23,6 +23,10 @@ export interface Tally {
   faults: string[];
 }
 
+/** A refusal that only wraps a slip in our own code is no refusal. */
+const bugBehind = ({ cause }: HistoryError): Error | undefined =>
+  cause instanceof TypeError || cause instanceof RangeError ? cause : undefined;
+
 async function drain(items: AsyncIterable<unknown>): Promise<void> {
   let steps = 0;
   for await (const item of items) {
@@ -61,8 +65,9 @@ export async function exercise({ home, provider, ids }: DamagedStore, random: Ra
       tally.results++;
       return result;
     } catch (error) {
-      if (error instanceof HistoryError) tally.refusals++;
-      else tally.faults.push(((error as Error).stack ?? String(error)).split('\n', 4).join('\n'));
+      const fault = error instanceof HistoryError ? bugBehind(error) : error;
+      if (fault === undefined) tally.refusals++;
+      else tally.faults.push(((fault as Error).stack ?? String(fault)).split('\n', 4).join('\n'));
       return undefined;
     }
   }

@@ -3,9 +3,8 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { createFeed, createHistory } from 'turntail';
-import { PROVIDERS } from '../../../benchmarks/src/providers.ts';
 import { seeded } from '../random.ts';
-import { startAgent } from './agent.ts';
+import { startCrowd } from './crowd.ts';
 import { risesIn, type Sample, sample } from './gauges.ts';
 import { startViewer, type Viewer } from './viewer.ts';
 
@@ -13,7 +12,6 @@ const SESSIONS = 200;
 const VIEWERS = 300;
 const SAMPLES = 30;
 const STEP_MS = 50;
-const WRITES_PER_STEP = 3;
 const SETTLE_MS = 30_000;
 
 /** The viewers that still differ from a cold read when they have had time to catch up. */
@@ -34,37 +32,32 @@ async function stragglers(viewers: { provider: string; viewer: Viewer }[], home:
 export async function soak({ minutes, seed }: { minutes: number; seed: number }): Promise<boolean> {
   const home = realpathSync(mkdtempSync(join(tmpdir(), 'turntail-soak-')));
   const random = seeded(seed);
-  const writers = Object.entries(PROVIDERS);
-  const agents = Array.from({ length: Math.ceil(SESSIONS / writers.length) }, () => writers)
-    .flat()
-    .slice(0, SESSIONS)
-    .map(([provider, { writer }], index) => startAgent(provider, writer, home, index, random));
+  const crowd = await startCrowd(home, seed, SESSIONS);
 
   const history = createHistory({ home });
   const feed = createFeed({ limits: { sources: SESSIONS, viewers: VIEWERS } });
   const total = { viewers: 0, updates: 0 };
-  function arrive({ provider, id } = random.pick(agents)) {
+  function arrive({ provider, id } = random.pick(crowd.sessions)) {
     total.viewers++;
     return { provider, viewer: startViewer(feed, history.reader(provider), id, () => total.updates++) };
   }
-  const viewers = Array.from({ length: VIEWERS }, (_, index) => arrive(agents[index]));
+  const viewers = Array.from({ length: VIEWERS }, (_, index) => arrive(crowd.sessions[index]));
 
   console.log(`Soaking ${SESSIONS} sessions with seed ${seed}.`);
   const began = Date.now();
   const samples: Sample[] = [];
   while (samples.length < SAMPLES) {
-    for (let count = 0; count < WRITES_PER_STEP; count++) random.pick(agents).step();
     viewers.splice(random.below(VIEWERS), 1)[0]?.viewer.close();
     const newcomer = arrive();
     viewers.push(newcomer);
     // On a busy machine, arrivals would otherwise outrun the feed, and the gauges would measure that queue.
-    await Promise.all([newcomer.viewer.ready, sleep(STEP_MS)]);
+    await Promise.all([newcomer.viewer.ready, crowd.step(), sleep(STEP_MS)]);
     if (Date.now() - began < ((samples.length + 1) * minutes * 60_000) / SAMPLES) continue;
     samples.push(sample());
     console.log(`${Math.round((Date.now() - began) / 1000)} s`, JSON.stringify({ ...samples.at(-1), ...total }));
   }
 
-  for (const agent of agents) agent.finish();
+  await crowd.finish();
   const faults = [...risesIn(samples), ...(await stragglers(viewers, home))];
   feed.close();
   history.close();
