@@ -3,6 +3,7 @@
 import type { Leaf, Position, Scan } from '../provider.ts';
 import { aside } from '../scan.ts';
 import type { Journal, Located, Range } from './journal.ts';
+import { Stride } from './stride.ts';
 
 /** A record's place in the tree. */
 export interface Link {
@@ -53,11 +54,13 @@ export async function* ancestors<R>(
   from?: Position,
 ): AsyncGenerator<Located<R> & { position?: Position }> {
   const find = (id: string, range: Range) => findRecord(journal, rules.link, scan, id, range);
-  let earlier = journal.backward(scan, { end: from?.at });
+  const stride = scan.wants === 'links' ? new Stride(rules.link) : undefined;
+  const below = (end: number | undefined) => journal.backward(scan, { end, passOver: stride?.take });
+  let earlier = below(from?.at);
 
   async function jumpTo(node: TreeNode<R>): Promise<TreeNode<R>> {
     await earlier.return(undefined);
-    earlier = journal.backward(scan, { end: node.start });
+    earlier = below(node.start);
     return node;
   }
 
@@ -76,9 +79,11 @@ export async function* ancestors<R>(
   }
 
   /** A node's parent, and the range that is passed over on the way to it. */
-  async function parentOf(child: TreeNode<R>): Promise<{ parent?: TreeNode<R>; gap?: Required<Range> }> {
-    if (child.parent === null) return {};
+  async function parentOf(node: TreeNode<R>): Promise<{ parent?: TreeNode<R>; gap?: Required<Range> }> {
+    if (node.parent === null) return {};
+    stride?.begin(node);
     const nearest = await previous();
+    const child = stride?.end() ?? node;
     if (child.parent === undefined || nearest?.id === child.parent || (await rules.isLate?.(child))) {
       return { parent: nearest };
     }
@@ -115,7 +120,7 @@ export async function* ancestors<R>(
         yield { record: node.record, start: node.start, end: node.end, position: { at: node.start } };
       }
       const { parent, gap } = step ?? (await parentOf(node));
-      if (parent && gap && rules.between) {
+      if (parent && gap && rules.between && !stride) {
         // Where records were written twice, the first copies lie between the second ones and their parent.
         const original = await find(node.id, gap);
         yield* rules.between({ start: gap.start, end: original?.start ?? gap.end }, parent);

@@ -54,10 +54,13 @@ export class Journal<R> extends TrackedFile {
     return change;
   }
 
-  /** The records of a range, newest first. With `containing`, only the lines that hold that text are parsed. */
+  /**
+   * The records of a range, newest first. With `containing`, only the lines that hold that text are parsed.
+   * A record that `passOver` takes is not yielded, which saves the promises of doing so.
+   */
   async *backward(
     scan: Scan,
-    { start = 0, end = this.size }: Range = {},
+    { start = 0, end = this.size, passOver }: Range & { passOver?(located: Located<R>): boolean } = {},
     containing?: string,
   ): AsyncGenerator<Located<R>> {
     const needle = containing ? Buffer.from(containing) : undefined;
@@ -78,7 +81,8 @@ export class Journal<R> extends TrackedFile {
           (file.lastBuffered(NEWLINE, start, inside) ?? (await file.lastIndexOf(NEWLINE, start, inside))) + 1 || start;
         scan.bytes += top - lineStart;
         top = lineStart;
-        for (const located of this.#decode(file, scan, lineStart, lineEnd).toReversed()) yield located;
+        for (const located of this.#decode(file, scan, lineStart, lineEnd).toReversed())
+          if (!passOver?.(located)) yield located;
       }
     } finally {
       file.close();

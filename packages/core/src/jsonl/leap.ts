@@ -6,8 +6,8 @@ import { aside } from '../scan.ts';
 const LEAST_BYTES = 256 * 1024;
 /** About what can be skimmed between two turns of the event loop. */
 const MOST_BYTES = 8 * 1024 * 1024;
-/** How many records short of the furthest one to try to land, in turn. */
-const RUN_UPS = [4, 32, 256];
+/** How many positions short of the furthest one to try to land, in turn. */
+const RUN_UPS = [1, 4, 16];
 
 /** Implements `Transcript.leap` for a journal whose provider can follow its branch by links alone. */
 export async function leap(
@@ -21,7 +21,7 @@ export async function leap(
   const passed: Position[] = [];
   for await (const part of parts(aside(scan, 'links'), from)) {
     if ('role' in part) continue;
-    if (part.at < above || (from.at - part.at > MOST_BYTES && passed.length > 256)) break;
+    if (part.at < above || (from.at - part.at > MOST_BYTES && passed.length > 16)) break;
     passed.push(part);
   }
 
