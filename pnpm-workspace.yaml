@@ -13,4 +13,4 @@ onlyBuiltDependencies:
 packageExtensions:
   turntail@0.0.0-git:
     dependencies:
-      '@turntail/testing': workspace:*
+      "@turntail/testing": workspace:*
