@@ -1,68 +1,9 @@
-import { execFileSync } from 'node:child_process';
-import { existsSync, mkdtempSync, rmSync } from 'node:fs';
-import { tmpdir } from 'node:os';
-import { delimiter, join } from 'node:path';
-import { fileURLToPath } from 'node:url';
-import { play, prompt, reply, tempHome, tool, undo, writerContext } from '@turntail/testing';
-import { chromium } from 'playwright-core';
-import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
-import { pi } from '../../reader-pi/src/index.ts';
-import { piWriter } from '../../reader-pi/test/writer.ts';
-import { startServer } from '../../turntail/src/serve/server.ts';
+import { prompt, reply, tool, undo } from '@turntail/testing';
+import { describe, expect, test } from 'vitest';
+import { chat, hasChromium, PHONE, useBrowser } from './browser.ts';
 
-const onPath = process.env.PATH.split(delimiter).flatMap((folder) =>
-  ['chromium', 'chromium-browser', 'google-chrome'].map((name) => join(folder, name)),
-);
-const executablePath = process.env.CHROMIUM ?? onPath.find((path) => existsSync(path));
-if (!executablePath)
-  process.stderr.write('Skipped the browser tests: no Chromium on PATH. Install it, or set CHROMIUM.\n');
-
-const chat = (turns) =>
-  Array.from({ length: turns }, (_, n) => [prompt(`Question ${n}.`), reply(`Answer ${n}.`)]).flat();
-
-describe.skipIf(!executablePath)('in Chromium', () => {
-  let browser;
-  let assets;
-  beforeAll(async () => {
-    assets = mkdtempSync(join(tmpdir(), 'turntail-viewer-'));
-    execFileSync(process.execPath, [fileURLToPath(new URL('../build.mjs', import.meta.url))], {
-      env: { ...process.env, VIEWER_OUT: assets },
-    });
-    browser = await chromium.launch({ executablePath });
-  }, 120_000);
-  afterAll(async () => {
-    await browser?.close();
-    rmSync(assets, { recursive: true, force: true });
-  }, 60_000);
-
-  async function open(script, viewport = { width: 1280, height: 800 }) {
-    const context = writerContext(tempHome());
-    const writer = piWriter(context);
-    const add = (...actions) => {
-      play(writer, context, actions);
-      context.disk.flush();
-    };
-    add(...script);
-    const serve = async (port) => {
-      const server = await startServer({
-        readers: [pi({ home: context.home })],
-        assets,
-        token: 'key',
-        host: '127.0.0.1',
-        port,
-      });
-      onTestFinished(server.close);
-      return server;
-    };
-    const server = await serve(0);
-    const page = await browser.newPage({ viewport });
-    onTestFinished(() => page.close());
-    await page.goto(server.link);
-    await page.locator('.sidebar li a').click();
-    await page.locator('article').first().waitFor();
-    const entry = (text) => page.locator('article', { hasText: text });
-    return { page, add, writer, serve, server, entry };
-  }
+describe.skipIf(!hasChromium)('in Chromium', () => {
+  const { open } = useBrowser();
 
   test('follows an append, and changes a call in place when its result arrives', async () => {
     const { page, add, writer, entry } = await open(chat(60));
@@ -166,10 +107,7 @@ describe.skipIf(!executablePath)('in Chromium', () => {
   });
 
   test('fits a phone, one pane at a time', async () => {
-    const { page } = await open([prompt('x'.repeat(300)), reply(`\`\`\`\n${'wide '.repeat(80)}\n\`\`\``)], {
-      width: 390,
-      height: 844,
-    });
+    const { page } = await open([prompt('x'.repeat(300)), reply(`\`\`\`\n${'wide '.repeat(80)}\n\`\`\``)], PHONE);
     expect(await page.locator('.sidebar').isVisible()).toBe(false);
     expect(
       await page.evaluate(() =>

@@ -43,6 +43,20 @@ export function EntryList({ session, entries, target, older, onPlaceLost }: Prop
     else list.scrollToEnd();
   }, []);
 
+  // A notice or the plan can take room from the list, which would leave it short of its end and no longer following.
+  useEffect(() => {
+    const element = scroller.current;
+    if (!element) return;
+    let height = element.clientHeight;
+    const observer = new ResizeObserver(() => {
+      const wasAtEnd = element.scrollHeight - element.scrollTop - height <= NEAR_END_PX;
+      if (wasAtEnd && element.clientHeight < height) element.scrollTop = element.scrollHeight;
+      height = element.clientHeight;
+    });
+    observer.observe(element);
+    return () => observer.disconnect();
+  }, []);
+
   const reading = useRef<string>(undefined);
   useEffect(() => {
     const id = reading.current;

@@ -51,7 +51,7 @@ export function ToolRow({ call, session }: { call: ToolCall; session: SessionNam
       <button type="button" aria-expanded={isOpen} onClick={toggle}>
         <Icon />
         <b>{call.name}</b>
-        <code className="clip">{call.title}</code>
+        <code className="clip">{call.title !== call.name && call.title}</code>
         <span className="outcome">{OUTCOMES[call.status]}</span>
       </button>
       {isOpen && (

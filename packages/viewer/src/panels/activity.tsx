@@ -8,6 +8,9 @@ import { Panel } from './panel.tsx';
 const ACTIONS: Action[] = ['search', 'read', 'edit', 'exec', 'verify', 'other'];
 const [MOST_COLUMNS, MOST_ROWS] = [40, 10];
 
+/** A summary is the call, followed by counts that the panel draws instead. */
+const callOf = ({ summary }: TraceEvent) => summary.replace(/ -> \d+ targets, \d+ outside( error)?$/, '');
+
 /** A lane for each action, with the calls in their order. A long session shares each column among several. */
 function Timeline({ events }: { events: TraceEvent[] }) {
   const size = Math.ceil(events.length / MOST_COLUMNS);
@@ -22,7 +25,7 @@ function Timeline({ events }: { events: TraceEvent[] }) {
         return (
           <i
             key={column[0]?.seq}
-            title={own[0]?.summary}
+            title={own[0] && callOf(own[0])}
             data-mark={own.some(({ isError }) => isError) ? 'error' : own.length > 0}
           />
         );
@@ -77,10 +80,10 @@ export function ActivityPanel({ session, onClose }: { session: SessionName; onCl
             </p>
           ))}
           {errors.length > 0 && <h3>Latest errors</h3>}
-          {errors.slice(-MOST_ROWS).map(({ seq, summary }) => (
-            <p className="line bad" key={seq}>
-              <code className="clip" title={summary}>
-                {summary.replace(/ -> \d+ targets.*$/, '')}
+          {errors.slice(-MOST_ROWS).map((event) => (
+            <p className="line bad" key={event.seq}>
+              <code className="clip" title={callOf(event)}>
+                {callOf(event)}
               </code>
             </p>
           ))}

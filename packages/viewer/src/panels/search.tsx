@@ -24,7 +24,8 @@ function Marked({ text, query }: { text: string; query: string }) {
 export function SearchPanel({ session, onClose }: { session?: SessionName; onClose(): void }) {
   const [query, setQuery] = useState('');
   const [technical, setTechnical] = useState(false);
-  const [scope, setScope] = useState(session ? 'Session' : 'Everything');
+  const [chosen, setScope] = useState(session ? 'Session' : 'Everything');
+  const scope = session ? chosen : 'Everything';
   const cwd = useAnswer(useCallback(async (signal) => session && client.session(session, { signal }), [session])).value
     ?.cwd;
   const scopes = { Session: session && { session }, Directory: cwd ? { cwd } : undefined, Everything: {} };
@@ -58,7 +59,7 @@ export function SearchPanel({ session, onClose }: { session?: SessionName; onClo
           <input type="checkbox" checked={technical} onChange={() => setTechnical(!technical)} /> Include tool calls
         </label>
       </div>
-      {(found.isRunning || found.cursor !== undefined) && (
+      {found.isRunning !== undefined && (
         <div className="bar meta">
           <span role="status">
             {found.isRunning && 'Searching… '}Hits: {found.hits.length} · sessions searched: {found.sessions}
@@ -69,7 +70,7 @@ export function SearchPanel({ session, onClose }: { session?: SessionName; onClo
               Stop
             </button>
           ) : (
-            found.cursor && (
+            found.cursor !== null && (
               <button type="button" onClick={found.more}>
                 Find more
               </button>

@@ -1,4 +1,4 @@
-import type { Turn, View } from '@turntail/core';
+import type { TextPiece, Turn, View } from '@turntail/core';
 import type { SessionName } from '@turntail/http/client';
 import { Check, Copy } from 'lucide-react';
 import { useCallback, useState } from 'react';
@@ -7,10 +7,22 @@ import { Link } from '../route.tsx';
 import { useAnswer } from '../use-answer.ts';
 import { isCovering, Panel } from './panel.tsx';
 
+/** A turn holds only the start of a long prompt, so the whole is read in pieces. */
+async function wholePrompt(session: SessionName, entry: string): Promise<Blob> {
+  const pieces: string[] = [];
+  for (let offset: number | null = 0; offset !== null; ) {
+    const piece: TextPiece = await client.text(session, { entry, offset });
+    pieces.push(piece.text);
+    offset = piece.next;
+  }
+  return new Blob(pieces, { type: 'text/plain' });
+}
+
 /** A session's turns as they were when the panel opened, newest first. */
 export function TurnsPanel({ session, view, onClose }: { session: SessionName; view?: View; onClose(): void }) {
   const [filter, setFilter] = useState('');
   const [copied, setCopied] = useState<string>();
+  const [failure, setFailure] = useState<string>();
   const [{ later, cursor }, setPlace] = useState<{ later: Turn[]; cursor?: string | null }>({ later: [] });
   const { value, error } = useAnswer(
     useCallback(
@@ -22,7 +34,14 @@ export function TurnsPanel({ session, view, onClose }: { session: SessionName; v
     ),
   );
   const shown = value?.later.filter(({ prompt }) => prompt.toLowerCase().includes(filter.toLowerCase()));
-  const copy = ({ id, prompt }: Turn) => navigator.clipboard.writeText(prompt).then(() => setCopied(id));
+  const copy = ({ id }: Turn) => {
+    setFailure(undefined);
+    // Safari allows a write only during the click, so the item holds a promise.
+    navigator.clipboard.write([new ClipboardItem({ 'text/plain': wholePrompt(session, id) })]).then(
+      () => setCopied(id),
+      ({ message }: Error) => setFailure(`The prompt was not copied. ${message}`),
+    );
+  };
 
   return (
     <Panel title="Turns" onClose={onClose}>
@@ -33,9 +52,9 @@ export function TurnsPanel({ session, view, onClose }: { session: SessionName; v
         value={filter}
         onChange={(event) => setFilter(event.target.value)}
       />
-      {error && (
+      {(error ?? failure) && (
         <p className="warning" role="alert">
-          {error}
+          {error ?? failure}
         </p>
       )}
       <ul className="rows">
@@ -49,7 +68,7 @@ export function TurnsPanel({ session, view, onClose }: { session: SessionName; v
                   .join(' · ') || 'No tools'}
               </span>
             </Link>
-            {isSecureContext && (
+            {isSecureContext && turn.prompt && (
               <button
                 type="button"
                 className="icon"
@@ -62,6 +81,7 @@ export function TurnsPanel({ session, view, onClose }: { session: SessionName; v
             )}
           </li>
         ))}
+        {filter && shown?.length === 0 && <li className="note">No turn matches.</li>}
         {value?.cursor && (
           <li className="note">
             <button type="button" onClick={() => setPlace(value)}>

@@ -10,7 +10,9 @@ interface Progress {
   hits: Hit[];
   sessions: number;
   skipped: number;
+  /** Null once everything has been searched. */
   cursor?: string | null;
+  /** Absent until a search starts. */
   isRunning?: boolean;
   error?: string;
 }

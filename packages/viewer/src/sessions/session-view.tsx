@@ -7,6 +7,7 @@ import { client } from '../client.ts';
 import { EntryList } from '../conversation/entry-list.tsx';
 import { Excerpt } from '../conversation/excerpt.tsx';
 import { Plan } from '../conversation/plan.tsx';
+import { Skipped } from '../conversation/skipped.tsx';
 import { ActivityPanel } from '../panels/activity.tsx';
 import { TurnsPanel } from '../panels/turns.tsx';
 import { Link, navigate } from '../route.tsx';
@@ -106,6 +107,7 @@ export function SessionView({ session, view, at, panel, setPanel }: Props) {
           </p>
         )}
         {held.isFull && <p className="warning">Earlier entries do not fit here. Reach them through Turns or Search.</p>}
+        <Skipped {...{ session, view, at }} />
         {at ? (
           <Excerpt key={`${view} ${at}`} {...{ session, view, at }} />
         ) : held.entries.length > 0 ? (

@@ -1,0 +1,76 @@
+import { execFileSync } from 'node:child_process';
+import { existsSync, mkdtempSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { delimiter, join } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { play, prompt, reply, tempHome, writerContext } from '@turntail/testing';
+import { chromium } from 'playwright-core';
+import { afterAll, beforeAll, onTestFinished } from 'vitest';
+import { pi } from '../../reader-pi/src/index.ts';
+import { piWriter } from '../../reader-pi/test/writer.ts';
+import { startServer } from '../../turntail/src/serve/server.ts';
+
+const onPath = process.env.PATH.split(delimiter).flatMap((folder) =>
+  ['chromium', 'chromium-browser', 'google-chrome'].map((name) => join(folder, name)),
+);
+const executablePath = process.env.CHROMIUM ?? onPath.find((path) => existsSync(path));
+export const hasChromium = Boolean(executablePath);
+if (!hasChromium)
+  process.stderr.write('Skipped the browser tests: no Chromium on PATH. Install it, or set CHROMIUM.\n');
+
+const DESKTOP = { width: 1280, height: 800 };
+export const PHONE = { width: 390, height: 844 };
+
+export const chat = (turns) =>
+  Array.from({ length: turns }, (_, n) => [prompt(`Question ${n}.`), reply(`Answer ${n}.`)]).flat();
+
+/** Builds the viewer and starts Chromium for the current suite. */
+export function useBrowser() {
+  let browser;
+  let assets;
+  beforeAll(async () => {
+    assets = mkdtempSync(join(tmpdir(), 'turntail-viewer-'));
+    execFileSync(process.execPath, [fileURLToPath(new URL('../build.mjs', import.meta.url))], {
+      env: { ...process.env, VIEWER_OUT: assets },
+    });
+    browser = await chromium.launch({ executablePath });
+  }, 120_000);
+  afterAll(async () => {
+    await browser?.close();
+    rmSync(assets, { recursive: true, force: true });
+  }, 60_000);
+
+  /** Serves a reader, and shows its session list. */
+  async function visit(createReader, viewport = DESKTOP) {
+    const serve = async (port) => {
+      const server = await startServer({ readers: [createReader()], assets, token: 'key', host: '127.0.0.1', port });
+      onTestFinished(server.close);
+      return server;
+    };
+    const server = await serve(0);
+    const page = await browser.newPage({ viewport });
+    onTestFinished(() => page.close());
+    await page.goto(server.link);
+    const entry = (text) => page.locator('article', { hasText: text });
+    const choose = async (title = '') => {
+      await page.locator('.sidebar li a', { hasText: title }).click();
+      await page.locator('article').first().waitFor();
+    };
+    return { page, serve, server, entry, choose };
+  }
+
+  /** Writes a script as a Pi session, and opens it. */
+  async function open(script, viewport) {
+    const context = writerContext(tempHome());
+    const writer = piWriter(context);
+    const add = (...actions) => {
+      play(writer, context, actions);
+      context.disk.flush();
+    };
+    add(...script);
+    const shown = await visit(() => pi({ home: context.home }), viewport);
+    await shown.choose();
+    return { ...shown, add, writer };
+  }
+  return { visit, open };
+}
