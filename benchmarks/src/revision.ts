@@ -1,5 +1,5 @@
 import { execFileSync } from 'node:child_process';
-import { mkdirSync } from 'node:fs';
+import { mkdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 
@@ -15,6 +15,10 @@ export function buildRevision(ref: string, folder: string): string {
   mkdirSync(checkout);
   run(CHECKOUT, 'git', 'archive', '--output', archive, '--end-of-options', ref);
   run(checkout, 'tar', '-xf', archive);
-  run(checkout, process.execPath, 'scripts/setup.mjs');
+  const { packageManager }: { packageManager: string } = JSON.parse(
+    readFileSync(join(checkout, 'package.json'), 'utf8'),
+  );
+  run(checkout, 'npx', '--yes', packageManager, 'install', '--frozen-lockfile');
+  run(checkout, 'npx', '--yes', packageManager, '--recursive', 'run', 'build', '--no-dts');
   return checkout;
 }
