@@ -170,8 +170,11 @@ export interface Scan {
   bytes: number;
   /** Set when something shows that the entries may not be the branch that the agent would resume. */
   unverified: boolean;
-  /** What the caller will look at, if not everything: `text` needs no call's input or output, `links` only positions. */
-  readonly wants?: 'text' | 'links';
+  /**
+   * What the caller will look at, if not everything. `text` needs no call's input or output, `links` needs no message's
+   * content, and `positions` needs only some of the positions along the branch.
+   */
+  readonly wants?: 'text' | 'links' | 'positions';
   /** Set only by a caller that surveys a store. Call it with `?.` for each record, known or not, and each version. */
   readonly observe?: Observer;
   /** Set while one page is read. That is short and never waits on the host, so a store may hold a snapshot for it. */

@@ -54,7 +54,7 @@ export async function* ancestors<R>(
   from?: Position,
 ): AsyncGenerator<Located<R> & { position?: Position }> {
   const find = (id: string, range: Range) => findRecord(journal, rules.link, scan, id, range);
-  const stride = scan.wants === 'links' ? new Stride(rules.link) : undefined;
+  const stride = scan.wants === 'positions' ? new Stride(rules.link) : undefined;
   const below = (end: number | undefined) => journal.backward(scan, { end, passOver: stride?.take });
   let earlier = below(from?.at);
 

@@ -158,7 +158,9 @@ export class Journal<R> extends TrackedFile {
       if (decodeText) return [{ record: decodeText(textOf(file.slice(start, end))), start, end }];
       const line = file.slice(start, end);
       const skimmed =
-        endsInBrace(line) && !scan.observe ? this.#options.skim?.(line, scan.wants === 'links') : undefined;
+        endsInBrace(line) && !scan.observe
+          ? this.#options.skim?.(line, scan.wants === 'links' || scan.wants === 'positions')
+          : undefined;
       if (skimmed !== undefined) return [{ record: skimmed, start, end: end - NEWLINE.length }];
       const { pieces, damaged } = parseLine(line, terminated);
       if (damaged) scan.note('damaged_record');

@@ -19,7 +19,7 @@ export async function leap(
 ): Promise<Position | undefined> {
   if (from.at - above < LEAST_BYTES) return undefined;
   const passed: Position[] = [];
-  for await (const part of parts(aside(scan, 'links'), from)) {
+  for await (const part of parts(aside(scan, 'positions'), from)) {
     if ('role' in part) continue;
     if (part.at < above || (from.at - part.at > MOST_BYTES && passed.length > 16)) break;
     passed.push(part);

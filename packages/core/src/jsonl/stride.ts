@@ -3,7 +3,7 @@ import type { Located } from './journal.ts';
 
 const MOST_NODES = 16;
 
-/** For a walk that wants links alone: passes over a run of records, each the parent of the next, in one step. */
+/** For a walk that wants positions alone: passes over a run of records, each the parent of the next, in one step. */
 export class Stride<R> {
   readonly #linkOf: TreeRules<R>['link'];
   #reached?: TreeNode<R>;
