@@ -84,7 +84,7 @@ export async function* ancestors<R>(
     stride?.begin(node);
     const nearest = await previous();
     const child = stride?.end() ?? node;
-    if (child.parent === undefined || nearest?.id === child.parent || (await rules.isLate?.(child))) {
+    if (typeof child.parent !== 'string' || nearest?.id === child.parent || (await rules.isLate?.(child))) {
       return { parent: nearest };
     }
     const parent = nearest && (await find(child.parent, { end: nearest.start }));
