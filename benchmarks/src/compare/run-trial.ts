@@ -20,14 +20,7 @@ export interface Entrant {
 
 function runOnce({ trial, job, answer, fresh }: Entrant): Result {
   const program = fileURLToPath(new URL('trial-process.js', import.meta.url));
-  const command = [
-    process.execPath,
-    '--max-old-space-size=8192',
-    program,
-    trial,
-    JSON.stringify(job),
-    String(fresh ? 0 : BUDGET_MS),
-  ];
+  const command = [process.execPath, program, trial, JSON.stringify(job), String(fresh ? 0 : BUDGET_MS)];
   const start = performance.now();
   // A child's peak memory starts at its parent's, so a shell stands between them. The peers find their store by HOME.
   const output = execFileSync('sh', ['-c', '"$@"; exit $?', 'sh', ...command], {
