@@ -7,7 +7,7 @@ const REQUIRED = {
   messages: ['id', 'session_id', 'role', 'content', 'timestamp'],
 };
 
-/** All the SQL that this reader runs, for one schema. */
+/** The SQL of every read, for one schema. */
 export type Queries = ReturnType<typeof writeQueries>;
 
 /** By the set of columns, which is one object for as long as the schema stays the same. */
@@ -90,4 +90,10 @@ function writeQueries(snapshot: Snapshot) {
         WHEN json_valid(${calls}) THEN coalesce(${calls} ->> '$[0].id', ${calls} ->> '$[0].name') END AS firstCall
       FROM messages WHERE id = :id`,
   };
+}
+
+/** The number that Hermes gives its schema. It is only for reports. */
+export function schemaVersionOf(snapshot: Snapshot): unknown {
+  if (!snapshot.columns('schema_version').has('version')) return undefined;
+  return snapshot.row('SELECT max(version) AS version FROM schema_version')?.version;
 }

@@ -3,7 +3,7 @@ import { type Database, readBatches, type Snapshot, watchSession } from '@turnta
 import { parts, type ShownRow } from './entries.ts';
 import { highestId, type Ledger, type Ledgers } from './ledger.ts';
 import type { Chain } from './lineage.ts';
-import { queriesFor } from './queries.ts';
+import { queriesFor, schemaVersionOf } from './queries.ts';
 import { MessageRow } from './records.ts';
 import { describe, findChain } from './sessions.ts';
 import { watched } from './watched.ts';
@@ -38,6 +38,7 @@ export async function openTranscript(
   async function prepare(scan: Scan) {
     const prepared = await database.read(scan, (snapshot) => {
       const chain = chainIn(snapshot);
+      scan.observe?.({ version: schemaVersionOf(snapshot) });
       return { chain, ledger: ledgerIn(snapshot, chain), highest: highestId(snapshot) };
     });
     await prepared.ledger?.findCopies(database, settings.bounds, scan);

@@ -2,7 +2,7 @@
 import { aside, type Bounds, HistoryError, type Scan } from '@turntail/core';
 import { type Database, type Row, readBatches, type Snapshot } from '@turntail/sqlite';
 import { Key } from './records.ts';
-import { requireSession, type StoredSession } from './sessions.ts';
+import { releaseOf, requireSession, type StoredSession } from './sessions.ts';
 
 /** A snapshot holds at most 64 messages, so this also keeps it well within 32,768 parts. */
 export const MOST_PARTS = 256;
@@ -35,6 +35,7 @@ export async function* messagesOf(source: Source, call: Scan, from?: string): As
   const start = await database.read(scan, (snapshot) => begin(snapshot, source.id, from));
   const { session, isUndone } = start;
   if (start.isGuess) call.unverified = true;
+  call.observe?.({ version: await database.read(scan, (snapshot) => releaseOf(snapshot, session)) });
 
   for (let keys = start.keys; keys.length; ) {
     const shown = keys.filter((key) => !isUndone(key));

@@ -65,3 +65,9 @@ export function stateOf(snapshot: Snapshot, { layout, ...session }: StoredSessio
     : undefined;
   return { token: events && JSON.stringify([events.seq, session]), epoch: layout.sessions };
 }
+
+/** The release of OpenCode that began a session. */
+export function releaseOf(snapshot: Snapshot, { id, layout }: StoredSession): unknown {
+  if (!snapshot.columns(layout.sessions).has('version')) return undefined;
+  return snapshot.row(`SELECT version FROM ${layout.sessions} WHERE id = ?`, id)?.version;
+}

@@ -94,3 +94,11 @@ test.each(Object.keys(PROVIDERS))('prints nothing of the conversations in a stor
   const said = sessions.flatMap(({ id, cwd, title, turns }) => [id, cwd, title, ...turns.map(({ prompt }) => prompt)]);
   for (const secret of [...said, ...hidden].filter(Boolean)) expect(JSON.stringify(found)).not.toContain(secret);
 });
+
+test.each([
+  ['opencode', 'v2-basic', '2.2.5'],
+  ['hermes', 'basic', '25'],
+])('gives the version in a database of %s', async (provider, name, version) => {
+  const home = tempHome(new URL(`../../../fixtures/${provider}/${name}/home`, import.meta.url));
+  expect((await surveyOf(home, provider)).versions).toEqual([version]);
+});
