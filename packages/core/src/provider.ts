@@ -98,16 +98,19 @@ export interface Transcript {
   /** The current plan, for agents that store it apart from their tool calls. */
   plan?(scan: Scan): Promise<PlanItem[] | undefined>;
   /**
-   * A shortcut for search: tests a bounded amount of raw text below a position, newest first. The pattern is for
-   * UTF-8 read as Latin-1. Without this, every entry is read.
+   * A shortcut for search: tests a bounded amount of raw text below a position, newest first.
+   * Without this, every entry is read.
    */
-  sift?(scan: Scan, pattern: RegExp, below: number): Promise<Sifted>;
+  sift?(scan: Scan, sieve: Sieve, below: number): Promise<Sifted>;
   /**
    * A shortcut to a distant place: a position further along the same walk, still `above` an offset, found for less
    * than walking there would cost. It does a bounded amount of work, and gives undefined if that gains nothing.
    */
   leap?(scan: Scan, from: Position, above: number): Promise<Position | undefined>;
 }
+
+/** Whether some raw bytes may hold what a search is after. That is at most 256 bytes long. */
+export type Sieve = (bytes: Buffer) => boolean;
 
 /** How far a sift got. */
 export interface Sifted {

@@ -2,8 +2,8 @@ import type { HistoryError } from './errors.ts';
 import type { Page } from './model.ts';
 import type { Scan } from './provider.ts';
 
-/** Half of the 40 ms for which a call may hold the event loop, since the work between two pauses takes time too. */
-const SLICE_MS = 20;
+/** Timers can wait through two of these, and the work between two pauses takes time too. That stays under 40 ms. */
+const SLICE_MS = 10;
 
 // Taken now, so that a host's fake timers cannot stall a read.
 const nextTurn: (callback: () => void) => unknown = globalThis.setImmediate ?? globalThis.setTimeout;

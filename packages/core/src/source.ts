@@ -4,7 +4,7 @@ import type { Bounds } from './bounds.ts';
 import { HistoryError } from './errors.ts';
 import type { Lister } from './listing.ts';
 import type { Entry, Page, PlanItem, Session, SessionRef, View } from './model.ts';
-import type { Change, Draft, Leaf, Observer, PageRead, Position, Step } from './provider.ts';
+import type { Change, Draft, Leaf, Observer, PageRead, Position, Sieve, Step } from './provider.ts';
 import type { Abortable, Reader } from './reader.ts';
 
 /** A reader, as other packages see it. */
@@ -61,8 +61,8 @@ export interface OpenSession {
 /** Where a walk starts, and what it may leave out. */
 export interface WalkOptions extends Abortable {
   from?: Bookmark;
-  /** Entries may be left out if their raw records, read as Latin-1, hold no match. A match is at most 256 bytes. */
-  sieve?: RegExp;
+  /** Entries may be left out if it refuses their raw records. */
+  sieve?: Sieve;
   /** Entries may be left out until the walk is close above this position. */
   toward?: number;
   /** Calls may come without their inputs and outputs. */

@@ -1,5 +1,5 @@
 // A paginated undo or fork copies nothing. It starts a file whose header says how much of an older one precedes it.
-import { aside, digest, HistoryError, type Position, quote, type Scan, type Sifted } from '@turntail/core';
+import { aside, digest, HistoryError, type Position, quote, type Scan, type Sieve, type Sifted } from '@turntail/core';
 import { Journal } from '@turntail/core/jsonl';
 import type { Catalog } from './locate.ts';
 import type { CodexRecord } from './records.ts';
@@ -93,12 +93,12 @@ export async function findRow<T extends CodexRecord['type']>(
 }
 
 /** Tests raw text below an offset, as `Transcript.sift` does. A compressed file has to be read. */
-export async function sift({ segments }: History, scan: Scan, pattern: RegExp, below: number): Promise<Sifted> {
+export async function sift({ segments }: History, scan: Scan, sieve: Sieve, below: number): Promise<Sifted> {
   const segment = segments.find(({ start }) => start < below);
   if (!segment) return { clear: 0 };
   const { rollout, start } = segment;
   if (!(rollout.journal instanceof Journal)) return { clear: below, suspect: start };
-  const { clear, suspect } = await rollout.journal.sift(scan, pattern, below - start);
+  const { clear, suspect } = await rollout.journal.sift(scan, sieve, below - start);
   return { clear: start + clear, suspect: suspect === undefined ? undefined : start + suspect };
 }
 

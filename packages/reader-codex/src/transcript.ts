@@ -40,7 +40,7 @@ export function threadTranscript(
       return describe(history, naming.name, opening);
     },
     walk: (scan, from) => assemble(parts(history, settings.bounds, scan, from), settings, scan, from !== undefined),
-    sift: (scan, pattern, below) => sift(history, scan, pattern, below),
+    sift: (scan, sieve, below) => sift(history, scan, sieve, below),
     seal: (position) => sealOf(history, position),
 
     async refresh(scan) {

@@ -1,5 +1,5 @@
 import type { Stats } from 'node:fs';
-import type { Change, Position, Scan, Sifted } from '@turntail/core';
+import type { Change, Position, Scan, Sieve, Sifted } from '@turntail/core';
 import { Journal, type Range } from '@turntail/core/jsonl';
 import { FrameJournal, type FrameRange, type InFrame, type ZstdOptions } from '@turntail/core/zstd';
 
@@ -13,7 +13,7 @@ export interface Log<R> {
   readonly size: number;
   refresh(scan: Scan): Change | undefined | Promise<Change | undefined>;
   seal(position: Position): string;
-  sift?(scan: Scan, pattern: RegExp, below: number): Promise<Sifted>;
+  sift?(scan: Scan, sieve: Sieve, below: number): Promise<Sifted>;
   backward(scan: Scan, range?: FrameRange, containing?: string): AsyncIterable<InFrame<R>>;
   forward(scan: Scan, range?: Range): AsyncIterable<InFrame<R>>;
 }

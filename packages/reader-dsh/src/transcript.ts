@@ -50,7 +50,7 @@ export async function openTranscript(
     },
     walk: (scan, from) => assemble(parts(session.log, scan, from), settings, scan, from !== undefined),
     // Compressed bytes cannot be tested, so all of them are suspect.
-    sift: async (scan, pattern, below) => session.log.sift?.(scan, pattern, below) ?? { clear: below, suspect: -1 },
+    sift: async (scan, sieve, below) => session.log.sift?.(scan, sieve, below) ?? { clear: below, suspect: -1 },
     seal: (position) => session.log.seal(position),
 
     async refresh(scan) {

@@ -56,6 +56,7 @@ export async function openTranscript(access: Access, scan: Scan): Promise<Transc
     },
     describe: () => describe(found),
     seal: (position) => journal.seal(position),
+    sift: (sifting, sieve, below) => journal.sift(sifting, sieve, below),
     walk(walking, from) {
       const sessionOf = (agent: string) => idOf(found.session, agent);
       const meanings = parts(activeBranch(journal, walking, from), settings, sessionOf, walking);

@@ -1,11 +1,11 @@
-import { type Bookmark, isEntry, type OpenSession, sourceOf } from '@turntail/core';
+import { type Bookmark, isEntry, type OpenSession, type Sieve, sourceOf } from '@turntail/core';
 import type { Stop } from './itinerary.ts';
 import type { Hit, Matcher } from './match.ts';
 
 /** What one step of a search is after, and what it has found so far. */
 export interface Pass {
   match: Matcher;
-  sieve?: RegExp;
+  sieve?: Sieve;
   technical: boolean;
   signal?: AbortSignal;
   hits: Hit[];

@@ -1,11 +1,16 @@
 // A test of raw bytes that every record holding a match passes, and nearly no other. It looks for one word of the
 // query only, since exported text can be rebuilt or joined from blocks, and JSON escapes what lies between words.
+import type { Sieve } from '@turntail/core';
+import { createFinder, type Finder, signatureOf } from './finder.ts';
 
 const WORD = /[\p{L}\p{N}\p{M}_]+/gu;
 /** A longer word is no rarer, and a match must stay short. */
 const MOST_CHARACTERS = 24;
 
+const ESCAPE = signatureOf([Buffer.from('\\u')]);
+
 let casedLetters: string | undefined;
+let finder: Finder | undefined;
 
 /** Every character that a case-insensitive search takes for this one: `K`, `k` and the Kelvin sign, for instance. */
 function casesOf(character: string): string[] {
@@ -16,9 +21,6 @@ function casesOf(character: string): string[] {
   return [...new Set(candidates.match(new RegExp(character, 'giu')))];
 }
 
-const asBytes = (character: string): string =>
-  Array.from(Buffer.from(character), (byte) => `\\x${byte.toString(16).padStart(2, '0')}`).join('');
-
 /** Of a pair of surrogates, the second tells more. */
 const asEscape = (character: string): string =>
   character
@@ -26,18 +28,27 @@ const asEscape = (character: string): string =>
     .toString(16)
     .padStart(4, '0');
 
-/** A pattern for UTF-8 read as Latin-1, or undefined if the query has no word to look for. */
-export function sieveFor(query: string): RegExp | undefined {
+/** The sieve of a query, or undefined if it has no word to look for. */
+export function sieveFor(query: string): Sieve | undefined {
   const [word] = (query.match(WORD) ?? []).sort((a, b) => b.length - a.length);
-  if (!word) return undefined;
+  finder ??= createFinder();
+  const take = finder;
+  if (!word || !take) return undefined;
   const letters = [...word].slice(0, MOST_CHARACTERS).map(casesOf);
 
-  // The usual spelling is kept free of alternatives where it can be, which lets the engine skip ahead.
-  const isAscii = (character: string) => character < '\x80';
-  const usual = letters.map((cases) => cases.find(isAscii) ?? `(?:${cases.map(asBytes).join('|')})`).join('');
-  const oddCases = letters
-    .filter((cases) => cases.some(isAscii))
-    .flatMap((cases) => cases.filter((one) => !isAscii(one)));
-  const escapes = new Set(letters.flat().map(asEscape));
-  return new RegExp([usual, `\\\\u(?:${[...escapes].join('|')})`, ...new Set(oddCases.map(asBytes))].join('|'), 'i');
+  const usual: number[] = [];
+  /** A case that is longer than its letter's others would shift the rest of the word, so it is looked for alone. */
+  const odd = new Set<string>();
+  for (const cases of letters) {
+    const width = Math.min(...cases.map((one) => Buffer.byteLength(one)));
+    usual.push(...signatureOf(cases.map((one) => Buffer.from(one)).filter(({ length }) => length === width)));
+    for (const one of cases) if (Buffer.byteLength(one) > width) odd.add(one);
+  }
+  const signatures = [usual, ...[...odd].map((one) => signatureOf([Buffer.from(one)]))];
+  const escapes = new RegExp(`\\\\u(?:${[...new Set(letters.flat().map(asEscape))].join('|')})`, 'i');
+
+  return (bytes) => {
+    const holds = take(bytes);
+    return signatures.some(holds) || (holds(ESCAPE) && escapes.test(bytes.toString('latin1')));
+  };
 }

@@ -4,6 +4,10 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { claude } from '../../reader-claude/src/index.ts';
 import { claudeWriter } from '../../reader-claude/test/writer.ts';
+import { codex } from '../../reader-codex/src/index.ts';
+import { codexWriter } from '../../reader-codex/test/writer.ts';
+import { kimi } from '../../reader-kimi/src/index.ts';
+import { kimiWriter } from '../../reader-kimi/test/writer.ts';
 import { pi } from '../../reader-pi/src/index.ts';
 import { piWriter } from '../../reader-pi/test/writer.ts';
 import { searchSteps } from '../src/index.ts';
@@ -36,7 +40,7 @@ test('the sieve passes every record that holds a match, however it is escaped or
     fc.pre(matcherFor(query, false)({ role: 'user', text: stored }, {}) !== undefined);
     let json = stored;
     for (let level = 0; level < depth; level++) json = JSON.stringify({ text: json });
-    expect(sieveFor(query)?.test(Buffer.from(escaped(json)).toString('latin1')) ?? true).toBe(true);
+    expect(sieveFor(query)?.(Buffer.from(escaped(json))) ?? true).toBe(true);
   };
   fc.assert(fc.property(text, text, text, casing, escaping, fc.integer({ min: 1, max: 3 }), holds), {
     seed: 1,
@@ -47,6 +51,8 @@ test('the sieve passes every record that holds a match, however it is escaped or
 test.each([
   { reader: claude, writer: claudeWriter },
   { reader: pi, writer: piWriter },
+  { reader: kimi, writer: kimiWriter },
+  { reader: codex, writer: codexWriter },
 ])('sifting and leaping never change the result', async (subject) => {
   const turn = fc.record({
     said: text,
@@ -68,8 +74,7 @@ test.each([
       script.push(...Array.from({ length: fillers }, () => tool(filler, filler)), reply('Done'));
     }
     const { id, home, reader: open } = stage(subject, script);
-    const [path] = filesIn(home);
-    writeFileSync(path, escaped(readFileSync(path, 'utf8')));
+    for (const path of filesIn(home)) writeFileSync(path, escaped(readFileSync(path, 'utf8')));
 
     const [reader, query] = [open(), recase(turns[pick % turns.length].said)];
     fc.pre(query.trim() !== '');

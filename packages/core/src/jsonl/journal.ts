@@ -1,4 +1,4 @@
-import type { Change, Scan, Sifted } from '../provider.ts';
+import type { Change, Scan, Sieve, Sifted } from '../provider.ts';
 import { endsInBrace, parseLine, textOf } from './line.ts';
 import { OpenFile } from './open-file.ts';
 import { TrackedFile, type TrackingOptions } from './tracked-file.ts';
@@ -109,12 +109,12 @@ export class Journal<R> extends TrackedFile {
     }
   }
 
-  /** Tests a few MiB of raw text below an offset against a pattern, newest first, as `Transcript.sift` does. */
-  async sift(scan: Scan, pattern: RegExp, below: number): Promise<Sifted> {
+  /** Tests a few MiB of raw text below an offset with a sieve, newest first, as `Transcript.sift` does. */
+  async sift(scan: Scan, sieve: Sieve, below: number): Promise<Sifted> {
     const file = new OpenFile(this.path, this.stats, scan);
     try {
       const top = Math.min(below, this.size);
-      const sifted = await file.sift(pattern, Math.max(0, top - SIFT_BYTES), top, this.size);
+      const sifted = await file.sift(sieve, Math.max(0, top - SIFT_BYTES), top, this.size);
       scan.bytes += top - sifted.clear;
       return sifted;
     } finally {

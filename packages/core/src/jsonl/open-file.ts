@@ -1,11 +1,11 @@
 import { closeSync, type Stats } from 'node:fs';
-import type { Scan, Sifted } from '../provider.ts';
+import type { Scan, Sieve, Sifted } from '../provider.ts';
 import { openInspected, readInto } from './files.ts';
 
 // A feed's check needs only the last few records, and a long walk is cheapest in large reads.
 const FIRST_CHUNK = 16 * 1024;
 const LARGEST_CHUNK = 512 * 1024;
-/** A string this short stays in the young heap, and is searched twice as fast as a long one. */
+/** This much stays in the processor's cache, and is all that a false match costs in parsing. */
 const SLICE = 64 * 1024;
 const LONGEST_MATCH = 256;
 
@@ -49,16 +49,15 @@ export class OpenFile {
     return found >= 0 && found + this.#chunkStart >= start ? found + this.#chunkStart : undefined;
   }
 
-  /** Tests a range against a pattern, slice by slice from its end. A match may run past the end, up to `limit`. */
-  async sift(pattern: RegExp, start: number, end: number, limit: number): Promise<Sifted> {
+  /** Tests a range with a sieve, slice by slice from its end. A match may run past the end, up to `limit`. */
+  async sift(sieve: Sieve, start: number, end: number, limit: number): Promise<Sifted> {
     for (let top = end; top > start; top -= SLICE) {
       const [low, high] = [Math.max(start, top - SLICE), Math.min(limit, top + LONGEST_MATCH)];
       if (!this.#holds(low, high)) {
         await this.#scan.pause();
         this.#load(Math.max(start, top - (top === end ? SLICE : LARGEST_CHUNK)), high);
       }
-      const text = this.#chunk.toString('latin1', low - this.#chunkStart, high - this.#chunkStart);
-      if (pattern.test(text)) return { clear: top, suspect: low };
+      if (sieve(this.slice(low, high))) return { clear: top, suspect: low };
     }
     return { clear: start };
   }

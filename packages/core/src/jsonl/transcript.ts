@@ -55,7 +55,7 @@ export function journalTranscript<R, F>(
       selected = leaf;
     },
     seal: (position) => session.current.journal.seal(position),
-    sift: (scan, pattern, below) => session.current.journal.sift(scan, pattern, below),
+    sift: (scan, sieve, below) => session.current.journal.sift(scan, sieve, below),
     leap:
       provider.skim &&
       ((scan, from, above) =>

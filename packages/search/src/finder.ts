@@ -1,0 +1,55 @@
+// A regular expression reads about 1 GiB a second, and JavaScript can do no better. WebAssembly has vector instructions.
+import { FINDER_CODE } from './finder-code.ts';
+
+/** Where finder.wat expects the bytes, and how many zeros after them. */
+const BYTES_AT = 256;
+const PADDING = 272;
+const PAGE_BYTES = 64 * 1024;
+
+/** Some spellings of one length, as the bits that they share: for each byte, a mask and then its value. At most 128 bytes. */
+export type Signature = readonly number[];
+
+/** Takes some bytes, and tells whether a signature is among them. The answer is about the last bytes that it took. */
+export type Finder = (bytes: Uint8Array) => (signature: Signature) => boolean;
+
+interface Exports {
+  memory: { buffer: ArrayBuffer; grow(pages: number): number };
+  holds(length: number, width: number): number;
+}
+
+// Node's types leave this to the DOM's.
+declare const WebAssembly:
+  | {
+      validate(code: Uint8Array): boolean;
+      Module: new (code: Uint8Array) => object;
+      Instance: new (module: object) => { exports: Exports };
+    }
+  | undefined;
+
+/** The signature that all of these spellings have. They are equally long. */
+export function signatureOf([first = new Uint8Array(), ...others]: Uint8Array[]): Signature {
+  return [...first].flatMap((byte, index) => {
+    const mask = others.reduce((shared, other) => shared & ~(byte ^ (other[index] ?? 0)), 0xff);
+    return [mask, byte & mask];
+  });
+}
+
+/** A finder, unless Node runs without WebAssembly or the processor has no vector instructions. */
+export function createFinder(): Finder | undefined {
+  const code = Buffer.from(FINDER_CODE, 'base64');
+  if (typeof WebAssembly === 'undefined' || !WebAssembly.validate(code)) return undefined;
+  const { memory, holds } = new WebAssembly.Instance(new WebAssembly.Module(code)).exports;
+
+  return (bytes) => {
+    const end = BYTES_AT + bytes.length;
+    const lacking = end + PADDING - memory.buffer.byteLength;
+    if (lacking > 0) memory.grow(Math.ceil(lacking / PAGE_BYTES));
+    const space = new Uint8Array(memory.buffer);
+    space.set(bytes, BYTES_AT);
+    space.fill(0, end, end + PADDING);
+    return (signature) => {
+      space.set(signature);
+      return holds(bytes.length, signature.length / 2) === 1;
+    };
+  };
+}
