@@ -167,6 +167,15 @@ importers:
         specifier: workspace:^
         version: link:../core
 
+  packages/fields:
+    devDependencies:
+      '@turntail/core':
+        specifier: workspace:^
+        version: link:../core
+      zod:
+        specifier: ^4.6.7
+        version: 4.6.7
+
   packages/http:
     dependencies:
       '@turntail/core':
@@ -239,6 +248,9 @@ importers:
         specifier: workspace:^
         version: link:../core
     devDependencies:
+      '@turntail/fields':
+        specifier: workspace:^
+        version: link:../fields
       zod:
         specifier: ^4.6.7
         version: 4.6.7
@@ -249,6 +261,9 @@ importers:
         specifier: workspace:^
         version: link:../core
     devDependencies:
+      '@turntail/fields':
+        specifier: workspace:^
+        version: link:../fields
       zod:
         specifier: ^4.6.7
         version: 4.6.7
@@ -259,6 +274,9 @@ importers:
         specifier: workspace:^
         version: link:../core
     devDependencies:
+      '@turntail/fields':
+        specifier: workspace:^
+        version: link:../fields
       zod:
         specifier: ^4.6.7
         version: 4.6.7
@@ -272,6 +290,9 @@ importers:
       '@bokuweb/zstd-wasm':
         specifier: ^0.0.27
         version: 0.0.27
+      '@turntail/fields':
+        specifier: workspace:^
+        version: link:../fields
       zod:
         specifier: ^4.6.7
         version: 4.6.7
@@ -285,6 +306,9 @@ importers:
         specifier: workspace:^
         version: link:../sqlite
     devDependencies:
+      '@turntail/fields':
+        specifier: workspace:^
+        version: link:../fields
       '@types/better-sqlite3':
         specifier: ^7.6.13
         version: 7.6.13
@@ -301,6 +325,9 @@ importers:
         specifier: workspace:^
         version: link:../core
     devDependencies:
+      '@turntail/fields':
+        specifier: workspace:^
+        version: link:../fields
       zod:
         specifier: ^4.6.7
         version: 4.6.7
@@ -314,6 +341,9 @@ importers:
         specifier: workspace:^
         version: link:../sqlite
     devDependencies:
+      '@turntail/fields':
+        specifier: workspace:^
+        version: link:../fields
       '@types/better-sqlite3':
         specifier: ^7.6.13
         version: 7.6.13
@@ -330,6 +360,9 @@ importers:
         specifier: workspace:^
         version: link:../core
     devDependencies:
+      '@turntail/fields':
+        specifier: workspace:^
+        version: link:../fields
       zod:
         specifier: ^4.6.7
         version: 4.6.7
@@ -343,6 +376,9 @@ importers:
         specifier: workspace:^
         version: link:../sqlite
     devDependencies:
+      '@turntail/fields':
+        specifier: workspace:^
+        version: link:../fields
       '@types/better-sqlite3':
         specifier: ^7.6.13
         version: 7.6.13

@@ -1,16 +1,11 @@
 // The fields that we read. What is not named here has no way out of the store.
 import type { Scan } from '@turntail/core';
+import { blocksOf, flag, loose, options, parseNoting, text, tokens, typesOf } from '@turntail/fields';
 import * as z from 'zod/mini';
-
-/** A field that is dropped, rather than its record, when it is not as expected. */
-const loose = <T extends z.ZodMiniType>(schema: T) => z.catch(z.optional(schema), undefined);
-const text = loose(z.string());
-const flag = loose(z.boolean());
-const count = loose(z.number());
 
 const TextBlock = z.object({ type: z.literal('text'), text: z.string() });
 const MediaBlock = z.object({ type: z.literal(['image', 'document']) });
-const blocks = <T extends z.ZodMiniType>(block: T) => z.union([z.string(), z.array(loose(block))]);
+const blocks = <T extends z.ZodMiniDiscriminatedUnion>(block: T) => z.union([z.string(), blocksOf(block)]);
 const PlainContent = blocks(z.discriminatedUnion('type', [TextBlock, MediaBlock]));
 
 const ResultBlock = z.object({
@@ -62,10 +57,10 @@ const Assistant = z.object({
     ),
     usage: loose(
       z.object({
-        input_tokens: count,
-        output_tokens: count,
-        cache_read_input_tokens: count,
-        cache_creation_input_tokens: count,
+        input_tokens: tokens,
+        output_tokens: tokens,
+        cache_read_input_tokens: tokens,
+        cache_creation_input_tokens: tokens,
       }),
     ),
   }),
@@ -113,7 +108,7 @@ const Envelope = z.object({
 });
 
 /** The types whose body we read. Any other record is at most a link. */
-const READ = new Set<string>(Body.def.options.flatMap((option) => option.shape.type.def.values));
+const READ = typesOf(Body);
 
 // A transcript has many small records, and interpreting these two for each costs nearly as much as parsing it.
 const [envelopes, bodies] = [z.compile(Envelope), z.compile(Body)];
@@ -129,7 +124,7 @@ export type Content = UserBody['message']['content'];
 export function decode(value: object, scan: Scan): ClaudeRecord | undefined {
   const record: ClaudeRecord | undefined = envelopes.safeParse(value).data;
   if (!record || !READ.has(record.type)) return record;
-  record.body = bodies.safeParse(value).data;
+  record.body = parseNoting(bodies, value, scan);
   if (!record.body) scan.note('malformed_record');
   return record;
 }
@@ -140,7 +135,7 @@ const Sidecar = z.object({ title: text, working_dir: text });
 export const sidecarIn = (json: unknown) => Sidecar.safeParse(json).data;
 
 const Questions = z.object({
-  questions: z.array(z.object({ question: z.string(), options: loose(z.array(z.object({ label: z.string() }))) })),
+  questions: z.array(z.object({ question: z.string(), options })),
 });
 
 /** The questions in the input of `AskUserQuestion`. */

@@ -1,6 +1,7 @@
 // Three generations of rollout, in one vocabulary. Nearly everything is stored twice, as the model saw it and as the
 // screen showed it. Prompts and replies are taken from the screen's events, and calls from the model's items.
 import { type Block, NOTICE_TEXT, type NoticeEntry, type Scan, type Usage } from '@turntail/core';
+import { parseNoting, typesOf } from '@turntail/fields';
 import * as z from 'zod/mini';
 import { commandEnding, commandLine, type Ending, itemEnding, patchEnding } from './endings.ts';
 import { bareMessage, type Prompt, readPrompt, textOf } from './prompts.ts';
@@ -30,11 +31,11 @@ const Typed = z.object({ type: z.string() });
 const Release = z.object({ cli_version: z.string() });
 
 /** Makes a parser that passes over the types that a union does not name, and counts a malformed one that it does. */
-function parserOf<T>(union: z.ZodMiniType<T>) {
-  const known = union._zod.propValues?.type;
+function parserOf<T>(union: z.ZodMiniType<T> & z.ZodMiniDiscriminatedUnion) {
+  const known = typesOf(union);
   return (value: unknown, scan: Scan): T | undefined => {
-    if (!known?.has(Typed.safeParse(value).data?.type)) return undefined;
-    const { data } = union.safeParse(value);
+    if (!known.has(Typed.safeParse(value).data?.type)) return undefined;
+    const data = parseNoting<T>(union, value, scan);
     if (!data) scan.note('malformed_record');
     return data;
   };
@@ -64,7 +65,7 @@ function readPayload(type: string | undefined, payload: unknown, scan: Scan): Me
     case 'turn_context':
       return { type: 'context', model: Context.safeParse(payload).data?.model };
     case 'token_usage_record': {
-      const record = UsageRecord.safeParse(payload).data;
+      const record = parseNoting(UsageRecord, payload, scan);
       return record && { type: 'usage', usage: usageOf(record.usage), model: record.model };
     }
     case 'response_item':

@@ -1,23 +1,21 @@
 // The fields that we read. What is not named here has no way out of the store.
+import { flag, loose, number, text, tokens, valued } from '@turntail/fields';
 import * as z from 'zod/mini';
 
-/** A field that is dropped, rather than its record, when it is not as expected. */
-const loose = <T extends z.ZodMiniType>(schema: T) => z.catch(z.optional(schema), undefined);
-const text = loose(z.string());
 const whole = z.int().check(z.gte(0));
 const count = loose(whole);
 const typed = <const T extends string, S extends z.core.$ZodLooseShape>(type: T | T[], shape: S) =>
   z.object({ type: z.literal([type].flat() as T[]), ...shape });
 
 /** The parts of a message or an output. */
-export const Parts = z.array(z.object({ type: z.string(), text }));
+export const Parts = z.array(z.object({ type: z.string(), text: valued(z.string()) }));
 export type Parts = z.infer<typeof Parts>;
 
 const Tokens = z.object({
-  input_tokens: count,
-  cached_input_tokens: count,
-  cache_write_input_tokens: count,
-  output_tokens: count,
+  input_tokens: tokens,
+  cached_input_tokens: tokens,
+  cache_write_input_tokens: tokens,
+  output_tokens: tokens,
 });
 export type Tokens = z.infer<typeof Tokens>;
 
@@ -52,13 +50,13 @@ const command = {
   parsed_cmd: loose(z.array(z.object({ type: z.string(), cmd: text, path: text }))),
   source: text,
   status: text,
-  exit_code: loose(z.number()),
+  exit_code: number,
   aggregated_output: text,
 };
 const patch = {
   changes: loose(z.record(z.string(), z.object({ move_path: text, unified_diff: text }))),
   status: text,
-  success: loose(z.boolean()),
+  success: flag,
 };
 export type Command = z.infer<z.ZodMiniObject<typeof command>>;
 export type Patch = z.infer<z.ZodMiniObject<typeof patch>>;

@@ -1,10 +1,7 @@
 // The fields that we read. What is not named here has no way out of the store.
 import type { Scan, Sighting } from '@turntail/core';
+import { blocksOf, number, options, parseNoting, text } from '@turntail/fields';
 import * as z from 'zod/mini';
-
-/** A field that is dropped, rather than its record, when it is not as expected. */
-const loose = <T extends z.ZodMiniType>(schema: T) => z.catch(z.optional(schema), undefined);
-const text = loose(z.string());
 
 const Block = z.discriminatedUnion('type', [
   z.object({ type: z.literal('text'), text: z.string() }),
@@ -15,7 +12,7 @@ const Block = z.discriminatedUnion('type', [
 
 const Message = z.object({
   role: z.enum(['user', 'assistant']),
-  message: z.object({ content: z.union([z.string(), z.array(loose(Block))]) }),
+  message: z.object({ content: z.union([z.string(), blocksOf(Block)]) }),
 });
 
 const Other = z.discriminatedUnion('type', [
@@ -38,7 +35,7 @@ export type CursorRecord = Message | z.infer<typeof Other> | { type: 'line'; lin
 /** Reads a line's object. */
 export function decode(value: object, scan: Scan): CursorRecord | undefined {
   if (!('role' in value)) return Other.safeParse(value).data;
-  const found = Message.safeParse(value).data;
+  const found = parseNoting(Message, value, scan);
   if (found) {
     const { content } = found.message;
     const blocks = typeof content === 'string' ? [{ type: 'text' as const, text: content }] : content;
@@ -51,7 +48,7 @@ export function decode(value: object, scan: Scan): CursorRecord | undefined {
 /** A message has a role in place of a type. No record has a version. */
 export const label = (value: object): Sighting => ('role' in value ? { type: value.role } : value);
 
-const Meta = z.object({ cwd: text, title: text, createdAtMs: loose(z.number()) });
+const Meta = z.object({ cwd: text, title: text, createdAtMs: number });
 
 /** What the command line's `meta.json` says of a session. */
 export const metaIn = (json: unknown) => Meta.safeParse(json).data;
@@ -62,7 +59,7 @@ const Trust = z.object({ workspacePath: z.string() });
 export const workspaceIn = (json: unknown): string | undefined => Trust.safeParse(json).data?.workspacePath;
 
 const Questions = z.object({
-  questions: z.array(z.object({ prompt: z.string(), options: loose(z.array(z.object({ label: z.string() }))) })),
+  questions: z.array(z.object({ prompt: z.string(), options })),
 });
 
 /** The questions in the input of `AskQuestion`. */

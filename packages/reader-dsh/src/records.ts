@@ -1,35 +1,35 @@
 // The fields that we read. What is not named here has no way out of the store.
 import type { Scan } from '@turntail/core';
+import { blocksOf, flag, loose, number, options, parseNoting, text, tokens, typesOf } from '@turntail/fields';
 import * as z from 'zod/mini';
-
-/** A field that is dropped, rather than its record, when it is not as expected. */
-const loose = <T extends z.ZodMiniType>(schema: T) => z.catch(z.optional(schema), undefined);
-const text = loose(z.string());
-const count = loose(z.number());
-const flag = loose(z.boolean());
 
 const Block = z.discriminatedUnion('type', [
   z.object({ type: z.literal(['text', 'reasoning']), text: z.string() }),
   z.object({ type: z.literal(['image', 'file']) }),
   z.object({ type: z.literal('tool-call'), id: z.string(), name: z.string(), arguments: z.string() }),
 ]);
-const Content = z.array(loose(Block));
+const Content = blocksOf(Block);
 /** Before format 4, a result's content lies inside a block of its own. */
 const Wrapper = z.object({ type: z.literal('tool-result'), content: Content, isError: flag });
 
-const Tokens = z.object({ inputTokens: count, outputTokens: count, cacheReadTokens: count, cacheWriteTokens: count });
+const Tokens = z.object({
+  inputTokens: tokens,
+  outputTokens: tokens,
+  cacheReadTokens: tokens,
+  cacheWriteTokens: tokens,
+});
 const UserMessage = z.object({ id: text, content: Content, source: z.object({ kind: z.string() }) });
 const Result = z.object({
   message: z.object({
     source: z.object({ callId: z.string() }),
-    content: z.array(loose(z.union([Wrapper, Block]))),
+    content: blocksOf(z.discriminatedUnion('type', [Wrapper, Block])),
     isError: flag,
   }),
   error: loose(z.object({ code: text })),
 });
 
 const event = <const T extends string, D extends z.ZodMiniType>(type: T, data: D) =>
-  z.object({ type: z.literal(type), seq: z.number(), time: count, data });
+  z.object({ type: z.literal(type), seq: z.number(), time: number, data });
 
 const Header = z.object({
   type: z.literal('session'),
@@ -62,7 +62,7 @@ const Row = z.discriminatedUnion('type', [
   event('session/title', z.object({ title: z.string() })),
 ]);
 
-const READ = new Set<string>(Row.def.options.flatMap((option) => option.shape.type.def.values));
+const READ = typesOf(Row);
 /** The types that the model sees. Such a row may only edit what it sees, as when a result is pruned. */
 const ON_SURFACE = new Set(['user/message', 'steering/message', 'assistant/message', 'tool/result']);
 const Envelope = z.object({ type: z.string(), surfaceOp: text });
@@ -79,7 +79,7 @@ export function decode(value: object, scan: Scan): DshRecord | undefined {
   scan.observe?.(value);
   const { type = '', surfaceOp } = Envelope.safeParse(value).data ?? {};
   if (!READ.has(type) || (ON_SURFACE.has(type) && surfaceOp !== 'append')) return undefined;
-  const { data } = Row.safeParse(value);
+  const data = parseNoting(Row, value, scan);
   if (!data) scan.note('malformed_record');
   return data;
 }
@@ -87,9 +87,7 @@ export function decode(value: object, scan: Scan): DshRecord | undefined {
 /** The inputs and outputs of the tools that we look into. */
 export const Todos = z.object({ todos: z.array(z.object({ content: z.string(), status: text })) });
 export const Questions = z.object({
-  questions: z.array(
-    z.object({ id: text, question: z.string(), options: loose(z.array(z.object({ label: z.string() }))) }),
-  ),
+  questions: z.array(z.object({ id: text, question: z.string(), options })),
 });
 export const Answers = z.object({
   answers: z.array(z.object({ id: text, selected: loose(z.array(z.string())), custom: text })),

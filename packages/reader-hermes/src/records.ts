@@ -1,11 +1,10 @@
 // The fields that we read. What is not named here has no way out of the store.
+import { loose } from '@turntail/fields';
 import * as z from 'zod/mini';
 
 /** Content that starts with this is JSON. */
 export const JSON_PREFIX = '\0json:';
 
-/** A field that is dropped, rather than its record, when it is NULL or not as expected. */
-const loose = <T extends z.ZodMiniType>(schema: T) => z.catch(z.optional(schema), undefined);
 // Most columns are NULL, and catching a failed check for each of them is slow.
 const text = z.optional(z.transform((value) => (typeof value === 'string' ? value : undefined)));
 const number = z.optional(z.transform((value) => (typeof value === 'number' ? value : undefined)));

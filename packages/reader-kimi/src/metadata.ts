@@ -2,8 +2,8 @@
 import { basename, join } from 'node:path';
 import { HistoryError, parseJson, quote, type Scan } from '@turntail/core';
 import { type Files, readRange, statOf } from '@turntail/core/jsonl';
+import { flag, loose, text } from '@turntail/fields';
 import * as z from 'zod/mini';
-import { loose } from './records.ts';
 
 const FILE_BYTES = 256 * 1024;
 
@@ -19,7 +19,6 @@ export const LOOK_UP: Budget = { entries: 2048, bytes: 4 * 1024 * 1024, indexByt
 /** A listing goes through a store of any size. */
 export const LISTING: Budget = { entries: Infinity, bytes: Infinity, indexBytes: 64 * 1024 * 1024 };
 
-const text = loose(z.string());
 /** Epoch milliseconds, which protocol 1.4 writes as a date. */
 const time = loose(z.union([z.number(), z.pipe(z.string(), z.transform(Date.parse))]));
 
@@ -31,10 +30,10 @@ const State = z.object({
   title: text,
   createdAt: time,
   updatedAt: time,
-  archived: loose(z.boolean()),
+  archived: flag,
   agents: loose(z.record(z.string(), loose(z.object({ parentAgentId: text })))),
 });
-const IndexRow = z.object({ sessionId: z.string(), sessionDir: text, workDir: text, deleted: loose(z.boolean()) });
+const IndexRow = z.object({ sessionId: z.string(), sessionDir: text, workDir: text, deleted: flag });
 const Workspaces = z.object({ workspaces: z.record(z.string(), loose(z.object({ root: z.string() }))) });
 
 /** A session's `state.json`. */

@@ -1,16 +1,13 @@
 // The fields that we read from a journal. What is not named here has no way out of the store.
 import type { Scan } from '@turntail/core';
+import { flag, loose, number, options, parseNoting, text, tokens, typesOf, valued } from '@turntail/fields';
 import * as z from 'zod/mini';
 import { damaged, unknown } from './refusals.ts';
 
-/** A field that is dropped, rather than its record refused, when it is not as expected. */
-export const loose = <T extends z.ZodMiniType>(schema: T) => z.catch(z.optional(schema), undefined);
-const text = loose(z.string());
-const tokens = loose(z.number());
-const flag = loose(z.boolean());
+const words = valued(z.string());
 const turns = z.int().check(z.positive());
 
-const Part = z.object({ type: z.string(), text, think: text, meta: loose(z.object({ source: text })) });
+const Part = z.object({ type: z.string(), text: words, think: words, meta: loose(z.object({ source: text })) });
 const Content = z.union([z.string(), z.array(Part)]);
 
 /** Who wrote a message. These fields decide what is shown and what an undo counts, so they are strict. */
@@ -74,14 +71,12 @@ const TopLevel = z.discriminatedUnion('type', [
 
 const Envelope = z.object({
   type: z.string(),
-  time: loose(z.number()),
+  time: number,
   reason: text,
   protocol_version: text,
   event: loose(z.looseObject({ type: z.string() })),
 });
 
-const typesOf = (union: typeof TopLevel | typeof LoopEvent) =>
-  new Set<string>(union.def.options.flatMap((option) => option.shape.type.def.values));
 const [TOP_LEVEL, LOOP_EVENTS] = [typesOf(TopLevel), typesOf(LoopEvent)];
 
 export type Content = z.infer<typeof Content>;
@@ -95,6 +90,12 @@ export type KimiRecord = (z.infer<typeof TopLevel | typeof LoopEvent> | { type: 
 
 /** Reads a line's object, and throws unless it is either understood or safe to pass over. */
 export function decode(value: object, scan: Scan): KimiRecord {
+  function required<T>(schema: z.ZodMiniType<T>, part: unknown, fault: string): T {
+    const data = parseNoting(schema, part, scan);
+    if (data === undefined) throw damaged(fault);
+    return data;
+  }
+
   const { type, time, reason, event, protocol_version } = required(Envelope, value, 'a record with no type');
   scan.observe?.({ type: event?.type ?? type, version: protocol_version });
   if (type === 'agent.switched' && reason !== 'undo') throw unknown('a branch switch that is not an undo');
@@ -107,14 +108,8 @@ export function decode(value: object, scan: Scan): KimiRecord {
   return { type: type === 'agent.message.appended' || type.startsWith('human.') ? 'copy' : 'bookkeeping' };
 }
 
-function required<T>(schema: z.ZodMiniType<T>, value: unknown, fault: string): T {
-  const { data } = schema.safeParse(value);
-  if (data === undefined) throw damaged(fault);
-  return data;
-}
-
 const Questions = z.object({
-  questions: z.array(z.object({ question: z.string(), options: loose(z.array(z.object({ label: z.string() }))) })),
+  questions: z.array(z.object({ question: z.string(), options })),
 });
 const Answers = z.object({ answers: z.record(z.string(), text) });
 const Todos = z.object({ todos: z.array(z.object({ title: z.string(), status: text })) });

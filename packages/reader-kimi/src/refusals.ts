@@ -37,9 +37,11 @@ export function checkOpen(count: number, what: string): void {
 
 /** A scan on which a line that a journal would skip fails the read instead. */
 export function strict(scan: Scan): Scan {
-  const note = (code: string): never => {
-    if (code !== 'oversized_record') throw damaged('a line that is not JSON');
-    throw new HistoryError('too_large', 'This Kimi Code journal has a record over the recordBytes bound. Raise it.');
+  const note = (code: string): void => {
+    if (code === 'malformed_field') scan.note(code);
+    else if (code !== 'oversized_record') throw damaged('a line that is not JSON');
+    else
+      throw new HistoryError('too_large', 'This Kimi Code journal has a record over the recordBytes bound. Raise it.');
   };
   return new Proxy(scan, { get: (target, key) => (key === 'note' ? note : Reflect.get(target, key)) });
 }

@@ -1,4 +1,5 @@
 import type { Scan } from '@turntail/core';
+import { parseNoting } from '@turntail/fields';
 import type { Row } from '@turntail/sqlite';
 import { MESSAGE_TYPES, Message, PART_TYPES, Part, parseJson } from './records.ts';
 import type { StoredMessage } from './rows.ts';
@@ -32,7 +33,7 @@ export function decode(stored: StoredMessage, scan: Pick<Scan, 'note' | 'observe
   const fields = fieldsOf(stored.row);
   scan.observe?.({ type: fields?.type });
   if (typeof fields?.type === 'string' && !MESSAGE_TYPES.has(fields.type)) return undefined;
-  const message = Message.safeParse(fields).data;
+  const message = parseNoting(Message, fields, scan);
   if (!message) return skip(stored.row);
 
   const decoded: Decoded = { message, parts: [], isPartial: stored.isCut };

@@ -1,11 +1,6 @@
 // The fields that we read. What is not named here has no way out of the store.
+import { flag, loose, number, options, text, tokens, typesOf } from '@turntail/fields';
 import * as z from 'zod/mini';
-
-/** A field that is dropped, rather than its record, when it is not as expected. */
-const loose = <T extends z.ZodMiniType>(schema: T) => z.catch(z.optional(schema), undefined);
-const text = loose(z.string());
-const count = loose(z.number());
-const flag = loose(z.boolean());
 
 /** A column's JSON, or undefined if it has none. */
 export function parseJson(value: unknown): unknown {
@@ -21,9 +16,9 @@ export const SessionRow = z.object({
   parent_id: text,
   directory: text,
   title: text,
-  time_created: count,
-  time_updated: count,
-  time_archived: count,
+  time_created: number,
+  time_updated: number,
+  time_archived: number,
 });
 export type SessionRow = z.infer<typeof SessionRow>;
 
@@ -68,16 +63,21 @@ export const Part = z.discriminatedUnion('type', [
 export type Part = z.infer<typeof Part>;
 
 /** The types of part that we read. */
-export const PART_TYPES = new Set<unknown>(Part.def.options.flatMap((option) => option.shape.type.def.values));
+export const PART_TYPES = typesOf(Part);
 
 const Response = z.object({
   modelID: text,
   model: loose(z.object({ id: text })),
   tokens: loose(
-    z.object({ input: count, output: count, reasoning: count, cache: loose(z.object({ read: count, write: count })) }),
+    z.object({
+      input: tokens,
+      output: tokens,
+      reasoning: tokens,
+      cache: loose(z.object({ read: tokens, write: tokens })),
+    }),
   ),
   finish: text,
-  time: loose(z.object({ completed: count })),
+  time: loose(z.object({ completed: number })),
   error: loose(z.object({ name: text, type: text })),
   retry: loose(z.object({})),
   summary: flag,
@@ -96,10 +96,10 @@ export const Message = z.discriminatedUnion('type', [
 export type Message = z.infer<typeof Message>;
 
 /** The types of message that we read. */
-export const MESSAGE_TYPES = new Set<unknown>(Message.def.options.flatMap((option) => option.shape.type.def.values));
+export const MESSAGE_TYPES = typesOf(Message);
 
 export const Questions = z.object({
-  questions: z.array(z.object({ question: z.string(), options: loose(z.array(z.object({ label: z.string() }))) })),
+  questions: z.array(z.object({ question: z.string(), options })),
 });
 
 export const Todos = z.object({ todos: z.array(z.object({ content: z.string(), status: text })) });

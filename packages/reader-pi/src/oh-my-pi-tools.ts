@@ -1,7 +1,8 @@
 import { type ToolCall, type ToolTable, toolCall } from '@turntail/core';
+import { loose, text } from '@turntail/fields';
 import * as z from 'zod/mini';
 import { identify } from './locate.ts';
-import { loose, Phases, type ResultMessage, text } from './records.ts';
+import { Phases, type ResultMessage } from './records.ts';
 import { finishCall, TOOLS } from './tools.ts';
 
 const OMP_TOOLS: ToolTable = {

@@ -2,12 +2,13 @@
 import { basename, dirname, join } from 'node:path';
 import { notice, type Part, type Place, type Reader, type ReaderOptions, type Scan } from '@turntail/core';
 import { defineJsonlReader, type Located } from '@turntail/core/jsonl';
+import { loose, text } from '@turntail/fields';
 import * as z from 'zod/mini';
 import { partsBy, partsOf } from './entries.ts';
 import { describe, type Facts, outline } from './facts.ts';
 import { identify as identifySession, locate, sessionFolders } from './locate.ts';
 import { Details, subagentId, toolsOf } from './oh-my-pi-tools.ts';
-import { Content, decode as decodeCommon, loose, type PiRecord, text } from './records.ts';
+import { Content, decode as decodeCommon, type PiRecord } from './records.ts';
 import { skim } from './skim.ts';
 
 const Extras = z.object({

@@ -1,42 +1,37 @@
 // The fields that we read. What is not named here has no way out of the store.
 import { planItem, type Scan } from '@turntail/core';
+import { blocksOf, flag, loose, number, parseNoting, text, tokens, typesOf } from '@turntail/fields';
 import * as z from 'zod/mini';
-
-/** A field that is dropped, rather than its record, when it is not as expected. */
-export const loose = <T extends z.ZodMiniType>(schema: T) => z.catch(z.optional(schema), undefined);
-/** A string, if the field is one. */
-export const text = loose(z.string());
-const count = loose(z.number());
 
 const Block = z.discriminatedUnion('type', [
   z.object({ type: z.literal('text'), text: z.string() }),
-  z.object({ type: z.literal('thinking'), thinking: z.string(), redacted: loose(z.boolean()) }),
+  z.object({ type: z.literal('thinking'), thinking: z.string(), redacted: flag }),
   z.object({ type: z.literal('image') }),
   z.object({ type: z.literal('toolCall'), id: z.string(), name: z.string(), arguments: z.optional(z.unknown()) }),
 ]);
 /** What a message says. */
-export const Content = z.union([z.string(), z.array(loose(Block))]);
+export const Content = z.union([z.string(), blocksOf(Block)]);
 
 const Assistant = z.object({
   role: z.literal('assistant'),
   content: Content,
   model: text,
   stopReason: text,
-  usage: loose(z.object({ input: count, output: count, cacheRead: count, cacheWrite: count })),
+  usage: loose(z.object({ input: tokens, output: tokens, cacheRead: tokens, cacheWrite: tokens })),
 });
 
 const Result = z.object({
   role: z.literal('toolResult'),
   toolCallId: z.string(),
   content: loose(Content),
-  isError: loose(z.boolean()),
+  isError: flag,
 });
 
 const Message = z.discriminatedUnion('role', [
   z.object({ role: z.literal('user'), content: Content }),
   Assistant,
   Result,
-  z.object({ role: z.literal('bashExecution'), command: z.string(), excludeFromContext: loose(z.boolean()) }),
+  z.object({ role: z.literal('bashExecution'), command: z.string(), excludeFromContext: flag }),
 ]);
 
 const Envelope = z.object({
@@ -46,14 +41,14 @@ const Envelope = z.object({
   timestamp: text,
   message: loose(z.object({ role: z.string() })),
   // The header's fields, and the title's.
-  version: count,
+  version: number,
   cwd: text,
   name: text,
   customType: text,
 });
 
 /** The roles whose message we read. Any other record is at most a link. */
-const READ = new Set<string>(Message.def.options.flatMap((option) => option.shape.role.def.values));
+const READ = typesOf(Message);
 const WithMessage = z.object({ message: Message });
 
 /** One line of a session. */
@@ -67,7 +62,7 @@ export function decode(value: object, scan: Scan): PiRecord | undefined {
   const envelope = Envelope.safeParse(value).data;
   if (!envelope) return undefined;
   const isRead = envelope.type === 'message' && (!envelope.message || READ.has(envelope.message.role));
-  const message = isRead ? WithMessage.safeParse(value).data?.message : undefined;
+  const message = isRead ? parseNoting(WithMessage, value, scan)?.message : undefined;
   if (isRead && !message) scan.note('malformed_record');
   return { ...envelope, message };
 }

@@ -1,17 +1,13 @@
 // The shapes that both generations share. What a schema does not name has no way out of the store.
 import { type Draft, type DraftCall, joinBlocks, type PlanItem, parseJson, planItem, type Scan } from '@turntail/core';
+import { loose, options, text } from '@turntail/fields';
 import type { Row } from '@turntail/sqlite';
 import * as z from 'zod/mini';
 
-/** A field that is dropped, rather than its record, when it is not as expected. */
-export const loose = <T extends z.ZodMiniType>(schema: T) => z.catch(z.optional(schema), undefined);
-export const text = loose(z.string());
 export const anything = z.optional(z.unknown());
 
 export const Attachments = z.array(z.object({ type: text }));
-export const Questions = z.array(
-  z.object({ id: text, question: z.string(), options: loose(z.array(z.object({ label: z.string() }))) }),
-);
+export const Questions = z.array(z.object({ id: text, question: z.string(), options }));
 const Choice = z.union([z.string(), z.array(z.string())]);
 export const Answers = z.record(z.string(), loose(z.union([Choice, z.object({ answers: Choice })])));
 /** Each agent has its own word for a step's text. */

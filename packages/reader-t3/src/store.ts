@@ -9,9 +9,9 @@ import {
   type Transcript,
 } from '@turntail/core';
 import { mayExist } from '@turntail/core/jsonl';
+import { text } from '@turntail/fields';
 import { type Database, openDatabases, type Row, readBatches, type Snapshot, watchSession } from '@turntail/sqlite';
 import * as z from 'zod/mini';
-import { text } from './fields.ts';
 import type { Layout, Thread } from './layout.ts';
 import { v1 } from './v1/index.ts';
 import { v2 } from './v2/index.ts';

@@ -1,7 +1,8 @@
 // An activity's `data` is whatever the driven agent reported, so there is one shape for each.
 import type { DraftCall } from '@turntail/core';
+import { loose, text } from '@turntail/fields';
 import * as z from 'zod/mini';
-import { anything, loose, Output, present, readOutput, text } from '../fields.ts';
+import { anything, Output, present, readOutput } from '../fields.ts';
 import { DECLINED, outcomeOf, startCall } from '../tools.ts';
 
 const output = loose(Output);

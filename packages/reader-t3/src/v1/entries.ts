@@ -1,17 +1,8 @@
 import { type Draft, type DraftCall, isoTime, notice, type Position, type Scan, type Step } from '@turntail/core';
+import { loose, text } from '@turntail/fields';
 import type { Row, Snapshot } from '@turntail/sqlite';
 import * as z from 'zod/mini';
-import {
-  Answers,
-  Attachments,
-  loose,
-  parse,
-  payloadOf,
-  Questions,
-  readPrompt,
-  readQuestions,
-  text,
-} from '../fields.ts';
+import { Answers, Attachments, parse, payloadOf, Questions, readPrompt, readQuestions } from '../fields.ts';
 import type { Thread } from '../layout.ts';
 import { callEntry, type Item, replyEntry, timeline } from '../timeline.ts';
 import { questionCall, startCall } from '../tools.ts';

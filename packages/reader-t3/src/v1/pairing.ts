@@ -1,7 +1,8 @@
 // A call has a row when it starts, one for each update and one when it ends, and is shown once, from the last.
 // Late builds give those rows an id. In earlier ones they share only a type and, at best, a line of detail.
+
+import { text } from '@turntail/fields';
 import * as z from 'zod/mini';
-import { text } from '../fields.ts';
 
 /** What a row says about the call that it belongs to. */
 export const Label = z.object({

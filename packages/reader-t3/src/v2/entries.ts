@@ -1,10 +1,10 @@
 import { type Draft, type DraftCall, isoTime, notice, type Position, type Scan, type Step } from '@turntail/core';
+import { loose, text } from '@turntail/fields';
 import * as z from 'zod/mini';
 import {
   Answers,
   Attachments,
   anything,
-  loose,
   Output,
   payloadOf,
   present,
@@ -14,7 +14,6 @@ import {
   readPrompt,
   readQuestions,
   Steps,
-  text,
 } from '../fields.ts';
 import type { Thread } from '../layout.ts';
 import { callEntry, type Item, replyEntry, timeline } from '../timeline.ts';

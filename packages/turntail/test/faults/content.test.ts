@@ -3,7 +3,7 @@ import { readFileSync, writeFileSync } from 'node:fs';
 import { collect, filesIn, plainTurns, prompt, tempHome, tool, writeSession } from '@turntail/testing';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { searchSteps } from '../../src/index.ts';
-import { coldRead, editText, finished, providers, subjectOf } from './rig.ts';
+import { coldRead, editText, editValues, finished, providers, subjectOf } from './rig.ts';
 
 const IN_ONE_DATABASE = ['opencode', 'hermes', 't3'];
 const IN_PLAIN_TEXT = providers.filter((name) => ![...IN_ONE_DATABASE, 'antigravity', 'dsh'].includes(name));
@@ -74,6 +74,30 @@ describe.each(providers)('%s', (provider) => {
     expect((await reader.sessions()).sessions.map(({ id }) => id)).toEqual(expect.arrayContaining([older, newer]));
     const hits = (await collect(searchSteps(reader, { query: 'needle' }))).flatMap((step) => step.hits);
     expect(hits.map(({ session }) => session).sort()).toEqual([older, newer].sort());
+  });
+});
+
+describe.each([
+  [
+    'a token count stored as text',
+    ['claude', 'pi', 'codex', 'kimi', 'dsh', 'opencode'],
+    /("output(?:_tokens|Tokens)?":)(\d+)/g,
+    '$1"$2"',
+  ],
+  [
+    'a block whose text is null',
+    ['claude', 'pi', 'codex', 'kimi', 'dsh', 'cursor'],
+    /"text":"Answer 2[^"]*"/g,
+    '"text":null',
+  ],
+])('%s', (_, affected, field, damaged) => {
+  test.each(affected)('costs %s only itself, and is counted', async (provider) => {
+    const store = await finished(provider);
+    expect((await store.reader().page(store.id)).diagnostics).toEqual([]);
+    for (const path of store.files) editValues(path, (text) => text.replace(field, damaged));
+    const { entries, diagnostics } = await store.reader().page(store.id);
+    expect(diagnostics).toMatchObject([{ code: 'malformed_field' }]);
+    expect(entries.map(({ text }) => text)).toEqual(expect.arrayContaining(['Answer 1', 'Question 2', 'Answer 3']));
   });
 });
 

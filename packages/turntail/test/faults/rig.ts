@@ -1,10 +1,13 @@
 import { readFileSync, writeFileSync } from 'node:fs';
+import { createRequire } from 'node:module';
 import { isDeepStrictEqual } from 'node:util';
 import { filesIn, outcomeOf, plainTurns, readAll, stage } from '@turntail/testing';
 import { PROVIDERS as WRITERS } from '../../../../benchmarks/src/providers.ts';
 import { throughCompression } from '../../../../stress/src/zstd.ts';
 import { HistoryError } from '../../src/index.ts';
 import { PROVIDERS as READERS } from '../../src/providers.ts';
+
+const Sqlite = createRequire(new URL('../../../sqlite/', import.meta.url))('better-sqlite3');
 
 export const providers = Object.keys(READERS);
 export const isWindows = process.platform === 'win32';
@@ -38,4 +41,19 @@ export const shows = (viewer, outcome) =>
 export function editText(path, edit) {
   const editBytes = (bytes) => Buffer.from(edit(bytes.toString('latin1')), 'latin1');
   writeFileSync(path, throughCompression(path, readFileSync(path), editBytes));
+}
+
+/** Edits a file's text or, in a database, every text value, so that an edit may change its length. */
+export function editValues(path, edit) {
+  if (!path.endsWith('.db') && !path.endsWith('.sqlite')) return editText(path, edit);
+  const db = new Sqlite(path).function('edited', (text) => edit(text));
+  const columns = db.prepare(
+    `SELECT t.name, c.name FROM sqlite_schema t, pragma_table_info(t.name) c WHERE t.type = 'table'`,
+  );
+  for (const [table, column] of columns.raw().all()) {
+    db.exec(
+      `UPDATE "${table}" SET "${column}" = edited("${column}") WHERE typeof("${column}") = 'text' AND edited("${column}") != "${column}"`,
+    );
+  }
+  db.close();
 }

@@ -1,0 +1,47 @@
+// Agents change their formats in every release, so a field that is not as expected costs only itself, not its record.
+import type { Scan } from '@turntail/core';
+import * as z from 'zod/mini';
+
+/** A field that is dropped when it is not as expected. */
+export const loose = <T extends z.ZodMiniType>(schema: T) => z.catch(z.optional(schema), undefined);
+/** A string, if the field is one. */
+export const text = loose(z.string());
+/** A number, if the field is one. */
+export const number = loose(z.number());
+/** A boolean, if the field is one. */
+export const flag = loose(z.boolean());
+/** The choices of a question, in the shape that most agents share. */
+export const options = loose(z.array(z.object({ label: z.string() })));
+
+/** The values of a discriminated union's discriminator: the types of record or block that it reads. */
+export const typesOf = (union: z.ZodMiniDiscriminatedUnion): ReadonlySet<unknown> =>
+  union._zod.propValues?.[union._zod.def.discriminator] ?? new Set();
+
+/** A schema has no way to its caller's scan. Parsing is synchronous, so `parseNoting` can read this count instead. */
+let losses = 0;
+
+/** A loose field whose loss a person would notice, so `parseNoting` tells of it. */
+export function valued<T extends z.ZodMiniType>(schema: T, isLoss: (value: unknown) => boolean = () => true) {
+  // A catch with a callback would be plainer, but `z.compile` cannot take one.
+  const dropped = z.transform((value): undefined => {
+    if (isLoss(value)) losses++;
+  });
+  return z.optional(z.union([schema, dropped]));
+}
+
+/** A count of tokens. Providers write null for one that they do not keep. */
+export const tokens = valued(z.int().check(z.gte(0)), (value) => value !== null);
+
+/** A list of blocks of content. One of an unknown type is no loss. */
+export function blocksOf<T extends z.ZodMiniDiscriminatedUnion>(block: T) {
+  const types = typesOf(block);
+  return z.array(valued(block, (value) => types.has(Object(value).type)));
+}
+
+/** Parses a record, and notes `malformed_field` if it is kept but has lost a valued field. */
+export function parseNoting<T>(schema: z.ZodMiniType<T>, value: unknown, scan: Pick<Scan, 'note'>): T | undefined {
+  const before = losses;
+  const { data } = schema.safeParse(value);
+  if (data !== undefined && losses > before) scan.note('malformed_field');
+  return data;
+}
