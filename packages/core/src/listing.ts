@@ -124,12 +124,12 @@ export async function listSessions(
     const scan = createScan(options.signal);
     return { provider: lister.provider, scan, rest: lister.list(filter, scan, after)[Symbol.asyncIterator]() };
   });
-  const fronts: { key: ListingKey; session: Session; stream: (typeof streams)[number] }[] = [];
+  const fronts: { listed: Listed; stream: (typeof streams)[number] }[] = [];
   const advance = async (stream: (typeof streams)[number]) => {
     try {
       let next = await stream.rest.next();
       while (!next.done && belongsToAnother(next.value, among)) next = await stream.rest.next();
-      if (!next.done) fronts.push({ ...next.value, stream });
+      if (!next.done) fronts.push({ listed: next.value, stream });
     } catch (error) {
       if (!(error instanceof HistoryError)) throw error;
       stream.scan.report(error);
@@ -140,10 +140,10 @@ export async function listSessions(
   let last: ListingKey | undefined;
   for (const stream of streams) await advance(stream);
   while (sessions.length < limit) {
-    const next = fronts.sort((a, b) => compareKeys(a.key, b.key)).shift();
+    const next = fronts.sort((a, b) => compareKeys(a.listed.key, b.listed.key)).shift();
     if (!next) break;
-    sessions.push(next.session);
-    last = next.key;
+    sessions.push(next.listed.session);
+    last = next.listed.key;
     await advance(next.stream);
   }
   return {

@@ -19,7 +19,6 @@ export function defineJsonlReader<R, F>(provider: JsonlProvider<R, F>): (options
 
 function jsonlStore<R, F>(provider: JsonlProvider<R, F>, settings: Settings): Store {
   const files = filesUnder(settings.roots);
-  const resolve = (path: string, scan: Scan) => resolveFile(provider, settings, files, path, scan);
 
   /** The files under one root that may answer a query. Of several with one id, the latest comes first. */
   async function candidates(root: string, query: Parameters<typeof provider.locate>[1], scan: Scan) {
@@ -39,7 +38,7 @@ function jsonlStore<R, F>(provider: JsonlProvider<R, F>, settings: Settings): St
     let elsewhere: Resolved<R, F> | undefined;
     for (const root of settings.roots) {
       for (const { path } of await candidates(root, { id: target.id, subagents: true }, scan)) {
-        const session = await resolve(path, scan);
+        const session = await resolveFile(provider, settings, { files }, path, scan);
         if (!target.cwd || inDirectory(describeFile(provider, session).cwd, target.cwd)) return session;
         elsewhere ??= session;
       }
@@ -49,7 +48,7 @@ function jsonlStore<R, F>(provider: JsonlProvider<R, F>, settings: Settings): St
 
   async function atPath(path: string, scan: Scan): Promise<Resolved<R, F> | undefined> {
     try {
-      const session = await resolveFile(provider, settings, filesUnder(), path, scan);
+      const session = await resolveFile(provider, settings, { files: filesUnder() }, path, scan);
       const { current, surroundings } = session;
       const recorded = provider.identify(path).id === undefined && provider.describe(current.facts, surroundings)?.id;
       return recorded ? { ...session, id: recorded, resumeId: recorded } : session;
@@ -61,7 +60,7 @@ function jsonlStore<R, F>(provider: JsonlProvider<R, F>, settings: Settings): St
 
   async function describe(path: string, scan: Scan): Promise<Awaited<ReturnType<Listing['describe']>>> {
     try {
-      const session = await resolve(path, scan);
+      const session = await resolveFile(provider, settings, { files, once: true }, path, scan);
       const description = describeFile(provider, session);
       // A continued conversation is listed once, by its newest file.
       return description.unlisted || session.current.journal.path !== path ? undefined : description;

@@ -1,9 +1,8 @@
 import type { Change, Scan, Sieve, Sifted } from '../provider.ts';
-import { endsInBrace, parseLine, textOf } from './line.ts';
+import { endsInBrace, NEWLINE, parseLine, textOf } from './line.ts';
 import { OpenFile } from './open-file.ts';
 import { TrackedFile, type TrackingOptions } from './tracked-file.ts';
 
-const NEWLINE = Buffer.from('\n');
 /** How much of a followed file's end stays decoded from one change to the next. */
 const KEPT_BYTES = 4 * 1024 * 1024;
 /** The clock is read once for this much, and not for every short line. */
@@ -64,7 +63,7 @@ export class Journal<R> extends TrackedFile {
     containing?: string,
   ): AsyncGenerator<Located<R>> {
     const needle = containing ? Buffer.from(containing) : undefined;
-    const file = new OpenFile(this.path, this.stats, scan);
+    const file = this.open(scan);
     try {
       for (let top = Math.min(end, this.size), pausedAt = top; top > start; ) {
         const inside = needle ? await file.lastIndexOf(needle, start, top) : top - 1;
@@ -81,7 +80,7 @@ export class Journal<R> extends TrackedFile {
           (file.lastBuffered(NEWLINE, start, inside) ?? (await file.lastIndexOf(NEWLINE, start, inside))) + 1 || start;
         scan.bytes += top - lineStart;
         top = lineStart;
-        for (const located of this.#decode(file, scan, lineStart, lineEnd).toReversed())
+        for (const located of this.decode(file, scan, lineStart, lineEnd).toReversed())
           if (!passOver?.(located)) yield located;
       }
     } finally {
@@ -96,12 +95,12 @@ export class Journal<R> extends TrackedFile {
     enough?: (offset: number, lines: number) => boolean,
   ): AsyncGenerator<Located<R>> {
     const top = Math.min(end, this.size);
-    const file = new OpenFile(this.path, this.stats, scan);
+    const file = this.open(scan);
     try {
       for (let [lineStart, lines] = [start, 0]; lineStart < top && !enough?.(lineStart, lines); lines++) {
         const lineEnd = (await file.indexOf(NEWLINE, lineStart, top)) + 1 || top;
         scan.bytes += lineEnd - lineStart;
-        for (const located of this.#decode(file, scan, lineStart, lineEnd)) yield located;
+        for (const located of this.decode(file, scan, lineStart, lineEnd)) yield located;
         lineStart = lineEnd;
       }
     } finally {
@@ -111,10 +110,10 @@ export class Journal<R> extends TrackedFile {
 
   /** Tests a few MiB of raw text below an offset with a sieve, newest first, as `Transcript.sift` does. */
   async sift(scan: Scan, sieve: Sieve, below: number): Promise<Sifted> {
-    const file = new OpenFile(this.path, this.stats, scan);
+    const file = this.open(scan);
     try {
       const top = Math.min(below, this.size);
-      const sifted = await file.sift(sieve, Math.max(0, top - SIFT_BYTES), top, this.size);
+      const sifted = await file.sift(sieve, Math.max(0, top - SIFT_BYTES), top);
       scan.bytes += top - sifted.clear;
       return sifted;
     } finally {
@@ -122,30 +121,13 @@ export class Journal<R> extends TrackedFile {
     }
   }
 
-  /** The records of the whole lines in a window that hold any of the markers, and where the last whole line ends. */
-  marked(scan: Scan, markers: readonly string[], start: number, end: number): { found: Located<R>[]; next: number } {
-    if (start >= end) return { found: [], next: start };
-    // One byte more shows whether the window starts at a line's start.
-    const base = Math.max(0, start - 1);
-    const window = this.bytes(base, end);
-    const lines = new Map<number, number>();
-    for (const marker of markers) {
-      for (let hit = window.indexOf(marker); hit >= 0; ) {
-        const lineStart = window.lastIndexOf(NEWLINE, hit) + 1;
-        const lineEnd = window.indexOf(NEWLINE, hit) + 1 || window.length;
-        const isWhole = (lineStart > 0 || start === 0) && (window[lineEnd - 1] === NEWLINE[0] || end === this.size);
-        if (isWhole) lines.set(base + lineStart, base + lineEnd);
-        hit = window.indexOf(marker, lineEnd);
-      }
-    }
-    const source = { slice: (from: number, to: number) => window.subarray(from - base, to - base) };
-    return {
-      found: [...lines].sort(([a], [b]) => a - b).flatMap(([from, to]) => this.#decode(source, scan, from, to)),
-      next: Math.max(start, base + window.lastIndexOf(NEWLINE) + 1),
-    };
+  /** Opens the file for a look at some of it. The caller closes it. */
+  open(scan: Scan): OpenFile {
+    return new OpenFile(this.path, this.stats, scan);
   }
 
-  #decode(file: Pick<OpenFile, 'slice'>, scan: Scan, start: number, end: number): Located<R>[] {
+  /** The records of one line. */
+  decode(file: OpenFile, scan: Scan, start: number, end: number): Located<R>[] {
     const key = this.#recent && this.size - start <= KEPT_BYTES ? `${start}-${end}` : undefined;
     let records = key ? (this.#recent?.[0].get(key) ?? this.#recent?.[1]?.get(key)) : undefined;
     if (!records) {

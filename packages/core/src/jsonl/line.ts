@@ -1,6 +1,8 @@
 // One line's bytes to the JSON objects in it. Nearly always that is one, but a crash or a second writer can leave
 // a torn record with a whole one glued on, two whole ones together, or a run of NULs.
 
+/** What ends a line. */
+export const NEWLINE = Buffer.from('\n');
 const [QUOTE, BACKSLASH, OPEN, CLOSE] = Buffer.from('"\\{}');
 const BYTE_ORDER_MARK = Buffer.from('\uFEFF');
 

@@ -1,6 +1,7 @@
 import { closeSync, type Stats } from 'node:fs';
 import type { Scan, Sieve, Sifted } from '../provider.ts';
 import { openInspected, readInto } from './files.ts';
+import { NEWLINE } from './line.ts';
 
 // A feed's check needs only the last few records, and a long walk is cheapest in large reads.
 const FIRST_CHUNK = 16 * 1024;
@@ -9,26 +10,52 @@ const LARGEST_CHUNK = 512 * 1024;
 const SLICE = 64 * 1024;
 const LONGEST_MATCH = 256;
 
+/** The buffer of the file that was closed last. Fresh memory costs more than the read that fills it. */
+let spare: Buffer | undefined;
+
 /** An open file, searched in either direction through one reused buffer. */
 export class OpenFile {
   readonly #path: string;
   readonly #descriptor: number;
+  readonly #size: number;
   readonly #scan: Scan;
-  #buffer = Buffer.alloc(0);
-  #chunk: Buffer = this.#buffer;
+  #buffer: Buffer;
+  #chunk: Buffer;
   #chunkStart = 0;
   #nextSize = FIRST_CHUNK;
 
   constructor(path: string, inspected: Stats, scan: Scan) {
     this.#path = path;
+    this.#size = inspected.size;
     this.#scan = scan;
     this.#descriptor = openInspected(path, inspected);
+    [this.#buffer, spare] = [spare ?? Buffer.alloc(0), undefined];
+    this.#chunk = this.#buffer.subarray(0, 0);
   }
 
   /** The bytes of a range. They are valid only until the next call. */
   slice(start: number, end: number): Buffer {
     if (this.#holds(start, end)) return this.#chunk.subarray(start - this.#chunkStart, end - this.#chunkStart);
     return readInto(Buffer.allocUnsafe(end - start), this.#descriptor, start, this.#path);
+  }
+
+  /** The lines that lie wholly in a window and hold any of the markers, and where the last whole line ends. */
+  linesWith(markers: readonly string[], start: number, end: number) {
+    // One byte more shows whether the window starts at a line's start.
+    const base = Math.max(0, start - 1);
+    if (!this.#holds(base, end)) this.#load(base, end);
+    const window = this.slice(base, end);
+    const lines = new Map<number, number>();
+    for (const marker of markers) {
+      for (let hit = window.indexOf(marker); hit >= 0; ) {
+        const lineStart = window.lastIndexOf(NEWLINE, hit) + 1;
+        const lineEnd = window.indexOf(NEWLINE, hit) + 1 || window.length;
+        const isWhole = (lineStart > 0 || start === 0) && (window[lineEnd - 1] === NEWLINE[0] || end === this.#size);
+        if (isWhole) lines.set(base + lineStart, base + lineEnd);
+        hit = window.indexOf(marker, lineEnd);
+      }
+    }
+    return { lines: [...lines].sort(([a], [b]) => a - b), next: Math.max(start, base + window.lastIndexOf(NEWLINE) + 1) };
   }
 
   /** The offset of the last `needle` that lies wholly in a range, or -1. */
@@ -49,10 +76,10 @@ export class OpenFile {
     return found >= 0 && found + this.#chunkStart >= start ? found + this.#chunkStart : undefined;
   }
 
-  /** Tests a range with a sieve, slice by slice from its end. A match may run past the end, up to `limit`. */
-  async sift(sieve: Sieve, start: number, end: number, limit: number): Promise<Sifted> {
+  /** Tests a range with a sieve, slice by slice from its end. A match may run past the end. */
+  async sift(sieve: Sieve, start: number, end: number): Promise<Sifted> {
     for (let top = end; top > start; top -= SLICE) {
-      const [low, high] = [Math.max(start, top - SLICE), Math.min(limit, top + LONGEST_MATCH)];
+      const [low, high] = [Math.max(start, top - SLICE), Math.min(this.#size, top + LONGEST_MATCH)];
       if (!this.#holds(low, high)) {
         await this.#scan.pause();
         this.#load(Math.max(start, top - (top === end ? SLICE : LARGEST_CHUNK)), high);
@@ -74,6 +101,7 @@ export class OpenFile {
   }
 
   close(): void {
+    if (this.#buffer.length > (spare?.length ?? 0)) spare = this.#buffer;
     closeSync(this.#descriptor);
   }
 

@@ -1,11 +1,14 @@
 import type { Change, Scan } from '../provider.ts';
 import type { Journal, Located } from './journal.ts';
+import { NEWLINE } from './line.ts';
+import type { OpenFile } from './open-file.ts';
 
 /** The head is parsed until the facts are complete, but not past both of these. */
 const HEAD_BYTES = 256 * 1024;
 const HEAD_LINES = 32;
 /** This much of the head is searched for markers in any case. */
 const HEAD_WINDOW = 16 * 1024;
+const TAIL_BYTES = 64 * 1024;
 
 /** How to learn what a listing shows of a session from bounded windows at the head and the tail of its file. */
 export interface OutlineRules<R, F> {
@@ -34,37 +37,49 @@ export class Outline<R, F> {
 
   /** Reads the facts, or brings them up to date after a change. */
   async update(scan: Scan, change?: Change): Promise<this> {
-    const { journal } = this;
-    const { add, enough, markers = [], tailBytes = 64 * 1024 } = this.#rules;
-    const search = (start: number, end: number): number => {
-      const { found, next } = journal.marked(scan, markers, start, markers.length ? end : start);
-      for (const located of found) add(this.facts, located);
-      return next;
-    };
-
-    let from = change?.type === 'appended' ? this.#searched : undefined;
-    if (from === undefined) {
+    const { size } = this.journal;
+    const tailStart = size - (this.#rules.tailBytes ?? TAIL_BYTES);
+    const searched = change?.type === 'appended' ? this.#searched : undefined;
+    const file = this.journal.open(scan);
+    try {
+      if (searched !== undefined) {
+        this.#searched = this.#search(file, scan, Math.max(searched, tailStart), size);
+        return this;
+      }
       this.facts = {};
-      const head = await this.#readHead(scan);
-      const tailStart = journal.size - tailBytes;
-      from = tailStart > Math.max(head.end, HEAD_WINDOW) ? search(head.end, HEAD_WINDOW) : head.end;
-      const next = search(tailStart > HEAD_WINDOW ? Math.max(from, tailStart) : from, journal.size);
-      this.#searched = head.exhausted || enough(this.facts) ? next : undefined;
-    } else {
-      this.#searched = search(Math.max(from, journal.size - tailBytes), journal.size);
+      const head = await this.#readHead(file, scan);
+      const hasMiddle = tailStart > Math.max(head.end, HEAD_WINDOW);
+      if (hasMiddle) this.#search(file, scan, head.end, HEAD_WINDOW);
+      const next = this.#search(file, scan, hasMiddle ? tailStart : head.end, size);
+      this.#searched = head.isFinal ? next : undefined;
+      return this;
+    } finally {
+      file.close();
     }
-    return this;
   }
 
-  async #readHead(scan: Scan): Promise<{ end: number; exhausted: boolean }> {
-    const { add, enough } = this.#rules;
-    const head = { end: this.journal.size, exhausted: false };
-    const stop = (offset: number, lines: number): boolean => {
-      head.exhausted = offset >= HEAD_BYTES && lines >= HEAD_LINES;
-      if (head.exhausted || enough(this.facts)) head.end = offset;
-      return head.end === offset;
-    };
-    for await (const located of this.journal.forward(scan, {}, stop)) add(this.facts, located);
-    return head;
+  async #readHead(file: OpenFile, scan: Scan): Promise<{ end: number; isFinal: boolean }> {
+    const { size } = this.journal;
+    for (let [start, lines] = [0, 0]; ; lines++) {
+      const isFinal = this.#rules.enough(this.facts) || (start < size && start >= HEAD_BYTES && lines >= HEAD_LINES);
+      if (isFinal || start >= size) return { end: start, isFinal };
+      const end = (await file.indexOf(NEWLINE, start, size)) + 1 || size;
+      scan.bytes += end - start;
+      this.#add(file, scan, start, end);
+      start = end;
+    }
+  }
+
+  /** Takes the marked lines of a window, and says where the search goes on. */
+  #search(file: OpenFile, scan: Scan, start: number, end: number): number {
+    const { markers } = this.#rules;
+    if (!markers?.length || start >= end) return start;
+    const { lines, next } = file.linesWith(markers, start, end);
+    for (const line of lines) this.#add(file, scan, ...line);
+    return next;
+  }
+
+  #add(file: OpenFile, scan: Scan, start: number, end: number): void {
+    for (const located of this.journal.decode(file, scan, start, end)) this.#rules.add(this.facts, located);
   }
 }

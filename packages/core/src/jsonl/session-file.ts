@@ -7,6 +7,7 @@ import { type Files, statOf } from './files.ts';
 import { Journal } from './journal.ts';
 import { Outline } from './outline.ts';
 import type { JsonlProvider, Surroundings } from './provider.ts';
+import type { TrackingOptions } from './tracked-file.ts';
 
 /** A session's files. */
 export interface Resolved<R, F> {
@@ -27,7 +28,7 @@ export const idOf = <R, F>(provider: JsonlProvider<R, F>, path: string): string 
 export async function resolveFile<R, F>(
   provider: JsonlProvider<R, F>,
   { bounds, roots }: Settings,
-  files: Files,
+  { files, once }: Pick<TrackingOptions, 'files' | 'once'>,
   path: string,
   scan: Scan,
 ): Promise<Resolved<R, F>> {
@@ -37,6 +38,7 @@ export async function resolveFile<R, F>(
     const decodeText = plainText && file.endsWith(plainText.extension) ? plainText.decode : undefined;
     const journal = new Journal(file, {
       files,
+      once,
       recordBytes: bounds.recordBytes,
       decode(value, reading) {
         reading.observe?.(provider.label?.(value) ?? value);

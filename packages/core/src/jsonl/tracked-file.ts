@@ -14,6 +14,8 @@ export interface TrackingOptions {
   files: Files;
   /** Whether the writer takes back its last line in ordinary use. That is then an edit, not a rewrite. */
   overwritesLastLine?: boolean;
+  /** For a file that is looked at once. That saves a read, and any change then counts as a rewrite. */
+  once?: boolean;
 }
 
 /** A file of lines as of when it was opened or last refreshed, which can tell an append from a rewrite. */
@@ -21,7 +23,7 @@ export class TrackedFile {
   readonly path: string;
   readonly #options: TrackingOptions;
   #stats: Stats;
-  #ending: string;
+  #ending?: string;
   /** Where the last line starts, and the bytes that vouch for what precedes it. */
   #lastLine?: { at: number; ending: string };
 
@@ -29,6 +31,7 @@ export class TrackedFile {
     this.path = path;
     this.#options = options;
     this.#stats = options.files.inspect(path);
+    if (options.once) return;
     this.#ending = this.#endingOf(this.#stats, this.size);
     this.#lastLine = this.#lastLineOf(this.#stats);
   }
@@ -48,7 +51,7 @@ export class TrackedFile {
     const seen = statOf(this.path);
     if (isUnchanged(before, seen)) return undefined;
     const now = seen && isSameFile(before, seen) ? seen : this.#options.files.inspect(this.path);
-    const keeps = (at: number, ending: string) => now === seen && now.size >= at && this.#endingOf(now, at) === ending;
+    const keeps = (at: number, ending?: string) => now === seen && now.size >= at && this.#endingOf(now, at) === ending;
     const isWhole = keeps(before.size, this.#ending);
     const appended = isWhole && now.size > before.size;
     const edit = !isWhole && this.#lastLine && keeps(this.#lastLine.at, this.#lastLine.ending) && this.#lastLine;
