@@ -20,10 +20,10 @@ export function actOf({ body }: ClaudeRecord): Act | undefined {
       return isHidden(body) ? undefined : readAct(body.message.content, body.origin ?? body.promptSource);
     case 'attachment': {
       // A prompt typed while a tool runs gets no `user` record.
-      const queued = body.attachment;
+      const queued = body.attachment?.type === 'queued_command' ? body.attachment : undefined;
       const isTyped =
         queued && !queued.isMeta && isHuman(queued.origin) && (queued.commandMode ?? 'prompt') === 'prompt';
-      return isTyped ? readAct(queued.prompt, queued.origin) : undefined;
+      return isTyped && queued.prompt !== undefined ? readAct(queued.prompt, queued.origin) : undefined;
     }
     case 'system': {
       const command = body.subtype === 'local_command' ? commandIn(body.content ?? '') : undefined;

@@ -70,8 +70,8 @@ const Attachment = z.object({
   type: z.literal('attachment'),
   attachment: loose(
     z.object({
-      type: z.literal('queued_command'),
-      prompt: PlainContent,
+      type: text,
+      prompt: loose(PlainContent),
       commandMode: text,
       origin: Origin,
       isMeta: flag,
@@ -110,8 +110,18 @@ const Envelope = z.object({
 /** The types whose body we read. Any other record is at most a link. */
 const READ = typesOf(Body);
 
-// A transcript has many small records, and interpreting these two for each costs nearly as much as parsing it.
-const [envelopes, bodies] = [z.compile(Envelope), z.compile(Body)];
+/** Compiling a schema makes it several times faster, but takes longer than a page, so it waits for this many records. */
+const COMPILED_AFTER = 500;
+
+function compiledWhenHot<T>(schema: z.ZodMiniType<T>): () => z.ZodMiniType<T> {
+  let [current, uses] = [schema, 0];
+  return () => {
+    if (++uses === COMPILED_AFTER) current = z.compile(schema);
+    return current;
+  };
+}
+
+const [envelopes, bodies] = [compiledWhenHot(Envelope), compiledWhenHot(Body)];
 
 /** One line of a transcript. */
 export type ClaudeRecord = z.infer<typeof Envelope> & { body?: z.infer<typeof Body> };
@@ -122,9 +132,9 @@ export type Content = UserBody['message']['content'];
 
 /** Reads a line's object. A record whose body is malformed keeps its place in the chain. */
 export function decode(value: object, scan: Scan): ClaudeRecord | undefined {
-  const record: ClaudeRecord | undefined = envelopes.safeParse(value).data;
+  const record: ClaudeRecord | undefined = envelopes().safeParse(value).data;
   if (!record || !READ.has(record.type)) return record;
-  record.body = parseNoting(bodies, value, scan);
+  record.body = parseNoting(bodies(), value, scan);
   if (!record.body) scan.note('malformed_record');
   return record;
 }
