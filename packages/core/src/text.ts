@@ -14,6 +14,7 @@ export function jsonCeiling(value: unknown): number {
   // One UTF-16 unit takes at most the six bytes of an escape, and a number at most 25.
   if (typeof value === 'string') return 6 * value.length + 2;
   if (typeof value !== 'object' || value === null) return 25;
+  if (Array.isArray(value)) return value.reduce((sum: number, item) => sum + jsonCeiling(item) + 1, 2);
   let bytes = 2;
   for (const key in value) bytes += 6 * key.length + 4 + jsonCeiling(value[key as keyof object]);
   return bytes;

@@ -1,8 +1,11 @@
 import { aside, type Scan } from '@turntail/core';
+import { Journal } from '@turntail/core/jsonl';
 import { type History, type Row, rowsOf } from './history.ts';
 import { parentOf, type Rollout } from './rollout.ts';
 
 const UUID_V7 = /^[\da-f]{8}-[\da-f]{4}-7/;
+/** The end of `thread_rolled_back`. A search is fastest for a text that starts with a rare byte. */
+const ROLLBACK_MARKER = '_back"';
 
 /** The thread's own records that no rollback has taken back, newest first. */
 export async function* activeBranch(history: History, scan: Scan, end?: number): AsyncGenerator<Row> {
@@ -19,6 +22,15 @@ export async function* activeBranch(history: History, scan: Scan, end?: number):
     if ((row.record.ordinal ?? Infinity) < (firstOrdinal ?? 0)) return;
     if (!isUndone(row)) yield row;
   }
+}
+
+/** The start of the first record in a range that no rollback in the range follows. A compressed file has to be read. */
+export async function pastRollbacks({ segments }: History, scan: Scan, start: number, end: number): Promise<number> {
+  const segment = segments.find((each) => each.start < end);
+  const journal = segment?.rollout.journal;
+  if (!segment || !(journal instanceof Journal)) return end;
+  const base = segment.start;
+  return base + (await journal.past(scan, ROLLBACK_MARKER, Math.max(0, start - base), end - base));
 }
 
 /** Makes a test, for records met newest first, of whether a legacy `thread_rolled_back` drops them. */

@@ -1,5 +1,15 @@
-import { assemble, type Change, HistoryError, quote, type Scan, type Settings, type Transcript } from '@turntail/core';
-import { isUnchanged } from '@turntail/core/jsonl';
+import {
+  assemble,
+  type Change,
+  HistoryError,
+  type Position,
+  quote,
+  type Scan,
+  type Settings,
+  type Transcript,
+} from '@turntail/core';
+import { isUnchanged, jump } from '@turntail/core/jsonl';
+import { pastRollbacks } from './branch.ts';
 import { parts } from './entries.ts';
 import { describe, indexOf, type Opening, readName, readOpening } from './facts.ts';
 import { type History, sealOf, sharedLength, sift } from './history.ts';
@@ -41,6 +51,14 @@ export function threadTranscript(
     },
     walk: (scan, from) => assemble(parts(history, settings.bounds, scan, from), settings, scan, from !== undefined),
     sift: (scan, sieve, below) => sift(history, scan, sieve, below),
+    leap(scan, from, above) {
+      const course = {
+        settings,
+        parts: (along: Scan, start: Position) => parts(history, settings.bounds, along, start),
+        pastUndos: (start: number, end: number) => pastRollbacks(history, scan, start, end),
+      };
+      return jump(course, scan, from, above);
+    },
     seal: (position) => sealOf(history, position),
 
     async refresh(scan) {

@@ -15,12 +15,16 @@ import {
 import { describe, expect, test, vi } from 'vitest';
 import { claude } from '../../reader-claude/src/index.ts';
 import { claudeWriter } from '../../reader-claude/test/writer.ts';
+import { codex } from '../../reader-codex/src/index.ts';
+import { codexWriter, legacyCodexWriter } from '../../reader-codex/test/writer.ts';
 import { pi } from '../../reader-pi/src/index.ts';
 import { piWriter } from '../../reader-pi/test/writer.ts';
 import { search, searchSteps } from '../src/index.ts';
 
 const CLAUDE = { reader: claude, writer: claudeWriter };
 const PI = { reader: pi, writer: piWriter };
+const CODEX = { reader: codex, writer: codexWriter };
+const LEGACY_CODEX = { reader: codex, writer: legacyCodexWriter };
 const hitsOf = async (readers, options) => (await collect(searchSteps(readers, options))).flatMap(({ hits }) => hits);
 const excerptsOf = async (readers, options) => (await hitsOf(readers, options)).map(({ excerpt }) => excerpt);
 const bulky = (count, first = 0) =>
@@ -181,7 +185,9 @@ describe.each([CLAUDE, PI])('steps', (subject) => {
       });
     }
   });
+});
 
+describe.each([CLAUDE, PI, CODEX, LEGACY_CODEX])('distant hits', (subject) => {
   test('parses next to nothing on the way to an early hit, or for an absent word', async () => {
     const reader = stage(subject, [prompt('Zanzibar'), ...bulky(400)]).reader();
     for (const [query, count] of [
@@ -192,6 +198,12 @@ describe.each([CLAUDE, PI])('steps', (subject) => {
       expect(steps.flatMap(({ hits }) => hits)).toHaveLength(count);
       expect(steps.reduce((sum, { scanned }) => sum + scanned, 0)).toBeLessThan(60);
     }
+  });
+
+  test('does not find what an undo far above it took back', async () => {
+    const undone = [prompt('Zanzibar, undone'), ...bulky(40), undo(41, 'Instead')];
+    const reader = stage(subject, [prompt('Zanzibar'), ...bulky(40), ...undone, ...bulky(40)]).reader();
+    expect(await excerptsOf(reader, { query: 'zanzibar' })).toEqual(['Zanzibar']);
   });
 
   test('opens a distant hit in either view, pages both ways from it, and loses it to an undo', async () => {

@@ -5,7 +5,7 @@ import { expect, test } from 'vitest';
 import { claude } from '../../reader-claude/src/index.ts';
 import { claudeWriter } from '../../reader-claude/test/writer.ts';
 import { codex } from '../../reader-codex/src/index.ts';
-import { codexWriter } from '../../reader-codex/test/writer.ts';
+import { codexWriter, legacyCodexWriter } from '../../reader-codex/test/writer.ts';
 import { kimi } from '../../reader-kimi/src/index.ts';
 import { kimiWriter } from '../../reader-kimi/test/writer.ts';
 import { pi } from '../../reader-pi/src/index.ts';
@@ -53,6 +53,7 @@ test.each([
   { reader: pi, writer: piWriter },
   { reader: kimi, writer: kimiWriter },
   { reader: codex, writer: codexWriter },
+  { reader: codex, writer: legacyCodexWriter },
 ])('sifting and leaping never change the result', async (subject) => {
   const turn = fc.record({
     said: text,

@@ -121,6 +121,18 @@ export class Journal<R> extends TrackedFile {
     }
   }
 
+  /** The start of the first line in a range that has no such text in it or after it. The range may start anywhere. */
+  async past(scan: Scan, text: string, start: number, end: number): Promise<number> {
+    const file = this.open(scan);
+    try {
+      const last = Math.max(start, await file.lastIndexOf(Buffer.from(text), start, end));
+      scan.bytes += end - last;
+      return (await file.indexOf(NEWLINE, last, end)) + 1 || end;
+    } finally {
+      file.close();
+    }
+  }
+
   /** Opens the file for a look at some of it. The caller closes it. */
   open(scan: Scan): OpenFile {
     return new OpenFile(this.path, this.stats, scan);

@@ -55,7 +55,10 @@ export class OpenFile {
         hit = window.indexOf(marker, lineEnd);
       }
     }
-    return { lines: [...lines].sort(([a], [b]) => a - b), next: Math.max(start, base + window.lastIndexOf(NEWLINE) + 1) };
+    return {
+      lines: [...lines].sort(([a], [b]) => a - b),
+      next: Math.max(start, base + window.lastIndexOf(NEWLINE) + 1),
+    };
   }
 
   /** The offset of the last `needle` that lies wholly in a range, or -1. */

@@ -3,7 +3,7 @@ import type { Stats } from 'node:fs';
 import { parse } from 'node:path';
 import { HistoryError, quote } from '../errors.ts';
 import type { Description, Scan, Settings } from '../provider.ts';
-import { type Files, statOf } from './files.ts';
+import { statOf } from './files.ts';
 import { Journal } from './journal.ts';
 import { Outline } from './outline.ts';
 import type { JsonlProvider, Surroundings } from './provider.ts';

@@ -2,7 +2,7 @@ import { assemble } from '../assemble.ts';
 import { HistoryError } from '../errors.ts';
 import type { Change, Description, Leaf, Position, Scan, Settings, Transcript } from '../provider.ts';
 import { isUnchanged, statOf } from './files.ts';
-import { leap } from './leap.ts';
+import { type Course, leap } from './leap.ts';
 import type { JsonlProvider } from './provider.ts';
 import { describeFile, type Resolved } from './session-file.ts';
 
@@ -15,6 +15,8 @@ export function journalTranscript<R, F>(
 ): Transcript {
   let session = opened;
   let selected: Leaf;
+
+  const course: Course = { parts: (scan, from) => provider.parts(session.current.journal, scan, from), settings };
 
   function refreshJournal(): Change | 'moved' | undefined {
     try {
@@ -56,10 +58,7 @@ export function journalTranscript<R, F>(
     },
     seal: (position) => session.current.journal.seal(position),
     sift: (scan, sieve, below) => session.current.journal.sift(scan, sieve, below),
-    leap:
-      provider.skim &&
-      ((scan, from, above) =>
-        leap((along, start) => provider.parts(session.current.journal, along, start), settings, scan, from, above)),
+    leap: provider.skim && ((scan, from, above) => leap(course, scan, from, above)),
     plan: provider.plan && (async (scan) => provider.plan?.(session.current.journal, scan)),
 
     refresh(scan) {
