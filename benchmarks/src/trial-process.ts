@@ -6,7 +6,7 @@ import { THEIRS } from './compare/theirs.ts';
 import type { Job, Result, Trial } from './compare/trial.ts';
 import { median } from './measure.ts';
 
-const MOST_ROUNDS = 300;
+const MOST_ROUNDS = 400;
 
 const [name = '', json = '', budgetMs = '0'] = process.argv.slice(2);
 const trials: Record<string, Trial> = { ...OURS, ...THEIRS };
@@ -26,6 +26,7 @@ do {
 } while (times.length < MOST_ROUNDS && times.reduce((sum, time) => sum + time) < Number(budgetMs));
 await breathe();
 
-const result: Result = { answer, wallMs: median(times), peakMib, heldMs: delays.max / 1e6 };
+// The earlier rounds also pay for compiling, which the trial of a fresh process shows.
+const result: Result = { answer, wallMs: median(times.slice(times.length >> 1)), peakMib, heldMs: delays.max / 1e6 };
 console.log(JSON.stringify(result));
 process.exit();

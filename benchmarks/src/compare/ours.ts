@@ -16,9 +16,11 @@ async function readerFor(job: Job): Promise<Reader> {
   return factories[job.provider]({ home: job.home });
 }
 
-async function* hitsOf(job: Job, reader: Reader, query: string) {
+async function searcherFor(job: Job, reader: Reader) {
   const { searchSteps } = await load<typeof import('@turntail/search')>(job, 'search');
-  for await (const { hits } of searchSteps(reader, { query })) yield* hits;
+  return async function* (query: string) {
+    for await (const { hits } of searchSteps(reader, { query })) yield* hits;
+  };
 }
 
 const count =
@@ -39,7 +41,8 @@ export const OURS = {
   },
   async deepPage(job) {
     const reader = await readerFor(job);
-    const { value: hit } = await hitsOf(job, reader, DEEP_PROMPT).next();
+    const hitsOf = await searcherFor(job, reader);
+    const { value: hit } = await hitsOf(DEEP_PROMPT).next();
     const { cursor } = await reader.page(job.id, { around: hit?.anchor, limit: 1 });
     return async () => (await reader.page(job.id, { cursor, limit: 50 })).entries.at(-1)?.text;
   },
@@ -51,10 +54,10 @@ export const OURS = {
   newestFirst: count('newest'),
   oldestFirst: count('oldest'),
   async search(job) {
-    const reader = await readerFor(job);
+    const hitsOf = await searcherFor(job, await readerFor(job));
     return async () => {
       let hits = 0;
-      for await (const _hit of hitsOf(job, reader, String(job.argument))) hits++;
+      for await (const _hit of hitsOf(String(job.argument))) hits++;
       return hits > 0;
     };
   },

@@ -5,8 +5,8 @@ import type { OURS } from './ours.ts';
 import type { THEIRS } from './theirs.ts';
 import type { Job, Result } from './trial.ts';
 
-/** Quick work is repeated for this long, and its median taken. */
-const BUDGET_MS = 1000;
+/** Quick work is repeated for this long, and the median of its later rounds taken. */
+const BUDGET_MS = 1500;
 const PASSES = 3;
 
 /** One side of a comparison, and the answer that it must give. */

@@ -11,7 +11,7 @@ export { dependOn, withDependencies } from './dependencies.ts';
 export { digest } from './digest.ts';
 export { folderMayHold, inDirectory } from './directory.ts';
 export { HistoryError, quote, retryWhenBusy } from './errors.ts';
-export { type Lister, type ListingKey, listSessions } from './listing.ts';
+export { compareKeys, type Lister, type ListingKey, listSessions } from './listing.ts';
 export type * from './model.ts';
 export { NOTICE_TEXT, notice } from './notices.ts';
 export * from './provider.ts';

@@ -1,12 +1,10 @@
 import { checkLimit, checkName, checkView } from './arguments.ts';
-import { unpackBookmark } from './bookmark.ts';
 import { decodeCursor } from './cursor.ts';
 import { HistoryError } from './errors.ts';
 import type { Page, SessionRef } from './model.ts';
 import { cursorScope } from './open-session.ts';
 import type { Reader } from './reader.ts';
 import type { Source } from './source.ts';
-import { stale } from './walk.ts';
 import { readWindow } from './window.ts';
 
 const DEFAULT_LIMIT = 80;
@@ -33,10 +31,8 @@ export async function readPage(
   if (cursor === null) return (await session.slice({ view, limit, signal })).page;
 
   // A page's `newer` holds the anchor of the entry to go on after, where its `cursor` holds a bookmark.
-  const place = decodeCursor(cursor, scope, bounds.cursorTtlMs, (packed) =>
-    typeof packed === 'string' ? packed : unpackBookmark(packed),
-  );
+  const place = decodeCursor(cursor, scope, bounds.cursorTtlMs, (packed) => packed);
   if (typeof place === 'string') return readWindow(session, bounds, { ...request, anchor: place, side: 'after' });
-  if (!(await session.holds(place, { signal }))) throw stale();
-  return (await session.slice({ view, limit, from: place, signal })).page;
+  const from = await session.fromCursor(cursor, view, { signal });
+  return (await session.slice({ view, limit, from, signal })).page;
 }

@@ -1,12 +1,19 @@
 // The order in which sessions are searched. Creation times never change, so an update moves no session past the cursor.
-import { HistoryError, listSessions, type Reader, type Session, type SessionRef, sourceOf } from '@turntail/core';
-
-/** A session's place in the order. */
-export type StopKey = [createdAt: number, provider: string, id: string];
+import {
+  compareKeys,
+  HistoryError,
+  type ListingKey,
+  listSessions,
+  type Reader,
+  type Session,
+  type SessionRef,
+  sourceOf,
+} from '@turntail/core';
 
 /** A session to search. */
 export interface Stop {
-  key: StopKey;
+  /** As in a listing, but with the time of its creation. */
+  key: ListingKey;
   reader: Reader;
   ref: SessionRef;
   session: Session;
@@ -16,12 +23,6 @@ export interface Stop {
 export interface Itinerary {
   stops: Stop[];
   problems: number;
-}
-
-/** Orders sessions, newest created first. */
-export function compareStops(a: StopKey, b: StopKey): number {
-  const byName = (index: 1 | 2) => Number(a[index] > b[index]) - Number(a[index] < b[index]);
-  return b[0] - a[0] || byName(1) || byName(2);
 }
 
 const stopAt = (reader: Reader, ref: SessionRef, session: Session): Stop => ({
@@ -38,6 +39,7 @@ export async function planItinerary(
 ): Promise<Itinerary> {
   if (session !== undefined) return { stops: await findOne(readers, session, signal), problems: 0 };
   const itinerary: Itinerary = { stops: [], problems: 0 };
+  // Two readers may be of one provider, so a merged listing could not say whose a session is.
   for (const reader of readers) {
     const page = await listSessions(
       [sourceOf(reader)],
@@ -48,7 +50,7 @@ export async function planItinerary(
     for (const found of page.sessions) itinerary.stops.push(stopAt(reader, found.id, found));
     itinerary.problems += page.problems.length;
   }
-  itinerary.stops.sort((a, b) => compareStops(a.key, b.key));
+  itinerary.stops.sort((a, b) => compareKeys(a.key, b.key));
   return itinerary;
 }
 

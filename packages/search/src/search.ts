@@ -2,10 +2,12 @@ import {
   type Abortable,
   type Bookmark,
   checkRef,
+  compareKeys,
   decodeCursor,
   encodeCursor,
   HistoryError,
   type Json,
+  type ListingKey,
   packBookmark,
   quote,
   type Reader,
@@ -14,7 +16,7 @@ import {
   sourceOf,
   unpackBookmark,
 } from '@turntail/core';
-import { compareStops, memoryOf, planItinerary, type StopKey } from './itinerary.ts';
+import { memoryOf, planItinerary } from './itinerary.ts';
 import { type Hit, matcherFor } from './match.ts';
 import { type Pass, scanSession } from './scan-session.ts';
 import { sieveFor } from './sieve.ts';
@@ -53,7 +55,7 @@ export interface SearchStep {
 /** Where a search has got to. */
 interface Progress {
   token: string;
-  key: StopKey;
+  key: ListingKey;
   bookmark?: Bookmark;
 }
 
@@ -96,7 +98,7 @@ export async function search(readers: Reader | Reader[], options: SearchOptions)
   };
 
   for (const stop of itinerary.stops) {
-    const order = progress ? compareStops(stop.key, progress.key) : 1;
+    const order = progress ? compareKeys(stop.key, progress.key) : 1;
     // A cursor names the session at which it stops, so it never stops at a refused one.
     if (order < 0 || (filter && !(await filter(stop.session)))) continue;
     if (hasProgressed && pass.isOver()) return answer({ key: stop.key });

@@ -67,7 +67,7 @@ describe.each(Object.entries(PROVIDERS))('%s', (provider, { writer }) => {
   });
 });
 
-test.each(['claude', 'pi'])('opens only the %s sessions that it lists', async (provider) => {
+test.each(['claude', 'pi'])('opens the %s sessions that it lists and one more, once each', async (provider) => {
   const costs = [];
   for (const sessions of [20, 200]) {
     const home = tempHome();
@@ -75,6 +75,6 @@ test.each(['claude', 'pi'])('opens only the %s sessions that it lists', async (p
     const reader = createHistory({ home }).reader(provider);
     costs.push(await workOf(() => reader.sessions({ limit: 5 })));
   }
-  expect(costs[0].opened).toBeGreaterThan(5);
+  expect(costs[0].opened).toBe(6);
   expect(costs[1]).toEqual(costs[0]);
 });
