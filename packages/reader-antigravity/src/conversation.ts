@@ -59,7 +59,7 @@ export async function openTranscript(
     {
       // The database holds nothing else, so every commit is worth a look.
       state: (snapshot) => (hasSteps(snapshot) ? {} : undefined),
-      stamps: (snapshot, floor) => selectStamps(snapshot, QUERIES.stamps, floor),
+      stamps: (snapshot, floor, ceiling) => selectStamps(snapshot, QUERIES.stamps, floor, ceiling),
     },
     scan,
   );

@@ -9,9 +9,10 @@ const ECHO = /^\s*(?:<SYSTEM_MESSAGE>|\[Message\] timestamp=)/;
 
 /** What the steps below an index mean, newest first. */
 export async function* parts(database: Database, below: number, scan: Scan): AsyncGenerator<Part> {
+  const query = scan.wants === 'text' ? QUERIES.textStepsBelow : QUERIES.stepsBelow;
   const rows = readBatches<{ index: number; payload: unknown }>(database, scan, function* (snapshot, last) {
     let previous = last?.index ?? below;
-    for (const { idx, step_payload, oversized } of snapshot.rows(QUERIES.stepsBelow(snapshot), previous)) {
+    for (const { idx, step_payload, oversized } of snapshot.rows(query(snapshot), previous)) {
       // A damaged table can be out of order, and a walk must end.
       if (typeof idx !== 'number' || idx >= previous || oversized) continue;
       previous = idx;

@@ -1,6 +1,6 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { follow, readAll, tempHome } from '@turntail/testing';
+import { collect, follow, readAll, tempHome } from '@turntail/testing';
 import { expect, onTestFinished, test } from 'vitest';
 import { antigravity } from '../src/index.ts';
 import { createConversation, encode, rootIn } from './store.ts';
@@ -83,4 +83,17 @@ test('reads an escaped title and a Windows directory, skips an empty database an
     { id: 's', title: 'café é \\', cwd: 'c:\\my shop' },
   ]);
   await expect(reader.page('old')).rejects.toMatchObject({ code: 'unsupported_format' });
+});
+
+test("leaves tools' steps in the database in a plain search, and reads a step whose column has no type", async () => {
+  const run = { 1: 132, 4: 3, 5: { 4: call }, 140: { 2: { 1: 'x'.repeat(1_000_000) } } };
+  const { db, reader } = storeOf([prompt('Go'), response({ 7: call }), run, response({ 8: 'Done' })]);
+  db.exec('UPDATE steps SET step_type = 0 WHERE idx = 3');
+  const session = await reader.source.open('s');
+  const [slim, whole] = [session.walk({ textOnly: true }), session.walk()];
+  for (const walk of [slim, whole]) {
+    expect((await collect(walk)).flatMap((step) => step.text ?? [])).toEqual(['Done', '', 'Go']);
+  }
+  expect(whole.bytes).toBeGreaterThan(1_000_000);
+  expect(slim.bytes).toBeLessThan(1000);
 });

@@ -6,63 +6,113 @@ import type { Chain } from './lineage.ts';
 import { queriesFor } from './queries.ts';
 import { KeyRow } from './records.ts';
 
-const MOST_LEDGERS = 8;
-const MOST_RECENT_ROWS = 512;
-const KEYS_PER_SNAPSHOT = 1024;
+/** How many rows of a conversation one live check may read. */
+export const MOST_CHECKED_ROWS = 32_768;
 
-/** The rows of one conversation, for as long as it only grows. */
+const MOST_LEDGERS = 8;
+const KEYS_PER_SNAPSHOT = 1024;
+/** How many rows of the table are looked through at a time, and how many of other sessions' before we give that up. */
+const TABLE_STEP = 256;
+const MOST_FOREIGN_ROWS = 4096;
+
+const messagesIn = (chain: Chain): number => chain.reduce((sum, { messages = 0 }) => sum + messages, 0);
+
+/** The rows of one conversation, for as long as it only grows. It learns of them from the end, as they are needed. */
 export class Ledger {
-  /** In ascending order. */
-  ids: number[] = [];
   /** Absent where there has been no compaction. */
   readonly copies?: Copies;
   readonly #signature: string;
+  readonly #sessions: string[];
+  /** The conversation's rows above `base` and up to `watermark`, in ascending order. */
+  #ids: number[] = [];
+  #base: number;
   /** The highest id of any session, and this conversation's own count of messages, at the last look. */
-  #watermark = -Infinity;
-  #messages?: number;
+  #watermark: number;
+  #messages: number;
+  #foreignRows = 0;
   #keyed = 0;
 
-  constructor(signature: string, isCompacted: boolean) {
-    this.#signature = signature;
+  constructor(snapshot: Snapshot, chain: Chain, signature: string, isCompacted: boolean) {
     this.copies = isCompacted ? new Copies() : undefined;
+    this.#signature = signature;
+    this.#sessions = chain.map(({ id }) => id);
+    this.#base = this.#watermark = highestId(snapshot);
+    this.#messages = messagesIn(chain);
   }
 
-  /** Takes in the rows that were added. False if anything else has happened, which ends the ledger's use. */
+  /** How many keys `findCopies` has still to read, of the rows that have been reached. */
+  get unkeyed(): number {
+    return this.copies ? this.#ids.length - this.#keyed : 0;
+  }
+
+  /** Takes in the rows that were added. False if anything else has happened, or a new ledger would cost less. */
   extend(snapshot: Snapshot, chain: Chain, signature: string): boolean {
     const highest = highestId(snapshot);
-    if (signature !== this.#signature || highest < (this.ids.at(-1) ?? -Infinity)) return false;
-    const { isOrdered, idsAbove, recentIds } = queriesFor(snapshot);
-    const query = !isOrdered && highest - this.#watermark <= MOST_RECENT_ROWS ? recentIds : idsAbove;
-    const added = chain
-      .flatMap(({ id }): number[] => JSON.parse(String(snapshot.row(query, id, this.#watermark)?.ids)))
-      .sort((a, b) => a - b);
+    if (signature !== this.#signature || highest < (this.#ids.at(-1) ?? this.#base)) return false;
+    const { isOrdered, idsBetween } = queriesFor(snapshot);
+    const worthReading = Math.min(2 * TABLE_STEP + this.#ids.length, MOST_CHECKED_ROWS);
+    if (!isOrdered && highest - this.#watermark > worthReading) return false;
+    const added = this.#select(snapshot, MOST_CHECKED_ROWS, idsBetween, this.#watermark, highest);
     // A compaction resets the count, and so does a retry that writes the session again.
-    const messages = chain.reduce((sum, session) => sum + (session.messages ?? 0), 0);
-    if (this.#messages !== undefined && messages !== this.#messages + added.length) return false;
-    for (const id of added) this.ids.push(id);
-    [this.#watermark, this.#messages] = [highest, messages];
+    if (!added || messagesIn(chain) !== this.#messages + added.length) return false;
+    for (const id of added) this.#ids.push(id);
+    [this.#watermark, this.#messages] = [highest, messagesIn(chain)];
     return true;
   }
 
-  /** The ids below one, highest first. */
-  *below(limit: number): Generator<number> {
-    let [low, high] = [0, this.ids.length];
-    while (low < high) {
-      const middle = (low + high) >> 1;
-      if ((this.ids[middle] ?? limit) < limit) low = middle + 1;
-      else high = middle;
-    }
-    while (low > 0) yield this.ids[--low] as number;
+  /**
+   * Takes in the rows from `floor` up. False if that means reading more than `most`.
+   *
+   * The table is in the order of ids, and the index of an old build only in that of times, which can step back. So we
+   * read the table backwards while few of its rows are another session's, and after that all of this one's index.
+   */
+  reach(snapshot: Snapshot, floor: number, most = 2 ** 32): boolean {
+    const base = this.#base;
+    if (floor > base || base === -Infinity) return true;
+    const { allIds, idsBetween } = queriesFor(snapshot);
+    const span = base - floor + 1;
+    const isNear = !this.copies && this.#foreignRows + span <= Math.min(this.#messages, MOST_FOREIGN_ROWS);
+    const found = isNear
+      ? this.#select(snapshot, most, idsBetween, floor - 1, base)
+      : this.#select(snapshot, most, allIds)?.filter((id) => id <= base);
+    if (!found) return false;
+    this.#ids = found.concat(this.#ids);
+    this.#base = isNear ? floor - 1 : -Infinity;
+    this.#foreignRows += span - found.length;
+    return true;
   }
 
-  /** Reads the keys of the rows that are new since the last time, to find the copies among them. */
+  /** The ids below `limit` and down to `floor`, highest first. */
+  *below(snapshot: Snapshot, limit: number, floor = -Infinity): Generator<number> {
+    for (let last = limit; ; this.reach(snapshot, Math.min(last, this.#base) - TABLE_STEP)) {
+      const ids = this.#ids;
+      for (let index = countBelow(ids, last); index > 0; ) {
+        last = ids[--index] as number;
+        if (last < floor) return;
+        yield last;
+      }
+      if (floor > this.#base || this.#base === -Infinity) return;
+    }
+  }
+
+  /** The ids that a query gives for each session, in ascending order. Undefined if they are more than `most`. */
+  #select(snapshot: Snapshot, most: number, query: string, ...range: number[]): number[] | undefined {
+    let ids: number[] = [];
+    for (const session of this.#sessions) {
+      ids = ids.concat(JSON.parse(String(snapshot.row(query, session, ...range, most - ids.length + 1)?.ids)));
+      if (ids.length > most) return undefined;
+    }
+    return ids.sort((a, b) => a - b);
+  }
+
+  /** Reads the keys of the rows that are new since the last time, to find the copies among them. Reach all rows first. */
   async findCopies(database: Database, { recordBytes }: Bounds, scan: Scan): Promise<void> {
     const { copies } = this;
-    // The pass is not a part of any page, so it must not use up a page's budget.
-    const apart = { ...scan };
-    while (copies && this.#keyed < this.ids.length) {
+    // The pass is not a part of any page, so it must not use up a page's budget, nor fail at a commit.
+    const apart = { ...scan, page: undefined };
+    while (copies && this.#keyed < this.#ids.length) {
       await database.read(apart, (snapshot) => {
-        for (const id of this.ids.slice(this.#keyed, this.#keyed + KEYS_PER_SNAPSHOT)) {
+        for (const id of this.#ids.slice(this.#keyed, this.#keyed + KEYS_PER_SNAPSHOT)) {
           const row = KeyRow.safeParse(snapshot.row(queriesFor(snapshot).key, { id, mostBytes: recordBytes })).data;
           if (row) copies.add(row);
           this.#keyed++;
@@ -71,6 +121,16 @@ export class Ledger {
       });
     }
   }
+}
+
+function countBelow(ascending: number[], limit: number): number {
+  let [low, high] = [0, ascending.length];
+  while (low < high) {
+    const middle = (low + high) >> 1;
+    if ((ascending[middle] ?? limit) < limit) low = middle + 1;
+    else high = middle;
+  }
+  return low;
 }
 
 /** The highest id of any session's rows. Ids are not used again, so every later row lies above it. */
@@ -90,12 +150,10 @@ export function keepLedgers(): Ledgers {
     const key = `${snapshot.generation} ${chain[0].id}`;
     // An undo or an edit leaves the ids as they are, and matters only to what counts as a copy.
     const sessions = chain.map(({ id, rewinds, revision }) => (isCompacted ? [id, rewinds, revision] : id));
-    const signature = JSON.stringify([key, sessions]);
-    let ledger = [kept.get(key), held].find((known) => known?.extend(snapshot, chain, signature));
-    if (!ledger) {
-      ledger = new Ledger(signature, isCompacted);
-      ledger.extend(snapshot, chain, signature);
-    }
+    const signature = JSON.stringify([key, snapshot.overwrites, sessions]);
+    const ledger =
+      [...new Set([held, kept.get(key)])].find((known) => known?.extend(snapshot, chain, signature)) ??
+      new Ledger(snapshot, chain, signature, isCompacted);
     kept.delete(key);
     kept.set(key, ledger);
     for (const oldest of kept.keys()) if (kept.size > MOST_LEDGERS) kept.delete(oldest);

@@ -7,6 +7,9 @@ const REQUIRED = {
   messages: ['id', 'session_id', 'role', 'content', 'timestamp'],
 };
 
+/** A live check knows a larger value, such as an image, by its size alone. */
+const MOST_COMPARED_BYTES = 256 * 1024;
+
 /** The SQL of every read, for one schema. */
 export type Queries = ReturnType<typeof writeQueries>;
 
@@ -54,8 +57,14 @@ function writeQueries(snapshot: Snapshot) {
   const bodies = ['content', 'tool_calls', 'display_metadata'].filter((name) => m(name) === name);
   const message = (...columns: Parameters<Snapshot['bounded']>) => `SELECT ${common}, ${m('tool_call_id')} AS callId,
     ${m('finish_reason')} AS finishReason, ${snapshot.bounded(...columns.filter((name) => name !== 'NULL'))} FROM messages`;
-  const stamps = `SELECT id AS at, ${isShown} AS isShown, ${m('display_kind')} AS kind,
-    ${bodies.map((name) => `octet_length(${name})`).join(', ')} FROM messages`;
+  // Only late builds count their edits. In the others, an edit that keeps a row's size shows only in its text.
+  const traceOf = (name: string) =>
+    s('transcript_revision') === 'NULL'
+      ? `iif(octet_length(${name}) > ${MOST_COMPARED_BYTES}, octet_length(${name}), ${name})`
+      : `octet_length(${name})`;
+  const stamps = `SELECT id AS at, ${isShown} AS isShown, role, timestamp, ${m('display_kind')} AS kind,
+    ${m('finish_reason')} AS finishReason, octet_length(${m('reasoning')}), ${bodies.map(traceOf).join(', ')} FROM messages`;
+  const ids = (where: string) => `SELECT json_group_array(id) AS ids FROM (SELECT id FROM messages ${where} LIMIT ?)`;
 
   const idsBelow = 'SELECT id FROM messages WHERE session_id = ? AND id < ? ORDER BY id DESC';
   // Before 0.20 no index has a session's rows in the order of their ids.
@@ -69,9 +78,9 @@ function writeQueries(snapshot: Snapshot) {
     compacted: `SELECT 1 FROM messages WHERE session_id = ? AND ${m('active', '1')} = 0 AND ${m('compacted', '0')} = 1`,
     highestId: 'SELECT max(id) AS id FROM messages',
     idsBelow,
-    idsAbove: 'SELECT json_group_array(id) AS ids FROM messages WHERE session_id = ? AND id > ?',
-    /** Reads every session's rows above the id, where the other would read every id of this session. */
-    recentIds: 'SELECT json_group_array(id) AS ids FROM messages NOT INDEXED WHERE session_id = ? AND id > ?',
+    allIds: ids('WHERE session_id = ?'),
+    /** Above one id and up to another. Without the index, it reads the rows of every session that lie there. */
+    idsBetween: ids(`${isOrdered ? '' : 'NOT INDEXED'} WHERE session_id = ? AND id > ? AND id <= ?`),
     message: `${message(...bodies)} WHERE id = ? AND ${isShown}`,
     /** For a plain search. The answer to a question is the only result that it looks at. */
     textMessage: `${message(['content', `iif(role = 'tool' AND ${m('tool_name')} <> 'clarify', '', content)`], ...bodies.slice(1))}
@@ -80,7 +89,7 @@ function writeQueries(snapshot: Snapshot) {
     prompts: `${message(...bodies)} WHERE session_id = ? AND role = 'user' AND ${isShown}
       ORDER BY ${isOrdered ? 'id' : 'timestamp'}`,
     stamp: `${stamps} WHERE id = ?`,
-    stampsFrom: `${stamps} WHERE session_id = ? AND id >= ? ORDER BY id DESC`,
+    stampsBetween: `${stamps} WHERE session_id = ? AND id BETWEEN ? AND ? ORDER BY id DESC`,
     // Only a summary, a wrapped prompt and JSON are read whole: they start with a bracket or a NUL.
     key: `SELECT ${common}, ${isShown} AS isShown, ${m('display_order')} AS displayOrder,
       CASE WHEN role = 'tool' OR octet_length(content) > :mostBytes THEN NULL

@@ -1,7 +1,7 @@
 import { assemble, HistoryError, quote, type Scan, type Settings, type Transcript } from '@turntail/core';
 import { type Database, readBatches, type Snapshot, watchSession } from '@turntail/sqlite';
 import { parts, type ShownRow } from './entries.ts';
-import { highestId, type Ledger, type Ledgers } from './ledger.ts';
+import { highestId, type Ledger, type Ledgers, MOST_CHECKED_ROWS } from './ledger.ts';
 import type { Chain } from './lineage.ts';
 import { queriesFor, schemaVersionOf } from './queries.ts';
 import { MessageRow } from './records.ts';
@@ -34,14 +34,20 @@ export async function openTranscript(
     return held;
   };
 
-  /** What a walk needs, as of one moment: a compaction after it adds only rows above `highest`. */
-  async function prepare(scan: Scan) {
+  /**
+   * What a walk needs, as of one moment: a compaction after it adds only rows above `highest`.
+   * It `isReady` unless finding the copies would mean reading more than `most` rows.
+   */
+  async function prepare(scan: Scan, most?: number) {
     const prepared = await database.read(scan, (snapshot) => {
       const chain = chainIn(snapshot);
+      const ledger = ledgerIn(snapshot, chain);
+      const isReady =
+        !ledger?.copies || (ledger.reach(snapshot, -Infinity, most) && ledger.unkeyed <= (most ?? Infinity));
       scan.observe?.({ version: schemaVersionOf(snapshot) });
-      return { chain, ledger: ledgerIn(snapshot, chain), highest: highestId(snapshot) };
+      return { chain, ledger, isReady, highest: highestId(snapshot) };
     });
-    await prepared.ledger?.findCopies(database, settings.bounds, scan);
+    if (prepared.isReady) await prepared.ledger?.findCopies(database, settings.bounds, scan);
     return prepared;
   }
 
@@ -52,7 +58,7 @@ export async function openTranscript(
     const found = readBatches<{ at: number; row?: MessageRow }>(database, scan, function* (snapshot, last) {
       const query = queriesFor(snapshot)[scan.wants === 'text' ? 'textMessage' : wholeMessage];
       const below = last?.at ?? Math.min(limit, highest + 1);
-      for (const at of ledger?.below(below) ?? idsBelow(snapshot, id, below)) {
+      for (const at of ledger?.below(snapshot, below) ?? idsBelow(snapshot, id, below)) {
         const row = dropped?.has(at) ? undefined : snapshot.row(query, at);
         yield { at, row: row && !row.oversized ? MessageRow.safeParse(row).data : undefined };
       }
@@ -72,8 +78,9 @@ export async function openTranscript(
     async refresh(scan, floor) {
       const change = await watch.refresh(scan, floor);
       if (change?.type !== 'edited') return change;
-      // Stamps show neither a rewrite that keeps a row's size, nor that a row has proved to be a copy.
-      const { chain, ledger } = await prepare(scan);
+      const { chain, ledger, isReady } = await prepare(scan, MOST_CHECKED_ROWS);
+      if (!isReady) return { type: 'rewritten' };
+      // Stamps show neither a late build's rewrite that keeps a row's size, nor that a row has proved to be a copy.
       const { copies } = ledger ?? {};
       const before = known;
       known = [chain.at(-1)?.revision, copies, copies?.dropped.size, copies?.carriers.size];

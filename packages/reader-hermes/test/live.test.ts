@@ -4,9 +4,9 @@ import { join } from 'node:path';
 import { DEFAULT_BOUNDS } from '@turntail/core';
 import { openDatabases } from '@turntail/sqlite';
 import { follow } from '@turntail/testing';
-import { describe, expect, onTestFinished, test } from 'vitest';
+import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { queriesFor } from '../src/queries.ts';
-import { gist, says, storeOf, user } from './hand-written.ts';
+import { calls, gist, says, storeOf, user } from './hand-written.ts';
 
 const numbered = (count) => Array.from({ length: count }, (_, index) => (index % 2 ? says : user)(`m${index}`));
 
@@ -21,6 +21,22 @@ describe.each(['0.18', '0.20'] as const)('in %s', { timeout: 60_000 }, (layout) 
     expect(viewer.updates.at(-1)).toMatchObject({ type: 'change', replace: [{ text: 'edited' }] });
     db.exec('DELETE FROM messages WHERE id = 7');
     await viewer.until(() => !gist(viewer.entries).includes('m6'));
+  });
+
+  test("sends an edit that keeps a row's size, and nothing for another session's totals", async () => {
+    const long = (middle) => `${'x'.repeat(5000)}${middle}${'x'.repeat(5000)}`;
+    const { reader, db, add, session } = storeOf([user(long('a')), ...numbered(4)], layout);
+    session({ id: 'other' });
+    const viewer = follow(reader, 's');
+    await viewer.settle();
+    add([user('more')]);
+    await viewer.settle();
+    const sent = viewer.updates.length;
+    db.exec("UPDATE sessions SET input_tokens = 5 WHERE id = 'other'");
+    await viewer.settle();
+    db.prepare('UPDATE messages SET content = ? WHERE id = 1').run(long('b'));
+    await viewer.settle();
+    expect(viewer.updates.slice(sent)).toMatchObject([{ type: 'change', replace: [{ text: long('b') }] }]);
   });
 
   test("ignores another session's rows, and resets on a flood, a vacuum or a new column", async () => {
@@ -61,21 +77,34 @@ test('watches at most 32,768 rows', { timeout: 60_000 }, async () => {
   expect(await open.refresh()).toEqual({ type: 'rewritten' });
 });
 
-test('searches an index in every query of a page or a tick', async () => {
-  const root = join(storeOf([]).home, '.hermes');
+function inspect(layout, look) {
+  const root = join(storeOf([], layout).home, '.hermes');
   const databases = openDatabases({ roots: [root], bounds: DEFAULT_BOUNDS });
   onTestFinished(databases.close);
   const scan = { bytes: 0, unverified: false, note() {}, report() {}, pause: () => undefined };
-  await databases.at(join(root, 'state.db')).read(scan, (snapshot) => {
+  return databases
+    .at(join(root, 'state.db'))
+    .read(scan, (snapshot) => look(snapshot, (sql) => snapshot.plan(sql, ...(sql.match(/\?/g) ?? [])).join()));
+}
+
+test('before 0.20, reads a range of the table, or else the index alone', async () => {
+  await inspect('0.18', (snapshot, planOf) => {
+    const { idsBetween, allIds } = queriesFor(snapshot);
+    expect(planOf(idsBetween)).toContain('INTEGER PRIMARY KEY (rowid>? AND rowid<?)');
+    expect(planOf(allIds)).toMatch(/COVERING INDEX idx_messages_session\w* \(session_id=\?\)/);
+  });
+});
+
+test('searches an index in every query of a page or a tick', async () => {
+  await inspect('0.20', (snapshot, planOf) => {
     const { isOrdered, key, ...queries } = queriesFor(snapshot);
-    const planOf = (sql) => snapshot.plan(sql, ...(sql.match(/\?/g) ?? [])).join();
     expect(isOrdered).toBe(true);
-    for (const sql of Object.values(queries)) expect(planOf(sql)).not.toMatch(/SCAN|TEMP B-TREE/);
+    for (const sql of Object.values(queries)) expect(planOf(sql)).not.toMatch(/SCAN (?!\(subquery)|TEMP B-TREE/);
     expect(snapshot.plan(key, { id: 1, mostBytes: 1 }).join()).toContain('(rowid=?)');
     expect(planOf(queries.idsBelow)).toContain('idx_messages_session_id (session_id=? AND id<?)');
-    expect(planOf(queries.stampsFrom)).toContain('idx_messages_session_id (session_id=? AND id>?)');
+    expect(planOf(queries.stampsBetween)).toContain('idx_messages_session_id (session_id=? AND id>? AND id<?)');
     expect(planOf(queries.compacted)).toContain('idx_messages_session_active (session_id=? AND active=?)');
-    expect(planOf(queries.recentIds)).toContain('(rowid>?)');
+    expect(planOf(queries.idsBetween)).toContain('idx_messages_session_id (session_id=? AND id>? AND id<?)');
   });
 });
 
@@ -109,4 +138,17 @@ test('misses none of 1,000 commits by another process, and neither blocks it nor
   await reader.page('s');
   reader.close();
   expect(hashes()).toBe(written);
+});
+
+test('without a WAL, reads a page again rather than mix two states or hold a lock', async () => {
+  const { db, reader } = storeOf(Array.from({ length: 100 }, () => calls('c', 'terminal', { command: 'old' })));
+  db.exec('PRAGMA journal_mode = DELETE; PRAGMA busy_timeout = 0');
+  const { parse } = JSON;
+  let parsed = 0;
+  const spy = vi.spyOn(JSON, 'parse').mockImplementation((json) => {
+    if (++parsed === 20) db.exec("UPDATE messages SET tool_calls = replace(tool_calls, 'old', 'new')");
+    return parse(json);
+  });
+  const { entries } = await reader.page('s', { limit: 100 }).finally(() => spy.mockRestore());
+  expect(entries.map(({ tools }) => tools[0].title)).toEqual(Array(100).fill('new'));
 });

@@ -9,25 +9,28 @@ const TAIL_ROWS = 4;
 /** A compaction's summary, in the form that stands alone. */
 export const SUMMARY = `[CONTEXT COMPACTION — REFERENCE ONLY] ${HIDDEN}\n\n--- END OF CONTEXT SUMMARY — respond below ---`;
 
-/** Writes a session as a release of Hermes does. */
+/** Writes a session as a release of Hermes does. `batched` makes one commit of a flush, for a large store. */
 export const writerOf =
-  (layout: Layout): CreateWriter =>
+  (layout: Layout, { batched = false } = {}): CreateWriter =>
   ({ home, cwd, disk, uuid, now }) => {
     const newId = () => `20260101_000000_${uuid().slice(0, 6)}`;
     const id = newId();
     let session = id;
     let opened: State | undefined;
+    const waiting: ((state: State) => void)[] = [];
     /** The rows that the model is sent. */
     let context: { id: number; fields: Fields }[] = [];
 
     function write(change: (state: State, time: number) => void): void {
       const time = now().getTime() / 1000;
+      waiting.push((state) => change(state, time));
+      if (batched && waiting.length > 1) return;
       disk.run(() => {
         const isFirst = !opened;
         opened ??= openState(join(home, '.hermes'), layout);
         opened.db.transaction((state: State) => {
           if (isFirst) state.session({ id, cwd, started_at: time, system_prompt: HIDDEN });
-          change(state, time);
+          for (const each of waiting.splice(0, batched ? Infinity : 1)) each(state);
         })(opened);
       });
     }
@@ -108,9 +111,9 @@ export const writerOf =
 /** Writes a session as Hermes 0.20 does. */
 export const hermesWriter: CreateWriter = writerOf('0.20');
 
-/** Writes as Hermes 0.20 does, and compacts by itself after the 100th reply of every 250. */
+/** Writes as Hermes 0.20 does, a flush at a time, and compacts by itself after the 100th reply of every 250. */
 export const compactingWriter: CreateWriter = (context) => {
-  const writer = hermesWriter(context);
+  const writer = writerOf('0.20', { batched: true })(context);
   let replies = 0;
   return {
     ...writer,

@@ -15,7 +15,7 @@ export interface Layout {
   message(snapshot: Snapshot, textOnly: boolean): string;
   /** Its parts in order, where the store has a table for them. */
   parts(snapshot: Snapshot, textOnly: boolean): string | undefined;
-  /** The stamps of the messages from `:floor` up. */
+  /** The stamps of the messages from `:ceiling` down to `:floor`. */
   stamps(snapshot: Snapshot): string;
 }
 
@@ -52,7 +52,7 @@ const V1: Layout = {
   parts: (snapshot, textOnly) =>
     `SELECT id, ${snapshot.bounded(textOnly ? SLIM_PART : 'data')} FROM part WHERE message_id = :id ORDER BY id`,
   stamps: () => `SELECT time_created AS at, id, time_updated, octet_length(data), ${partsStamp('part')}
-    FROM message m WHERE session_id = :session AND time_created >= :floor ORDER BY time_created DESC`,
+    FROM message m WHERE session_id = :session AND time_created BETWEEN :floor AND :ceiling ORDER BY time_created DESC`,
 };
 
 const V2: Layout = {
@@ -70,7 +70,7 @@ const V2: Layout = {
       : undefined,
   stamps: (snapshot) =>
     `SELECT seq AS at, id, time_updated, octet_length(data), ${hasOverlay(snapshot) ? partsStamp('session_part') : 0}
-    FROM session_message m WHERE session_id = :session AND seq >= :floor ORDER BY seq DESC`,
+    FROM session_message m WHERE session_id = :session AND seq BETWEEN :floor AND :ceiling ORDER BY seq DESC`,
 };
 
 /** The layouts that a store has. 2.x comes first: it imports 1.x sessions, and leaves their old rows to go stale. */

@@ -4,8 +4,10 @@ import { type Database, type Row, readBatches, type Snapshot } from '@turntail/s
 import { Key } from './records.ts';
 import { releaseOf, requireSession, type StoredSession } from './sessions.ts';
 
-/** A snapshot holds at most 64 messages, so this also keeps it well within 32,768 parts. */
+/** Of one message. A batch holds at most 64 messages, and so 16,384 parts. */
 export const MOST_PARTS = 256;
+/** A page ends with the batch that passes this many parts, which keeps it within 32,768. */
+const PAGE_PARTS = 16_000;
 const KEYS_AT_ONCE = 64;
 /** Without the index each query for keys sorts the session, so there are few of them. */
 const SORTED_KEYS_AT_ONCE = 16_384;
@@ -37,12 +39,18 @@ export async function* messagesOf(source: Source, call: Scan, from?: string): As
   if (start.isGuess) call.unverified = true;
   call.observe?.({ version: await database.read(scan, (snapshot) => releaseOf(snapshot, session)) });
 
+  let parts = 0;
   for (let keys = start.keys; keys.length; ) {
     const shown = keys.filter((key) => !isUndone(key));
-    yield* readBatches<StoredMessage>(database, scan, function* (snapshot, last) {
+    const messages = readBatches<StoredMessage>(database, scan, function* (snapshot, last) {
       const next = last ? shown.findIndex(({ id }) => id === last.id) + 1 : 0;
       for (const key of shown.slice(next)) yield load(snapshot, session, key, bounds, call.wants === 'text');
     });
+    for await (const message of messages) {
+      parts += message.parts.length;
+      if (call.page && parts > PAGE_PARTS) call.page.isSpent = true;
+      yield message;
+    }
     const oldest = keys.at(-1) ?? END;
     const more = await database.read(scan, (snapshot) => keysDown(snapshot, session, oldest));
     if (more[0]?.id !== oldest.id) throw movedUnderUs();
@@ -110,6 +118,6 @@ function load(
   return message;
 }
 
-/** A walk spans snapshots. Failing when a row has gone between two keeps a page from joining two branches. */
+/** A long walk spans snapshots. Failing when a row has gone between two keeps it from joining two branches. */
 const movedUnderUs = (): HistoryError =>
   new HistoryError('busy', 'OpenCode removed messages while they were being read. Try again.');

@@ -77,8 +77,8 @@ async function openTranscript(
       const session = findSession(snapshot, id);
       return session && stateOf(snapshot, session);
     },
-    stamps: (snapshot, floor) =>
-      selectStamps(snapshot, requireSession(snapshot, id).layout.stamps(snapshot), { session: id, floor }),
+    stamps: (snapshot, floor, ceiling) =>
+      selectStamps(snapshot, requireSession(snapshot, id).layout.stamps(snapshot), { session: id, floor, ceiling }),
   };
   const watch = await watchSession(database, watched, scan);
   if (!watch) return undefined;

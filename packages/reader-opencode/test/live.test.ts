@@ -113,3 +113,21 @@ test('resets its viewers after a vacuum', async () => {
   database.exec('VACUUM');
   await viewer.until(() => kindsOf(viewer).includes('rewritten'));
 });
+
+test('ends a page of many smaller rows at 8 MiB too', async () => {
+  const { ask, reader } = handWritten('v2');
+  for (let number = 1; number <= 150; number++) ask('x'.repeat(100 * 1024));
+  const [first] = await readPages(reader({ bounds: { textBytes: 1024 } }), 's', { limit: 200 });
+  expect(first?.entries.length).toBeLessThanOrEqual(82);
+});
+
+test('reads at most 32,768 parts for a page, and the rest for the next', { timeout: 60_000 }, async () => {
+  const { add, run, reader } = handWritten('v1');
+  for (let number = 1; number <= 200; number++) add('assistant', {}, [text('x')]);
+  run(`WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 255)
+    INSERT INTO part SELECT id || i, message_id, 's', 1, 1, '{"type":"step-start"}' FROM part, n`);
+  const lengths = (await readPages(reader(), 's', { limit: 200 })).map(({ entries }) => entries.length);
+  // The rest of a batch of 64 messages may have been read ahead.
+  expect((Math.max(...lengths) + 64) * 256).toBeLessThanOrEqual(32_768);
+  expect(lengths.reduce((sum, length) => sum + length)).toBe(200);
+});

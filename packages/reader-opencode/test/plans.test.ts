@@ -10,7 +10,7 @@ import { handWritten, text } from './hand-written.ts';
 
 afterEach(() => void vi.restoreAllMocks());
 
-const NAMED = { session: 's', id: 'm', at: 1, floor: 1, limit: 1 };
+const NAMED = { session: 's', id: 'm', at: 1, floor: 1, ceiling: 1, limit: 1 };
 
 test.each([
   ['v1-basic', ['message_session_time_created_id_idx', 'part_message_id_id_idx']],

@@ -16,7 +16,7 @@ export interface Layout {
   threadColumns: string;
   /** A value that differs after every commit to a thread, if the tables have one. */
   token?(snapshot: Snapshot, id: string): string | undefined;
-  stamps(snapshot: Snapshot, id: string, floor: number): Iterable<Stamp> | undefined;
+  stamps(snapshot: Snapshot, id: string, floor: number, ceiling: number): Iterable<Stamp> | undefined;
   walk(thread: Thread, scan: Scan, from?: Position): AsyncIterable<Step>;
   plan?(snapshot: Snapshot, id: string): PlanItem[] | undefined;
 }
@@ -24,3 +24,11 @@ export interface Layout {
 /** SQL for a field of a JSON column. It is NULL where the JSON is malformed, which would otherwise fail the query. */
 export const field = (column: string, path: string): string =>
   `iif(json_valid(${column}), ${column} ->> '$.${path}', NULL)`;
+
+/** SQL for a JSON column, with `slim` in the place of an object. Anything else is as malformed as it was. */
+export const slimmed = (column: string, slim: string): string =>
+  `iif(json_valid(${column}), iif(json_type(${column}) = 'object', ${slim}, NULL), NULL)`;
+
+/** SQL for the arguments of a `json_object` that keeps only these fields of the object at a path. */
+export const kept = (column: string, path: string, ...names: string[]): string =>
+  names.map((name) => `'${name}', ${column} -> '${path}.${name}'`).join(', ');

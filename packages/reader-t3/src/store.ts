@@ -106,7 +106,7 @@ async function openThread(thread: Thread, scan: Scan): Promise<Transcript | unde
         const token = layout(snapshot).token?.(snapshot, id);
         return row && { token: token && JSON.stringify([token, row]) };
       },
-      stamps: (snapshot, floor) => layout(snapshot).stamps(snapshot, id, floor),
+      stamps: (snapshot, floor, ceiling) => layout(snapshot).stamps(snapshot, id, floor, ceiling),
     },
     scan,
   );

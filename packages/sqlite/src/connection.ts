@@ -44,6 +44,11 @@ export class Connection {
     return `${this.#identity} ${this.#schema}`;
   }
 
+  /** Inside a transaction: the same in another only if both see the same rows. */
+  get moment(): string {
+    return `${this.#serial} ${this.prepare('PRAGMA data_version').pluck().get()}`;
+  }
+
   /** Whether the files that it has open are still the ones on disk. Call it before each use. */
   revalidate(): boolean {
     const stats = statOf(this.#path);

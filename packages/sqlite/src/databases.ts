@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { dependOn, HistoryError, type Scan, type Settings } from '@turntail/core';
+import { dependOn, HistoryError, type PageRead, quote, type Scan, type Settings } from '@turntail/core';
 import { type Files, filesUnder } from '@turntail/core/jsonl';
 import { Connection } from './connection.ts';
 import { explain } from './errors.ts';
@@ -18,7 +18,7 @@ export interface Database {
   readonly paths: readonly string[];
   /**
    * Runs `read` on one consistent snapshot, which all the reads of a page share. It must be synchronous, and is run
-   * again if the database was locked.
+   * again if the database was locked. A page that loses its snapshot to a commit is `busy`, and core reads it again.
    */
   read<T>(scan: Scan, read: (snapshot: Snapshot) => T): Promise<T>;
   /** A value that differs after any commit, and now and then without one. It reads no table. */
@@ -88,16 +88,34 @@ export function openDatabases({ roots, bounds }: Pick<Settings, 'roots' | 'bound
       }
     }
 
+    const version = (scan: Scan) => use(scan, (connection) => connection.version());
+    /** What each page's first read saw. Only a WAL lets a page hold on to that without blocking the writer. */
+    const moments = new WeakMap<PageRead, string>();
+
+    async function readForPage<T>(page: PageRead, scan: Scan, read: (snapshot: Snapshot) => T): Promise<T> {
+      await turns.take(key, page, () => held.get(key)?.connection.endTransaction());
+      const outcome = await use(scan, (connection) =>
+        withSnapshot(connection, bounds, scan, (snapshot) => {
+          const { moment } = connection;
+          if (!moments.has(page)) moments.set(page, moment);
+          return moments.get(page) === moment ? { value: read(snapshot) } : undefined;
+        }),
+      );
+      if (outcome) return outcome.value;
+      await lull(() => version(scan));
+      throw new HistoryError('busy', `${quote(path)} was written to while a page of it was being read. Try again.`);
+    }
+
     return {
       path,
       get paths() {
         return [realPath, `${realPath}-wal`];
       },
-      async read(scan, read) {
-        if (scan.page) await turns.take(key, scan.page, () => held.get(key)?.connection.endTransaction());
-        return use(scan, (connection) => withSnapshot(connection, bounds, scan, read));
-      },
-      version: (scan) => use(scan, (connection) => connection.version()),
+      read: (scan, read) =>
+        scan.page
+          ? readForPage(scan.page, scan, read)
+          : use(scan, (connection) => withSnapshot(connection, bounds, scan, read)),
+      version,
     };
   }
 
@@ -109,4 +127,13 @@ export function openDatabases({ roots, bounds }: Pick<Settings, 'roots' | 'bound
       for (const key of held.keys()) release(key);
     },
   };
+}
+
+/** Waits a little for a burst of commits to end, since it would spoil an immediate second attempt too. */
+async function lull(version: () => Promise<string>): Promise<void> {
+  for (let attempt = 1; attempt <= BUSY_ATTEMPTS; attempt++) {
+    const before = await version();
+    await sleep(BUSY_PAUSE_MS);
+    if (before === (await version())) return;
+  }
 }

@@ -4,7 +4,7 @@ import type { Parameter, Row, Snapshot } from './snapshot.ts';
 export interface Stamp {
   /** Where it lies, on the scale of the walk's positions. Rows may share one. */
   at: number;
-  /** Names the row and differs after any edit: its id, time of update and size, say. */
+  /** Names the row and differs after any edit: its id, time of update and size, say, or else its very text. */
   stamp: string;
 }
 

@@ -3,10 +3,10 @@
 // the rows that a viewer holds does it touch.
 import { type Change, digest, HistoryError, quote, type Scan, type Transcript } from '@turntail/core';
 import type { Database } from './databases.ts';
+import { HeldRows } from './held-rows.ts';
 import type { Snapshot } from './snapshot.ts';
 import type { Stamp } from './stamps.ts';
 
-const MOST_APPENDED = 512;
 const MOST_LOADED = 20_000;
 
 /** What one look at a session's own row shows. */
@@ -22,10 +22,12 @@ export interface Watched {
   /** Undefined if the session is gone. It runs on each commit to the database, so it only looks up keys. */
   state(snapshot: Snapshot): SessionState | undefined;
   /**
-   * The rows at `floor` or above, newest first and lazily. `floor` may be `-Infinity`.
+   * The rows from `ceiling` down to `floor`, both included, newest first and lazily. Either may be infinite.
    * Undefined if no index gives them, which makes each change a reset.
    */
-  stamps(snapshot: Snapshot, floor: number): Iterable<Stamp> | undefined;
+  stamps(snapshot: Snapshot, floor: number, ceiling: number): Iterable<Stamp> | undefined;
+  /** A place at or above every row and below all later ones, where that is cheaper to find than the newest stamp. */
+  watermark?(snapshot: Snapshot): number;
   /** How many rows are watched for edits. With more loaded, each change is a reset. Default 20,000. */
   mostRows?: number;
 }
@@ -59,7 +61,7 @@ export async function watchSession(database: Database, watched: Watched, scan: S
     async refresh(scan, floor = -Infinity) {
       const current = await database.version(scan);
       if (current === version) return undefined;
-      const outcome = await database.read(scan, (snapshot) => compare(snapshot, watched, seen, floor));
+      const outcome = await compare(database, watched, seen, floor, scan);
       if (!outcome) {
         throw new HistoryError('not_found', `The session is gone from ${quote(database.path)}. It was deleted.`);
       }
@@ -71,12 +73,13 @@ export async function watchSession(database: Database, watched: Watched, scan: S
 
 const epochOf = (snapshot: Snapshot, { epoch = '' }: SessionState): string => `${snapshot.generation} ${epoch}`;
 
+const newestOf = ([newest]: Iterable<Stamp> = []): number => newest?.at ?? -Infinity;
+
 /** A first look, which takes no stamps: most sessions are opened for one page and never followed. */
 function glance(snapshot: Snapshot, watched: Watched): Seen | undefined {
   const state = watched.state(snapshot);
   if (!state) return undefined;
-  const [newest] = watched.stamps(snapshot, -Infinity) ?? [];
-  const watermark = newest?.at ?? -Infinity;
+  const watermark = watched.watermark?.(snapshot) ?? newestOf(watched.stamps(snapshot, -Infinity, Infinity));
   const { overwrites } = snapshot;
   return {
     token: state.token,
@@ -88,39 +91,39 @@ function glance(snapshot: Snapshot, watched: Watched): Seen | undefined {
   };
 }
 
-function compare(
-  snapshot: Snapshot,
+/** Undefined if the session is gone. */
+async function compare(
+  database: Database,
   watched: Watched,
   before: Seen,
   floor: number,
-): { seen: Seen; change?: Change } | undefined {
-  const state = watched.state(snapshot);
-  if (!state) return undefined;
-  const isSameEpoch = epochOf(snapshot, state) === before.epoch;
-  const isComparable = isSameEpoch && snapshot.overwrites === before.overwrites;
-  if (isComparable && state.token !== undefined && state.token === before.token) return { seen: before };
+  scan: Scan,
+): Promise<{ seen: Seen; change?: Change } | undefined> {
+  const held = new HeldRows(before.watermark, watched.mostRows ?? MOST_LOADED);
+  const takeStretch = (snapshot: Snapshot) =>
+    held.take(snapshot, (ceiling) => watched.stamps(snapshot, floor, ceiling));
+  const now = await database.read(scan, (snapshot) => {
+    const state = watched.state(snapshot);
+    if (!state) return undefined;
+    const isComparable = epochOf(snapshot, state) === before.epoch && snapshot.overwrites === before.overwrites;
+    const isSame = isComparable && state.token !== undefined && state.token === before.token;
+    if (isComparable && !isSame) takeStretch(snapshot);
+    return { token: state.token, isComparable, isSame };
+  });
+  if (!now) return undefined;
+  if (now.isSame) return { seen: before };
+  // The token is older than every stretch, so the next check sees whatever is committed between two.
+  while (now.isComparable && held.ceiling !== undefined) await database.read(scan, takeStretch);
 
-  const rows = isComparable ? takeStamps(snapshot, watched, floor, before.watermark) : undefined;
-  if (!rows) {
-    const seen = glance(snapshot, watched);
-    return seen && { seen, change: isSameEpoch ? { type: 'rewritten' } : { type: 'rewritten', reset: true } };
+  const { rows } = held;
+  if (!now.isComparable || !rows) {
+    const seen = await database.read(scan, (snapshot) => glance(snapshot, watched));
+    if (!seen) return undefined;
+    return { seen, change: seen.epoch === before.epoch ? { type: 'rewritten' } : { type: 'rewritten', reset: true } };
   }
   const [watermark = -Infinity] = rows.values();
-  const seen = { ...before, token: state.token, watermark, rows, floor };
+  const seen = { ...before, token: now.token, watermark, rows, floor };
   return { seen, change: { type: 'edited', at: unchangedUpTo(before, seen) } };
-}
-
-/** Undefined if there is no index, or a budget is passed. */
-function takeStamps(snapshot: Snapshot, watched: Watched, floor: number, watermark: number): Seen['rows'] | undefined {
-  const stamps = watched.stamps(snapshot, floor);
-  if (!stamps) return undefined;
-  const rows: Seen['rows'] = new Map();
-  let [appended, loaded] = [0, 0];
-  for (const { at, stamp } of stamps) {
-    if (at > watermark ? ++appended > MOST_APPENDED : ++loaded > (watched.mostRows ?? MOST_LOADED)) return undefined;
-    rows.set(`${at} ${stamp}`, at);
-  }
-  return rows;
 }
 
 /**

@@ -39,6 +39,26 @@ it('ends a snapshot at 8 MiB, and goes on in the next', async () => {
   expect(Math.round(Math.max(...sizes) / MIB)).toBe(8);
 });
 
+it("counts all of a page's sequences toward its 8 MiB", async () => {
+  const { database, append } = newStore();
+  append(1, 5, 'a', `zeroblob(${MIB})`);
+  const page = { isSpent: false, releases: [] };
+  const scan = { ...newScan(), page };
+  for await (const _ of walk(database, scan)) expect(page.isSpent).toBe(false);
+  for await (const _ of walk(database, scan)) if (page.isSpent) break;
+  expect([page.isSpent, Math.round(scan.bytes / MIB)]).toEqual([true, 9]);
+});
+
+it('without a WAL, holds no lock between the reads of a page, and fails one that a commit has split', async () => {
+  const { database, writer, append } = newStore();
+  writer.exec('PRAGMA journal_mode = DELETE; PRAGMA busy_timeout = 0');
+  const scan = { ...newScan(), page: { isSpent: false, releases: [] } };
+  const read = () => database.read(scan, (snapshot) => snapshot.row('SELECT count(*) AS n FROM messages').n);
+  expect([await read(), await read()]).toEqual([0, 0]);
+  append(1, 2);
+  await expect(read()).rejects.toMatchObject(failure('busy', 'written to while a page'));
+});
+
 it('counts a row past recordBytes without loading it', async () => {
   const { database, append } = newStore({ recordBytes: 100 });
   append(1, 3, 'a', "replace(hex(zeroblob(iif(i = 2, 51, 50))), '00', 'é')");
@@ -63,7 +83,10 @@ it('stops a walk at an aborted signal', async () => {
 it('probes columns and plans again after the schema changes', async () => {
   const { database, writer } = newStore();
   const probe = () =>
-    database.read(newScan(), (snapshot) => [snapshot.columns('messages').has('extra'), snapshot.isIndexed(STAMPS, 0)]);
+    database.read(newScan(), (snapshot) => [
+      snapshot.columns('messages').has('extra'),
+      snapshot.isIndexed(STAMPS, 0, 0),
+    ]);
   expect(await probe()).toEqual([false, true]);
   writer.exec(
     'ALTER TABLE messages ADD COLUMN extra; DROP INDEX messages_seq; CREATE INDEX less ON messages (session)',

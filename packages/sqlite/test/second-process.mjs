@@ -1,4 +1,5 @@
-// The agent's side: commits what it is sent. Like OpenCode as it starts, it does not wait for a lock.
+// The agent's side: commits what it is sent. Like OpenCode as it starts, it does not wait for a lock
+// unless it is told to.
 import Sqlite from 'better-sqlite3';
 
 const [path] = process.argv.slice(2);

@@ -65,6 +65,36 @@ it('costs a writer no lock error while it reads as fast as it can, and ends at t
   expect([...seen].at(-1)).toBe('2999');
 });
 
+it('without a WAL, gives pages of one state each, and no lock error to a writer that waits as Hermes does', async () => {
+  const { database, databases, send } = await start();
+  databases.close();
+  await send('PRAGMA journal_mode = DELETE', 'PRAGMA busy_timeout = 1000');
+  async function bodiesInPage() {
+    const scan = { ...newScan(), page: { isSpent: false, releases: [] } };
+    const bodies = new Set();
+    try {
+      for (let read = 0; read < 20; read++) {
+        bodies.add(
+          await database.read(scan, (snapshot) => snapshot.row('SELECT body FROM messages WHERE seq = 5').body),
+        );
+      }
+    } catch (error) {
+      expect(error.code).toBe('busy');
+    }
+    for (const release of scan.page.releases) release();
+    return [...bodies];
+  }
+  for (let burst = 0; burst < 30; burst++) {
+    let isWriting = true;
+    const writing = send(...Array.from({ length: 20 }, (_, commit) => edit(`${burst}.${commit}`))).finally(() => {
+      isWriting = false;
+    });
+    for (; isWriting; await nextTurn()) expect((await bodiesInPage()).length).toBeLessThan(2);
+    await writing;
+    expect(await bodiesInPage()).toEqual([`${burst}.19`]);
+  }
+});
+
 it('holds no transaction while a walk waits', async () => {
   const { database, send } = await start();
   const rows = readBatches(database, newScan(), (snapshot) => snapshot.rows('SELECT seq FROM messages'));

@@ -38,12 +38,13 @@ export function newStore(bounds = {}) {
   return { root, path, writer, databases, database: databases.at(path), commit, append };
 }
 
-export const STAMPS = "SELECT seq AS at, body FROM messages WHERE session = 'a' AND seq >= ? ORDER BY seq DESC";
+export const STAMPS =
+  "SELECT seq AS at, body FROM messages WHERE session = 'a' AND seq BETWEEN ? AND ? ORDER BY seq DESC";
 
 export const watched = {
   state(snapshot) {
     const row = snapshot.row("SELECT revision FROM sessions WHERE id = 'a'");
     return row && { token: String(row.revision) };
   },
-  stamps: (snapshot, floor) => selectStamps(snapshot, STAMPS, floor),
+  stamps: (snapshot, floor, ceiling) => selectStamps(snapshot, STAMPS, floor, ceiling),
 };

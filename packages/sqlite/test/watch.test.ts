@@ -65,6 +65,41 @@ it('watches 20,000 held rows, and no more', async () => {
   expect(await refresh(1)).toMatchObject({ type: 'rewritten' });
 });
 
+it.each([
+  ['small rows', 20_000, "'text'", 20_000],
+  ['large rows', 100, 'hex(zeroblob(100000))', 2_500_000],
+])('lets the event loop turn while it checks many %s', async (_, rows, body, mostBytes) => {
+  const { append, commit, refresh } = await watching();
+  append(101, rows + 100, 'a', body);
+  await refresh();
+  commit('SELECT 1');
+  await refresh(101);
+  commit("UPDATE messages SET body = 'T' || substr(body, 2) WHERE seq = 105");
+  const marks = [];
+  const scan = { ...newScan(), pause: () => void marks.push(scan.bytes) };
+  expect(await refresh(101, scan)).toEqual({ type: 'edited', at: 104 });
+  expect(scan.bytes).toBeGreaterThan(5 * mostBytes);
+  expect(Math.max(...[...marks, scan.bytes].slice(1).map((bytes, index) => bytes - marks[index]))).toBeLessThan(
+    mostBytes,
+  );
+});
+
+it('misses neither a commit in the middle of a check, nor a row that shares its place with many', async () => {
+  const { append, commit, refresh } = await watching();
+  append(101, 3000);
+  commit('INSERT INTO messages SELECT session, 2000, seq FROM messages');
+  await refresh();
+  commit('SELECT 1');
+  await refresh();
+  commit('SELECT 1');
+  let pauses = 0;
+  const pause = () => void (++pauses === 3 && commit("UPDATE messages SET body = 'late' WHERE seq = 2900"));
+  expect(await refresh(50, { ...newScan(), pause })).toEqual({ type: 'edited', at: 3000 });
+  expect(await refresh()).toEqual({ type: 'edited', at: 2899 });
+  commit("DELETE FROM messages WHERE seq = 2000 AND body = '7'");
+  expect(await refresh()).toEqual({ type: 'edited', at: 1999 });
+});
+
 it('resets rather than scans without the index', async () => {
   const { writer, append, refresh } = await watching();
   writer.exec('DROP INDEX messages_seq');

@@ -8,7 +8,7 @@ import { callEntry, type Item, replyEntry, timeline } from '../timeline.ts';
 import { questionCall, startCall } from '../tools.ts';
 import { callOf, ToolPayload } from './calls.ts';
 import { Label, shownCalls } from './pairing.ts';
-import { ACTIVITIES, bodyOf, hasRecent, headers, MESSAGES, PROPOSALS } from './queries.ts';
+import { ACTIVITIES, BARE_CALL, bodyOf, hasRecent, headers, MESSAGES, PROPOSALS } from './queries.ts';
 
 const Header = z.object({
   id: z.string(),
@@ -63,9 +63,10 @@ function activityReader({ id: thread }: Thread, scan: Scan) {
   /** The calls whose denial was written after their completion. */
   const denied = new Set<string | undefined>();
   let currentTurn: string | undefined;
+  const isTextOnly = scan.wants === 'text';
 
-  const payload = <T>(schema: z.ZodMiniType<T>, snapshot: Snapshot, { place }: Header) =>
-    payloadOf(schema, bodyOf(snapshot, ACTIVITIES, place, 'payload_json'), scan);
+  const payload = <T>(schema: z.ZodMiniType<T>, snapshot: Snapshot, { place }: Header, json = 'payload_json') =>
+    payloadOf(schema, bodyOf(snapshot, ACTIVITIES, place, ['payload_json', json]), scan);
 
   /** Whether a row is the last state of its call. */
   function isLast(kind: string, label: Label, follows: (kind: string) => boolean): boolean {
@@ -86,7 +87,7 @@ function activityReader({ id: thread }: Thread, scan: Scan) {
     if (label.subagent !== undefined || !isLast(kind, label, follows)) return undefined;
     if (kind !== 'tool.started' && (id ?? label.itemType) !== undefined) shown.add(label);
 
-    const tool = payload(ToolPayload, snapshot, header);
+    const tool = payload(ToolPayload, snapshot, header, isTextOnly ? BARE_CALL : undefined);
     const call = tool && callOf(id ?? header.id, tool, kind === 'tool.completed');
     const isDenied = denied.delete(id) || kind === 'tool.denied' || (call?.status !== 'ok' && follows('tool.denied'));
     // A question also has rows of its own, which hold the answer.
@@ -97,7 +98,8 @@ function activityReader({ id: thread }: Thread, scan: Scan) {
   function callIn(snapshot: Snapshot, header: Header): DraftCall | undefined {
     if (header.kind.startsWith('tool.')) return toolOf(snapshot, header);
     if (header.kind === 'proposal') {
-      const markdown = bodyOf(snapshot, PROPOSALS, header.place, 'plan_markdown')?.plan_markdown;
+      const wanted = isTextOnly ? 'substr(plan_markdown, 1, 0)' : 'plan_markdown';
+      const markdown = bodyOf(snapshot, PROPOSALS, header.place, ['plan_markdown', wanted])?.plan_markdown;
       if (typeof markdown !== 'string') return undefined;
       return { ...startCall(header.id, 'proposed_plan', { markdown }), status: 'ok' };
     }

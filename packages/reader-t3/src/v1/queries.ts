@@ -1,7 +1,7 @@
 import { isoTime, type PlanItem } from '@turntail/core';
 import { type Row, type Snapshot, type Stamp, selectStamps } from '@turntail/sqlite';
 import { parse, readPlan, Steps } from '../fields.ts';
-import { field } from '../layout.ts';
+import { field, kept, slimmed } from '../layout.ts';
 
 export const MESSAGES = 'projection_thread_messages';
 export const ACTIVITIES = 'projection_thread_activities';
@@ -22,6 +22,14 @@ const CALL_ID = `coalesce(${['toolCallId', 'toolUseId', 'data.toolCallId', 'data
 const LABEL = `json_object('itemType', ${of('itemType')}, 'detail', substr(${of('detail')}, 1, 256), 'id', ${CALL_ID},
   'toolName', ${of('data.toolName')}, 'codexType', ${of('data.item.type')},
   'subagent', coalesce(${of('agentId')}, ${of('parentToolUseId')}))`;
+
+/** A call's payload with only what names its tool, in each agent's shape. */
+export const BARE_CALL = slimmed(
+  'payload_json',
+  `json_object(${kept('payload_json', '$', 'itemType', 'toolName')},
+    'data', json_object(${kept('payload_json', '$.data', 'toolName', 'tool', 'kind')}, 'state', json_object(),
+      'item', json_object(${kept('payload_json', '$.data.item', 'type', 'tool')})))`,
+);
 
 /** A crash leaves a turn `running`, so only the thread's latest can be. */
 const TURN_STATE = `(SELECT CASE WHEN u.state NOT IN ('pending', 'running') THEN u.state
@@ -61,8 +69,12 @@ export function headers(snapshot: Snapshot, thread: string, recordBytes: number,
 }
 
 /** Some columns of a row that a header named. */
-export const bodyOf = (snapshot: Snapshot, table: string, place: number, ...columns: string[]): Row | undefined =>
-  snapshot.row(`SELECT ${snapshot.bounded(...columns)} FROM ${table} WHERE rowid = ?`, place);
+export const bodyOf = (
+  snapshot: Snapshot,
+  table: string,
+  place: number,
+  ...columns: Parameters<Snapshot['bounded']>
+): Row | undefined => snapshot.row(`SELECT ${snapshot.bounded(...columns)} FROM ${table} WHERE rowid = ?`, place);
 
 const recent = (reach: number) => `SELECT rowid FROM ${ACTIVITIES}
   WHERE thread_id = :thread AND created_at <= :time ORDER BY created_at DESC, rowid DESC LIMIT ${reach}`;
@@ -93,7 +105,12 @@ export function token(snapshot: Snapshot, thread: string): string | undefined {
 }
 
 /** A reply grows in place, a revert gives the rows that it keeps new rowids, and a turn's end stops its calls. */
-export function stamps(snapshot: Snapshot, thread: string, floor: number): Iterable<Stamp> | undefined {
+export function stamps(
+  snapshot: Snapshot,
+  thread: string,
+  floor: number,
+  ceiling: number,
+): Iterable<Stamp> | undefined {
   const columns = {
     [MESSAGES]: 'message_id, updated_at, octet_length(text)',
     [ACTIVITIES]: 'activity_id, kind, octet_length(payload_json)',
@@ -103,7 +120,11 @@ export function stamps(snapshot: Snapshot, thread: string, floor: number): Itera
     snapshot,
     columns,
     (own, table) => `SELECT created_at AS time, round(unixepoch(created_at, 'subsec') * 1000) AS at, r.rowid, ${own},
-      ${TURN_STATE} AS turnState FROM ${table} r WHERE thread_id = :thread AND created_at >= :time`,
+      ${TURN_STATE} AS turnState FROM ${table} r WHERE thread_id = :thread AND created_at BETWEEN :low AND :high`,
   );
-  return selectStamps(snapshot, `${sql} ORDER BY time DESC`, { thread, time: isoTime(floor) ?? '' });
+  return selectStamps(snapshot, `${sql} ORDER BY time DESC`, {
+    thread,
+    low: isoTime(floor) ?? '',
+    high: isoTime(ceiling) ?? '~',
+  });
 }

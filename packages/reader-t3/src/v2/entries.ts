@@ -89,12 +89,15 @@ const AFTER_EVERY_ID = new Uint8Array(1);
 
 /** A thread's items as entries, newest first. */
 export function walk({ id, database, settings }: Thread, scan: Scan, from?: Position): AsyncIterable<Step> {
-  const types = [...TYPES, ...(settings.reasoning ? ['reasoning'] : [])].map((type) => `'${type}'`).join(', ');
+  const selection = {
+    types: settings.reasoning ? [...TYPES, 'reasoning'] : TYPES,
+    bare: scan.wants === 'text' ? Object.keys(INPUTS) : undefined,
+  };
 
   return timeline<Item>(database, scan, from, function* (snapshot, last) {
     const at = (last ?? from)?.at ?? Infinity;
     for (const segment of segmentsOf(snapshot, id, last ? undefined : scan)) {
-      for (const row of items(snapshot, segment, types, at, last?.id ?? AFTER_EVERY_ID)) {
+      for (const row of items(snapshot, segment, selection, at, last?.id ?? AFTER_EVERY_ID)) {
         scan.observe?.({ type: row.type, version: 'v2' });
         const header = Header.safeParse(row).data;
         const payload = payloadOf(Payload, header && row, scan);

@@ -1,7 +1,7 @@
 // A fork copies nothing: it shows its source's items up to a run, and then its own.
 import type { Scan } from '@turntail/core';
 import { type Row, type Snapshot, type Stamp, selectStamps } from '@turntail/sqlite';
-import { field } from '../layout.ts';
+import { field, kept, slimmed } from '../layout.ts';
 
 export const THREADS = 'orchestration_v2_projection_threads';
 const RUNS = 'orchestration_v2_projection_runs';
@@ -53,29 +53,45 @@ const SHOWN = `FROM ${ITEMS} i LEFT JOIN ${RUNS} r USING (run_id) WHERE i.thread
   AND iif(i.run_id IS NULL, :keepsRunless, :lastRun IS NULL OR r.ordinal <= :lastRun)
   AND (r.status IS NOT 'rolled_back' OR r.completed_at > :forkedAt)`;
 
-/** A segment's items of these types, newest first: those below the place `at`, and those at it with a lower id. */
+const BARE_CALL = slimmed('i.payload_json', `json_object(${kept('i.payload_json', '$', 'startedAt', 'toolName')})`);
+
+/** The types of item to read, and those of them whose inputs and outputs are to stay in the database. */
+export interface Selection {
+  types: string[];
+  bare?: string[];
+}
+
+const listOf = (types: string[]): string => types.map((type) => `'${type}'`).join(', ');
+
+/** A segment's selected items, newest first: those below the place `at`, and those at it with a lower id. */
 export function items(
   snapshot: Snapshot,
   segment: Segment,
-  types: string,
+  { types, bare }: Selection,
   at: number,
   id: string | Uint8Array,
 ): Iterable<Row> {
+  const payload = bare ? `iif(i.type IN (${listOf(bare)}), ${BARE_CALL}, i.payload_json)` : 'i.payload_json';
   return snapshot.rows(
     `SELECT turn_item_id AS id, i.ordinal + :shift AS at, i.type, i.status, parent_item_id AS parent,
-        run_id AS run, r.status AS runStatus, ${snapshot.bounded('i.payload_json')}
-      ${SHOWN} AND (i.ordinal, turn_item_id) < (:ordinal, :id) AND i.type IN (${types})
+        run_id AS run, r.status AS runStatus, ${snapshot.bounded(['i.payload_json', payload])}
+      ${SHOWN} AND (i.ordinal, turn_item_id) < (:ordinal, :id) AND i.type IN (${listOf(types)})
       ORDER BY i.ordinal DESC, turn_item_id DESC`,
     { ...segment, ordinal: at - segment.shift, id },
   );
 }
 
 /** An item changes in place, and its run's status can hide it or stop it. */
-export function stamps(snapshot: Snapshot, thread: string, floor: number): Iterable<Stamp> | undefined {
+export function stamps(
+  snapshot: Snapshot,
+  thread: string,
+  floor: number,
+  ceiling: number,
+): Iterable<Stamp> | undefined {
   const sql = `SELECT i.ordinal + :shift AS at, turn_item_id, i.status, i.updated_at, octet_length(i.payload_json),
-      r.status AS runStatus ${SHOWN} AND i.ordinal >= :ordinal ORDER BY i.ordinal DESC`;
+      r.status AS runStatus ${SHOWN} AND i.ordinal BETWEEN :low AND :high ORDER BY i.ordinal DESC`;
   const parts = segmentsOf(snapshot, thread).map((segment) =>
-    selectStamps(snapshot, sql, { ...segment, ordinal: floor - segment.shift }),
+    selectStamps(snapshot, sql, { ...segment, low: floor - segment.shift, high: ceiling - segment.shift }),
   );
   return parts.every((part) => part !== undefined) ? concatenate(parts) : undefined;
 }
