@@ -2,14 +2,14 @@
 import { monitorEventLoopDelay } from 'node:perf_hooks';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { OURS } from './compare/ours.ts';
-import { THEIRS } from './compare/theirs.ts';
 import type { Job, Result, Trial } from './compare/trial.ts';
 import { median } from './measure.ts';
 
 const MOST_ROUNDS = 400;
 
 const [name = '', json = '', budgetMs = '0'] = process.argv.slice(2);
-const trials: Record<string, Trial> = { ...OURS, ...THEIRS };
+// What the rivals import is no part of our start.
+const trials: Record<string, Trial> = name in OURS ? OURS : (await import('./compare/theirs.ts')).THEIRS;
 const work = await (trials[name] as Trial)(JSON.parse(json) as Job);
 
 const delays = monitorEventLoopDelay({ resolution: 2 });

@@ -1,5 +1,4 @@
 // A cursor carries its own state, so it needs no table and works in another process.
-import stableStringify from 'fast-json-stable-stringify';
 import { digest } from './digest.ts';
 import { HistoryError } from './errors.ts';
 import type { Json } from './model.ts';
@@ -7,7 +6,7 @@ import type { Json } from './model.ts';
 const VERSION = 1;
 const LONGEST_CURSOR = 8192;
 
-/** Packs a value into a URL-safe string that only `decodeCursor`, given an equal scope, accepts. */
+/** Packs a value into a URL-safe string that only `decodeCursor`, given a scope with the same JSON, accepts. */
 export function encodeCursor(scope: unknown, value: Json): string {
   const json = JSON.stringify([VERSION, Date.now(), value]);
   const body = btoa(String.fromCharCode(...new TextEncoder().encode(json)))
@@ -41,7 +40,7 @@ export function decodeCursor<T>(
   return value;
 }
 
-const checksum = (scope: unknown, body: string): string => digest(stableStringify(scope) + body);
+const checksum = (scope: unknown, body: string): string => digest(JSON.stringify(scope) + body);
 
 function unpack(cursor: unknown, scope: unknown): Json[] | undefined {
   if (typeof cursor !== 'string' || cursor.length > LONGEST_CURSOR) return undefined;

@@ -12,7 +12,7 @@ import { inView } from './view.ts';
 import { holds, stale, startWalk } from './walk.ts';
 
 /** What a session's cursor is bound to. */
-export const cursorScope = (provider: string, session: string, purpose: string) => ({ provider, session, purpose });
+export const cursorScope = (provider: string, session: string, purpose: string) => ({ provider, purpose, session });
 
 /** Builds all that other packages do with a session on the little that its provider supplies. */
 export function openSession(provider: string, transcript: Transcript, bounds: Bounds): OpenSession {
