@@ -24,17 +24,18 @@ export async function readText(source: Source, ref: SessionRef, request: TextReq
   for await (const step of session.walk({ toward: at, signal })) {
     if (!isEntry(step) && at !== undefined && step.at < at) break;
     if (!isEntry(step) || step.id !== id) continue;
-    const whole = tool === undefined ? step.text : outputOf(step, tool);
+    const { whole, isPartial } = storedText(step, tool);
     const text = clipText(whole.slice(offset), Math.max(source.bounds.textBytes, LEAST_BYTES));
     const next = offset + text.length;
-    return { text, next: next < whole.length ? next : null, length: whole.length };
+    return { text, next: next < whole.length ? next : null, length: whole.length, ...(isPartial && { partial: true }) };
   }
   throw noSuchEntry(id);
 }
 
-function outputOf(entry: Draft, tool: string): string {
+function storedText(entry: Draft, tool: string | undefined): { whole: string; isPartial?: boolean } {
+  if (tool === undefined) return { whole: entry.text, isPartial: entry.omitted?.includes('text') };
   const call = entry.role === 'assistant' ? entry.tools.find(({ id }) => clipId(id) === tool) : undefined;
-  if (call) return call.output ?? '';
+  if (call) return { whole: call.output ?? '', isPartial: call.omitted?.includes('output') };
   throw new HistoryError(
     'not_found',
     `Entry ${quote(entry.id)} has no call ${quote(tool)}. Pass the id of one of its tools.`,

@@ -52,6 +52,8 @@ export interface TextPiece {
   next: number | null;
   /** The whole text's length, in UTF-16 units. */
   length: number;
+  /** Set where the agent stored only part of the text, so that even the last piece does not complete it. */
+  partial?: true;
 }
 
 /** Reads one agent's store. It never writes to it. */
