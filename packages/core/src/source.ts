@@ -26,7 +26,8 @@ export interface OpenSession {
   describe(options?: Abortable): Promise<Session>;
   /**
    * Catches up with the store, and says how it changed. Edits below the position `floor` may go unnoticed.
-   * It may answer or throw at once, so that an idle session costs no promise.
+   * It may answer or throw at once, so that an idle session costs no promise. A feed asks a quiet session only now
+   * and then, while `paths` and the paths that one refresh gave to `dependOn` stay as they are.
    */
   refresh(options?: { floor?: number } & Abortable): Change | undefined | Promise<Change | undefined>;
   /** Unclipped entries and the positions between them, newest first. */
@@ -108,11 +109,13 @@ export interface Bookmark {
 /** A page, with what the feed needs to keep it current. */
 export interface Slice {
   page: Page;
+  /** A running agent's unfinished reply. It follows the page, whose bounds leave no room for it. */
+  provisional?: Entry;
   /** Where the page before it starts. Absent at the start of the session. */
   rest?: Bookmark;
   /** The id of the oldest entry that it covers, shown or not. */
   oldest?: string;
-  /** The positions passed, newest first, each with the number of the page's entries that are newer. */
+  /** The positions passed, newest first, each with the number of these entries that are newer. */
   marks: { position: Position; newer: number }[];
 }
 

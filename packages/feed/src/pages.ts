@@ -55,9 +55,13 @@ export class Pages {
     const { lanes } = this.#follower;
     const { session, state } = this.#follower.heading as Heading;
     const lane = lanes.get(view) ?? new Lane(view, session);
-    const { page, place } = await this.#read(lane, lane.window.end, limit, undefined);
+    const { page, provisional, place } = await this.#read(lane, lane.window.end, limit, undefined);
     lanes.set(view, lane);
-    return deliveryOf({ type: 'reset', revision: revisionOf(place), reason, state, session, page }, place);
+    const reset = { type: 'reset', revision: revisionOf(place), reason, state, session, page } as const;
+    if (!provisional) return deliveryOf([reset], page, place);
+    const change: Update = { type: 'change', revision: reset.revision, remove: [], replace: [], append: [provisional] };
+    // A viewer that has only the first of the two holds no place in the lane, and cannot resume.
+    return deliveryOf([{ ...reset, revision: lane.epoch }, change], page, place);
   }
 
   async #prepend(held: Place, limit: number): Promise<Delivery> {
@@ -66,11 +70,11 @@ export class Pages {
     const { page, place } = isAtStart
       ? { page: emptyPage(lane), place: held }
       : await this.#read(lane, from, limit, lane.window.restAt(from));
-    return deliveryOf({ type: 'prepend', revision: revisionOf(place), page }, place);
+    return deliveryOf([{ type: 'prepend', revision: revisionOf(place), page }], page, place);
   }
 
   /** Reads the page that ends at an index, and takes it into the lane. */
-  async #read(lane: Lane, end: number, limit: number, from: Slice['rest']): Promise<{ page: Page; place: Place }> {
+  async #read(lane: Lane, end: number, limit: number, from: Slice['rest']): Promise<Slice & { place: Place }> {
     const key = `${lane.epoch} ${end - lane.window.end} ${limit} ${from !== undefined}`;
     let slice = this.#slices.get(key);
     if (!slice) {
@@ -83,7 +87,8 @@ export class Pages {
       this.#slices.set(key, slice);
       lane.branch = slice.page.branch;
     }
-    return { page: slice.page, place: { lane, count: lane.count, from: end - slice.page.entries.length } };
+    const size = slice.page.entries.length + (slice.provisional ? 1 : 0);
+    return { ...slice, place: { lane, count: lane.count, from: end - size } };
   }
 
   /** A position below all of a page's entries. It spares a database from checking older rows for edits. */
@@ -99,8 +104,8 @@ export class Pages {
   }
 }
 
-function deliveryOf(update: Extract<Update, { page: Page }>, place: Place): Delivery {
-  return { parcels: [{ update, bytes: bytesOf(update) }], place, hasMore: update.page.hasMore };
+function deliveryOf(updates: Update[], { hasMore }: Page, place: Place): Delivery {
+  return { parcels: updates.map((update) => ({ update, bytes: bytesOf(update) })), place, hasMore };
 }
 
 function emptyPage({ branch }: Lane): Page {

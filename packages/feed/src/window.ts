@@ -72,8 +72,8 @@ export class Window {
    * Takes in a page that was read backwards from the index `end`, with a position below it. It is refused if it
    * contradicts the rows, which means that the store has changed since they were compared.
    */
-  join({ page, rest, oldest, marks }: Slice, end: number, floor: number): boolean {
-    const rows = page.entries.map((entry) => rowOf(entry));
+  join({ page, provisional, rest, oldest, marks }: Slice, end: number, floor: number): boolean {
+    const rows = page.entries.concat(provisional ?? []).map((entry) => rowOf(entry));
     const first = end - rows.length;
     const added = rows.slice(0, Math.max(0, this.start - first));
     const isKnown = ({ digest }: Row, offset: number) => digest === this.#rows[first + offset - this.start]?.digest;

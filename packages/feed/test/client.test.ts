@@ -1,6 +1,8 @@
 import { readdirSync, readFileSync } from 'node:fs';
+import { PassThrough } from 'node:stream';
+import { setImmediate } from 'node:timers/promises';
 import { HistoryError } from '@turntail/core';
-import { expect, test, vi } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
 import { createStore } from '../src/client/index.ts';
 import { feedOnFakeClock, pass } from './rig.ts';
 import { answered, said, table } from './table.ts';
@@ -109,6 +111,21 @@ test('is incomplete while it has no room for a provisional entry', async () => {
   for (const at of places) rows.put(at, undefined);
   await pass();
   expect(statuses).toEqual(['synchronizing', 'recorded', 'incomplete', 'recorded']);
+});
+
+test('adds up the diagnostics of its pages, until a reset', async () => {
+  const updates = new PassThrough({ objectMode: true });
+  const { subscribe, getSnapshot } = createStore(() => updates);
+  onTestFinished(subscribe(() => {}));
+  const after = async (type, counts) => {
+    const diagnostics = Object.entries(counts).map(([code, count]) => ({ code, count }));
+    updates.write({ type, revision: 'r', page: { entries: [], diagnostics } });
+    await setImmediate();
+    return Object.fromEntries(getSnapshot().diagnostics.map(({ code, count }) => [code, count]));
+  };
+  expect(await after('reset', { torn: 1 })).toEqual({ torn: 1 });
+  expect(await after('prepend', { torn: 2, large: 1 })).toEqual({ torn: 3, large: 1 });
+  expect(await after('reset', {})).toEqual({});
 });
 
 test('refuses a limit that is no positive number', () => {

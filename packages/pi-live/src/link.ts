@@ -1,5 +1,4 @@
-import { type Address, listen } from './client.ts';
-import type { Snapshot } from './protocol.ts';
+import { type Address, type Answer, listen } from './client.ts';
 
 /** How often to look for a Pi that has opened the session since. */
 const LOOK_MS = 1000;
@@ -9,7 +8,7 @@ const RETRY_MS = 5000;
 /** A subscription to whichever Pi has a session open, now or later. It has no timer: the feed's checks drive it. */
 export class Link {
   /** The newest word from Pi, or undefined while there is none to hear from. */
-  snapshot?: Snapshot;
+  answer: Answer;
   readonly #find: () => Address | undefined;
   readonly #wake: () => void;
   readonly #signal: AbortSignal;
@@ -34,10 +33,10 @@ export class Link {
     this.#tried = { identity: address.identity, until: now + RETRY_MS };
 
     return new Promise((answered) => {
-      this.#hangUp = listen(address, 'subscribe', (snapshot) => {
-        if (!snapshot) this.#hangUp = undefined;
-        const isNews = snapshot !== this.snapshot;
-        this.snapshot = snapshot;
+      this.#hangUp = listen(address, 'subscribe', (answer) => {
+        if (!answer || answer instanceof Error) this.#hangUp = undefined;
+        const isNews = answer !== this.answer;
+        this.answer = answer;
         answered();
         if (isNews && !this.#signal.aborted) this.#wake();
       });

@@ -1,6 +1,7 @@
-import type { Abortable, Draft, Entry, OpenSession, Slice } from '@turntail/core';
+import { dirname } from 'node:path';
+import { type Abortable, type Draft, dependOn, type OpenSession } from '@turntail/core';
 import { piToolCall } from '@turntail/reader-pi';
-import { type Address, ask } from './client.ts';
+import { type Answer, ask, findSocket } from './client.ts';
 import { Link } from './link.ts';
 import type { LiveReply, Snapshot } from './protocol.ts';
 
@@ -15,14 +16,17 @@ const extend = <T extends object>(base: T, members: Partial<T>): T => Object.set
  */
 export async function liveSession(
   stored: OpenSession,
-  find: () => Address | undefined,
+  sockets: readonly string[],
   opening: Abortable = {},
 ): Promise<OpenSession> {
+  const find = () => findSocket(sockets, stored.id);
+  const folders = sockets.map((path) => dirname(path));
   let link: Link | undefined;
   let snapshot: Snapshot | undefined;
 
   /** Pi writes a record before it names it, so a file that is looked at after hearing from Pi always has the leaf. */
-  function catchUp(heard: Snapshot | undefined, options: RefreshOptions): ReturnType<OpenSession['refresh']> {
+  function catchUp(heard: Answer, options: RefreshOptions): ReturnType<OpenSession['refresh']> {
+    if (heard instanceof Error) throw heard;
     const isSame =
       heard?.leaf === snapshot?.leaf && heard?.reply === snapshot?.reply && heard?.incomplete === snapshot?.incomplete;
     snapshot = heard;
@@ -43,10 +47,12 @@ export async function liveSession(
     },
 
     refresh(options) {
+      // A socket that appears there ends a quiet subscription's rest.
+      if (link) for (const folder of folders) dependOn(folder);
       // A silent Pi must not delay what the file has to say, so a subscription does not wait for its answer.
       link?.look();
       const address = link ? undefined : find();
-      return address ? ask(address).then((heard) => catchUp(heard, options)) : catchUp(link?.snapshot, options);
+      return address ? ask(address).then((heard) => catchUp(heard, options)) : catchUp(link?.answer, options);
     },
 
     walk(options) {
@@ -63,10 +69,11 @@ export async function liveSession(
 
     async slice(options) {
       const reply = options.from ? undefined : snapshot?.reply;
-      const entry = reply && stored.present(draftOf(reply), options.view);
-      if (!entry) return stored.slice(options);
-      // A page's cursor names a stored entry, so it keeps one even at a limit of 1.
-      return append(await stored.slice({ ...options, limit: Math.max(1, options.limit - 1) }), entry);
+      const provisional = reply && stored.present(draftOf(reply), options.view);
+      const slice = await stored.slice(options);
+      if (!provisional) return slice;
+      const marks = slice.marks.map(({ position, newer }) => ({ position, newer: newer + 1 }));
+      return { ...slice, provisional, marks };
     },
   });
 
@@ -77,12 +84,4 @@ export async function liveSession(
 function draftOf({ id, timestamp, text, calls, omitted }: LiveReply): Draft {
   const tools = calls.map((call) => ({ ...piToolCall(call.id, call.name, call.input), ...call }));
   return { id, role: 'assistant', timestamp, text, tools, omitted, provisional: true };
-}
-
-function append({ page, marks, ...rest }: Slice, entry: Entry): Slice {
-  return {
-    ...rest,
-    page: { ...page, entries: [...page.entries, entry], total: page.total === null ? null : page.total + 1 },
-    marks: marks.map(({ position, newer }) => ({ position, newer: newer + 1 })),
-  };
 }

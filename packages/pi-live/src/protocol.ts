@@ -31,6 +31,13 @@ export interface Frame extends Snapshot, Omit<Hello, 'type'> {
   incarnation: string;
 }
 
+/** The only line that a client gets when Pi has no room for it. */
+export interface Refusal extends Omit<Hello, 'type'> {
+  /** The limit that it would pass, and that limit's value. */
+  refused: 'subscriptions' | 'pages';
+  limit: number;
+}
+
 /** The response that is under way. */
 export interface LiveReply {
   id: string;

@@ -1,6 +1,5 @@
 import { basename, dirname } from 'node:path';
 import { HistoryError, type Reader, readerOf, type Source, sourceOf } from '@turntail/core';
-import { findSocket } from './client.ts';
 import { liveSession } from './live-session.ts';
 import { socketPath } from './socket-file.ts';
 
@@ -19,7 +18,7 @@ export function withLive(reader: Reader): Reader {
   const open: Source['open'] = async (ref, options) => {
     const stored = await source.open(ref, options);
     const paths = agentFolders.flatMap((folder) => socketPath(folder, stored.id) ?? []);
-    return liveSession(stored, () => findSocket(paths, stored.id), options);
+    return liveSession(stored, paths, options);
   };
   return readerOf({ ...source, open }, () => reader.close());
 }

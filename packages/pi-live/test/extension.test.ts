@@ -7,7 +7,7 @@ import { FRAME_BYTES } from '../src/protocol.ts';
 import { agentFolder, call, dial, fakePi, text, until } from './fake-pi.ts';
 
 const dialMany = (count, ...rest) => Promise.all(Array.from({ length: count }, () => dial(...rest)));
-const served = (lines) => lines.filter((line) => line.received).length;
+const served = (lines) => lines.filter((line) => line.received.includes('"leaf"')).length;
 
 async function loaded(limits = {}) {
   const fake = fakePi();
@@ -71,6 +71,7 @@ test('admits 8 subscriptions and, beside them, 8 page requests', async () => {
     const lines = await dialMany(10, fake.path, type);
     await until(() => lines.every((line) => line.received || line.isOver));
     expect(served(lines)).toBe(8);
+    expect(lines.filter((line) => JSON.parse(line.received).limit === 8)).toHaveLength(2);
   }
 });
 

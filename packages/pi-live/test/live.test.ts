@@ -1,6 +1,9 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import { pi } from '@turntail/reader-pi';
 import { follow, readAll } from '@turntail/testing';
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test } from 'vitest';
+import { createFeed } from '../../feed/src/index.ts';
+import { feedOnFakeClock, pass, viewing } from '../../feed/test/rig.ts';
 import { withLive } from '../src/index.ts';
 import { call, dial, fakePi, ID, text, until } from './fake-pi.ts';
 
@@ -122,9 +125,31 @@ test('gives a late viewer the reply so far, and a cursor that outlives it', asyn
   await sees('Hi | One | More | ~Tw');
   const late = follow(fake.reader, ID, { limit: 1 });
   await late.until(() => texts(late.entries) === 'More | ~Tw');
+  expect(late.updates).toMatchObject([{ page: { entries: [{ text: 'More' }] } }, { append: [{ text: 'Tw' }] }]);
   fake.finish([text('Two')]);
   await late.until(() => texts(late.entries) === 'More | Two');
   expect(texts((await fake.reader.page(ID, { cursor: late.updates[0].page.cursor })).entries)).toBe('Hi | One');
+});
+
+test('keeps a page within its bytes beside a reply, and resumes only from the change that brings the reply', async () => {
+  const fake = fakePi();
+  await fake.load();
+  for (const digit of '123') fake.prompt(digit.repeat(900));
+  fake.begin();
+  fake.stream(text('x'.repeat(1800)));
+  const reader = withLive(pi({ env: { PI_CODING_AGENT_DIR: fake.folder }, bounds: { pageBytes: 4096 } }));
+  const feed = createFeed();
+  onTestFinished(() => feed.close());
+  const updatesSince = (since?) => feed.subscribe(reader, ID, { since })[Symbol.asyncIterator]();
+  const first = updatesSince();
+  const [{ value: reset }, { value: change }] = [await first.next(), await first.next()];
+  expect([reset.page.entries.length, change.append]).toMatchObject([3, [{ provisional: true }]]);
+  expect(JSON.stringify(reset.page).length).toBeLessThanOrEqual(4096);
+
+  expect((await updatesSince(reset.revision).next()).value).toMatchObject({ type: 'reset', reason: 'gap' });
+  const resumed = updatesSince(change.revision);
+  fake.stream(text('Other'));
+  expect((await resumed.next()).value).toMatchObject({ type: 'change', replace: [{ text: 'Other' }] });
 });
 
 test('drops streamed text from the conversation view once it proves to lead up to a call', async () => {
@@ -148,20 +173,42 @@ test('answers an idle check at once, with or without a Pi', async () => {
   }
 });
 
-test('gives its place back when a subscription closes', async () => {
+test.each([true, false])('notices a Pi that starts while the subscription rests, with watch %s', async (watch) => {
   const fake = fakePi();
-  await fake.load({ subscriptions: 1 });
   fake.prompt('Hi');
-  const viewer = follow(fake.reader, ID);
-  await viewer.until(() => stateOf(viewer) === 'live');
-  const isAdmitted = async () => {
-    const line = await dial(fake.path, 'subscribe');
-    await until(() => line.received || line.isOver);
-    return !line.isOver;
-  };
-  expect(await isAdmitted()).toBe(false);
-  viewer.subscription.close();
-  await until(isAdmitted);
+  await sleep(60);
+  const viewer = await viewing(feedOnFakeClock({ watch, limits: { recheckMs: 3_600_000 } }), fake.reader, ID);
+  await pass(2000);
+  await pass(4000);
+  await fake.load();
+  for (let tick = 0; tick < 8; tick++) await sleep(20).then(() => pass());
+  expect(stateOf(viewer)).toBe('live');
+});
+
+test('tells a ninth subscription of the limit, and admits it once another has closed', async () => {
+  const fake = fakePi();
+  await fake.load();
+  fake.prompt('Hi');
+  const viewers = [];
+  for (let count = 0; count < 9; count++) {
+    const viewer = follow(fake.reader, ID);
+    await viewer.until(() => viewer.updates.length);
+    viewers.push(viewer);
+  }
+  const ninth = viewers.pop();
+  expect(viewers.map(stateOf)).toEqual(Array(8).fill('live'));
+  const message = expect.stringContaining('8 subscriptions');
+  expect(ninth.updates).toEqual([{ type: 'unavailable', code: 'limit_reached', message }]);
+  viewers[0].subscription.close();
+  await ninth.until(() => stateOf(ninth) === 'live');
+});
+
+test('tells a page of the limit, where the file alone could give another branch', async () => {
+  const fake = fakePi();
+  await fake.load({ pages: 1, handshakeMs: 60_000 });
+  const held = await dial(fake.path, 'page');
+  await until(() => held.received);
+  await expect(fake.reader.page(ID)).rejects.toMatchObject({ code: 'limit_reached' });
 });
 
 test("refuses another agent's reader", () => {

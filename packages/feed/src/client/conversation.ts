@@ -15,6 +15,8 @@ export interface Conversation {
   session?: Session;
   plan?: PlanItem[];
   branch?: Page['branch'];
+  /** What was skipped in the pages since the last reset, added up by code. */
+  diagnostics: Readonly<Page['diagnostics']>;
   /** Whether the session has entries before these. */
   hasMore: boolean;
   /** Whether the store has reached its limits, so that `older` can add no more. */
@@ -45,7 +47,7 @@ export interface Folded extends Omit<Conversation, 'status' | 'isLoadingOlder'> 
 }
 
 /** The fold of no updates. */
-export const NOTHING: Folded = { entries: [], hasMore: false, isFull: false, shed: [] };
+export const NOTHING: Folded = { entries: [], diagnostics: [], hasMore: false, isFull: false, shed: [] };
 
 const encoder = new TextEncoder();
 const sizes = new WeakMap<Entry, number>();
@@ -63,9 +65,9 @@ export function fold(held: Folded, update: Update, limits: StoreLimits): Folded 
       return { ...NOTHING, error: { code: update.code, message: update.message } };
     case 'reset': {
       const { revision, state, session, page } = update;
-      const { hasMore, plan, branch } = page;
+      const { hasMore, plan, branch, diagnostics } = page;
       const entries = reusing(held.entries, page.entries);
-      return trim({ ...NOTHING, revision, state, session, plan, branch, hasMore, entries }, limits);
+      return trim({ ...NOTHING, revision, state, session, plan, branch, diagnostics, hasMore, entries }, limits);
     }
     case 'change': {
       const { revision, state = held.state, session = held.session, remove } = update;
@@ -77,11 +79,19 @@ export function fold(held: Folded, update: Update, limits: StoreLimits): Folded 
       const { revision, page } = update;
       // Once the oldest entries have gone, a page no longer joins those that are left.
       if (held.isFull) return { ...held, revision };
-      return trim({ ...held, revision, hasMore: page.hasMore, entries: applyUpdate(held.entries, update) }, limits);
+      const [entries, diagnostics] = [applyUpdate(held.entries, update), addUp(held.diagnostics, page.diagnostics)];
+      return trim({ ...held, revision, hasMore: page.hasMore, entries, diagnostics }, limits);
     }
     default:
       return held;
   }
+}
+
+function addUp(held: Folded['diagnostics'], more: Page['diagnostics']): Folded['diagnostics'] {
+  if (more.length === 0) return held;
+  const counts = new Map<string, number>();
+  for (const { code, count } of [...held, ...more]) counts.set(code, (counts.get(code) ?? 0) + count);
+  return Array.from(counts, ([code, count]) => ({ code, count }));
 }
 
 /** The entries, with the old object in place of each one that has only been sent again. */

@@ -60,9 +60,9 @@ export function createStore(connect: Connect, options: StoreOptions = {}): Conve
   }
 
   function takeSnapshot(): Conversation {
-    const { entries, session, plan, branch, hasMore, isFull } = held;
+    const { entries, session, plan, branch, diagnostics, hasMore, isFull } = held;
     const [isLoadingOlder, error] = [attempt?.older !== undefined, lost ?? held.error];
-    return { status: statusNow(), entries, session, plan, branch, hasMore, isFull, isLoadingOlder, error };
+    return { status: statusNow(), entries, session, plan, branch, diagnostics, hasMore, isFull, isLoadingOlder, error };
   }
 
   function publish(): void {

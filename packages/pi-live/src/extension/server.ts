@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { createServer, type Socket } from 'node:net';
 import { onJsonLines } from '../lines.ts';
-import { FRAME_BYTES, type Frame, type Hello, PROTOCOL, type Snapshot } from '../protocol.ts';
+import { FRAME_BYTES, type Frame, type Hello, PROTOCOL, type Refusal, type Snapshot } from '../protocol.ts';
 import type { Limits } from './limits.ts';
 import { listenPrivately } from './listen.ts';
 
@@ -44,6 +44,11 @@ export async function serve(path: string, session: Served, limits: Limits): Prom
     }
   }
 
+  function refuse(socket: Socket, challenge: string, refused: Refusal['refused']): void {
+    const refusal: Refusal = { protocol: PROTOCOL, session: session.id, challenge, refused, limit: limits[refused] };
+    socket.end(`${JSON.stringify(refusal)}\n`, () => socket.destroy());
+  }
+
   function admit(socket: Socket): void {
     if (waiting.size >= limits.handshakes) return void socket.destroy();
     waiting.add(socket.unref());
@@ -55,11 +60,13 @@ export async function serve(path: string, session: Served, limits: Limits): Prom
     });
     onJsonLines(socket, HELLO_BYTES, (value) => {
       const hello = waiting.delete(socket) && isHello(value) && value.session === session.id ? value : undefined;
-      if (hello?.type === 'subscribe' && subscribers.size < limits.subscriptions) {
+      if (hello?.type === 'subscribe') {
+        if (subscribers.size >= limits.subscriptions) return refuse(socket, hello.challenge, 'subscriptions');
         clearTimeout(deadline);
         subscribers.set(socket, { challenge: hello.challenge });
         publish();
-      } else if (hello?.type === 'page' && pages.size < limits.pages) {
+      } else if (hello?.type === 'page') {
+        if (pages.size >= limits.pages) return refuse(socket, hello.challenge, 'pages');
         pages.add(socket);
         send(socket, hello.challenge, session.stored());
         socket.end();
