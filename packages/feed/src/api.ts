@@ -8,7 +8,7 @@ import type { FeedLimits } from './limits.ts';
 export interface FeedOptions {
   /** How often every source is checked. Default 250. */
   intervalMs?: number;
-  /** Lets file events bring a check forward. Default true. */
+  /** Lets file events bring a check forward and, on Linux, stand in for the checks of a quiet source. Default true. */
   watch?: boolean;
   /** The fence of every subscription that has none of its own. */
   fence?: Fence;

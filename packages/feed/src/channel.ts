@@ -59,14 +59,16 @@ export class Channel {
   }
 
   /** The feed's timer has fired. */
-  tick(): void {
+  tick(now: number): void {
     this.#wakes = 0;
-    if (!this.#isBusy && (this.#subject.fence || this.#hasNews())) this.check();
+    if (this.#isBusy) return;
+    if (this.#subject.fence || (!this.#tracker.rests(now) && this.#hasNews())) this.check();
   }
 
   /** Reads what is new and serves the viewers, now or as soon as the work in hand is done. */
   readonly check = (): void => {
     this.#isDue = true;
+    this.#tracker.stir();
     if (!this.#isBusy) void this.#work();
   };
 

@@ -24,6 +24,26 @@ function statOf(path: string): Stats | undefined {
   }
 }
 
+/** The statuses that have been taken during this tick. */
+let taken: Map<string, Stats | undefined> | undefined;
+
+/** Runs a tick, in which a path costs one `stat` however many sources depend on it. */
+export function sharingStatuses(tick: () => void): void {
+  taken = new Map();
+  try {
+    tick();
+  } finally {
+    taken = undefined;
+  }
+}
+
+function sharedStatOf(path: string): Stats | undefined {
+  if (taken?.has(path)) return taken.get(path);
+  const stats = statOf(path);
+  taken?.set(path, stats);
+  return stats;
+}
+
 /** The paths on which one look-up depended, as they were then. It tells with `stat` alone when to look again. */
 export class Dependencies {
   readonly #limits: FeedLimits;
@@ -43,6 +63,11 @@ export class Dependencies {
     return { folders: paths((stats) => stats?.isDirectory()), files: paths((stats) => !stats?.isDirectory()) };
   }
 
+  /** Whether its paths tell the whole story, and one check covers them all. */
+  get isComplete(): boolean {
+    return this.#expiresAt === Infinity && this.#stamps.length <= STATS_PER_CHECK;
+  }
+
   /** Runs the look-up. If it reports no path, `roots` stand in, and it is also repeated from time to time. */
   async record<T>(lookup: () => Promise<T>, roots: readonly string[]): Promise<T> {
     try {
@@ -55,12 +80,12 @@ export class Dependencies {
     }
   }
 
-  /** Takes in a path as it is now, unless it is known. */
-  add(path: string): void {
+  /** Takes in a path as it is now, unless it is known. Unless it `isTrusted`, a very recent write is held in doubt. */
+  add(path: string, { isTrusted = false } = {}): void {
     if (this.#seen.has(path)) return;
     if (this.#seen.size >= this.#limits.paths) return void this.expire();
     const stats = statOf(path);
-    const isFresh = stats && Math.abs(Date.now() - stats.ctimeMs) < TIME_STEP_MS;
+    const isFresh = stats && !isTrusted && Math.abs(Date.now() - stats.ctimeMs) < TIME_STEP_MS;
     this.#seen.add(path);
     this.#stamps.push({ path, stats, doubtAt: isFresh ? stats.ctimeMs + TIME_STEP_MS : undefined });
   }
@@ -72,21 +97,29 @@ export class Dependencies {
     if (this.#stamps.length === 0) this.expire();
   }
 
+  /** Moves some paths, as they were, to a set of their own. */
+  split(paths: readonly string[]): Dependencies {
+    const part = new Dependencies(this.#limits);
+    part.#stamps = this.#stamps.filter(({ path }) => paths.includes(path));
+    this.#stamps = this.#stamps.filter(({ path }) => !paths.includes(path));
+    for (const path of paths) if (this.#seen.delete(path)) part.#seen.add(path);
+    return part;
+  }
+
   /** Makes the look-up due after a time, whatever the paths show. */
   expire(ms = this.#limits.retryMs): void {
     this.#expiresAt = Math.min(this.#expiresAt, performance.now() + ms);
   }
 
   /** Whether the look-up should be repeated. Once it says so, it goes on saying so. */
-  isStale(): boolean {
-    for (let left = Math.min(this.#stamps.length, STATS_PER_CHECK); left > 0; left--) {
+  isStale(now = performance.now()): boolean {
+    for (let count = 0; count < Math.min(this.#stamps.length, STATS_PER_CHECK); count++) {
       this.#turn = (this.#turn + 1) % this.#stamps.length;
       const { path, stats, doubtAt } = this.#stamps[this.#turn] as Stamp;
-      if ((doubtAt === undefined || Date.now() < doubtAt) && isUnchanged(stats, statOf(path))) continue;
+      if ((doubtAt === undefined || Date.now() < doubtAt) && isUnchanged(stats, sharedStatOf(path))) continue;
       this.#stamps = [];
-      this.expire(0);
-      break;
+      this.#expiresAt = -Infinity;
     }
-    return performance.now() >= this.#expiresAt;
+    return now >= this.#expiresAt;
   }
 }

@@ -1,10 +1,11 @@
 import { Channel, type Subject } from './channel.ts';
+import { sharingStatuses } from './dependencies.ts';
 import { type FeedLimits, limitReached } from './limits.ts';
 import { Watches } from './watches.ts';
 
 /** Something that is checked at every tick. */
 export interface Ticking {
-  tick(): void;
+  tick(now: number): void;
 }
 
 /** A feed's sources and its one timer, which runs only while a source has viewers. */
@@ -47,9 +48,7 @@ export class Hub {
       throw limitReached(`This feed already follows ${this.limits.sources} sources`, 'sources', 'Close one');
     }
     this.#active.add(source);
-    this.#timer ??= setInterval(() => {
-      for (const each of this.#active) each.tick();
-    }, this.#intervalMs);
+    this.#timer ??= setInterval(sharingStatuses, this.#intervalMs, this.#tick);
   }
 
   stop(source: Ticking): void {
@@ -63,6 +62,11 @@ export class Hub {
   clear(): void {
     this.#channels.clear();
   }
+
+  readonly #tick = (): void => {
+    const now = performance.now();
+    for (const each of this.#active) each.tick(now);
+  };
 
   #numberOf(value: object | undefined): number | undefined {
     if (value && !this.#numbers.has(value)) this.#numbers.set(value, ++this.#lastNumber);

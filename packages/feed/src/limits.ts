@@ -16,6 +16,8 @@ export interface FeedLimits {
   paths: number;
   /** How soon an unavailable source is tried again while its files stay as they are. Default 5,000. */
   retryMs: number;
+  /** How often a quiet session is asked although its files show nothing. It bounds a lost event's delay. Default 5,000. */
+  recheckMs: number;
   /** How long a fence may take to answer. Default 2,000. */
   fenceMs: number;
 }
@@ -28,6 +30,7 @@ const DEFAULT_LIMITS: FeedLimits = {
   replayBytes: 2 * 1024 * 1024,
   paths: 8192,
   retryMs: 5000,
+  recheckMs: 5000,
   fenceMs: 2000,
 };
 

@@ -1,6 +1,8 @@
 import type { Change, OpenSession, SessionRef, Source } from '@turntail/core';
-import { Dependencies } from './dependencies.ts';
+import type { Dependencies } from './dependencies.ts';
+import { Discovery } from './discovery.ts';
 import type { FeedLimits } from './limits.ts';
+import { Rest } from './rest.ts';
 import type { Watch } from './watches.ts';
 
 /** What a tracker works with. */
@@ -19,10 +21,11 @@ type Refreshed = Change | undefined | Promise<Change | undefined>;
 export class Tracker {
   readonly #options: TrackerOptions;
   readonly #followsDirectory: boolean;
+  readonly #rest: Rest;
   #open?: OpenSession;
   #attachment?: AbortController;
   /** What the last look-up depended on. Once a session is open, only a directory's choice can change. */
-  #dependencies?: Dependencies;
+  #discovery?: Discovery;
   #watchedPaths?: string;
   /** What a poll has found, until it is acted on. */
   #polled?: Promise<Change | undefined>;
@@ -30,6 +33,7 @@ export class Tracker {
   constructor(options: TrackerOptions) {
     const { ref } = options;
     this.#options = options;
+    this.#rest = new Rest(options.limits, options.watch);
     this.#followsDirectory = typeof ref === 'object' && !('id' in ref) && 'cwd' in ref;
   }
 
@@ -38,14 +42,26 @@ export class Tracker {
     return this.#open;
   }
 
+  /** Whether a tick may go without a `poll`. */
+  rests(now: number): boolean {
+    return this.#rest.holds(now) && !this.#discovery?.isDue(now, this.#options.watch.isSound);
+  }
+
+  /** Ends its rest. */
+  stir(): void {
+    this.#rest.stir();
+  }
+
   /** Whether the look-up is due. It also checks the session, which calls `wake` if it has changed. */
   poll(floor: number, signal: AbortSignal): boolean {
-    if (!this.#open) return this.#dependencies?.isStale() ?? true;
-    if (this.#dependencies?.isStale()) return true;
+    const open = this.#open;
+    if (!open) return this.#discovery?.isDue() ?? true;
+    if (this.#discovery?.isDue()) return true;
     if (this.#polled) return false;
+    const refresh = () => open.refresh({ floor, signal });
     let refreshed: Refreshed;
     try {
-      refreshed = this.#open.refresh({ floor, signal });
+      refreshed = this.#rest.wantsSurvey ? this.#rest.survey(refresh, open.paths, this.#watch) : refresh();
     } catch (error) {
       refreshed = Promise.reject(error);
     }
@@ -64,7 +80,8 @@ export class Tracker {
     signal.throwIfAborted();
     if (this.#followsDirectory) {
       const mayHaveLeft = change && (change.type === 'rewritten' || (await open.describe({ signal })).archived);
-      if (mayHaveLeft || this.#dependencies?.isStale()) {
+      if (change) this.#discovery?.excuse();
+      if (mayHaveLeft || this.#discovery?.isDue()) {
         const current = await this.#lookUp(signal);
         if (current.id !== open.id) return this.#adopt(current, signal);
         await this.#settle(open, signal);
@@ -76,18 +93,18 @@ export class Tracker {
 
   /** Lets go of the session until a path of the last look-up changes, or some time has passed. */
   fail(retryMs?: number): void {
-    const dependencies = this.#dependencies ?? new Dependencies(this.#options.limits);
+    this.#discovery ??= new Discovery(this.#options.limits);
+    const { dependencies } = this.#discovery;
     for (const path of this.#open?.paths ?? []) dependencies.add(path);
     dependencies.expire(retryMs);
     this.#detach();
-    this.#dependencies = dependencies;
     this.#watch();
   }
 
   /** Lets go of the session and its watches. The next `refresh` finds it afresh. */
   release(): void {
     this.#detach();
-    this.#dependencies = undefined;
+    this.#discovery = undefined;
     this.#options.watch.set();
   }
 
@@ -104,8 +121,8 @@ export class Tracker {
 
   async #lookUp(signal: AbortSignal): Promise<OpenSession> {
     const { source, ref, limits } = this.#options;
-    this.#dependencies = new Dependencies(limits);
-    const found = await this.#dependencies.record(() => source.open(ref, { signal }), source.roots);
+    this.#discovery = new Discovery(limits);
+    const found = await this.#discovery.dependencies.record(() => source.open(ref, { signal }), source.roots);
     signal.throwIfAborted();
     return found;
   }
@@ -126,21 +143,23 @@ export class Tracker {
   async #settle(open: OpenSession, signal: AbortSignal): Promise<void> {
     const { id, resumeId = id } = await open.describe({ signal });
     signal.throwIfAborted();
-    if (!this.#followsDirectory) this.#dependencies = undefined;
-    // A file that is not named after the session, such as a database, may hold its rivals too.
-    for (const path of open.paths) this.#dependencies?.add(path);
-    this.#dependencies?.ignore(open.paths.filter((path) => path.includes(id) || path.includes(resumeId)));
+    if (!this.#followsDirectory) this.#discovery = undefined;
+    this.#discovery?.narrow(open.paths, [id, resumeId]);
     this.#watch();
   }
 
   #detach(): void {
+    this.#rest.stir();
     this.#attachment?.abort();
     this.#open = this.#attachment = this.#polled = undefined;
   }
 
-  #watch(): void {
-    const { folders, files = [] } = this.#dependencies?.watchable ?? {};
+  readonly #watch = (footing?: Dependencies): void => {
+    const sets = [footing, this.#discovery?.dependencies].flatMap((each) => each?.watchable ?? []);
     this.#watchedPaths = this.#open?.paths.join();
-    this.#options.watch.set({ files: [...(this.#open?.paths ?? []), ...files], folders });
-  }
+    this.#options.watch.set({
+      files: [...(this.#open?.paths ?? []), ...sets.flatMap(({ files }) => files)],
+      folders: sets.flatMap(({ folders }) => folders),
+    });
+  };
 }
