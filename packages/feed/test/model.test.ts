@@ -18,7 +18,7 @@ const commands = fc.array(
       weight: 6,
       arbitrary: command('write', { kind: fc.nat(2), bytes: fc.option(small(900), { nil: Infinity, freq: 2 }) }),
     },
-    { weight: 5, arbitrary: command('wait', { ms: fc.constantFrom(0, 250, 250, 250, 1000) }) },
+    { weight: 5, arbitrary: command('wait', { ms: fc.constantFrom(0, 250, 250, 250, 1000, 4000) }) },
     { weight: 3, arbitrary: ofViewer('older') },
     { weight: 2, arbitrary: command('subscribe', { view: fc.constantFrom('full', 'conversation'), limit: small(5) }) },
     { weight: 2, arbitrary: command('replace', { place: fc.nat(40), kind: fc.nat(3) }) },

@@ -1,4 +1,5 @@
 import { createHook } from 'node:async_hooks';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { HistoryError } from '@turntail/core';
 import { describe, expect, test, vi } from 'vitest';
 import { createFeed } from '../src/index.ts';
@@ -45,7 +46,9 @@ test('holds 1,000 sources when asked to', async () => {
 
 test('makes no promise for an idle file', async () => {
   const { id, reader } = stage(PI, plainTurns(1));
+  await sleep(60);
   const viewer = await viewing(feedOnFakeClock(), reader(), id);
+  await pass(4000);
   let made = 0;
   const hook = createHook({ init: () => void made++ }).enable();
   vi.advanceTimersByTime(10_000);
