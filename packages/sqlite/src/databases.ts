@@ -3,6 +3,7 @@ import { dependOn, HistoryError, type PageRead, quote, type Scan, type Settings 
 import { type Files, filesUnder } from '@turntail/core/jsonl';
 import { Connection } from './connection.ts';
 import { explain } from './errors.ts';
+import { settledWrite } from './last-write.ts';
 import { PageTurns } from './page-turns.ts';
 import { type Snapshot, withSnapshot } from './snapshot.ts';
 
@@ -69,6 +70,7 @@ export function openDatabases({ roots, bounds }: Pick<Settings, 'roots' | 'bound
   function database(path: string, files: Files): Database {
     const key = `${files === confined} ${path}`;
     let realPath = path;
+    let settled: { version: string; write: string } | undefined;
 
     async function use<T>(scan: Scan, work: (connection: Connection) => T): Promise<T> {
       for (let attempt = 1; ; attempt++) {
@@ -88,7 +90,19 @@ export function openDatabases({ roots, bounds }: Pick<Settings, 'roots' | 'bound
       }
     }
 
-    const version = (scan: Scan) => use(scan, (connection) => connection.version());
+    async function version(scan: Scan): Promise<string> {
+      const lastWrite = () => settledWrite(path, `${realPath}-wal`);
+      // With more databases in use than connections, each check would otherwise connect, and push another out.
+      if (settled && !held.has(key) && settled.write === lastWrite()) return settled.version;
+      return use(scan, (connection) => {
+        const version = connection.version();
+        if (version === settled?.version) return version;
+        const write = lastWrite();
+        settled = write === undefined ? undefined : { version, write };
+        return version;
+      });
+    }
+
     /** What each page's first read saw. Only a WAL lets a page hold on to that without blocking the writer. */
     const moments = new WeakMap<PageRead, string>();
 

@@ -1,4 +1,13 @@
-import { chmodSync, copyFileSync, existsSync, mkdirSync, readdirSync, symlinkSync, writeFileSync } from 'node:fs';
+import {
+  chmodSync,
+  copyFileSync,
+  existsSync,
+  mkdirSync,
+  readdirSync,
+  symlinkSync,
+  utimesSync,
+  writeFileSync,
+} from 'node:fs';
 import { join } from 'node:path';
 import { createScan } from '@turntail/core';
 import Sqlite from 'better-sqlite3';
@@ -119,6 +128,24 @@ it('holds one connection to a database, at most 32 in all, and closes them when 
   expect(closed).toHaveBeenCalledTimes(1);
   vi.advanceTimersByTime(30_000);
   expect(closed).toHaveBeenCalledTimes(33);
+});
+
+it('does not connect again to check a database that has long been still', async () => {
+  const { path, writer, databases, database } = newStore();
+  writer.close();
+  const isUnchangedOnceClosed = async (write = () => {}) => {
+    const version = await database.version(newScan());
+    databases.close();
+    write();
+    return (await database.version(newScan())) === version;
+  };
+  // Each connection has versions of its own.
+  expect(await isUnchangedOnceClosed()).toBe(false);
+  utimesSync(path, 1, 1);
+  expect(await isUnchangedOnceClosed()).toBe(true);
+  const other = new Sqlite(path);
+  expect(await isUnchangedOnceClosed(() => other.exec('PRAGMA user_version = 7'))).toBe(false);
+  other.close();
 });
 
 it('waits for a lock, and says so if it is never released', async () => {
