@@ -1,14 +1,18 @@
-import { useEffect, useState } from 'react';
+import { useCallback, useEffect, useState } from 'react';
+import { ClosePanel } from './panels/panel.tsx';
 import { SearchPanel } from './panels/search.tsx';
 import { useRoute } from './route.tsx';
-import { type Panel, SessionView } from './sessions/session-view.tsx';
+import { SessionView } from './sessions/session-view.tsx';
 import { Sidebar } from './sessions/sidebar.tsx';
+import type { PanelName } from './sessions/toolbar.tsx';
+
+const SHORTCUT = /Mac|iPhone|iPad/.test(navigator.userAgent) ? '⌘F' : 'Ctrl+F';
 
 /** The session list, the open session, and a panel beside it. A phone shows one of them at a time. */
 export function App() {
-  const { session, view, at } = useRoute();
-  const [panel, setPanel] = useState<Panel>();
-  const close = () => setPanel(undefined);
+  const { session, ...place } = useRoute();
+  const [panel, setPanel] = useState<PanelName>();
+  const close = useCallback(() => setPanel(undefined), []);
 
   useEffect(() => {
     const onKey = (event: KeyboardEvent) => {
@@ -24,18 +28,22 @@ export function App() {
   }, []);
 
   return (
-    <div className="app" data-open={Boolean(session)}>
-      <Sidebar current={session} onSearch={() => setPanel('search')} />
-      {session ? (
-        <SessionView key={`${session.provider} ${session.id}`} {...{ session, view, at, panel, setPanel }} />
-      ) : (
-        <main className="welcome">
-          <img src="/icon.svg" alt="" width="48" height="48" />
-          <h1>Every agent’s conversations, as they happen</h1>
-          <p>Choose a session, or press Ctrl+F to search them all.</p>
-        </main>
-      )}
-      {panel === 'search' && <SearchPanel session={session} onClose={close} />}
-    </div>
+    <ClosePanel value={close}>
+      <div className="app" data-open={Boolean(session)}>
+        <Sidebar current={session} onSearch={() => setPanel('search')} />
+        {session ? (
+          <SessionView key={`${session.provider} ${session.id}`} {...{ session, ...place, panel, setPanel }} />
+        ) : (
+          <main className="welcome">
+            <img src="/icon.svg" alt="" width="56" height="56" />
+            <h1>Every agent’s conversations, as they happen</h1>
+            <p>
+              Choose a session, or press <kbd>{SHORTCUT}</kbd> to search them all.
+            </p>
+          </main>
+        )}
+        {panel === 'search' && <SearchPanel session={session} />}
+      </div>
+    </ClosePanel>
   );
 }

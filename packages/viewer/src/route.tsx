@@ -2,21 +2,24 @@ import type { View } from '@turntail/core';
 import type { SessionName } from '@turntail/http/client';
 import { type ComponentProps, type MouseEvent, useMemo, useSyncExternalStore } from 'react';
 
-/** What the address shows. `at` is an entry's id, or a hit's anchor. */
+/** What the address shows. `at` is an entry's id, or a hit's anchor, and `call` the call to open there. */
 export interface Route {
   session?: SessionName;
   view?: View;
   at?: string;
+  call?: string;
 }
 
-function hrefOf({ session, view, at }: Route): string {
-  const query = Object.entries({ ...session, view, at }).filter((pair): pair is [string, string] => Boolean(pair[1]));
+function hrefOf({ session, view, at, call }: Route): string {
+  const query = Object.entries({ provider: session?.provider, id: session?.id, view, at, call }).filter(
+    (pair): pair is [string, string] => Boolean(pair[1]),
+  );
   return session ? `/?${new URLSearchParams(query)}` : '/';
 }
 
 /** Shows a route, and adds it to the browser's history. */
-export function navigate({ session, ...rest }: Route): void {
-  history.pushState(null, '', hrefOf({ ...rest, session: session && { provider: session.provider, id: session.id } }));
+export function navigate(route: Route): void {
+  history.pushState(Date.now(), '', hrefOf(route));
   dispatchEvent(new PopStateEvent('popstate'));
 }
 
@@ -34,8 +37,12 @@ export function useRoute(): Route {
     session,
     view: query.get('view') === 'conversation' ? 'conversation' : undefined,
     at: query.get('at') ?? undefined,
+    call: query.get('call') ?? undefined,
   };
 }
+
+/** Tells one visit from the next, so that following a link again goes back to its place. */
+export const useVisit = (): unknown => useSyncExternalStore(subscribe, () => history.state);
 
 /** A link within the page, which can also be opened in a new tab. */
 export function Link({ to, onClick, ...props }: { to: Route } & ComponentProps<'a'>) {

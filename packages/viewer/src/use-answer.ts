@@ -1,14 +1,39 @@
-import { useEffect, useState } from 'react';
+import { useEffect, useRef, useState } from 'react';
 
-/** The answer to a request, which is sent again when the function changes. The last answer stays meanwhile. */
-export function useAnswer<T>(ask: (signal: AbortSignal) => Promise<T>): { value?: T; error?: string } {
+const LEAST_REST_MS = 500;
+/** An answer may cost a read of the whole session, so the server rests this many times as long as it took. */
+const REST_FACTOR = 4;
+
+/**
+ * The answer to a request. It is sent again at once when the function changes, and after a rest when `version` does,
+ * however often that is. The last answer stays meanwhile, and beside an error.
+ */
+export function useAnswer<T>(
+  ask: (signal: AbortSignal) => Promise<T>,
+  version?: unknown,
+): { value?: T; error?: string } {
   const [answer, setAnswer] = useState<{ value?: T; error?: string }>({});
+  const wake = useRef<() => void>(undefined);
+  useEffect(() => wake.current?.(), [version]);
+
   useEffect(() => {
     const abort = new AbortController();
-    ask(abort.signal).then(
-      (value) => abort.signal.aborted || setAnswer({ value }),
-      (error: Error) => abort.signal.aborted || setAnswer({ error: error.message }),
-    );
+    const { signal } = abort;
+    async function follow(): Promise<void> {
+      while (!signal.aborted) {
+        const changed = new Promise<void>((resolve) => {
+          wake.current = resolve;
+        });
+        const start = performance.now();
+        await ask(signal).then(
+          (value) => signal.aborted || setAnswer({ value }),
+          (error: Error) => signal.aborted || setAnswer(({ value }) => ({ value, error: error.message })),
+        );
+        const restMs = Math.max(LEAST_REST_MS, REST_FACTOR * (performance.now() - start));
+        await Promise.all([changed, new Promise((resolve) => setTimeout(resolve, restMs))]);
+      }
+    }
+    void follow();
     return () => abort.abort();
   }, [ask]);
   return answer;

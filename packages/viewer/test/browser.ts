@@ -5,10 +5,12 @@ import { delimiter, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { play, prompt, reply, tempHome, writerContext } from '@turntail/testing';
 import { chromium } from 'playwright-core';
-import { afterAll, beforeAll, onTestFinished } from 'vitest';
+import { afterAll, beforeAll, expect, onTestFinished } from 'vitest';
+import { claude } from '../../reader-claude/src/index.ts';
 import { pi } from '../../reader-pi/src/index.ts';
 import { piWriter } from '../../reader-pi/test/writer.ts';
 import { startServer } from '../../turntail/src/serve/server.ts';
+import { homeOf } from './homes.ts';
 
 const onPath = process.env.PATH.split(delimiter).flatMap((folder) =>
   ['chromium', 'chromium-browser', 'google-chrome'].map((name) => join(folder, name)),
@@ -18,15 +20,24 @@ export const hasChromium = Boolean(executablePath);
 if (!hasChromium)
   process.stderr.write('Skipped the browser tests: no Chromium on PATH. Install it, or set CHROMIUM.\n');
 
-const DESKTOP = { width: 1280, height: 800 };
+export const DESKTOP = { width: 1280, height: 800 };
 export const PHONE = { width: 390, height: 844 };
 
 export const chat = (turns) =>
   Array.from({ length: turns }, (_, n) => [prompt(`Question ${n}.`), reply(`Answer ${n}.`)]).flat();
 
+/** Only a failure waits this long. */
+const PATIENCE_MS = 60_000;
+
+export const eventually = (read) => expect.poll(read, { timeout: PATIENCE_MS });
+export const textsOf = (locator) => eventually(() => locator.allTextContents());
+export const gapToEnd = (page) =>
+  eventually(() => page.locator('.entries').evaluate((list) => list.scrollHeight - list.scrollTop - list.clientHeight));
+
 /** Builds the viewer and starts Chromium for the current suite. */
 export function useBrowser() {
   let browser;
+  let context;
   let assets;
   beforeAll(async () => {
     assets = mkdtempSync(join(tmpdir(), 'turntail-viewer-'));
@@ -34,13 +45,16 @@ export function useBrowser() {
       env: { ...process.env, VIEWER_OUT: assets },
     });
     browser = await chromium.launch({ executablePath });
+    // A new window costs more than most tests. Each test has a tab, and a port and so storage of its own.
+    context = await browser.newContext();
+    await context.newPage();
   }, 120_000);
   afterAll(async () => {
     await browser?.close();
     rmSync(assets, { recursive: true, force: true });
   }, 60_000);
 
-  /** Serves a reader, and shows its session list. */
+  /** Serves a reader, and shows its session list. The test fails if the page throws, or reaches for another origin. */
   async function visit(createReader, viewport = DESKTOP) {
     const serve = async (port) => {
       const server = await startServer({ readers: [createReader()], assets, token: 'key', host: '127.0.0.1', port });
@@ -48,8 +62,20 @@ export function useBrowser() {
       return server;
     };
     const server = await serve(0);
-    const page = await browser.newPage({ viewport });
-    onTestFinished(() => page.close());
+    const page = await context.newPage();
+    await page.setViewportSize(viewport);
+    page.setDefaultTimeout(PATIENCE_MS);
+    const faults = [];
+    page.on('pageerror', ({ message }) => faults.push(message));
+    page.on('console', (message) => /Content Security Policy/.test(message.text()) && faults.push(message.text()));
+    page.on(
+      'request',
+      (request) => new URL(request.url()).origin === new URL(server.link).origin || faults.push(request.url()),
+    );
+    onTestFinished(async () => {
+      await page.close();
+      expect(faults).toEqual([]);
+    });
     await page.goto(server.link);
     const entry = (text) => page.locator('article', { hasText: text });
     const choose = async (title = '') => {
@@ -61,16 +87,24 @@ export function useBrowser() {
 
   /** Writes a script as a Pi session, and opens it. */
   async function open(script, viewport) {
-    const context = writerContext(tempHome());
-    const writer = piWriter(context);
+    const writing = writerContext(tempHome());
+    const writer = piWriter(writing);
     const add = (...actions) => {
-      play(writer, context, actions);
-      context.disk.flush();
+      play(writer, writing, actions);
+      writing.disk.flush();
     };
     add(...script);
-    const shown = await visit(() => pi({ home: context.home }), viewport);
+    const shown = await visit(() => pi({ home: writing.home }), viewport);
     await shown.choose();
     return { ...shown, add, writer };
   }
-  return { visit, open };
+
+  /** Opens the session of a Claude Code fixture. */
+  async function openClaude(fixture, viewport) {
+    const home = homeOf(`claude/${fixture}`);
+    const shown = await visit(() => claude({ home }), viewport);
+    await shown.choose();
+    return shown;
+  }
+  return { visit, open, openClaude };
 }

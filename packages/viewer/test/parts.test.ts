@@ -1,49 +1,14 @@
-import { appendFileSync, cpSync, mkdirSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
-import { filesIn, prompt, reply, tempHome } from '@turntail/testing';
+import { appendFileSync } from 'node:fs';
+import { filesIn, prompt, reply, tempHome, tool } from '@turntail/testing';
 import { describe, expect, test } from 'vitest';
 import { fakePi, text } from '../../pi-live/test/fake-pi.ts';
 import { claude } from '../../reader-claude/src/index.ts';
 import { pi } from '../../reader-pi/src/index.ts';
-import { chat, hasChromium, PHONE, useBrowser } from './browser.ts';
-
-function homeOf(...fixtures) {
-  const home = tempHome();
-  for (const name of fixtures)
-    cpSync(new URL(`../../../fixtures/${name}/home`, import.meta.url), home, { recursive: true });
-  return home;
-}
-
-function writePiSession(home, { id, cwd, version = 3, words }) {
-  const folder = join(home, '.pi/agent/sessions', `--${cwd.slice(1).replaceAll('/', '-')}--`);
-  const timestamp = '2026-01-01T00:00:00.000Z';
-  const records = [
-    { type: 'session', version, id, cwd, timestamp },
-    { type: 'message', id: 'r1', parentId: null, timestamp, message: { role: 'user', content: words } },
-  ];
-  mkdirSync(folder, { recursive: true });
-  writeFileSync(
-    join(folder, `2026-01-01T00-00-00-000Z_${id}.jsonl`),
-    records.map((record) => `${JSON.stringify(record)}\n`).join(''),
-  );
-}
-
-const textsOf = (locator) => expect.poll(() => locator.allTextContents(), { timeout: 30_000 });
-const gapToEnd = (page) =>
-  expect.poll(
-    () => page.locator('.entries').evaluate((list) => list.scrollHeight - list.scrollTop - list.clientHeight),
-    { timeout: 30_000 },
-  );
+import { gapToEnd, hasChromium, PHONE, textsOf, useBrowser } from './browser.ts';
+import { homeOf, writeClaudeTurn, writePiSession } from './homes.ts';
 
 describe.skipIf(!hasChromium)('in Chromium', () => {
-  const { visit, open } = useBrowser();
-
-  async function openClaude(fixture, viewport) {
-    const home = homeOf(`claude/${fixture}`);
-    const shown = await visit(() => claude({ home }), viewport);
-    await shown.choose();
-    return shown;
-  }
+  const { visit, open, openClaude } = useBrowser();
 
   test('shows streamed text as it comes, and then the stored reply in its place', async () => {
     const fake = fakePi();
@@ -105,27 +70,67 @@ describe.skipIf(!hasChromium)('in Chromium', () => {
     await textsOf(page.locator('.omitted')).toEqual(['Not shown: an image', 'Not shown: an image']);
   });
 
-  test('names a failed call in the activity panel', async () => {
-    const { page } = await openClaude('basic', PHONE);
-    await page.getByRole('button', { name: 'Activity' }).click();
-    await textsOf(page.locator('.activity .bad')).toEqual(['cat missing.txt']);
-    expect(await page.locator('.lane [data-mark=error]').getAttribute('title')).toBe('cat missing.txt');
+  test('says what a question leaves out, and does not give a name twice as a title', async () => {
+    const home = tempHome();
+    const questions = [{ question: 'Which?', options: [{ label: 'This', description: 'long '.repeat(8000) }] }];
+    writeClaudeTurn(home, {
+      calls: [
+        { name: 'AskUserQuestion', input: { questions } },
+        { name: 'Ping', input: {} },
+        { name: 'Bash', input: { command: 'make' } },
+      ],
+    });
+    const { page, choose } = await visit(() => claude({ home }));
+    await choose();
+    await textsOf(page.locator('.question + * .omitted')).toEqual(['Not shown: part of the input']);
+    await textsOf(page.locator('.tool')).toEqual(['PingRunning', 'BashmakeRunning']);
   });
 
-  test('filters turns, and copies the whole of a prompt', async () => {
-    const long = `Long\n${'word '.repeat(60_000)}end`;
-    const { page } = await open([...chat(3), prompt(long), reply('Read')], PHONE);
-    await page.context().grantPermissions(['clipboard-read', 'clipboard-write']);
-    await page.getByRole('button', { name: 'Turns' }).click();
-    await page.getByLabel('Filter turns').fill('QUESTION 1');
-    await textsOf(page.locator('aside .excerpt')).toEqual(['Question 1.']);
-    await page.getByLabel('Filter turns').fill('absent');
-    await page.getByText('No turn matches.').waitFor();
-    await page.getByLabel('Filter turns').fill('long');
-    await page.getByLabel('Copy prompt').click();
-    await page.locator('aside .lucide-check').waitFor();
-    const copied = await page.evaluate(() => navigator.clipboard.readText());
-    expect([copied.length, copied === long]).toEqual([long.length, true]);
+  test('reads the rest of a clipped output and reply, without moving the place', async () => {
+    const output = Array.from({ length: 10_000 }, (_, n) => `línea ${n}`).join('\n');
+    const words = `${'word '.repeat(16_000)}end`;
+    const { page } = await open([prompt('Go'), tool({ command: 'cat', output }), reply(words)]);
+    const more = page.getByRole('button', { name: 'Show more' });
+    await gapToEnd(page).toBeLessThan(2);
+    await more.click();
+    await textsOf(page.locator('.prose')).toEqual([words]);
+    await page.getByRole('button', { name: 'Latest' }).waitFor();
+    expect(await more.count()).toBe(0);
+
+    await page.keyboard.press('Home');
+    await page.getByRole('button', { name: /cat/ }).click();
+    await page.route(/\/text\?/, (route) => route.abort(), { times: 1 });
+    await more.click();
+    await page.getByText('The rest could not be read.').waitFor();
+    await more.click();
+    await page.getByRole('button', { name: /characters left/ }).click();
+    await textsOf(page.locator('.detail pre')).toEqual(['cat', output]);
+    await textsOf(page.locator('.omitted, .warning')).toEqual([]);
+  });
+
+  test('still says that an output is cut where the agent itself cut it', async () => {
+    const { page } = await openClaude('big-output');
+    await page.locator('.tool > button').first().click();
+    await page.getByRole('button', { name: 'Show more' }).click();
+    await textsOf(page.locator('.omissions > *')).toEqual([
+      'Not shown: the rest of the output',
+      'The transcript holds no more.',
+    ]);
+  });
+
+  test('lists a new session as it starts, and gives each an address', async () => {
+    const home = tempHome();
+    const { page, choose, entry } = await visit(() => pi({ home }));
+    await page.getByText('No sessions yet.').waitFor();
+    writePiSession(home, { id: 'new', cwd: '/shop', words: 'Fix the cart' });
+    await textsOf(page.locator('.sidebar li')).toEqual([
+      expect.stringMatching(/^Fix the cart(now|\d+[mhdy])Pi\/shop$/),
+    ]);
+    await choose();
+    expect(new URL(page.url()).search).toBe('?provider=pi&id=new');
+    await page.reload();
+    await entry('Fix the cart').waitFor();
+    await page.getByText('Following the transcript').waitFor();
   });
 
   test('filters sessions, and marks one that cannot be read', async () => {
@@ -149,48 +154,5 @@ describe.skipIf(!hasChromium)('in Chromium', () => {
     const { page, choose } = await visit(() => pi({ home }), PHONE);
     await choose();
     await textsOf(page.getByRole('note')).toEqual(['Skipped while reading: damaged record ×1']);
-  });
-
-  test('searches a session, its directory or everything', async () => {
-    const home = tempHome();
-    for (const [id, cwd] of Object.entries({ here: '/shop', beside: '/shop', away: '/blog' }))
-      writePiSession(home, { id, cwd, words: `Needle ${id}` });
-    const { page, choose } = await visit(() => pi({ home }));
-    await choose('Needle here');
-    await page.keyboard.press('Control+f');
-    await page.getByLabel('Search for').fill('needle');
-    for (const [index, name] of ['Session', 'Directory', 'Everything'].entries()) {
-      await page.getByRole('button', { name, exact: true }).click();
-      await textsOf(page.locator('aside [role=status]')).toEqual([
-        `Hits: ${index + 1} · sessions searched: ${index + 1}`,
-      ]);
-    }
-    await page.locator('aside li a', { hasText: 'away' }).click();
-    await textsOf(page.locator('article[aria-current=true]')).toEqual(['Needle away']);
-  });
-
-  test('searches calls only with the technical switch', async () => {
-    const { page } = await openClaude('subagent', PHONE);
-    await page.getByRole('button', { name: 'Search', exact: true }).click();
-    await page.getByLabel('Search for').fill('count the exports');
-    await page.getByText(/^Hits: 0/).waitFor();
-    await page.getByLabel('Include tool calls').check();
-    await textsOf(page.locator('aside li')).toEqual([expect.stringContaining('in a tool call')]);
-  });
-
-  test('stops a search before its first answer, and takes it up again', async () => {
-    const { page } = await open(chat(2));
-    let isHeld = true;
-    await page.route(/\/search\?/, (route) => isHeld || route.continue());
-    await page.keyboard.press('Control+f');
-    await Promise.all([page.waitForRequest(/\/search\?/), page.getByLabel('Search for').fill('answer')]);
-    await page.getByText('Searching…').waitFor();
-    await Promise.all([
-      page.waitForEvent('requestfailed', (request) => request.url().includes('/search?')),
-      page.getByRole('button', { name: 'Stop' }).click(),
-    ]);
-    isHeld = false;
-    await page.getByRole('button', { name: 'Find more' }).click();
-    await textsOf(page.locator('aside [role=status]')).toEqual(['Hits: 2 · sessions searched: 1']);
   });
 });

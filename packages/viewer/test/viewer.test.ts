@@ -1,6 +1,6 @@
 import { prompt, reply, tool, undo } from '@turntail/testing';
 import { describe, expect, test } from 'vitest';
-import { chat, hasChromium, PHONE, useBrowser } from './browser.ts';
+import { chat, eventually, gapToEnd, hasChromium, PHONE, useBrowser } from './browser.ts';
 
 describe.skipIf(!hasChromium)('in Chromium', () => {
   const { open } = useBrowser();
@@ -13,7 +13,18 @@ describe.skipIf(!hasChromium)('in Chromium', () => {
     writer.result('c1', 'No rule', true);
     add(...chat(2), reply('Finally'));
     await entry(/Failed.*No rule/s).waitFor();
-    await expect.poll(async () => (await entry('Finally').boundingBox()).y, { timeout: 20_000 }).toBeLessThan(800);
+    await eventually(async () => (await entry('Finally').boundingBox()).y).toBeLessThan(800);
+  });
+
+  test('does not follow while one is away from the end', async () => {
+    const { page, add, entry } = await open(chat(30));
+    await page.locator('.entries').press('Home');
+    await eventually(() => page.locator('.entries').evaluate((list) => list.scrollTop)).toBe(0);
+    add(prompt('Meanwhile'));
+    await page.getByRole('log').getByText('Meanwhile').waitFor();
+    expect(await page.locator('.entries').evaluate((list) => list.scrollTop)).toBe(0);
+    await page.getByRole('button', { name: 'Latest' }).click();
+    await entry('Meanwhile').waitFor();
   });
 
   test("keeps one's place while paging back through 5,000 entries", async () => {
@@ -101,9 +112,34 @@ describe.skipIf(!hasChromium)('in Chromium', () => {
     const { page, entry } = await open(chat(300));
     await page.keyboard.press('Control+f');
     await page.getByLabel('Search for').fill('answer 70.');
-    await page.locator('aside li a').click();
+    await page.locator('.panel li a').click();
     await entry('Question 71.').waitFor();
     expect(await page.locator('article[aria-current=true]').textContent()).toBe('Answer 70.');
+  });
+
+  test('pages both ways from a turn, follows again at the end, and leads back to it', async () => {
+    const { page, add, entry } = await open(chat(150));
+    const scrollUntil = (text, top) =>
+      eventually(async () => {
+        await page.locator('.entries').evaluate((list, to) => list.scrollTo(0, to), top);
+        return entry(text).count();
+      }).toBe(1);
+    await page.getByRole('button', { name: 'Turns' }).click();
+    await page.getByRole('link', { name: 'Question 70.' }).click();
+    await entry('Answer 70.').waitFor();
+    await scrollUntil('Question 0.', 0);
+    await scrollUntil('Answer 149.', 1e6);
+    await page.locator('.entries').press('End');
+    await gapToEnd(page).toBeLessThan(2);
+    add(...chat(10), reply('Finally'));
+    await entry('Finally').waitFor();
+    expect(await entry('Finally').locator('..').getAttribute('data-index')).toBe('320');
+
+    await page.getByRole('link', { name: 'Question 70.' }).click();
+    await entry('Answer 70.').waitFor();
+    await page.getByRole('link', { name: 'Back to the latest' }).click();
+    await entry('Finally').waitFor();
+    await gapToEnd(page).toBeLessThan(2);
   });
 
   test('fits a phone, one pane at a time', async () => {
@@ -130,6 +166,9 @@ describe.skipIf(!hasChromium)('in Chromium', () => {
     expect(await page.locator('header h1').textContent()).toBe(html);
     expect(await page.locator('main img, main script, article a, .rows img').count()).toBe(0);
     expect(await page.evaluate(() => window.ran)).toBeUndefined();
+    const policy = (await page.request.get(page.url())).headers()['content-security-policy'];
+    expect(policy).toMatch(/^default-src 'none'; script-src 'self';/);
+    expect(policy).not.toMatch(/unsafe|\*|data:|https?:/);
   });
 
   test('refuses requests without the token, or with a foreign Host or Origin', async () => {

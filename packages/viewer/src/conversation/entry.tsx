@@ -1,15 +1,25 @@
 import type { Entry } from '@turntail/core';
 import type { SessionName } from '@turntail/http/client';
 import { memo, use, useLayoutEffect, useRef } from 'react';
+import { ROLES } from './announcer.tsx';
+import { Clipped } from './clipped.tsx';
 import { Markdown } from './markdown.tsx';
 import { Memory } from './memory.ts';
-import { Omitted } from './omitted.tsx';
 import { QuestionCard } from './question.tsx';
 import { ToolRow } from './tool-row.tsx';
 
-const LABELS = { user: 'Prompt', assistant: 'Reply', notice: 'Notice' };
+const WHEN = new Intl.DateTimeFormat(undefined, { month: 'short', day: 'numeric', hour: 'numeric', minute: '2-digit' });
 
 const scrollersIn = (element: HTMLElement | null) => [...(element?.querySelectorAll('pre, table') ?? [])];
+
+function Words({ entry, text }: { entry: Entry; text: string }) {
+  if (entry.role !== 'assistant') return <p>{text}</p>;
+  return (
+    <div className="prose" aria-busy={entry.provisional}>
+      <Markdown text={text} />
+    </div>
+  );
+}
 
 /** A prompt, a reply with its calls, or a notice. */
 export const EntryView = memo(
@@ -28,33 +38,31 @@ export const EntryView = memo(
     }, [entry.id, offsets]);
 
     return (
-      <article
-        ref={article}
-        className={entry.role}
-        aria-label={LABELS[entry.role]}
-        aria-current={isTarget}
-        onScrollCapture={remember}
-      >
-        {entry.role === 'assistant' ? (
-          <>
-            {entry.text && (
-              <div className="prose" aria-busy={entry.provisional}>
-                <Markdown text={entry.text} />
-              </div>
-            )}
-            {entry.tools.map((call) =>
+      <>
+        {entry.role === 'user' && entry.timestamp && (
+          <time dateTime={entry.timestamp}>{WHEN.format(new Date(entry.timestamp))}</time>
+        )}
+        <article
+          ref={article}
+          className={entry.role}
+          tabIndex={-1}
+          aria-label={ROLES[entry.role]}
+          aria-current={isTarget}
+          onScrollCapture={remember}
+        >
+          <Clipped session={session} entry={entry.id} text={entry.text} omitted={entry.omitted}>
+            {(text) => text && <Words entry={entry} text={text} />}
+          </Clipped>
+          {entry.role === 'assistant' &&
+            entry.tools.map((call) =>
               call.questions?.length ? (
                 <QuestionCard key={call.id} call={call} />
               ) : (
-                <ToolRow key={call.id} call={call} session={session} />
+                <ToolRow key={call.id} call={call} entry={entry.id} session={session} />
               ),
             )}
-          </>
-        ) : (
-          entry.text && <p title={entry.timestamp && new Date(entry.timestamp).toLocaleString()}>{entry.text}</p>
-        )}
-        <Omitted parts={entry.omitted} />
-      </article>
+        </article>
+      </>
     );
   },
 );

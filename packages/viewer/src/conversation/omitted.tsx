@@ -1,3 +1,5 @@
+import type { ReactNode } from 'react';
+
 const NAMES: Record<string, string> = {
   text: 'the rest of the text',
   tools: 'some calls',
@@ -9,5 +11,12 @@ const NAMES: Record<string, string> = {
 };
 
 /** Says what was left out of an entry or a call. */
-export const Omitted = ({ parts }: { parts?: string[] }) =>
-  parts && <small className="omitted">Not shown: {parts.map((part) => NAMES[part] ?? part).join(', ')}</small>;
+export function Omitted({ parts, children }: { parts?: string[]; children?: ReactNode }) {
+  if (!parts?.length) return null;
+  return (
+    <div className="omissions">
+      <small className="omitted">Not shown: {parts.map((part) => NAMES[part] ?? part).join(', ')}</small>
+      {children}
+    </div>
+  );
+}

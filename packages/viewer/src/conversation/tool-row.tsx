@@ -1,11 +1,30 @@
 import type { Json, ToolCall } from '@turntail/core';
 import type { SessionName } from '@turntail/http/client';
-import { Bot, FileText, Globe, ListChecks, MessageCircle, Pencil, Search, Terminal, Wrench } from 'lucide-react';
+import {
+  Ban,
+  Bot,
+  Check,
+  ChevronRight,
+  CircleX,
+  FileText,
+  Globe,
+  ListChecks,
+  LoaderCircle,
+  MessageCircle,
+  Minus,
+  Pencil,
+  Search,
+  Square,
+  Terminal,
+  Wrench,
+} from 'lucide-react';
 import { use, useState } from 'react';
+import { Path } from '../path.tsx';
 import { Link } from '../route.tsx';
+import { Clipped } from './clipped.tsx';
 import { Memory } from './memory.ts';
-import { Omitted } from './omitted.tsx';
 import { Plan } from './plan.tsx';
+import { Pre } from './scrollable.tsx';
 
 const ICONS = {
   read: FileText,
@@ -19,13 +38,16 @@ const ICONS = {
   other: Wrench,
 };
 const OUTCOMES = {
-  pending: 'Running',
-  ok: 'Done',
-  error: 'Failed',
-  denied: 'Denied',
-  interrupted: 'Stopped',
-  unknown: 'Ended',
-};
+  pending: ['Running', LoaderCircle],
+  ok: ['Done', Check],
+  error: ['Failed', CircleX],
+  denied: ['Denied', Ban],
+  interrupted: ['Stopped', Square],
+  unknown: ['Ended', Minus],
+} as const;
+
+/** Agents name the two sides of an edit `old_string` and `new_string`, `oldText` and `newText`, and the like. */
+const sideOf = ({ kind }: ToolCall, field: string) => (kind === 'edit' ? /^(old|new)/.exec(field)?.[0] : undefined);
 
 /** Strings are shown as they are, since a command or a file is hard to read with JSON's escapes. */
 function fieldsOf(input: Json): [name: string, text: string][] {
@@ -37,10 +59,12 @@ function fieldsOf(input: Json): [name: string, text: string][] {
 }
 
 /** One call, which opens to its input and output. */
-export function ToolRow({ call, session }: { call: ToolCall; session: SessionName }) {
+export function ToolRow({ call, entry, session }: { call: ToolCall; entry: string; session: SessionName }) {
   const { opened } = use(Memory);
   const [isOpen, setOpen] = useState(opened.has(call.id));
   const Icon = ICONS[call.kind] ?? Wrench;
+  const [outcome, OutcomeIcon] = OUTCOMES[call.status] ?? OUTCOMES.unknown;
+  const title = call.kind === 'read' || call.kind === 'edit' ? <Path path={call.title} /> : call.title;
   const toggle = () => {
     if (!opened.delete(call.id)) opened.add(call.id);
     setOpen(!isOpen);
@@ -51,8 +75,11 @@ export function ToolRow({ call, session }: { call: ToolCall; session: SessionNam
       <button type="button" aria-expanded={isOpen} onClick={toggle}>
         <Icon />
         <b>{call.name}</b>
-        <code className="clip">{call.title !== call.name && call.title}</code>
-        <span className="outcome">{OUTCOMES[call.status]}</span>
+        <code className="clip">{call.title !== call.name && title}</code>
+        <span className="outcome">
+          <span>{outcome}</span>
+          <OutcomeIcon />
+        </span>
       </button>
       {isOpen && (
         <div className="detail">
@@ -60,22 +87,29 @@ export function ToolRow({ call, session }: { call: ToolCall; session: SessionNam
             <Plan items={call.plan} />
           ) : (
             fieldsOf(call.input).map(([name, text]) => (
-              <figure key={name}>
+              <figure key={name} data-side={sideOf(call, name)}>
                 <figcaption>{name}</figcaption>
-                <pre>{text}</pre>
+                <Pre>{text}</Pre>
               </figure>
             ))
           )}
-          {call.output && (
-            <figure>
-              <figcaption>output</figcaption>
-              <pre>{call.output}</pre>
-            </figure>
-          )}
-          <Omitted parts={call.omitted} />
+          <Clipped session={session} entry={entry} tool={call.id} text={call.output ?? ''} omitted={call.omitted}>
+            {(output) =>
+              output && (
+                <figure>
+                  <figcaption>output</figcaption>
+                  <Pre>{output}</Pre>
+                </figure>
+              )
+            }
+          </Clipped>
         </div>
       )}
-      {call.subagent && <Link to={{ session: { ...session, id: call.subagent } }}>Open the subagent’s session</Link>}
+      {call.subagent && (
+        <Link to={{ session: { ...session, id: call.subagent } }}>
+          Open the subagent’s session <ChevronRight />
+        </Link>
+      )}
     </div>
   );
 }

@@ -1,28 +1,44 @@
 import { X } from 'lucide-react';
-import { type ReactNode, useEffect, useRef } from 'react';
+import { type ComponentProps, createContext, type ReactNode, use, useEffect, useRef, useState } from 'react';
+import { isFocusLost } from '../focus.ts';
+import { Link } from '../route.tsx';
+import { useIsPhone } from '../use-is-phone.ts';
 
-/** Where a panel covers the session, following one of its links must close it. */
-export const isCovering = (): boolean => matchMedia('(max-width: 1100px)').matches;
+/** Closes the panel that is open. */
+export const ClosePanel = createContext(() => {});
 
-/** A column beside the session. It takes the focus, and gives it back when it closes. */
-export function Panel({ title, onClose, children }: { title: string; onClose(): void; children: ReactNode }) {
-  const aside = useRef<HTMLElement>(null);
+/** A column beside the session, or on a phone a dialog over it. It takes the focus, and gives it back on closing. */
+export function Panel({ title, children }: { title: string; children: ReactNode }) {
+  const panel = useRef<HTMLDivElement>(null);
+  const [opener] = useState(() => document.activeElement);
+  const aria = {
+    'aria-label': title,
+    ...(useIsPhone() ? { role: 'dialog', 'aria-modal': true } : { role: 'complementary' }),
+  };
   useEffect(() => {
-    const opener = document.activeElement;
-    (aside.current?.querySelector('input') ?? aside.current)?.focus();
+    (panel.current?.querySelector('input') ?? panel.current)?.focus();
     return () => {
-      if (opener instanceof HTMLElement) opener.focus();
+      if (isFocusLost() && opener instanceof HTMLElement) opener.focus();
+      // The opener may have been in a panel that this one replaced.
+      if (isFocusLost()) document.getElementById('entries')?.focus();
     };
-  }, []);
+  }, [opener]);
+
   return (
-    <aside ref={aside} aria-label={title} tabIndex={-1}>
-      <header>
+    <div ref={panel} className="panel" tabIndex={-1} {...aria}>
+      <div className="head">
         <h2>{title}</h2>
-        <button type="button" className="icon" aria-label="Close" onClick={onClose}>
+        <button type="button" className="icon" aria-label="Close" onClick={use(ClosePanel)}>
           <X />
         </button>
-      </header>
+      </div>
       {children}
-    </aside>
+    </div>
   );
+}
+
+/** A link to an entry. It closes its panel where that covers the session. */
+export function PanelLink(props: ComponentProps<typeof Link>) {
+  const close = use(ClosePanel);
+  return <Link {...props} onClick={useIsPhone() ? close : undefined} />;
 }

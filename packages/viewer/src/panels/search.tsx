@@ -1,27 +1,14 @@
 import type { SessionName } from '@turntail/http/client';
 import { useCallback, useState } from 'react';
 import { client } from '../client.ts';
-import { Link } from '../route.tsx';
 import { useAnswer } from '../use-answer.ts';
-import { isCovering, Panel } from './panel.tsx';
+import { Warning } from '../warning.tsx';
+import { Hits } from './hits.tsx';
+import { Panel } from './panel.tsx';
 import { useSearch } from './use-search.ts';
 
-function Marked({ text, query }: { text: string; query: string }) {
-  const at = text.toLowerCase().indexOf(query.toLowerCase());
-  if (at < 0) return text;
-  const [from, end] = [Math.max(0, at - 50), at + query.length];
-  return (
-    <>
-      {from > 0 && '…'}
-      {text.slice(from, at)}
-      <mark>{text.slice(at, end)}</mark>
-      {text.slice(end)}
-    </>
-  );
-}
-
 /** Searches the session, its directory or everything. */
-export function SearchPanel({ session, onClose }: { session?: SessionName; onClose(): void }) {
+export function SearchPanel({ session }: { session?: SessionName }) {
   const [query, setQuery] = useState('');
   const [technical, setTechnical] = useState(false);
   const [chosen, setScope] = useState(session ? 'Session' : 'Everything');
@@ -30,9 +17,10 @@ export function SearchPanel({ session, onClose }: { session?: SessionName; onClo
     ?.cwd;
   const scopes = { Session: session && { session }, Directory: cwd ? { cwd } : undefined, Everything: {} };
   const found = useSearch({ query, technical, ...scopes[scope as keyof typeof scopes] });
+  const isStarted = found.isRunning !== undefined;
 
   return (
-    <Panel title="Search" onClose={onClose}>
+    <Panel title="Search">
       <input
         id="query"
         type="search"
@@ -42,7 +30,7 @@ export function SearchPanel({ session, onClose }: { session?: SessionName; onClo
         onChange={(event) => setQuery(event.target.value)}
       />
       <div className="bar">
-        <div className="segments">
+        <fieldset className="segments" aria-label="Where to search">
           {Object.entries(scopes).map(([name, within]) => (
             <button
               type="button"
@@ -54,51 +42,28 @@ export function SearchPanel({ session, onClose }: { session?: SessionName; onClo
               {name}
             </button>
           ))}
-        </div>
+        </fieldset>
         <label>
           <input type="checkbox" checked={technical} onChange={() => setTechnical(!technical)} /> Include tool calls
         </label>
       </div>
-      {found.isRunning !== undefined && (
-        <div className="bar meta">
-          <span role="status">
-            {found.isRunning && 'Searching… '}Hits: {found.hits.length} · sessions searched: {found.sessions}
-            {found.skipped > 0 && ` · unreadable: ${found.skipped}`}
-          </span>
-          {found.isRunning ? (
-            <button type="button" onClick={found.stop}>
-              Stop
-            </button>
-          ) : (
-            found.cursor !== null && (
-              <button type="button" onClick={found.more}>
-                Find more
-              </button>
-            )
-          )}
-        </div>
+      <div className="bar meta">
+        <span role="status">
+          {found.isRunning && 'Searching… '}
+          {isStarted && `Hits: ${found.hits.length} · sessions searched: ${found.sessions}`}
+          {found.skipped > 0 && ` · unreadable: ${found.skipped}`}
+        </span>
+        {isStarted && found.cursor !== null && (
+          <button type="button" onClick={found.isRunning ? found.stop : found.more}>
+            {found.isRunning ? 'Stop' : 'Find more'}
+          </button>
+        )}
+      </div>
+      <Warning text={found.error} />
+      {found.cursor === null && found.hits.length === 0 && (
+        <p className="note">Nothing matches.{!technical && ' Tool calls were not searched.'}</p>
       )}
-      {found.error && (
-        <p className="warning" role="alert">
-          {found.error}
-        </p>
-      )}
-      <ul className="rows">
-        {found.hits.map(({ provider, session: id, entry, anchor, excerpt, tool }) => (
-          <li key={`${provider} ${id} ${entry}`}>
-            <Link to={{ session: { provider, id }, at: anchor }} onClick={() => isCovering() && onClose()}>
-              <span className="excerpt">
-                <Marked text={excerpt} query={query} />
-              </span>
-              <span className="line meta">
-                <span className="tag">{provider}</span>
-                {id.slice(0, 8)}
-                {tool && ' · in a tool call'}
-              </span>
-            </Link>
-          </li>
-        ))}
-      </ul>
+      <Hits hits={found.hits} query={query} />
     </Panel>
   );
 }

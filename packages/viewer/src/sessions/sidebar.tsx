@@ -1,9 +1,13 @@
 import type { SessionName } from '@turntail/http/client';
 import { Search } from 'lucide-react';
-import { useMemo, useState, useSyncExternalStore } from 'react';
+import { type MouseEvent, useEffect, useMemo, useRef, useState, useSyncExternalStore } from 'react';
 import { client } from '../client.ts';
+import { isFocusLost } from '../focus.ts';
+import { Path } from '../path.tsx';
 import { Link } from '../route.tsx';
+import { Warning } from '../warning.tsx';
 import { Age } from './age.tsx';
+import { nameOf, ProviderTag } from './provider.tsx';
 
 const [FEW, MANY] = [100, 1000];
 
@@ -14,18 +18,32 @@ export function Sidebar({ current, onSearch }: { current?: SessionName; onSearch
   const store = useMemo(() => client.sessionList({ limit }), [limit]);
   const { sessions, status, hasMore, problems, error } = useSyncExternalStore(store.subscribe, store.getSnapshot);
   const shown = sessions.filter(({ title, cwd, provider, id }) =>
-    [title, cwd, provider, id].join(' ').toLowerCase().includes(filter.toLowerCase()),
+    [title, cwd, provider, nameOf(provider), id].join(' ').toLowerCase().includes(filter.toLowerCase()),
   );
+
+  // A phone comes back to the list with nothing focused.
+  const chosen = useRef<HTMLElement>(undefined);
+  const choose = ({ currentTarget }: MouseEvent<HTMLElement>) => {
+    chosen.current = currentTarget;
+  };
+  useEffect(() => {
+    if (!current && isFocusLost()) chosen.current?.focus();
+  }, [current]);
 
   return (
     <nav className="sidebar" aria-label="Sessions">
-      <header>
+      {current && (
+        <button type="button" className="skip" onClick={() => document.getElementById('entries')?.focus()}>
+          Skip to the entries
+        </button>
+      )}
+      <div className="head">
         <img src="/icon.svg" alt="" width="26" height="26" />
         <strong>Turntail</strong>
         <button type="button" className="icon" aria-label="Search conversations" onClick={onSearch}>
           <Search />
         </button>
-      </header>
+      </div>
       <input
         type="search"
         aria-label="Filter sessions"
@@ -33,11 +51,7 @@ export function Sidebar({ current, onSearch }: { current?: SessionName; onSearch
         value={filter}
         onChange={(event) => setFilter(event.target.value)}
       />
-      {error && (
-        <p className="warning" role="alert">
-          {error.code ? error.message : 'The server cannot be reached. Trying again.'}
-        </p>
-      )}
+      <Warning text={error && (error.code ? error.message : 'The server cannot be reached. Trying again.')} />
       {[...new Set(problems.map(({ provider, message }) => `${provider}: ${message}`))].map((text) => (
         <p className="warning" key={text}>
           {text}
@@ -49,14 +63,15 @@ export function Sidebar({ current, onSearch }: { current?: SessionName; onSearch
             <Link
               to={{ session: { provider, id } }}
               aria-current={current?.provider === provider && current.id === id && 'page'}
+              onClick={choose}
             >
               <span className="line">
                 <b>{title ?? id}</b>
                 <Age time={updatedAt} />
               </span>
               <span className="line meta">
-                <span className="tag">{provider}</span>
-                <span className="clip">{cwd}</span>
+                <ProviderTag provider={provider} />
+                <Path path={cwd} />
                 {problem && (
                   <span className="bad" title={problem}>
                     Unreadable

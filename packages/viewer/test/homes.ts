@@ -1,0 +1,49 @@
+import { cpSync, mkdirSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { tempHome } from '@turntail/testing';
+
+export function homeOf(...fixtures) {
+  const home = tempHome();
+  for (const name of fixtures)
+    cpSync(new URL(`../../../fixtures/${name}/home`, import.meta.url), home, { recursive: true });
+  return home;
+}
+
+export function writePiSession(home, { id, cwd, version = 3, words }) {
+  const folder = join(home, '.pi/agent/sessions', `--${cwd.slice(1).replaceAll('/', '-')}--`);
+  const timestamp = '2026-01-01T00:00:00.000Z';
+  const records = [
+    { type: 'session', version, id, cwd, timestamp },
+    { type: 'message', id: 'r1', parentId: null, timestamp, message: { role: 'user', content: words } },
+  ];
+  mkdirSync(folder, { recursive: true });
+  writeFileSync(
+    join(folder, `2026-01-01T00-00-00-000Z_${id}.jsonl`),
+    records.map((record) => `${JSON.stringify(record)}\n`).join(''),
+  );
+}
+
+/** A Claude Code session of one turn, for the calls that a script cannot express. A call without `output` is running. */
+export function writeClaudeTurn(home, { prompt = 'Go on', text = 'Working.', calls }) {
+  const sessionId = '00000000-0000-4000-8000-000000000001';
+  const uses = calls.map(({ name, input }, index) => ({ type: 'tool_use', id: `c${index}`, name, input }));
+  const results = calls.flatMap(({ output, isError, details }, index) => {
+    const content = [{ type: 'tool_result', tool_use_id: `c${index}`, content: output, is_error: isError }];
+    return output ? { type: 'user', message: { role: 'user', content }, toolUseResult: details } : [];
+  });
+  const records = [
+    { type: 'user', message: { role: 'user', content: prompt } },
+    { type: 'assistant', message: { id: 'm1', role: 'assistant', content: [{ type: 'text', text }, ...uses] } },
+    ...results,
+  ].map((record, index) => ({
+    ...record,
+    uuid: `r${index}`,
+    parentUuid: index > 0 ? `r${index - 1}` : null,
+    sessionId,
+    cwd: '/shop',
+    timestamp: '2026-01-01T00:00:00.000Z',
+  }));
+  const folder = join(home, '.claude/projects/-shop');
+  mkdirSync(folder, { recursive: true });
+  writeFileSync(join(folder, `${sessionId}.jsonl`), records.map((record) => `${JSON.stringify(record)}\n`).join(''));
+}
