@@ -17,9 +17,10 @@ const lastWriteOf = (stats: Stats | undefined): string => `${stats?.size} ${stat
 /** One held, read-only connection, with what it has learnt about the current schema. */
 export class Connection {
   readonly realPath: string;
+  /** Tells it from every other connection of this process. */
+  readonly serial = ++opened;
   readonly #path: string;
   readonly #sqlite: Sqlite.Database;
-  readonly #serial = ++opened;
   readonly #identity: string;
   readonly #statements = new Map<string, Sqlite.Statement>();
   readonly #probes = new Map<string, unknown>();
@@ -46,7 +47,7 @@ export class Connection {
 
   /** Inside a transaction: the same in another only if both see the same rows. */
   get moment(): string {
-    return `${this.#serial} ${this.prepare('PRAGMA data_version').pluck().get()}`;
+    return `${this.serial} ${this.prepare('PRAGMA data_version').pluck().get()}`;
   }
 
   /** Whether the files that it has open are still the ones on disk. Call it before each use. */
@@ -72,7 +73,7 @@ export class Connection {
     // A checkpoint writes without a commit too, but only from a log that holds something.
     if (isWrittenWithoutCommit && !statOf(`${this.realPath}-wal`)?.size) this.#overwrites++;
     this.#versioned = now;
-    return `${this.#serial} ${now.written} ${now.commits}`;
+    return `${this.serial} ${now.written} ${now.commits}`;
   }
 
   /** How often `version` has found the file written by something other than SQLite. */

@@ -70,7 +70,7 @@ export function openDatabases({ roots, bounds }: Pick<Settings, 'roots' | 'bound
   function database(path: string, files: Files): Database {
     const key = `${files === confined} ${path}`;
     let realPath = path;
-    let settled: { version: string; write: string } | undefined;
+    let settled: { version: string; serial: number; write: string } | undefined;
 
     async function use<T>(scan: Scan, work: (connection: Connection) => T): Promise<T> {
       for (let attempt = 1; ; attempt++) {
@@ -93,12 +93,13 @@ export function openDatabases({ roots, bounds }: Pick<Settings, 'roots' | 'bound
     async function version(scan: Scan): Promise<string> {
       const lastWrite = () => settledWrite(path, `${realPath}-wal`);
       // With more databases in use than connections, each check would otherwise connect, and push another out.
-      if (settled && !held.has(key) && settled.write === lastWrite()) return settled.version;
+      const isHeld = held.get(key)?.connection.serial === settled?.serial;
+      if (settled && !isHeld && settled.write === lastWrite()) return settled.version;
       return use(scan, (connection) => {
         const version = connection.version();
         if (version === settled?.version) return version;
         const write = lastWrite();
-        settled = write === undefined ? undefined : { version, write };
+        settled = write === undefined ? undefined : { version, serial: connection.serial, write };
         return version;
       });
     }

@@ -133,16 +133,17 @@ it('holds one connection to a database, at most 32 in all, and closes them when 
 it('does not connect again to check a database that has long been still', async () => {
   const { path, writer, databases, database } = newStore();
   writer.close();
-  const isUnchangedOnceClosed = async (write = () => {}) => {
+  const isUnchangedOnceClosed = async (between = () => {}) => {
     const version = await database.version(newScan());
     databases.close();
-    write();
+    await between();
     return (await database.version(newScan())) === version;
   };
   // Each connection has versions of its own.
   expect(await isUnchangedOnceClosed()).toBe(false);
   utimesSync(path, 1, 1);
   expect(await isUnchangedOnceClosed()).toBe(true);
+  expect(await isUnchangedOnceClosed(() => count(database))).toBe(true);
   const other = new Sqlite(path);
   expect(await isUnchangedOnceClosed(() => other.exec('PRAGMA user_version = 7'))).toBe(false);
   other.close();
