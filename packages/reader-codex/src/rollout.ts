@@ -1,5 +1,5 @@
 import { aside, HistoryError, quote, type Scan } from '@turntail/core';
-import { isUnwritten, Journal } from '@turntail/core/jsonl';
+import { isUnwritten, Journal, misencoding } from '@turntail/core/jsonl';
 import { CompressedJournal, type ZstdOptions } from '@turntail/core/zstd';
 import type { RolloutFile } from './locate.ts';
 import { type CodexRecord, decode } from './records.ts';
@@ -29,10 +29,10 @@ export async function openRollout(file: RolloutFile, access: Access, scan: Scan)
     break;
   }
   if (journal instanceof Journal && isUnwritten(journal)) return { ...file, journal, isBare: false };
-  throw new HistoryError(
-    'unsupported_format',
-    `${quote(file.path)} is not a Codex rollout: it does not start with a session header in UTF-8. It may be damaged, another agent's, or from a newer release.`,
-  );
+  const why =
+    misencoding(journal) ??
+    "it does not start with a session header. It may be damaged, another agent's, or from a newer release.";
+  throw new HistoryError('unsupported_format', `${quote(file.path)} is not a Codex rollout: ${why}`);
 }
 
 /** The thread that launched a subagent. One that Codex runs for itself, such as a review, may name none. */

@@ -1,6 +1,6 @@
 import { basename } from 'node:path';
 import { aside, type Description, HistoryError, quote, type Scan } from '@turntail/core';
-import { isUnwritten, Journal } from '@turntail/core/jsonl';
+import { isUnwritten, Journal, misencoding } from '@turntail/core/jsonl';
 import { versionOf } from './locate.ts';
 import { type Access, isCompressed, type Log, openLog } from './log.ts';
 import { promptOf } from './prompts.ts';
@@ -36,10 +36,8 @@ export async function openSession(path: string, access: Access, scan: Scan): Pro
     return { log, header: record };
   }
   if (log instanceof Journal ? isUnwritten(log) : log.size === 0) return { log };
-  throw new HistoryError(
-    'unsupported_format',
-    `${quote(path)} is not a DeepSeek Harness log: it does not start with a session header in UTF-8. It may be damaged, or another agent's.`,
-  );
+  const why = misencoding(log) ?? "it does not start with a session header. It may be damaged, or another agent's.";
+  throw new HistoryError('unsupported_format', `${quote(path)} is not a DeepSeek Harness log: ${why}`);
 }
 
 function checkVersion(path: string, version: number): void {

@@ -3,8 +3,9 @@ import { createHash } from 'node:crypto';
 import { join } from 'node:path';
 import { HistoryError, inDirectory, quote, type Scan } from '@turntail/core';
 import { isPlainName, statOf } from '@turntail/core/jsonl';
-import { type Index, type Metadata, tooLarge } from './metadata.ts';
+import type { Metadata } from './metadata.ts';
 import { agentIn, describe, type Found, MAIN, splitId } from './session.ts';
+import type { Index } from './session-index.ts';
 
 /** The name that Kimi gives the folder of a directory's sessions. It goes by the spelling, not the real path. */
 export function bucketOf(cwd: string): string {
@@ -24,13 +25,13 @@ export function foundIn(read: Metadata, folder: string, name = MAIN): Found | un
 }
 
 /** The agent with this id in the first root that has it. With `cwd`, a root that has it in that directory comes first. */
-export function findById(read: Metadata, roots: readonly string[], id: string, cwd?: string): Found | undefined {
+export async function findById(read: Metadata, roots: readonly string[], id: string, cwd?: string) {
   const [session, agent] = splitId(id);
   if (!isPlainName(session) || !isPlainName(agent)) return undefined;
   let elsewhere: Found | undefined;
 
   for (const root of roots) {
-    const row = read.index(root, session).rows.get(session);
+    const row = await read.indexRow(root, session);
     if (row?.deleted) continue;
     const sessions = join(root, 'sessions');
     const inBucket = (bucket?: string) =>
@@ -52,8 +53,7 @@ export async function findCurrent(read: Metadata, roots: readonly string[], cwd:
   /** An id means its first root's session, even where that one is archived. */
   const taken = new Set<string>();
   for (const root of roots) {
-    const index = read.index(root);
-    if (!index.isWhole) throw tooLarge('takes an index of more than 256 KiB');
+    const index = await read.index(root);
     const all = await sessionsFor(read, root, index, cwd, scan);
     const [latest] = all.filter(({ id, archived }) => !archived && !taken.has(id)).sort(latestFirst);
     if (latest) return agreed(latest, index, cwd);
@@ -67,7 +67,7 @@ type Candidate = ReturnType<typeof describe>;
 const latestFirst = (a: Candidate, b: Candidate): number => b.updatedAt - a.updatedAt || (a.id < b.id ? 1 : -1);
 
 /** The sessions that their bucket, their state or the index places in a directory. */
-async function sessionsFor(read: Metadata, root: string, { rows }: Index, cwd: string, scan: Scan) {
+async function sessionsFor(read: Metadata, root: string, rows: Index, cwd: string, scan: Scan) {
   const registered = [...read.workspaces(root), ...rows.values()].filter(({ workDir }) => inDirectory(workDir, cwd));
   const buckets = new Set([bucketOf(cwd), ...registered.flatMap(({ bucket }) => bucket ?? [])].filter(isPlainName));
   const candidates: Candidate[] = [];
@@ -84,7 +84,7 @@ async function sessionsFor(read: Metadata, root: string, { rows }: Index, cwd: s
 }
 
 /** A session's id, unless the records of its directory disagree. Taking the next session instead would be a guess. */
-function agreed(session: Candidate, { rows }: Index, cwd: string): string {
+function agreed(session: Candidate, rows: Index, cwd: string): string {
   const claims = [session.cwd, rows.get(session.id)?.workDir];
   if (claims.every((claim) => claim === undefined || inDirectory(claim, cwd))) return session.id;
   throw new HistoryError(

@@ -1,9 +1,11 @@
-// The small files beside the journals. These three are the only others that are ever opened.
+// The small files beside the journals. They and the index are the only others that are ever opened.
 import { basename, join } from 'node:path';
 import { HistoryError, parseJson, quote, type Scan } from '@turntail/core';
 import { type Files, readRange, statOf } from '@turntail/core/jsonl';
 import { flag, loose, text } from '@turntail/fields';
 import * as z from 'zod/mini';
+import { checkEncoding } from './refusals.ts';
+import { readIndex, readRow } from './session-index.ts';
 
 const FILE_BYTES = 256 * 1024;
 
@@ -11,13 +13,12 @@ const FILE_BYTES = 256 * 1024;
 export interface Budget {
   entries: number;
   bytes: number;
-  indexBytes: number;
 }
 
 /** What finding one session may read. */
-export const LOOK_UP: Budget = { entries: 2048, bytes: 4 * 1024 * 1024, indexBytes: FILE_BYTES };
+export const LOOK_UP: Budget = { entries: 2048, bytes: 4 * 1024 * 1024 };
 /** A listing goes through a store of any size. */
-export const LISTING: Budget = { entries: Infinity, bytes: Infinity, indexBytes: 64 * 1024 * 1024 };
+export const LISTING: Budget = { entries: Infinity, bytes: Infinity };
 
 /** Epoch milliseconds, which protocol 1.4 writes as a date. */
 const time = loose(z.union([z.number(), z.pipe(z.string(), z.transform(Date.parse))]));
@@ -33,42 +34,33 @@ const State = z.object({
   archived: flag,
   agents: loose(z.record(z.string(), loose(z.object({ parentAgentId: text })))),
 });
-const IndexRow = z.object({ sessionId: z.string(), sessionDir: text, workDir: text, deleted: flag });
 const Workspaces = z.object({ workspaces: z.record(z.string(), loose(z.object({ root: z.string() }))) });
 
 /** A session's `state.json`. */
 export type State = Omit<z.infer<typeof State>, 'workDir' | 'custom'>;
 
-/** The last row of each session in `session_index.jsonl`, and whether they come from all of it or only its end. */
-export interface Index {
-  rows: Map<string, { bucket?: string; workDir?: string; deleted?: boolean }>;
-  isWhole: boolean;
-}
-
 /** Reads a store's folders and small files, until a budget is spent. */
 export type Metadata = ReturnType<typeof metadata>;
 
+/** Where the state of the session in a folder lies. */
 export const statePath = (folder: string): string => join(folder, 'state.json');
-export const indexPath = (root: string): string => join(root, 'session_index.jsonl');
 
 /** Starts one look-up or listing. */
 export function metadata(files: Files, scan: Scan, budget: Budget) {
   let { entries, bytes } = budget;
 
-  /** The end of a file, if there is one. */
-  function readEnd(path: string, mostBytes: number): { text: string; isWhole: boolean } | undefined {
+  /** The text of a file, if there is one. */
+  function readWhole(path: string): string | undefined {
     if (!statOf(path)) return undefined;
     const stats = files.inspect(path);
-    const start = Math.max(0, stats.size - mostBytes);
-    bytes -= stats.size - start;
+    if (stats.size > FILE_BYTES) {
+      throw new HistoryError('too_large', `${quote(path)} is over 256 KiB, far more than Kimi Code writes. Repair it.`);
+    }
+    bytes -= stats.size;
     if (bytes < 0) throw tooLarge('takes more than 4 MiB of metadata');
-    return { text: new TextDecoder().decode(readRange(path, stats, start, stats.size)), isWhole: start === 0 };
-  }
-
-  function readWhole(path: string): string | undefined {
-    const { text, isWhole = true } = readEnd(path, FILE_BYTES) ?? {};
-    if (isWhole) return text;
-    throw new HistoryError('too_large', `${quote(path)} is over 256 KiB, far more than Kimi Code writes. Repair it.`);
+    const json = new TextDecoder().decode(readRange(path, stats, 0, stats.size));
+    if (json.includes('\0')) checkEncoding({ path, stats });
+    return json;
   }
 
   return {
@@ -89,25 +81,15 @@ export function metadata(files: Files, scan: Scan, budget: Budget) {
       if (json === '')
         throw new HistoryError('busy', `${quote(path)} is empty, as it is while being saved. Try again.`);
       const state = State.safeParse(parseJson(json)).data;
-      if (!state)
-        throw new HistoryError('corrupt', `${quote(path)} is not a JSON object in UTF-8. Repair or remove it.`);
+      if (!state) throw new HistoryError('corrupt', `${quote(path)} is not a JSON object. Repair or remove it.`);
       if ((state.id ?? basename(folder)) !== basename(folder)) {
         throw new HistoryError('ambiguous', `${quote(path)} is another session's. Name its folder after the id in it.`);
       }
       return { ...state, cwd: state.cwd ?? state.workDir ?? state.custom?.cwd };
     },
 
-    /** A root's index. With `only`, lines that do not hold that id are not parsed. */
-    index(root: string, only = ''): Index {
-      const { text = '', isWhole = true } = readEnd(indexPath(root), budget.indexBytes) ?? {};
-      const rows: Index['rows'] = new Map();
-      for (const line of text.split('\n').filter((each) => each.includes(only))) {
-        const { sessionId, sessionDir, workDir, deleted } = IndexRow.safeParse(parseJson(line)).data ?? {};
-        // The path is absolute and goes stale when a home is copied, so only its bucket's name is of use.
-        if (sessionId) rows.set(sessionId, { bucket: sessionDir?.split(/[\\/]/).at(-2), workDir, deleted });
-      }
-      return { rows, isWhole };
-    },
+    index: (root: string) => readIndex(files, root, scan),
+    indexRow: (root: string, session: string) => readRow(files, root, session, scan),
 
     /** The directory that each bucket is registered for. */
     workspaces(root: string): { bucket: string; workDir?: string }[] {
@@ -119,5 +101,5 @@ export function metadata(files: Files, scan: Scan, budget: Budget) {
 }
 
 /** The error for a look-up that would pass its budget. */
-export const tooLarge = (why: string): HistoryError =>
+const tooLarge = (why: string): HistoryError =>
   new HistoryError('too_large', `Finding this Kimi Code session ${why}. Give its id with its cwd, or its path.`);

@@ -1,6 +1,7 @@
 // Any record of a journal may be an undo, or may mark text as injected. So where one cannot be understood,
 // the read fails: going on could show what the person took back or never saw.
-import { HistoryError, type Scan } from '@turntail/core';
+import { HistoryError, quote, type Scan } from '@turntail/core';
+import { misencoding } from '@turntail/core/jsonl';
 
 /** How many steps, tool calls or undos may be unresolved at one point of a journal. */
 const MOST_OPEN = 128;
@@ -25,6 +26,12 @@ export const imported = (): HistoryError =>
     'unsupported_format',
     'This session was imported from kimi-cli, and no longer tells typed text from injected text. Open it in Kimi Code.',
   );
+
+/** Throws if an editor has saved one of the files beside the journals in a way that hides what it says. */
+export function checkEncoding(file: Parameters<typeof misencoding>[0]): void {
+  const why = misencoding(file);
+  if (why) throw new HistoryError('unsupported_format', `${quote(file.path)} cannot be read: ${why}`);
+}
 
 /** Throws if too many of something are open at once. */
 export function checkOpen(count: number, what: string): void {

@@ -2,8 +2,9 @@ import { join, resolve } from 'node:path';
 import { HistoryError, type Listing, type Scan, type Settings, type Store, type Target } from '@turntail/core';
 import { type Files, filesUnder, isPlainName, statOf } from '@turntail/core/jsonl';
 import { findById, findCurrent, foundIn } from './locate.ts';
-import { type Index, indexPath, LISTING, LOOK_UP, type Metadata, metadata } from './metadata.ts';
+import { LISTING, LOOK_UP, type Metadata, metadata } from './metadata.ts';
 import { agentAt, agentIn, describe, type Found, MAIN } from './session.ts';
+import { type Index, indexPath } from './session-index.ts';
 import { openTranscript } from './transcript.ts';
 
 /** The sessions under a reader's roots. A listing reads each `state.json`, and never a journal. */
@@ -11,7 +12,7 @@ export function connect(settings: Settings): Store {
   const { roots } = settings;
   const inRoots = filesUnder(roots);
 
-  function find(target: Target, files: Files, scan: Scan): Found | undefined {
+  async function find(target: Target, files: Files, scan: Scan): Promise<Found | undefined> {
     const read = metadata(files, scan, LOOK_UP);
     if ('id' in target) return findById(read, roots, target.id, target.cwd);
     const agent = agentAt(resolve(target.path));
@@ -22,7 +23,7 @@ export function connect(settings: Settings): Store {
     async *list({ subagents = false }, scan) {
       const read = metadata(inRoots, scan, LISTING);
       for (const root of roots) {
-        const rows = indexRows(read, root, scan);
+        const rows = await indexRows(read, root, scan);
         for (const bucket of read.folders(join(root, 'sessions'))) {
           await scan.pause();
           for (const id of read.folders(join(root, 'sessions', bucket))) {
@@ -40,9 +41,9 @@ export function connect(settings: Settings): Store {
 }
 
 /** An index that cannot be read is a problem of the listing, and hides no session. */
-function indexRows(read: Metadata, root: string, scan: Scan): Index['rows'] | undefined {
+async function indexRows(read: Metadata, root: string, scan: Scan): Promise<Index | undefined> {
   try {
-    return read.index(root).rows;
+    return await read.index(root);
   } catch (error) {
     if (!(error instanceof HistoryError)) throw error;
     scan.report(error);

@@ -1,7 +1,7 @@
 import type { Stats } from 'node:fs';
 import { isDeepStrictEqual } from 'node:util';
 import { aside, assemble, HistoryError, quote, type Scan, type Settings, type Transcript } from '@turntail/core';
-import { type Files, isUnchanged, isUnwritten, Journal, statOf } from '@turntail/core/jsonl';
+import { type Files, isUnchanged, isUnwritten, Journal, misencoding, statOf } from '@turntail/core/jsonl';
 import { activeBranch } from './branch.ts';
 import { parts } from './entries.ts';
 import { statePath } from './metadata.ts';
@@ -18,13 +18,13 @@ export interface Access {
   files: Files;
   /** The indexes in which it may be marked as deleted. */
   indexes: string[];
-  find(scan: Scan): Found | undefined;
+  find(scan: Scan): Promise<Found | undefined>;
 }
 
 /** One agent's conversation, or undefined if there is none. */
 export async function openTranscript(access: Access, scan: Scan): Promise<Transcript | undefined> {
   const { settings, files, indexes, find } = access;
-  const first = find(scan);
+  const first = await find(scan);
   if (!first) return undefined;
   if (isImported(first)) throw imported();
 
@@ -39,10 +39,10 @@ export async function openTranscript(access: Access, scan: Scan): Promise<Transc
   let seen: (Stats | undefined)[] = [];
 
   /** Finds the session again if its metadata was written, and says whether that made a difference. */
-  function refreshMetadata(again: Scan): boolean {
+  async function refreshMetadata(again: Scan): Promise<boolean> {
     const now = metadataPaths().map(statOf);
     if (now.every((stats, index) => isUnchanged(stats, seen[index]))) return false;
-    const next = find(again);
+    const next = await find(again);
     if (!next) throw new HistoryError('not_found', `Kimi Code session ${quote(id)} has been deleted or moved away.`);
     const differs = !isDeepStrictEqual(found, next);
     [found, seen] = [next, now];
@@ -63,7 +63,7 @@ export async function openTranscript(access: Access, scan: Scan): Promise<Transc
       return assemble(meanings, settings, walking, from !== undefined);
     },
     async refresh(again) {
-      const isRedescribed = refreshMetadata(again);
+      const isRedescribed = await refreshMetadata(again);
       const hasMoved = found.journal !== journal.path;
       if (hasMoved) journal = open(found.journal);
       const change = hasMoved ? ({ type: 'rewritten' } as const) : journal.refresh();
@@ -88,8 +88,6 @@ async function checkHeader(journal: Journal<KimiRecord>, scan: Scan): Promise<bo
     throw unknown(/^\d{1,3}\.\d{1,3}$/.test(version) ? `protocol ${version}` : 'a new protocol');
   }
   if (isUnwritten(journal)) return false;
-  throw new HistoryError(
-    'unsupported_format',
-    `${quote(journal.path)} is not a Kimi Code journal: it does not start with a line of metadata in UTF-8. Check the path.`,
-  );
+  const why = misencoding(journal) ?? 'it does not start with a line of metadata. Check the path.';
+  throw new HistoryError('unsupported_format', `${quote(journal.path)} is not a Kimi Code journal: ${why}`);
 }

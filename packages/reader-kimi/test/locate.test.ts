@@ -97,13 +97,33 @@ test.each([
   ['2,048 directory entries', ({ add }) => crowd(add('b'))],
   ['4 MiB', ({ add }) => times(17, (name) => add(name, { lastPrompt: 'x'.repeat(250_000) }))],
   ['is over 256 KiB', ({ add }) => add('large', { lastPrompt: 'x'.repeat(270_000) })],
-  ['index of more than 256 KiB', ({ index }) => index(times(3000, (id) => ({ sessionId: id.padEnd(90) })))],
+  ['is over 16 MiB', ({ index }) => index(...times(17_000, (id) => ({ sessionId: id.padEnd(1000) })))],
 ])('stops a look-up at its limit (%s), and still lists and opens by id', async (reason, fill) => {
   const store = newStore();
   store.add('a', { updatedAt: 2 });
   fill(store);
   await expect(store.current()).rejects.toMatchObject({ code: 'too_large', message: expect.stringContaining(reason) });
   expect(await store.listed()).toContainEqual(await store.reader.session('a'));
+});
+
+test('heeds the first rows of an index of 10,000 sessions', async () => {
+  const { reader, add, index, current, listed } = newStore();
+  add('kept', { updatedAt: 1 }, { bucket: 'wd_old' });
+  add('deleted', { updatedAt: 2 });
+  index(
+    { sessionId: 'kept', sessionDir: '/sessions/wd_old/kept', workDir: CWD },
+    { sessionId: 'deleted', deleted: true },
+  );
+  index(
+    ...times(10_000, (id) => ({
+      sessionId: id,
+      sessionDir: `/sessions/wd_other/${id}`.padEnd(150),
+      workDir: '/other',
+    })),
+  );
+  expect(await current()).toBe('kept');
+  expect(await listed()).toMatchObject([{ id: 'kept' }]);
+  await expect(reader.session('deleted')).rejects.toMatchObject({ code: 'not_found' });
 });
 
 test('reads a journal by its path, wherever it lies', async () => {

@@ -3,11 +3,14 @@ import type { Stats } from 'node:fs';
 import { parse } from 'node:path';
 import { HistoryError, quote } from '../errors.ts';
 import type { Description, Scan, Settings } from '../provider.ts';
+import { misencoding } from './encoding.ts';
 import { statOf } from './files.ts';
 import { Journal } from './journal.ts';
 import { Outline } from './outline.ts';
 import type { JsonlProvider, Surroundings } from './provider.ts';
 import type { TrackingOptions } from './tracked-file.ts';
+
+const UNKNOWN = "none of its first records is one that we know. It may be another agent's, or from a newer release.";
 
 /** A session's files. */
 export interface Resolved<R, F> {
@@ -90,7 +93,7 @@ export function describeFile<R, F>(
   if (!summary) {
     throw new HistoryError(
       'unsupported_format',
-      `${quote(journal.path)} is not a ${provider.name} transcript: ${whyNot(journal)}`,
+      `${quote(journal.path)} is not a ${provider.name} transcript: ${misencoding(journal) ?? UNKNOWN}`,
     );
   }
   const parent = provider.identify(journal.path).parent ?? summary.parent;
@@ -115,11 +118,4 @@ function isJson(text: string): boolean {
   } catch {
     return false;
   }
-}
-
-function whyNot(journal: Journal<unknown>): string {
-  const head = headOf(journal, 64 * 1024);
-  if (/\}\r\{/.test(head)) return 'its lines end in carriage returns alone. Save it again with line feeds.';
-  if (/^(\xff\xfe|\xfe\xff|\{\0|\0\{)/.test(head)) return 'it is UTF-16 text. Save it again as UTF-8.';
-  return "none of its first records is one that we know. It may be another agent's, or from a newer release.";
 }

@@ -1,5 +1,6 @@
 // Stores as editors, sync tools and other systems leave them.
 import { readFileSync, writeFileSync } from 'node:fs';
+import { isDeepStrictEqual } from 'node:util';
 import { collect, filesIn, plainTurns, prompt, tempHome, tool, writeSession } from '@turntail/testing';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { searchSteps } from '../../src/index.ts';
@@ -117,7 +118,15 @@ describe.each(IN_PLAIN_TEXT)('%s', (provider) => {
 
   test('refuses UTF-16, and names the encoding as the cause', async () => {
     const store = await finished(provider);
-    for (const path of store.files) writeFileSync(path, `\ufeff${readFileSync(path, 'utf8')}`, 'utf16le');
-    expect(await coldRead(store)).toMatchObject({ message: expect.stringContaining('UTF-8') });
+    const refusal = { code: 'unsupported_format', message: expect.stringContaining('it is UTF-16') };
+    const outcomes = [];
+    for (const path of store.files) {
+      const clean = readFileSync(path);
+      writeFileSync(path, `\ufeff${clean}`, 'utf16le');
+      outcomes.push(await coldRead(store));
+      writeFileSync(path, clean);
+    }
+    const refused = outcomes.filter((outcome) => !isDeepStrictEqual(outcome, store.entries));
+    expect(refused).toMatchObject([refusal, ...refused.slice(1).map(() => refusal)]);
   });
 });
