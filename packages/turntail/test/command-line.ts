@@ -3,7 +3,7 @@ import { onTestFinished } from 'vitest';
 import { run } from '../src/cli/run.ts';
 
 /** Runs the command line in this process. What it prints can be read while it runs. */
-export function start(args, { cwd = '/', env = {}, terminals = [] } = {}) {
+export function start(args, { cwd = '/', env = {}, terminals = [], columns = 100 } = {}) {
   const stop = new AbortController();
   onTestFinished(() => stop.abort());
   const printed = { stdout: '', stderr: '' };
@@ -12,7 +12,7 @@ export function start(args, { cwd = '/', env = {}, terminals = [] } = {}) {
       printed[name] += chunk;
       done();
     };
-    return Object.assign(new Writable({ write }), { isTTY: terminals.includes(name), columns: 100 });
+    return Object.assign(new Writable({ write }), { isTTY: terminals.includes(name), columns });
   };
   const exited = run(args, { stdout: stream('stdout'), stderr: stream('stderr'), env, cwd, signal: stop.signal });
   return { printed, exited, stop: () => stop.abort() };

@@ -1,11 +1,10 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { Writable } from 'node:stream';
 import { prompt, reply, tempHome, tool, writeSession } from '@turntail/testing';
 import { describe, expect, test } from 'vitest';
 import { piWriter } from '../../reader-pi/test/writer.ts';
-import { run } from '../src/cli/run.ts';
 import { entryJsonSchema } from '../src/index.ts';
+import { turntail as run } from './command-line.ts';
 
 const HOSTILE = 'a\x1b]0;title\x07b\x1b[2Jc\x9bd\u202ee';
 const ACTED_ON = /[^\P{Cc}\n\t]|\u202e/u;
@@ -24,19 +23,8 @@ const SCRIPT = [
 function setUp(script = SCRIPT) {
   const home = tempHome();
   const id = writeSession(piWriter, home, script);
-  async function turntail(args, terminals = []) {
-    const printed = { stdout: '', stderr: '' };
-    const stream = (name) => {
-      const write = (chunk, _encoding, done) => {
-        printed[name] += chunk;
-        done();
-      };
-      return Object.assign(new Writable({ write }), { isTTY: terminals.includes(name), columns: 80 });
-    };
-    const host = { stdout: stream('stdout'), stderr: stream('stderr'), env: { NO_COLOR: '1' }, cwd: home };
-    const code = await run([...args, '--home', home], host);
-    return { code, ...printed };
-  }
+  const turntail = (args, terminals = []) =>
+    run([...args, '--home', home], { cwd: home, env: { NO_COLOR: '1' }, terminals, columns: 80 });
   return { home, id, turntail };
 }
 
