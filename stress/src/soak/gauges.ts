@@ -1,8 +1,7 @@
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
-import { setFlagsFromString } from 'node:v8';
+import { getHeapCodeStatistics, setFlagsFromString } from 'node:v8';
 import { runInNewContext } from 'node:vm';
 
-const MIB = 2 ** 20;
 const DESCRIPTORS = '/proc/self/fdinfo';
 
 setFlagsFromString('--expose-gc');
@@ -10,6 +9,7 @@ const collectGarbage: () => void = runInNewContext('gc');
 
 /** What the process holds. Only Linux tells of descriptors and watches. */
 export interface Sample {
+  /** Without compiled code, which grows for as long as V8 finds more to optimize. */
   heapMib: number;
   buffersMib: number;
   descriptors?: number;
@@ -17,7 +17,9 @@ export interface Sample {
 }
 
 /** How far each may rise, since viewers come and go and what they hold varies. */
-const SLACK: Required<Sample> = { heapMib: 4, buffersMib: 4, descriptors: 8, watches: 20 };
+const SLACK: Required<Sample> = { heapMib: 2, buffersMib: 2, descriptors: 8, watches: 20 };
+
+const toMib = (bytes: number): number => Number((bytes / 2 ** 20).toFixed(1));
 
 function watchesOf(descriptor: string): number {
   // The descriptor that listed the folder is closed by now.
@@ -29,7 +31,9 @@ function watchesOf(descriptor: string): number {
 export function sample(): Sample {
   collectGarbage();
   const { heapUsed, arrayBuffers } = process.memoryUsage();
-  const memory = { heapMib: Number((heapUsed / MIB).toFixed(1)), buffersMib: Number((arrayBuffers / MIB).toFixed(1)) };
+  const code = getHeapCodeStatistics();
+  const compiled = code.code_and_metadata_size + code.bytecode_and_metadata_size;
+  const memory = { heapMib: toMib(heapUsed - compiled), buffersMib: toMib(arrayBuffers) };
   if (!existsSync(DESCRIPTORS)) return memory;
   const open = readdirSync(DESCRIPTORS);
   return { ...memory, descriptors: open.length, watches: open.reduce((sum, each) => sum + watchesOf(each), 0) };
@@ -37,12 +41,11 @@ export function sample(): Sample {
 
 const median = (values: number[]): number => values.toSorted((a, b) => a - b)[values.length >> 1] ?? 0;
 
-/** What rose from the middle third of a run to its last third. The first third is for caches to fill. */
-export function risesIn(samples: Sample[]): string[] {
-  const third = Math.ceil(samples.length / 3);
-  return (Object.keys(SLACK) as (keyof Sample)[]).flatMap((gauge) => {
+/** The median of each gauge over the first fifth of a run and over its last. */
+export function trendsOf(samples: Sample[]): { gauge: string; before: number; after: number; slack: number }[] {
+  const fifth = Math.ceil(samples.length / 5);
+  return (Object.keys(SLACK) as (keyof Sample)[]).map((gauge) => {
     const values = samples.map((each) => each[gauge] ?? 0);
-    const [before, after] = [median(values.slice(third, 2 * third)), median(values.slice(-third))];
-    return after > before + SLACK[gauge] ? [`${gauge} rose from ${before} to ${after}.`] : [];
+    return { gauge, before: median(values.slice(0, fifth)), after: median(values.slice(-fifth)), slack: SLACK[gauge] };
   });
 }

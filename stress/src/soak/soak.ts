@@ -5,7 +5,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { createFeed, createHistory } from 'turntail';
 import { seeded } from '../random.ts';
 import { startCrowd } from './crowd.ts';
-import { risesIn, type Sample, sample } from './gauges.ts';
+import { type Sample, sample, trendsOf } from './gauges.ts';
 import { startViewer, type Viewer } from './viewer.ts';
 
 const SESSIONS = 200;
@@ -13,6 +13,13 @@ const VIEWERS = 300;
 const SAMPLES = 30;
 const STEP_MS = 50;
 const SETTLE_MS = 30_000;
+/**
+ * A source keeps entries and changes up to these limits. The defaults would take hours to reach, and filling them looks
+ * just like a leak. These are reached during the warm-up, and again and again after it.
+ */
+const LIMITS = { sources: SESSIONS, viewers: VIEWERS, entries: 20, replayBatches: 4 };
+/** About five turns in each session. It is counted in work, so that a slow machine warms up as far as a fast one. */
+const WARM_UP_STEPS = 1000;
 
 /** The viewers that still differ from a cold read when they have had time to catch up. */
 async function stragglers(viewers: { provider: string; viewer: Viewer }[], home: string): Promise<string[]> {
@@ -35,7 +42,7 @@ export async function soak({ minutes, seed }: { minutes: number; seed: number })
   const crowd = await startCrowd(home, seed, SESSIONS);
 
   const history = createHistory({ home });
-  const feed = createFeed({ limits: { sources: SESSIONS, viewers: VIEWERS } });
+  const feed = createFeed({ limits: LIMITS });
   const total = { viewers: 0, updates: 0 };
   function arrive({ provider, id } = random.pick(crowd.sessions)) {
     total.viewers++;
@@ -43,22 +50,33 @@ export async function soak({ minutes, seed }: { minutes: number; seed: number })
   }
   const viewers = Array.from({ length: VIEWERS }, (_, index) => arrive(crowd.sessions[index]));
 
-  console.log(`Soaking ${SESSIONS} sessions with seed ${seed}.`);
-  const began = Date.now();
-  const samples: Sample[] = [];
-  while (samples.length < SAMPLES) {
+  async function step(): Promise<void> {
     viewers.splice(random.below(VIEWERS), 1)[0]?.viewer.close();
     const newcomer = arrive();
     viewers.push(newcomer);
     // On a busy machine, arrivals would otherwise outrun the feed, and the gauges would measure that queue.
     await Promise.all([newcomer.viewer.ready, crowd.step(), sleep(STEP_MS)]);
+  }
+
+  console.log(`Soaking ${SESSIONS} sessions with seed ${seed}, after a minute or two of warming up.`);
+  for (let count = 0; count < WARM_UP_STEPS; count++) await step();
+  const began = Date.now();
+  const samples: Sample[] = [];
+  while (samples.length < SAMPLES) {
+    await step();
     if (Date.now() - began < ((samples.length + 1) * minutes * 60_000) / SAMPLES) continue;
     samples.push(sample());
     console.log(`${Math.round((Date.now() - began) / 1000)} s`, JSON.stringify({ ...samples.at(-1), ...total }));
   }
 
   await crowd.finish();
-  const faults = [...risesIn(samples), ...(await stragglers(viewers, home))];
+  const trends = trendsOf(samples);
+  for (const { gauge, before, after, slack } of trends)
+    console.log(`${gauge}: ${before}, then ${after}. It may rise by ${slack}.`);
+  const rises = trends
+    .filter(({ before, after, slack }) => after > before + slack)
+    .map(({ gauge }) => `${gauge} rose.`);
+  const faults = [...rises, ...(await stragglers(viewers, home))];
   feed.close();
   history.close();
   await sleep(STEP_MS);
