@@ -1,14 +1,26 @@
 // Runs cases in a process of its own, so that one that hangs or exhausts the heap is only a finding.
-import { rmSync } from 'node:fs';
-import { exercise } from './fuzz/exercise.ts';
-import type { Job, Outcome } from './fuzz/fuzz.ts';
-import { damagedStore } from './fuzz/store.ts';
+import { mkdirSync } from 'node:fs';
+import { join } from 'node:path';
+import type { Job, TargetName } from './fuzz/fuzz.ts';
+import { type Case, type Target, tallyOf } from './fuzz/target.ts';
+import { cursors } from './fuzz/targets/cursors.ts';
+import { lines, protobuf, shell, zstd } from './fuzz/targets/parsers.ts';
+import { frames, hellos } from './fuzz/targets/pi-live.ts';
+import { stores } from './fuzz/targets/stores.ts';
 import { seeded } from './random.ts';
 
-process.on('message', async ({ seed, number, home }: Job) => {
-  const random = seeded(seed, number);
-  rmSync(home, { recursive: true, force: true });
-  const store = damagedStore(home, random);
-  const outcome: Outcome = { fixture: store.fixture, ...(await exercise(store, random)) };
-  process.send?.(outcome);
+const TARGETS: Record<TargetName, Target> = { stores, lines, zstd, protobuf, shell, cursors, frames, hellos };
+const prepared = new Map<TargetName, Case>();
+
+async function prepare(target: TargetName): Promise<Case> {
+  const folder = join(process.argv[2] ?? '', target);
+  mkdirSync(folder, { recursive: true });
+  const run = await TARGETS[target](folder);
+  prepared.set(target, run);
+  return run;
+}
+
+process.on('message', async ({ seed, target, number }: Job) => {
+  process.send?.(await tallyOf(prepared.get(target) ?? (await prepare(target)), seeded(seed, number)));
 });
+process.on('disconnect', () => process.exit());

@@ -10,8 +10,14 @@ export interface Random {
 
 /** Starts the sequence that these numbers name. */
 export function seeded(...seed: number[]): Random {
-  let drawn = 0;
-  const next = () => createHash('sha1').update(`${seed} ${drawn++}`).digest().readUInt32LE() / 2 ** 32;
+  let state = createHash('sha1').update(`${seed}`).digest().readUInt32LE() || 1;
+  // Marsaglia's xorshift. A hash for each draw would cost more than most cases do.
+  function next(): number {
+    state ^= state << 13;
+    state ^= state >>> 17;
+    state ^= state << 5;
+    return (state >>> 0) / 2 ** 32;
+  }
   const below = (end: number) => Math.floor(next() * end);
   return { below, pick: <T>(items: readonly T[]) => items[below(items.length)] as T };
 }

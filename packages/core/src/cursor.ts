@@ -40,7 +40,8 @@ export function decodeCursor<T>(
   return value;
 }
 
-const checksum = (scope: unknown, body: string): string => digest(JSON.stringify(scope) + body);
+/** Ties a cursor's body to its scope. It catches accidents, and is no signature. */
+export const checksum = (scope: unknown, body: string): string => digest(JSON.stringify(scope) + body);
 
 function unpack(cursor: unknown, scope: unknown): Json[] | undefined {
   if (typeof cursor !== 'string' || cursor.length > LONGEST_CURSOR) return undefined;

@@ -1,72 +1,89 @@
 import { type ChildProcess, fork } from 'node:child_process';
 import { mkdtempSync, realpathSync, rmSync } from 'node:fs';
-import { tmpdir } from 'node:os';
+import { availableParallelism, tmpdir } from 'node:os';
 import { join } from 'node:path';
-import type { Tally } from './exercise.ts';
+import type { Tally } from './target.ts';
 
 const HANG_MS = 60_000;
 
-/** One case, which its seed and number fix completely. */
+/** Each target's share of the time. Only whole stores reach the readers' own formats, and they are by far the slowest. */
+export const SHARES = { stores: 14, lines: 1, zstd: 1, protobuf: 1, shell: 1, cursors: 2, frames: 1, hellos: 1 };
+
+/** The name of a target. */
+export type TargetName = keyof typeof SHARES;
+
+/** One case, which these fix completely. */
 export interface Job {
   seed: number;
+  target: TargetName;
   number: number;
-  home: string;
 }
 
-/** What came of a case. */
-export interface Outcome extends Tally {
-  fixture?: string;
-}
+/** What to fuzz, and for how long. With a `target` and a `number` it is one case, whose files are then kept. */
+export type Run = Pick<Job, 'seed'> & Partial<Job> & { minutes: number };
 
-const start = (): ChildProcess =>
-  fork(new URL('fuzz-process.js', import.meta.url), { execArgv: ['--max-old-space-size=256'] });
+const start = (folder: string): ChildProcess =>
+  fork(new URL('fuzz-process.js', import.meta.url), [mkdtempSync(join(folder, 'w'))], {
+    execArgv: ['--max-old-space-size=256'],
+  });
 
-function attempt(child: ChildProcess, job: Job): Promise<Outcome> {
+function attempt(child: ChildProcess, job: Job): Promise<Tally> {
   return new Promise((resolve) => {
     let cause = 'The process died';
     const watchdog = setTimeout(() => {
       cause = `No answer in ${HANG_MS / 1000} s`;
       child.kill('SIGKILL');
     }, HANG_MS);
-    const end = (outcome: Outcome): void => {
+    const end = (tally: Tally): void => {
       clearTimeout(watchdog);
       child.off('message', end).off('exit', died);
-      resolve(outcome);
+      resolve(tally);
     };
-    const died = (): void => end({ results: 0, refusals: 0, faults: [`${cause} (case ${job.number}).`] });
+    const died = (): void => end({ results: 0, refusals: 0, faults: [`${cause} in ${job.target}.`] });
     child.on('message', end).on('exit', died).send(job);
   });
 }
 
-/** Reads damaged fixtures for so long, or only one case, whose store is then kept. Says whether all went well. */
-export async function fuzz({ minutes, seed, only }: { minutes: number; seed: number; only?: number }) {
-  const folder = realpathSync(mkdtempSync(join(tmpdir(), 'turntail-fuzz-')));
-  const home = join(folder, 'home');
-  const began = Date.now();
+/** Feeds damaged input to the parsers, on every core. Says whether all went well. */
+export async function fuzz({ minutes, seed, target: only, number: onlyNumber }: Run): Promise<boolean> {
+  const folder = realpathSync(mkdtempSync(join(tmpdir(), 'turntail-')));
+  const deadline = Date.now() + minutes * 60_000;
+  const targets = only ? [only] : (Object.keys(SHARES) as TargetName[]);
+  const totals = targets.map((target) => ({ target, cases: 0, results: 0, refusals: 0, seconds: 0 }));
+  const used = ({ target, seconds }: (typeof totals)[number]) => seconds / SHARES[target];
   const seen = new Set<string>();
-  const total = { cases: 0, results: 0, refusals: 0 };
-  let child = start();
+
+  async function work(): Promise<void> {
+    let child = start(folder);
+    do {
+      if (child.exitCode !== null || child.signalCode !== null) child = start(folder);
+      const total = totals.reduce((least, each) => (used(each) < used(least) ? each : least));
+      const job = { seed, target: total.target, number: onlyNumber ?? total.cases };
+      total.cases++;
+      const began = performance.now();
+      const { results, refusals, faults } = await attempt(child, job);
+      total.seconds += (performance.now() - began) / 1000;
+      total.results += results;
+      total.refusals += refusals;
+      for (const fault of faults) {
+        if (!seen.has(fault))
+          console.log(`\npnpm fuzz --seed ${seed} --target ${job.target} --case ${job.number}\n${fault}`);
+        seen.add(fault);
+      }
+    } while (onlyNumber === undefined && Date.now() < deadline);
+    child.kill();
+  }
+
   console.log(`Fuzzing with seed ${seed}.`);
-
-  do {
-    const number = only ?? total.cases;
-    if (child.exitCode !== null || child.signalCode !== null) child = start();
-    const { fixture = 'a fixture', results, refusals, faults } = await attempt(child, { seed, number, home });
-    total.cases++;
-    total.results += results;
-    total.refusals += refusals;
-    for (const fault of faults) {
-      if (!seen.has(fault)) console.log(`\nFault in ${fixture}: pnpm fuzz --seed ${seed} --case ${number}\n${fault}`);
-      seen.add(fault);
-    }
-  } while (only === undefined && Date.now() - began < minutes * 60_000);
-
-  child.kill();
-  if (only === undefined) rmSync(folder, { recursive: true, force: true });
-  else console.log(`The damaged store is in ${home}.`);
-  const seconds = Math.round((Date.now() - began) / 1000);
-  console.log(
-    `${total.cases} cases in ${seconds} s: ${total.results} results, ${total.refusals} HistoryErrors, ${seen.size} faults.`,
-  );
-  return seen.size === 0;
+  await Promise.all(Array.from({ length: onlyNumber === undefined ? availableParallelism() : 1 }, work));
+  console.table(totals.map((total) => ({ ...total, seconds: Math.round(total.seconds) })));
+  console.log(`${totals.reduce((sum, { cases }) => sum + cases, 0)} cases, ${seen.size} faults.`);
+  if (onlyNumber !== undefined) {
+    console.log(`Its files are in ${folder}.`);
+    return seen.size === 0;
+  }
+  rmSync(folder, { recursive: true, force: true });
+  const idle = totals.filter(({ results }) => results === 0).map(({ target }) => target);
+  if (idle.length > 0) console.log(`No input got past the first check of: ${idle.join(', ')}.`);
+  return seen.size + idle.length === 0;
 }
