@@ -1,5 +1,6 @@
 export { type Activity, activityOf } from './activity.ts';
 export { checkLimit, checkRef, checkView } from './arguments.ts';
+export { askReaders } from './ask.ts';
 export { assemble, type Block, joinBlocks, type Part, type ResponsePart, type ResultPart } from './assemble.ts';
 export { packBookmark, unpackBookmark } from './bookmark.ts';
 export { type Bounds, DEFAULT_BOUNDS } from './bounds.ts';

@@ -1,2 +1,2 @@
-export type { Hit } from './match.ts';
+export { type Hit, patternOf } from './match.ts';
 export { type SearchOptions, type SearchStep, search, searchSteps } from './search.ts';

@@ -1,7 +1,7 @@
 // The order in which sessions are searched. Creation times never change, so an update moves no session past the cursor.
 import {
+  askReaders,
   compareKeys,
-  HistoryError,
   type ListingKey,
   listSessions,
   type Reader,
@@ -55,19 +55,11 @@ export async function planItinerary(
 }
 
 async function findOne(readers: readonly Reader[], ref: SessionRef, signal?: AbortSignal): Promise<Stop[]> {
-  const errors: HistoryError[] = [];
-  for (const reader of readers) {
-    try {
-      const session = await reader.session(ref, { signal });
-      // A directory's current session may be another by the next step.
-      return [stopAt(reader, typeof ref === 'object' && 'path' in ref ? ref : session.id, session)];
-    } catch (error) {
-      if (!(error instanceof HistoryError)) throw error;
-      errors.push(error);
-    }
-  }
-  if (errors.length) throw errors.find(({ code }) => code !== 'not_found') ?? errors[0];
-  return [];
+  const { found, errors } = await askReaders(readers, ref, { most: 1, signal });
+  if (!found.length && errors.length) throw errors.find(({ code }) => code !== 'not_found') ?? errors[0];
+  // A directory's current session may be another by the next step.
+  const isPath = typeof ref === 'object' && 'path' in ref;
+  return found.map(({ reader, session }) => stopAt(reader, isPath ? ref : session.id, session));
 }
 
 const MOST_REMEMBERED = 8;

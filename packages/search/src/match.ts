@@ -18,9 +18,12 @@ export interface Hit {
 /** Finds the first match in an unclipped entry. */
 export type Matcher = (entry: Draft, bounds: Bounds) => Pick<Hit, 'tool' | 'excerpt'> | undefined;
 
-/** Matches a query literally and in any case. */
+/** What a query matches: itself, literally and in any case. It also finds the match in a hit's excerpt. */
+export const patternOf = (query: string): RegExp => new RegExp(query.replace(/[$()*+./?[\\\]^{|}]/g, '\\$&'), 'iu');
+
+/** Looks for a query in the texts of an entry. */
 export function matcherFor(query: string, technical: boolean): Matcher {
-  const pattern = new RegExp(query.replace(/[$()*+./?[\\\]^{|}]/g, '\\$&'), 'iu');
+  const pattern = patternOf(query);
   const excerptIn = (texts: Iterable<string | undefined>): string | undefined => {
     for (const text of texts) {
       const match = text && pattern.exec(text);

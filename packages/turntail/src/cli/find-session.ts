@@ -1,6 +1,14 @@
 import { existsSync } from 'node:fs';
 import { resolve, sep } from 'node:path';
-import { HistoryError, listSessions, quote, type Reader, type Session, type SessionRef } from '@turntail/core';
+import {
+  askReaders,
+  HistoryError,
+  listSessions,
+  quote,
+  type Reader,
+  type Session,
+  type SessionRef,
+} from '@turntail/core';
 import type { Context } from './context.ts';
 
 /** A session, and how to ask for it. */
@@ -19,7 +27,7 @@ export async function findSession(context: Context, name: string | undefined): P
   if (/[\\/]|\.(jsonl|zstd?|db|txt)$/.test(name) && (existsSync(path) || /[\\/]/.test(name)))
     return byPath(context, path);
 
-  const { found, errors } = await askAll(context.readers, name, context);
+  const { found, errors } = await askReaders(context.readers, name, context);
   const matches = found.length ? await withoutRepeats(context, found) : await byPrefix(context, name);
   const [only] = matches;
   if (only && matches.length === 1) return only;
@@ -37,7 +45,7 @@ export async function findSession(context: Context, name: string | undefined): P
 }
 
 async function latestHere(context: Context): Promise<Found> {
-  const { found, errors } = await askAll(context.readers, { cwd: context.cwd }, context);
+  const { found, errors } = await askReaders(context.readers, { cwd: context.cwd }, context);
   const [latest] = found.sort((a, b) => b.session.updatedAt.localeCompare(a.session.updatedAt));
   if (latest) return { ...latest, ref: latest.session.id };
   throw (
@@ -51,7 +59,7 @@ async function byPath(context: Context, path: string): Promise<Found> {
   const owns = ({ source }: Reader) => Number(source.roots.some((root) => path.startsWith(root + sep)));
   const readers = context.readers.toSorted((a, b) => owns(b) - owns(a));
   if (!existsSync(path)) throw new HistoryError('not_found', `There is no file at ${quote(path)}.`);
-  const { found, errors } = await askAll(readers, { path }, context);
+  const { found, errors } = await askReaders(readers, { path }, { most: 1, signal: context.signal });
   if (found[0]) return found[0];
   const telling =
     readers.length === 1 || readers.some(owns) ? errors[0] : errors.find(({ code }) => code === 'access_denied');
@@ -79,18 +87,4 @@ async function byPrefix({ readers, signal }: Context, prefix: string): Promise<F
     }
   }
   return found;
-}
-
-async function askAll(readers: Reader[], ref: SessionRef, { signal }: Context) {
-  const found: Found[] = [];
-  const errors: HistoryError[] = [];
-  for (const reader of readers) {
-    try {
-      found.push({ reader, ref, session: await reader.session(ref, { signal }) });
-    } catch (error) {
-      if (!(error instanceof HistoryError)) throw error;
-      errors.push(error);
-    }
-  }
-  return { found, errors };
 }

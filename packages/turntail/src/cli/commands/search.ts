@@ -1,6 +1,6 @@
 import { resolve } from 'node:path';
 import type { Session } from '@turntail/core';
-import { type Hit, searchSteps } from '@turntail/search';
+import { type Hit, patternOf, searchSteps } from '@turntail/search';
 import type { Command } from 'commander';
 import { addCommand, type CommonFlags, parseCount, type WithContext } from '../context.ts';
 import { findSession } from '../find-session.ts';
@@ -57,7 +57,7 @@ export function addSearch(program: Command, withContext: WithContext): void {
 function renderHit(hit: Hit, query: string, { isInteractive, width, paint }: Terminal): string {
   if (!isInteractive) return [hit.provider, hit.session, hit.entry, hit.excerpt].map(plainLine).join('\t');
   const excerpt = plainLine(hit.excerpt);
-  const pattern = new RegExp(plainLine(query).replace(/[$()*+./?[\\\]^{|}]/g, '\\$&'), 'iu');
+  const pattern = patternOf(plainLine(query));
   const start = Math.max(0, excerpt.search(pattern) - LEAD_COLUMNS);
   const line = truncate(`${start ? '…' : ''}${excerpt.slice(start).toWellFormed()}`, width - 2);
   return `  ${line.replace(pattern, (match) => paint.bold(paint.yellow(match)))}`;
