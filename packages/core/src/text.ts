@@ -3,7 +3,7 @@ const encoder = new TextEncoder();
 const ISO_TIME = /^\d{4}-(0[1-9]|1[0-2])-(0[1-9]|1\d|2[0-8])T([01]\d|2[0-3]):[0-5]\d:[0-5]\d\.\d{3}Z$/;
 
 /** The size of a string in UTF-8. */
-export const utf8Bytes: (text: string) => number =
+const utf8Bytes: (text: string) => number =
   typeof Buffer === 'function' ? (text) => Buffer.byteLength(text) : (text) => encoder.encode(text).length;
 
 /** The size of a value as serialized. */
@@ -66,13 +66,4 @@ export function defined<T extends object>(value: T): T {
   const kept: Partial<T> = {};
   for (const key in value) if (value[key] !== undefined) kept[key] = value[key];
   return kept as T;
-}
-
-/** The value of a text that should be JSON, such as a call's arguments, or undefined if it is not. */
-export function parseJson(text: string | undefined): unknown {
-  try {
-    return text === undefined ? undefined : JSON.parse(text);
-  } catch {
-    return undefined;
-  }
 }

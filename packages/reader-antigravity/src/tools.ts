@@ -1,4 +1,4 @@
-import { joinBlocks, type ToolCall, type ToolTable, toolCall } from '@turntail/core';
+import { joinBlocks, parseJson, type ToolCall, type ToolTable, toolCall } from '@turntail/core';
 import type { Call, ToolStep } from './records.ts';
 
 const TOOLS: ToolTable = {
@@ -32,11 +32,7 @@ const FAILED_COMMAND = /^\s*The command exited with code -?[1-9]/;
 
 /** A call as the model made it. */
 export function startCall({ id, name, arguments: json }: Call): ToolCall {
-  try {
-    return toolCall(TOOLS, id, name, JSON.parse(json));
-  } catch {
-    return toolCall(TOOLS, id, name, json || null);
-  }
+  return toolCall(TOOLS, id, name, parseJson(json) ?? (json || null));
 }
 
 /** A call, joined to the step that runs it. */

@@ -1,5 +1,5 @@
 // The oldest layout: `user:` or `assistant:` on a line of its own, then the message.
-import type { Scan } from '@turntail/core';
+import { parseJson, type Scan } from '@turntail/core';
 import type { Located } from '@turntail/core/jsonl';
 import { CLOSING } from './prompts.ts';
 import type { Content, CursorRecord, Message } from './records.ts';
@@ -86,10 +86,8 @@ function dedent(body: string[]): string {
 
 /** A call's body is JSON, or a parameter on each line, or else some text such as a patch. */
 function inputOf(body: string): unknown {
-  try {
-    return JSON.parse(body);
-  } catch {
-    const pairs = body.split('\n').map((line) => /^(\w+)(?:=|: )(.*)/s.exec(line)?.slice(1));
-    return pairs.every((pair) => pair !== undefined) ? Object.fromEntries(pairs) : body;
-  }
+  const json = parseJson(body);
+  if (json !== undefined) return json;
+  const pairs = body.split('\n').map((line) => /^(\w+)(?:=|: )(.*)/s.exec(line)?.slice(1));
+  return pairs.every((pair) => pair !== undefined) ? Object.fromEntries(pairs) : body;
 }

@@ -1,7 +1,7 @@
 import { basename, dirname, join } from 'node:path';
 import { type Abortable, createScan, type Reader, type SessionRef, sourceOf } from '@turntail/core';
 import { filesUnder } from '@turntail/core/jsonl';
-import { type ForkPlan, openToFork } from '@turntail/core/native';
+import { type ForkPlan, openToFork, toJson } from '@turntail/core/native';
 import { createZstdMemory, storedFrame } from '@turntail/core/zstd';
 import { isCompressed } from './log.ts';
 import { readSeed } from './seed.ts';
@@ -30,7 +30,7 @@ export async function forkAt(
   const [seeding, data] = version < 2 ? [{ seedLength: length }, {}] : [{ isSeeded: true }, { inherited: true }];
   const own = { id, createdAt: time, parentSession: session.id, origin: undefined, delegationDepth: 0, ...seeding };
   const lines = [
-    JSON.stringify({ ...header, ...own }),
+    toJson({ ...header, ...own }),
     ...events,
     JSON.stringify({ type: 'session/end-seed', seq: length, time, data }),
   ];

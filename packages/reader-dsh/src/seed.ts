@@ -1,6 +1,6 @@
 // The events that a fork inherits. Unlike the rest of the package, this keeps whole rows, hidden ones too.
 import { clipId, HistoryError, type Scan } from '@turntail/core';
-import { noSuchTurn } from '@turntail/core/native';
+import { noSuchTurn, toJson } from '@turntail/core/native';
 import * as z from 'zod/mini';
 import { type Access, openLog } from './log.ts';
 import { promptOf } from './prompts.ts';
@@ -43,7 +43,7 @@ export async function readSeed(path: string, turnId: string, access: Access, sca
     }
     const prompt = record && promptOf(record);
     if (prompt && cut) break;
-    const json = JSON.stringify(row);
+    const json = toJson(row);
     seed.events.push(json);
     length += json.length;
     if (length > MOST_LENGTH) {

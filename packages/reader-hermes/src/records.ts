@@ -1,4 +1,5 @@
 // The fields that we read. What is not named here has no way out of the store.
+import { parseJson } from '@turntail/core';
 import { loose } from '@turntail/fields';
 import * as z from 'zod/mini';
 
@@ -89,14 +90,6 @@ export type Result = z.infer<typeof Result>;
 
 const Question = z.object({ question: z.string(), choices: loose(list(z.string())) });
 const Metadata = z.object({ model_only: flag });
-
-function parseJson(json: string | undefined): unknown {
-  try {
-    return json === undefined ? undefined : JSON.parse(json);
-  } catch {
-    return undefined;
-  }
-}
 
 /** The parts of JSON content, whether a list or a tool's envelope around one. */
 export const partsIn = (json: string): z.infer<typeof Part>[] => Parts.safeParse(parseJson(json)).data ?? [];

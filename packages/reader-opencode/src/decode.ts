@@ -1,7 +1,7 @@
-import type { Scan } from '@turntail/core';
+import { parseJson, type Scan } from '@turntail/core';
 import { parseNoting } from '@turntail/fields';
 import type { Row } from '@turntail/sqlite';
-import { MESSAGE_TYPES, Message, PART_TYPES, Part, parseJson } from './records.ts';
+import { MESSAGE_TYPES, Message, PART_TYPES, Part } from './records.ts';
 import type { StoredMessage } from './rows.ts';
 
 /** A message with its parts, whichever version wrote it. */

@@ -2,15 +2,6 @@
 import { flag, loose, number, options, text, tokens, typesOf } from '@turntail/fields';
 import * as z from 'zod/mini';
 
-/** A column's JSON, or undefined if it has none. */
-export function parseJson(value: unknown): unknown {
-  try {
-    return typeof value === 'string' ? JSON.parse(value) : undefined;
-  } catch {
-    return undefined;
-  }
-}
-
 export const SessionRow = z.object({
   id: z.string(),
   parent_id: text,

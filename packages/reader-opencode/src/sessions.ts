@@ -1,7 +1,7 @@
-import { HistoryError, quote, type Scan } from '@turntail/core';
+import { HistoryError, parseJson, quote, type Scan } from '@turntail/core';
 import { type Database, type Row, readBatches, type SessionState, type Snapshot } from '@turntail/sqlite';
 import { type Layout, layoutsIn } from './layouts.ts';
-import { parseJson, Revert, SessionRow } from './records.ts';
+import { Revert, SessionRow } from './records.ts';
 
 /** A session's own row, and the tables that hold the rest. */
 export interface StoredSession extends SessionRow {

@@ -156,14 +156,14 @@ export class Journal<R> extends TrackedFile {
           ? this.#options.skim?.(line, scan.wants === 'links' || scan.wants === 'positions')
           : undefined;
       if (skimmed !== undefined) return [{ record: skimmed, start, end: end - NEWLINE.length }];
-      const { pieces, damaged } = parseLine(line, terminated);
-      if (damaged) scan.note('damaged_record');
+      const { pieces, fault } = parseLine(line, terminated);
+      if (fault) scan.note(fault);
       records = [];
       for (const piece of pieces) {
         const record = this.#options.decode(piece.value, scan);
         if (record !== undefined) records.push({ record, start: start + piece.start, end: start + piece.end });
       }
-      if (damaged || !terminated) return records;
+      if (fault || !terminated) return records;
     }
     if (key) this.#recent?.[0].set(key, records);
     return records;

@@ -1,10 +1,15 @@
 // One line's bytes to the JSON objects in it. Nearly always that is one, but a crash or a second writer can leave
 // a torn record with a whole one glued on, two whole ones together, or a run of NULs.
 
+import { isAscii } from 'node:buffer';
+import { StringDecoder } from 'node:string_decoder';
+import { isTooDense, parseJson } from '../json.ts';
+
 /** What ends a line. */
 export const NEWLINE = Buffer.from('\n');
 const [QUOTE, BACKSLASH, OPEN, CLOSE] = Buffer.from('"\\{}');
 const BYTE_ORDER_MARK = Buffer.from('\uFEFF');
+const LONG_TEXT_BYTES = 8 * 1024 * 1024;
 
 /** An object, and where it lies in its line. */
 export interface Piece {
@@ -14,23 +19,27 @@ export interface Piece {
 }
 
 /**
- * The whole objects in a line, in order, and whether anything else was there. An unterminated line is still being
- * written, so it is never damaged, and only objects from its start count.
+ * The whole objects in a line, in order, and the diagnostic for anything else in it. An unterminated line is still
+ * being written, so it is never damaged, and only objects from its start count.
  */
-export function parseLine(line: Buffer, terminated: boolean): { pieces: Piece[]; damaged: boolean } {
+export function parseLine(
+  line: Buffer,
+  terminated: boolean,
+): { pieces: Piece[]; fault?: 'damaged_record' | 'oversized_record' } {
   const hasMark = line[0] === BYTE_ORDER_MARK[0] && line.subarray(0, 3).equals(BYTE_ORDER_MARK);
   let start = skipBlanks(line, hasMark ? 3 : 0, line.length);
   let end = trimBlanks(line, start, line.length);
   const whole = parse(line, start, end);
-  if (whole) return { pieces: [whole], damaged: false };
-  if (!terminated && !line.includes('}{')) return { pieces: [], damaged: false };
+  if (whole) return { pieces: [whole] };
+  if (!terminated && !line.includes('}{')) return { pieces: [] };
+  if (isTooDense(line.toString('latin1'))) return { pieces: [], fault: 'oversized_record' };
 
   const leading: Piece[] = [];
   for (let piece = firstObject(line, start, end); piece; piece = firstObject(line, start, end)) {
     leading.push(piece);
     start = skipBlanks(line, piece.end, end);
   }
-  if (!terminated) return { pieces: leading, damaged: false };
+  if (!terminated) return { pieces: leading };
 
   const trailing: Piece[] = [];
   for (let piece = lastObject(line, start, end); piece; piece = lastObject(line, start, end)) {
@@ -38,7 +47,7 @@ export function parseLine(line: Buffer, terminated: boolean): { pieces: Piece[];
     trailing.push(piece);
     end = trimBlanks(line, start, piece.start);
   }
-  return { pieces: leading.concat(trailing.reverse()), damaged: start < end };
+  return { pieces: leading.concat(trailing.reverse()), fault: start < end ? 'damaged_record' : undefined };
 }
 
 /** A line of plain text, without a byte-order mark or its ending. */
@@ -63,11 +72,21 @@ function trimBlanks(line: Buffer, start: number, end: number): number {
 
 function parse(line: Buffer, start: number, end: number): Piece | undefined {
   if (start >= end || line[start] !== OPEN || line[end - 1] !== CLOSE) return undefined;
-  try {
-    return { value: JSON.parse(line.toString('utf8', start, end)), start, end };
-  } catch {
-    return undefined;
+  const isWide = end - start > LONG_TEXT_BYTES && !isAscii(line);
+  const text = isWide ? offHeap(line.subarray(start, end)) : line.toString('utf8', start, end);
+  const value = parseJson(text) as object | undefined;
+  return value && { value, start, end };
+}
+
+/** One wide character doubles a string's size. Node keeps a long one outside the heap if it is made from UTF-16. */
+function offHeap(bytes: Buffer): string {
+  const decoder = new StringDecoder();
+  const units = Buffer.allocUnsafe(2 * bytes.length);
+  let length = 0;
+  for (let at = 0; at < bytes.length; at += LONG_TEXT_BYTES) {
+    length += units.write(decoder.write(bytes.subarray(at, at + LONG_TEXT_BYTES)), length, 'utf16le');
   }
+  return units.toString('utf16le', 0, length);
 }
 
 function firstObject(line: Buffer, start: number, end: number): Piece | undefined {

@@ -51,3 +51,12 @@ export function toJsonLines(records: readonly (Buffer | string)[]): Uint8Array {
   const lines = records.map((record) => (typeof record === 'string' ? Buffer.from(record) : record));
   return Buffer.concat(lines.flatMap((line) => (line.at(-1) === newline[0] ? [line] : [line, newline])));
 }
+
+/** A stored value as JSON again. `JSON.parse` takes any depth, but `JSON.stringify` does not. */
+export function toJson(value: object): string {
+  try {
+    return JSON.stringify(value);
+  } catch {
+    throw new HistoryError('too_large', 'A record of this session is nested too deep to copy. Use the agent itself.');
+  }
+}

@@ -3,15 +3,14 @@ import type { JournalOptions, Located, Range } from '../jsonl/journal.ts';
 import { parseLine } from '../jsonl/line.ts';
 import type { Scan } from '../provider.ts';
 
-/** The byte that ends a line. */
-export const NEWLINE = 0x0a;
+const NEWLINE = 0x0a;
 
 type Decode<R> = JournalOptions<R>['decode'];
 
 /** The records of a line that lies at an offset. */
 export function recordsOf<R>(line: Buffer, offset: number, decode: Decode<R>, scan: Scan): Located<R>[] {
-  const { pieces, damaged } = parseLine(line, line.at(-1) === NEWLINE);
-  if (damaged) scan.note('damaged_record');
+  const { pieces, fault } = parseLine(line, line.at(-1) === NEWLINE);
+  if (fault) scan.note(fault);
   return pieces.flatMap(({ value, start, end }) => {
     const record = decode(value, scan);
     return record === undefined ? [] : [{ record, start: offset + start, end: offset + end }];

@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { dirname, join } from 'node:path';
 import { type Abortable, HistoryError, type Reader, type SessionRef } from '@turntail/core';
-import { type ForkPlan, type ForkRules, forkRecords, openToFork, toJsonLines } from '@turntail/core/native';
+import { type ForkPlan, type ForkRules, forkRecords, openToFork, toJson, toJsonLines } from '@turntail/core/native';
 import { activeBranch } from '../branch.ts';
 import { isSubagent } from '../locate.ts';
 import { actOf } from '../prompts.ts';
@@ -42,7 +42,6 @@ export async function forkAt(
 
   const id = randomUUID();
   // `sessionKind` marks the continuation of another file, which a fork is not.
-  const adopt = (line: Buffer) =>
-    JSON.stringify({ ...JSON.parse(line.toString()), sessionId: id, sessionKind: undefined });
+  const adopt = (line: Buffer) => toJson({ ...JSON.parse(line.toString()), sessionId: id, sessionKind: undefined });
   return { id, files: [{ path: join(dirname(original), `${id}.jsonl`), bytes: toJsonLines(records.map(adopt)) }] };
 }

@@ -8,6 +8,7 @@ import {
   type SessionRef,
   sourceOf,
 } from '@turntail/core';
+import { toJson } from '@turntail/core/native';
 import { openDatabases } from '@turntail/sqlite';
 import { decode, rawParts } from '../decode.ts';
 import { messagesOf, type StoredMessage } from '../rows.ts';
@@ -101,7 +102,7 @@ function judge(stored: StoredMessage): PruneCandidate | PruneSkip['reason'] | un
 
   const raw = rawParts(stored, message) as { type?: unknown }[];
   const measure = (type: string) => {
-    const sizes = raw.filter((part) => part.type === type).map((part) => Buffer.byteLength(JSON.stringify(part)));
+    const sizes = raw.filter((part) => part.type === type).map((part) => Buffer.byteLength(toJson(part)));
     return { count: sizes.length, bytes: sizes.reduce((sum, size) => sum + size, 0) };
   };
   const hash = createHash('sha256')

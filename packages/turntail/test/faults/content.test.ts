@@ -3,6 +3,8 @@ import { readFileSync, writeFileSync } from 'node:fs';
 import { isDeepStrictEqual } from 'node:util';
 import { collect, filesIn, plainTurns, prompt, tempHome, tool, writeSession } from '@turntail/testing';
 import { describe, expect, onTestFinished, test } from 'vitest';
+import { forkAt as forkClaude } from '../../../reader-claude/src/native/index.ts';
+import { forkAt as forkDsh } from '../../../reader-dsh/src/native.ts';
 import { searchSteps } from '../../src/index.ts';
 import { coldRead, editText, editValues, finished, providers, subjectOf } from './rig.ts';
 
@@ -100,6 +102,16 @@ describe.each([
     expect(diagnostics).toMatchObject([{ code: 'malformed_field' }]);
     expect(entries.map(({ text }) => text)).toEqual(expect.arrayContaining(['Answer 1', 'Question 2', 'Answer 3']));
   });
+});
+
+test.each([
+  ['claude', forkClaude],
+  ['dsh', forkDsh],
+])('%s refuses to fork a record that is nested too deep to copy', async (provider, forkAt) => {
+  const { id, files, entries, reader } = await finished(provider);
+  const deep = `"deep":${'['.repeat(50_000)}${']'.repeat(50_000)}`;
+  for (const path of files) editText(path, (text) => text.replaceAll('"text":"Answer 1"', `$&,${deep}`));
+  await expect(forkAt(reader(), id, entries[0].id)).rejects.toMatchObject({ code: 'too_large' });
 });
 
 describe.each(IN_PLAIN_TEXT)('%s', (provider) => {

@@ -2,16 +2,16 @@ import { readFileSync, writeFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { isDeepStrictEqual } from 'node:util';
 import { filesIn, outcomeOf, plainTurns, readAll, stage } from '@turntail/testing';
-import { PROVIDERS as WRITERS } from '../../../../benchmarks/src/providers.ts';
+import { WRITERS } from '../../../../stress/src/writers.ts';
 import { throughCompression } from '../../../../stress/src/zstd.ts';
 import { HistoryError } from '../../src/index.ts';
-import { PROVIDERS as READERS } from '../../src/providers.ts';
+import { PROVIDERS } from '../../src/providers.ts';
 
 const Sqlite = createRequire(new URL('../../../sqlite/', import.meta.url))('better-sqlite3');
 
-export const providers = Object.keys(READERS);
+export const providers = Object.keys(PROVIDERS);
 export const isWindows = process.platform === 'win32';
-export const subjectOf = (provider) => ({ reader: READERS[provider], writer: WRITERS[provider].writer });
+export const subjectOf = (provider) => ({ reader: PROVIDERS[provider], writer: WRITERS[provider] });
 
 /** A store that its writer has let go of, with its files and the entries that it holds. */
 export async function finished(provider, script = plainTurns(3)) {
