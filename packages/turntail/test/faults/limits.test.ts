@@ -62,8 +62,8 @@ describe.each(AT_FULL_SIZE)('%s', (provider) => {
     ['ASCII', 'x'],
     ['wide text', '€'],
   ])('clips a record of %s that is just within recordBytes', async (_, first) => {
-    // SQLite's driver puts a row's JSON in the heap, where wide text is then twice over, at two bytes a character.
-    const isDoubled = first !== 'x' && ['opencode', 't3', 'hermes', 'antigravity'].includes(provider);
+    // Wide text takes two bytes a character. SQLite's driver holds a second copy of it, and Codex stores one.
+    const isDoubled = first !== 'x' && ['codex', 'opencode', 't3', 'hermes', 'antigravity'].includes(provider);
     const bounds = { recordBytes: isDoubled ? recordBytes / 2 : recordBytes };
     const outcomes = await readInSmallHeap(provider, reply(first.padEnd(bounds.recordBytes - 10_000, 'x')), { bounds });
     expect(entriesOf(outcomes)).toMatchObject([{ text: 'First' }, { omitted: ['text'] }, { text: 'Last' }]);

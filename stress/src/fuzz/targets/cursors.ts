@@ -8,7 +8,7 @@ import { copyFixture, fixturesOf, PROVIDERS } from '../fixtures.ts';
 import { mutateJson } from '../json.ts';
 import type { Target } from '../target.ts';
 
-const FILTER = { subagents: true, descendants: false };
+const FILTER = { descendants: false, subagents: true };
 
 /** A call that takes a cursor, and the scope that its cursors are signed for. */
 interface Taker {
