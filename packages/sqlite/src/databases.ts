@@ -72,9 +72,11 @@ export function openDatabases({ roots, bounds }: Pick<Settings, 'roots' | 'bound
     let realPath = path;
     let settled: { version: string; serial: number; write: string } | undefined;
 
-    async function use<T>(scan: Scan, work: (connection: Connection) => T): Promise<T> {
+    async function use<T>(scan: Scan, work: (connection: Connection) => T, recall?: () => T | undefined): Promise<T> {
       for (let attempt = 1; ; attempt++) {
         await scan.pause();
+        const known = recall?.();
+        if (known !== undefined) return known;
         try {
           const connection = acquire(key, () => new Connection(path, files.inspect(path)));
           realPath = connection.realPath;
@@ -90,20 +92,23 @@ export function openDatabases({ roots, bounds }: Pick<Settings, 'roots' | 'bound
       }
     }
 
-    async function version(scan: Scan): Promise<string> {
-      const lastWrite = () => settledWrite(path, `${realPath}-wal`);
-      // With more databases in use than connections, each check would otherwise connect, and push another out.
-      const isHeld = held.get(key)?.connection.serial === settled?.serial;
-      if (settled && !isHeld && settled.write === lastWrite()) return settled.version;
-      return use(scan, (connection) => {
-        const version = connection.version();
-        if (version === settled?.version) return version;
-        const write = lastWrite();
-        settled = write === undefined ? undefined : { version, serial: connection.serial, write };
-        return version;
-      });
+    const lastWrite = () => settledWrite(path, `${realPath}-wal`);
+
+    /** With more databases in use than connections, each check would otherwise connect, and push another out. */
+    function recallVersion(): string | undefined {
+      if (!settled || held.get(key)?.connection.serial === settled.serial) return undefined;
+      return settled.write === lastWrite() ? settled.version : undefined;
     }
 
+    function askVersion(connection: Connection): string {
+      const version = connection.version();
+      if (version === settled?.version) return version;
+      const write = lastWrite();
+      settled = write === undefined ? undefined : { version, serial: connection.serial, write };
+      return version;
+    }
+
+    const version = (scan: Scan) => use(scan, askVersion, recallVersion);
     /** What each page's first read saw. Only a WAL lets a page hold on to that without blocking the writer. */
     const moments = new WeakMap<PageRead, string>();
 

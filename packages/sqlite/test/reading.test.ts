@@ -149,6 +149,21 @@ it('does not connect again to check a database that has long been still', async 
   other.close();
 });
 
+it('connects only to the one that has changed, when more databases are checked at once than it holds', async () => {
+  const { root, path, writer, databases } = newStore();
+  writer.close();
+  const copies = Array.from({ length: 33 }, (_, index) => databases.at(join(root, `${index}.db`)));
+  for (const copy of copies) {
+    copyFileSync(path, copy.path);
+    utimesSync(copy.path, 1, 1);
+    await copy.version(newScan());
+  }
+  utimesSync(copies[0].path, 2, 2);
+  const closed = vi.spyOn(Sqlite.prototype, 'close');
+  await Promise.all(copies.map((copy) => copy.version(newScan())));
+  expect(closed).toHaveBeenCalledTimes(1);
+});
+
 it('waits for a lock, and says so if it is never released', async () => {
   const { database, writer } = newStore();
   writer.exec('PRAGMA journal_mode = DELETE; BEGIN EXCLUSIVE');
