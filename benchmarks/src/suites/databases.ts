@@ -1,36 +1,47 @@
 // Whether the cost of the newest page, and of one live tick, grows with a session that shares its database.
 import assert from 'node:assert/strict';
-import { rmSync } from 'node:fs';
+import { cpSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { type Action, type CreateWriter, play, prompt, reply, writerContext } from '@turntail/testing/script';
-import { createFeed, createHistory, type Reader } from 'turntail';
+import { createFeed, createHistory, type Feed, type Reader } from 'turntail';
 import { compactingWriter, writerOf as hermesWriterOf } from '../../../packages/reader-hermes/test/writer.ts';
 import { opencodeWriter } from '../../../packages/reader-opencode/test/writer.ts';
 import { LAST_REPLY } from '../landmarks.ts';
-import { cpuMs, interleaved, wallMs } from '../measure.ts';
+import { cpuMs } from '../measure.ts';
+import { comparePaired, type Trial } from '../paired.ts';
 import type { SyntheticSession } from '../stores.ts';
 import type { Suite } from '../suite.ts';
 
+interface Layout {
+  provider: string;
+  layout: string;
+  writer: CreateWriter;
+  /** How many messages another session has written since this one's last. */
+  buriedUnder?: number;
+}
+
+const batched = { batched: true };
+
 /** Every way in which a provider's sessions can lie in a database. */
-const LAYOUTS: { provider: string; layout: string; writer: CreateWriter }[] = [
-  { provider: 'opencode', layout: '2.x', writer: opencodeWriter('v2', { batched: true }) },
-  { provider: 'opencode', layout: '1.x', writer: opencodeWriter('v1', { batched: true }) },
-  {
-    provider: 'opencode',
-    layout: '1.x without its indexes',
-    writer: opencodeWriter('v1-unindexed', { batched: true }),
-  },
-  { provider: 'hermes', layout: 'after 0.20', writer: hermesWriterOf('late') },
-  { provider: 'hermes', layout: '0.20', writer: hermesWriterOf('0.20') },
+const LAYOUTS: Layout[] = [
+  { provider: 'opencode', layout: '2.x', writer: opencodeWriter('v2', batched) },
+  { provider: 'opencode', layout: '1.x', writer: opencodeWriter('v1', batched) },
+  { provider: 'opencode', layout: '1.x without its indexes', writer: opencodeWriter('v1-unindexed', batched) },
+  { provider: 'hermes', layout: 'after 0.20', writer: hermesWriterOf('late', batched) },
+  { provider: 'hermes', layout: '0.20', writer: hermesWriterOf('0.20', batched) },
   { provider: 'hermes', layout: '0.20, compacted', writer: compactingWriter },
-  { provider: 'hermes', layout: 'before 0.20, with no index by id', writer: hermesWriterOf('0.18') },
+  { provider: 'hermes', layout: 'before 0.20', writer: hermesWriterOf('0.18', batched) },
+  {
+    provider: 'hermes',
+    layout: 'before 0.20, under 10,000 newer rows',
+    writer: hermesWriterOf('0.18', batched),
+    buriedUnder: 10_000,
+  },
 ];
 
-const MESSAGES = [1000, 100_000];
+const [SHORT, LONG] = [1000, 100_000];
 const OTHER_SESSIONS = 1000;
 const TURNS_PER_FLUSH = 500;
-const ROUNDS = 51;
-const FIRST_PAGE_ROUNDS = 5;
 
 type Written = Omit<SyntheticSession, 'prompts'>;
 type Subject = Written & { reader: Reader; neighbour: Written };
@@ -51,18 +62,32 @@ function startSession(createWriter: CreateWriter, home: string, seed: number): W
   return { home, id: writer.id, append, close: () => writer.close?.() };
 }
 
-function writeStore(provider: string, createWriter: CreateWriter, home: string, messages: number): Subject {
-  const [session, neighbour] = [startSession(createWriter, home, 0), startSession(createWriter, home, 1)];
-  for (let seed = 2; seed <= OTHER_SESSIONS; seed++) startSession(createWriter, home, seed).close();
-  for (let left = messages / 2 - 2; left > 0; left -= TURNS_PER_FLUSH) {
+function grow(session: Written, messages: number): void {
+  for (let left = messages / 2; left > 0; left -= TURNS_PER_FLUSH) {
     session.append(Array.from({ length: Math.min(left, TURNS_PER_FLUSH) }, turn).flat());
   }
+}
+
+/** All the other sessions but one, which goes on being written. */
+function writeOthers({ writer }: Layout, home: string): void {
+  // The last connection to close makes a checkpoint, so one stays open.
+  const first = startSession(writer, home, 2);
+  for (let seed = 3; seed <= OTHER_SESSIONS; seed++) startSession(writer, home, seed).close();
+  first.close();
+}
+
+function writeStore({ provider, writer, buriedUnder = 0 }: Layout, others: string, messages: number): Subject {
+  const home = `${others}-and-${messages}`;
+  cpSync(others, home, { recursive: true });
+  const [session, neighbour] = [startSession(writer, home, 0), startSession(writer, home, 1)];
+  grow(session, messages - 4);
   session.append([prompt('Anything else?'), reply(LAST_REPLY)]);
+  grow(neighbour, buriedUnder);
   return { ...session, neighbour, reader: createHistory({ home }).reader(provider) };
 }
 
 const newestPage = ({ reader, id }: Subject) =>
-  wallMs(
+  cpuMs(
     () => reader.page(id, { limit: 50 }),
     ({ entries }) => assert.deepEqual([entries.length, entries.at(-1)?.text], [50, LAST_REPLY]),
   );
@@ -73,66 +98,66 @@ async function firstPage(subject: Subject): Promise<number> {
   return newestPage({ ...subject, reader }).finally(() => reader.close());
 }
 
-async function ownCommits(subjects: Subject[]): Promise<number[]> {
-  const feed = createFeed({ intervalMs: 1, watch: false });
-  const followers = subjects.map(async ({ reader, id, append }) => {
-    const updates = feed.subscribe(reader, id, { limit: 50 })[Symbol.asyncIterator]();
-    await updates.next();
-    let count = 0;
-    return () => {
-      const text = `One more, number ${++count}`;
-      append([prompt(text)]);
-      // Without an index, a change is a reset.
-      return cpuMs(
-        () => updates.next(),
-        ({ value }) => assert.equal((value.type === 'change' ? value.append : value.page.entries).at(-1)?.text, text),
-      );
-    };
-  });
-  try {
-    return await interleaved(await Promise.all(followers), ROUNDS);
-  } finally {
-    feed.close();
-  }
+/** Follows a session, and gives a trial that adds a prompt to it. */
+async function ownCommits({ reader, id, append }: Subject, feed: Feed) {
+  const updates = feed.subscribe(reader, id, { limit: 50 })[Symbol.asyncIterator]();
+  await updates.next();
+  let count = 0;
+  return () => {
+    const text = `One more, number ${++count}`;
+    append([prompt(text)]);
+    // Without an index, a change is a reset.
+    return cpuMs(
+      () => updates.next(),
+      ({ value }) => assert.equal((value.type === 'change' ? value.append : value.page.entries).at(-1)?.text, text),
+    );
+  };
 }
 
-async function otherCommits(subjects: Subject[]): Promise<number[]> {
-  const checks = subjects.map(async ({ reader, id, neighbour }) => {
-    const session = await reader.source.open(id);
-    return () => {
-      neighbour.append([prompt('Something else')]);
-      return wallMs(
-        async () => session.refresh(),
-        (change) => assert.equal(change, undefined),
-      );
-    };
-  });
-  return interleaved(await Promise.all(checks), ROUNDS);
+async function otherCommits({ reader, id, neighbour }: Subject) {
+  const session = await reader.source.open(id);
+  return () => {
+    neighbour.append([prompt('Something else')]);
+    return cpuMs(
+      async () => session.refresh(),
+      (change) => assert.equal(change, undefined),
+    );
+  };
 }
+
+const WORK: Record<string, (subject: Subject, feed: Feed) => Trial | Promise<Trial>> = {
+  'newest 50 entries, CPU ms': (subject) => () => newestPage(subject),
+  'the same in a new reader, CPU ms': (subject) => () => firstPage(subject),
+  'a tick after one prompt, CPU ms': ownCommits,
+  "a check after another session's commit, CPU ms": otherCommits,
+};
 
 export const databases: Suite = async function* ({ providers, folder, progress }) {
-  for (const { provider, layout, writer } of LAYOUTS.filter((each) => providers.includes(each.provider))) {
-    const subjects = MESSAGES.map((messages) => {
-      progress(`Writing ${messages} messages: ${provider}, ${layout}`);
-      return writeStore(provider, writer, join(folder, String(messages)), messages);
-    });
-    const compare = (work: string, [small = 0, large = 0]: number[]) => ({
-      provider,
-      layout,
-      work,
-      [`${MESSAGES[0]} messages`]: small,
-      [`${MESSAGES[1]} messages`]: large,
-      ratio: large / small,
-    });
+  for (const each of LAYOUTS.filter(({ provider }) => providers.includes(provider))) {
+    const { provider, layout } = each;
+    progress(`Writing the stores: ${provider}, ${layout}`);
+    const others = join(folder, 'others');
+    writeOthers(each, others);
+    const [short, long] = [writeStore(each, others, SHORT), writeStore(each, others, LONG)];
+    rmSync(others, { recursive: true });
 
-    const pages = subjects.map((subject) => () => newestPage(subject));
-    yield compare('newest 50 entries, ms', await interleaved(pages, ROUNDS));
-    const firstPages = subjects.map((subject) => () => firstPage(subject));
-    yield compare('the same in a new reader, ms', await interleaved(firstPages, FIRST_PAGE_ROUNDS));
-    yield compare('a tick after one prompt, CPU ms', await ownCommits(subjects));
-    yield compare("a check after another session's commit, ms", await otherCommits(subjects));
+    for (const [work, trialOf] of Object.entries(WORK)) {
+      const feed = createFeed({ intervalMs: 1, watch: false });
+      const comparing = comparePaired(await trialOf(short, feed), await trialOf(long, feed));
+      const { medians, ratio, interval, rounds } = await comparing.finally(() => feed.close());
+      yield {
+        provider,
+        layout,
+        work,
+        [`${SHORT} messages`]: medians[0],
+        [`${LONG} messages`]: medians[1],
+        ratio,
+        '95% interval': interval.map((bound) => bound.toPrecision(3)).join(' to '),
+        rounds,
+      };
+    }
 
-    for (const { reader, neighbour, close, home } of subjects) {
+    for (const { reader, neighbour, close, home } of [short, long]) {
       reader.close();
       neighbour.close();
       close();

@@ -10,7 +10,7 @@ export type Fields = Record<string, string | number | null | undefined>;
 export interface State {
   db: Sqlite.Database;
   session(fields: Fields): void;
-  /** Adds a row and counts it, as Hermes does. Gives its id. */
+  /** Adds a row and counts it, as Hermes does, in the caller's transaction. Gives its id. */
   message(fields: Fields): number;
 }
 
@@ -25,13 +25,14 @@ export function openState(folder: string, layout: Layout): State {
   if (columnsOf('sessions').length === 0) db.exec(`BEGIN; ${schemaOf(layout)} COMMIT;`);
 
   function inserter(table: string): (fields: Fields) => number {
-    const columns = columnsOf(table);
+    const columns = new Set(columnsOf(table));
     const statements = new Map<string, Sqlite.Statement>();
     return (fields) => {
-      const names = columns.filter((name) => fields[name] !== undefined);
-      const sql = `INSERT INTO ${table} (${names}) VALUES (${names.map(() => '?')})`;
-      const statement = statements.get(sql) ?? db.prepare(sql);
-      statements.set(sql, statement);
+      const names = Object.keys(fields).filter((name) => columns.has(name) && fields[name] !== undefined);
+      const key = names.join();
+      const statement =
+        statements.get(key) ?? db.prepare(`INSERT INTO ${table} (${key}) VALUES (${names.map(() => '?')})`);
+      statements.set(key, statement);
       return Number(statement.run(names.map((name) => fields[name])).lastInsertRowid);
     };
   }
@@ -41,9 +42,9 @@ export function openState(folder: string, layout: Layout): State {
   return {
     db,
     session: (fields) => void session({ source: 'cli', started_at: 1, ...fields }),
-    message: db.transaction((fields: Fields) => {
+    message(fields) {
       count.run(fields.session_id);
       return message(fields);
-    }),
+    },
   };
 }

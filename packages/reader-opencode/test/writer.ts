@@ -19,7 +19,7 @@ function startSession({ home, cwd, disk, uuid, now }: WriterContext, { version, 
   const table = version === 'v2' ? 'session_v2' : 'session';
   const statements = new Map<string, Sqlite.Statement>();
   let database: Sqlite.Database | undefined;
-  const waiting: (() => void)[] = [];
+  const waiting: { sql: string; values: Fields }[] = [];
   let count = 0;
 
   function run(sql: string, values: Fields): void {
@@ -31,19 +31,18 @@ function startSession({ home, cwd, disk, uuid, now }: WriterContext, { version, 
 
   function commit(sql: string, fields: Fields = {}): void {
     const values = { session: id, cwd, time: now().getTime(), ...fields };
-    waiting.push(() => {
-      run(
-        `INSERT INTO ${table} (id, directory, time_created, time_updated) VALUES (:session, :cwd, :time, :time)
-         ON CONFLICT DO UPDATE SET time_updated = :time`,
-        values,
-      );
-      for (const statement of sql.split(';')) run(statement, values);
-      run('INSERT INTO event_sequence VALUES (:session, 0) ON CONFLICT DO UPDATE SET seq = seq + 1', values);
-    });
+    waiting.push({ sql, values });
     if (batched && waiting.length > 1) return;
     disk.run(() => {
+      const changes = waiting.splice(0, batched ? Infinity : 1);
       run('BEGIN', {});
-      for (const change of waiting.splice(0, batched ? Infinity : 1)) change();
+      run(
+        `INSERT INTO ${table} (id, directory, time_created, time_updated) VALUES (:session, :cwd, :time, :last)
+         ON CONFLICT DO UPDATE SET time_updated = :last`,
+        { ...values, last: changes.at(-1)?.values.time },
+      );
+      for (const change of changes) for (const statement of change.sql.split(';')) run(statement, change.values);
+      run('INSERT INTO event_sequence VALUES (:session, 0) ON CONFLICT DO UPDATE SET seq = seq + 1', values);
       run('COMMIT', {});
     });
   }

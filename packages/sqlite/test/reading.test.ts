@@ -235,6 +235,7 @@ it.each([
   ["Cannot find module 'better-sqlite3'", 'npm install'],
   ['Could not locate the bindings file.', 'install script'],
   ['was compiled against a different Node.js version using NODE_MODULE_VERSION 115.', 'another version of Node'],
+  ["Module did not self-register: 'better_sqlite3.node'.", 'another version of Node'],
 ])('says how to repair a driver that fails with "%s"', (message, advice) => {
   const load = () => {
     throw new Error(message);
