@@ -1,10 +1,10 @@
 import { median } from './measure.ts';
 
-const WARM_UP = { rounds: 20, ms: 500 };
+const WARM_UP = { rounds: 20, ms: 750 };
 /** No fewer rounds give an interval of 95%. */
 const FEWEST_ROUNDS = 6;
-const MOST_ROUNDS = 201;
-const BUDGET_MS = 500;
+const MOST_ROUNDS = 61;
+const BUDGET_MS = 1500;
 
 /** Does a piece of work once, and says what it cost. */
 export type Trial = () => Promise<number>;
@@ -34,7 +34,7 @@ async function runRounds(first: Trial, second: Trial, fewest: number, most: numb
   return pairs;
 }
 
-/** Runs two trials side by side, so that a busy moment costs both alike, for as many rounds as half a second of CPU holds. */
+/** Runs two trials side by side, so that a busy moment costs both alike, for fewer rounds where they are slow. */
 export async function comparePaired(first: Trial, second: Trial): Promise<Comparison> {
   await runRounds(first, second, 1, WARM_UP.rounds, WARM_UP.ms);
   const pairs = await runRounds(first, second, FEWEST_ROUNDS, MOST_ROUNDS, BUDGET_MS);

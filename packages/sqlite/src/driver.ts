@@ -4,7 +4,10 @@ import type Sqlite from 'better-sqlite3';
 
 const FAULTS: [sign: RegExp, advice: string][] = [
   // Node names the version only at a process's first attempt to load the module.
-  [/NODE_MODULE_VERSION|did not self-register/, 'was built for another version of Node. Run "npm rebuild better-sqlite3"'],
+  [
+    /NODE_MODULE_VERSION|did not self-register/,
+    'was built for another version of Node. Run "npm rebuild better-sqlite3"',
+  ],
   [/Cannot find (module|package) 'better-sqlite3/, 'is not installed. Run "npm install better-sqlite3@12"'],
   [/needs Node 22/, 'needs Node 22 from release 13 on. Upgrade Node, or run "npm install better-sqlite3@12"'],
 ];
