@@ -17,7 +17,7 @@ const INTERVAL_MS = 250;
 const SETTLING_MS = 4500;
 /** Two of the rechecks that a resting source gets. */
 const IDLE_MS = 10_500;
-const BARE_MS = 3000;
+const BARE_MS = 5000;
 /** Each agent writes at most once a tick, so several run side by side. */
 const FEWEST_AGENTS = 4;
 const WRITES = 30;
