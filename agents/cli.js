@@ -5,27 +5,41 @@ import { join } from 'node:path';
 import { install, isInstalled, PROJECT, play, requireNode, UsageError } from './lab.js';
 import { AGENTS } from './releases.js';
 
+/** @import { Agent } from './shared/types.ts' */
+
+/** @typedef {{ agent: string, name: string, isRecording: boolean }} Chosen */
+
 const USAGE = `Usage:
   pnpm agents install RELEASE [VERSION]
   pnpm test:agents [AGENT [CASE...]]
   pnpm agents renew AGENT [CASE...]
 AGENT is one of: ${AGENTS.join(', ')}.`;
 
-/** The named cases, or else all whose releases are installed. */
+/**
+ * The named cases, or else all whose releases are installed.
+ * @param {string} agent
+ * @param {string[]} names
+ * @returns {Promise<Chosen[]>}
+ */
 async function choose(agent, names) {
-  const { cases, releases } = await import(`./${agent}/index.js`);
+  /** @type {Agent} */
+  const { cases, releases = [] } = await import(`./${agent}/index.js`);
   const unknown = names.find((name) => !Object.hasOwn(cases, name));
   if (unknown) throw new UsageError(`${agent} has no case ${unknown}. It has: ${Object.keys(cases).join(', ')}.`);
   return (names.length ? names : Object.keys(cases)).flatMap((name) => {
-    const missing = (cases[name].releases ?? releases).find((release) => !isInstalled(release));
-    if (!missing) return [{ agent, name, isRecording: !cases[name].asserts }];
+    const missing = (cases[name]?.releases ?? releases).find((release) => !isInstalled(release));
+    if (!missing) return [{ agent, name, isRecording: !cases[name]?.asserts }];
     if (names.length) throw new UsageError(`${agent}/${name} needs: pnpm agents install ${missing}`);
     console.log(`skip  ${agent}/${name}: ${missing} is not installed`);
     return [];
   });
 }
 
-/** Plays the cases, reads what they stored through our readers, and with `renew` keeps that if all of it passed. */
+/**
+ * Plays the cases, reads what they stored through our readers, and with `renew` keeps that if all of it passed.
+ * @param {string[]} args
+ * @param {boolean} renew
+ */
 async function check([only, ...names], renew) {
   if (only === undefined ? renew : !AGENTS.includes(only)) throw new UsageError(USAGE);
   requireNode();
@@ -46,6 +60,10 @@ async function check([only, ...names], renew) {
   }
 }
 
+/**
+ * @param {Chosen} chosen
+ * @param {string} recordings
+ */
 function record({ agent, name, isRecording }, recordings) {
   const { passed, log, recorded } = play(agent, name);
   console.log(`${passed ? 'ok  ' : 'FAIL'}  ${agent}/${name}`);
@@ -54,12 +72,17 @@ function record({ agent, name, isRecording }, recordings) {
   return passed;
 }
 
+/** @param {string} recordings */
 function read(recordings) {
   const args = [join(PROJECT, 'node_modules/vitest/vitest.mjs'), 'run', '--config', 'agents/vitest.config.ts'];
   const env = { ...process.env, TURNTAIL_RECORDINGS: recordings };
   return spawnSync(process.execPath, args, { cwd: PROJECT, env, stdio: 'inherit' }).status === 0;
 }
 
+/**
+ * @param {Chosen} chosen
+ * @param {string} recordings
+ */
 function keep({ agent, name, isRecording }, recordings) {
   if (!isRecording) return;
   const fixture = join(PROJECT, 'fixtures', agent, name);
@@ -68,6 +91,7 @@ function keep({ agent, name, isRecording }, recordings) {
   console.log(`renewed  fixtures/${agent}/${name}`);
 }
 
+/** @param {string[]} args */
 function run([command, ...args]) {
   if (command === 'install') return install(...args);
   if (command === 'check' || command === 'renew') return check(args, command === 'renew');

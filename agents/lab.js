@@ -4,7 +4,7 @@ import { closeSync, existsSync, mkdirSync, openSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { delimiter, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { RELEASES } from './releases.js';
+import { packageName, RELEASES } from './releases.js';
 
 const LONGEST_RUN_MS = 10 * 60_000;
 
@@ -15,7 +15,8 @@ const SEALED = process.env.TURNTAIL_SEALED || join(PROJECT, 'agents', 'sealed');
 /** Something that the maintainer can put right. It is printed without a stack. */
 export class UsageError extends Error {}
 
-export const isInstalled = (release) => existsSync(join(LAB, 'agents', release, 'node_modules', RELEASES[release][0]));
+/** @param {string} release */
+export const isInstalled = (release) => existsSync(join(LAB, 'agents', release, 'node_modules', packageName(release)));
 
 export function requireNode() {
   if (existsSync(join(LAB, 'node24', 'bin', 'node'))) return;
@@ -23,16 +24,19 @@ export function requireNode() {
 }
 
 /** Installs a release from npm, and says whether that worked. */
-export function install(release, version) {
+export function install(release = '', version = RELEASES[release]?.[1]) {
   if (!Object.hasOwn(RELEASES, release)) throw new UsageError(`Name one of: ${Object.keys(RELEASES).join(', ')}.`);
   requireNode();
-  const [name, usual] = RELEASES[release];
   const env = { ...process.env, PATH: join(LAB, 'node24', 'bin') + delimiter + process.env.PATH };
-  const args = ['install', '--prefix', join(LAB, 'agents', release), `${name}@${version ?? usual}`];
+  const args = ['install', '--prefix', join(LAB, 'agents', release), `${packageName(release)}@${version}`];
   return spawnSync('npm', args, { env, stdio: 'inherit' }).status === 0;
 }
 
-/** Plays one case in the sandbox, in an empty home that is kept for a look afterwards. */
+/**
+ * Plays one case in the sandbox, in an empty home that is kept for a look afterwards.
+ * @param {string} agent
+ * @param {string} name
+ */
 export function play(agent, name) {
   const home = join(LAB, 'runs', agent, name);
   rmSync(home, { recursive: true, force: true });

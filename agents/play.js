@@ -5,12 +5,22 @@ import { relative } from 'node:path';
 import { HIDDEN, HOME, makeProject, put, versionOf } from './shared/home.js';
 import { maskerOf } from './shared/mask.js';
 
+/** @import { Agent } from './shared/types.ts' */
+
 assert.equal(import.meta.dirname, '/opt/project/agents', 'This starts real agents. Run it through pnpm test:agents.');
 
-const [provider, name] = process.argv.slice(2);
+const [provider, name = ''] = process.argv.slice(2);
+/** @type {Agent} */
 const agent = await import(`./${provider}/index.js`);
-const { note, play, asserts, releases = agent.releases, ...options } = agent.cases[name];
+const {
+  note,
+  play,
+  asserts,
+  releases = agent.releases ?? [],
+  ...options
+} = agent.cases[name] ?? assert.fail(`${provider} has no case ${name}.`);
 
+/** @param {import('./shared/recorder.js').Recorder} recorder */
 function writeCase(recorder) {
   const mask = maskerOf(recorder.prompts(), recorder.truth());
   let stored = '';
@@ -32,7 +42,7 @@ function writeCase(recorder) {
 makeProject();
 const recorder = await agent.createRecorder({ ...options, release: releases[0] });
 try {
-  await recorder.start?.();
+  await recorder.start();
   await play(recorder);
   await recorder.stop();
   const { queue, unscripted } = recorder.model;

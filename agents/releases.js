@@ -1,4 +1,7 @@
-/** What can be installed, by its folder in the lab: the npm package, and the release that its cases need. */
+/**
+ * What can be installed, by its folder in the lab: the npm package, and the release that its cases need.
+ * @type {Record<string, [name: string, version: string]>}
+ */
 export const RELEASES = {
   pi: ['@earendil-works/pi-coding-agent', 'latest'],
   claude: ['@anthropic-ai/claude-code', 'latest'],
@@ -9,6 +12,16 @@ export const RELEASES = {
   kimi: ['@moonshot-ai/kimi-code', 'latest'],
   kimi036: ['@moonshot-ai/kimi-code', '0.36.0'],
 };
+
+/**
+ * The npm package of a release.
+ * @param {string} release
+ */
+export function packageName(release) {
+  const [name] = RELEASES[release] ?? [];
+  if (!name) throw new Error(`There is no release called ${release}. Add it to releases.js.`);
+  return name;
+}
 
 /** The agents that have a recorder, by provider id. */
 export const AGENTS = ['pi', 'claude', 'codex', 'opencode', 'kimi'];

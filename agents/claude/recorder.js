@@ -4,9 +4,10 @@ import { basename } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { CWD, filesUnder, HOME, programOf, put } from '../shared/home.js';
 import { startModel } from '../shared/model.js';
-import { Terminal } from '../shared/terminal.js';
 import { TerminalRecorder } from '../shared/terminal-recorder.js';
 import * as messages from '../shared/wire/messages.js';
+
+/** @import { Body, Step } from '../shared/types.ts' */
 
 const KEY = 'dummy-key-for-scripted-model';
 const ENV = {
@@ -23,14 +24,16 @@ const ENV = {
   CLAUDE_CODE_DISABLE_AUTO_MEMORY: '1',
 };
 
+/** @param {Body} body */
 function aside(body) {
-  const wantsSummary = /create a detailed summary/.test(JSON.stringify(body.messages.slice(-2)));
+  const wantsSummary = /create a detailed summary/.test(JSON.stringify(body.messages?.slice(-2)));
   if (wantsSummary) return { text: '<summary>CANARY_SUMMARY earlier work.</summary>' };
   return body.tools?.length ? undefined : { text: '{"title":"Shop upkeep"}' };
 }
 
 export async function createRecorder() {
-  const isSubagent = (body) => JSON.stringify(body.messages[0]).includes('SUBTASK:');
+  /** @param {Body} body */
+  const isSubagent = (body) => JSON.stringify(body.messages?.[0]).includes('SUBTASK:');
   const model = await startModel(messages, { aside, isSubagent });
   const env = { ...ENV, ANTHROPIC_BASE_URL: model.origin };
   put(`${HOME}/.claude.json`, {
@@ -42,11 +45,10 @@ export async function createRecorder() {
   const allow = ['Bash', 'Read', 'Edit', 'Grep', 'Glob', 'Agent'];
   const permissions = { defaultMode: 'default', allow, ask: ['Bash(rm *)'], deny: ['Bash(git push *)'] };
   put(`${HOME}/.claude/settings.json`, { model: 'claude-sonnet-4-6', prefersReducedMotion: true, env, permissions });
-  return Object.assign(new ClaudeRecorder(model), { env });
+  return new ClaudeRecorder(model, programOf('claude', 'claude'), env);
 }
 
 class ClaudeRecorder extends TerminalRecorder {
-  program = programOf('claude', 'claude');
   tools = 'Bash,Read';
 
   /** The transcript stores the system prompt and tool schemas several times over, so both are kept short. */
@@ -59,18 +61,25 @@ class ClaudeRecorder extends TerminalRecorder {
     return ['--session-id', this.begin(randomUUID())];
   }
 
+  /** @param {string[]} args */
   async open(...args) {
-    this.term = new Terminal([this.program, ...(args.length ? args : this.fresh()), ...this.#flags], this.env);
+    this.launch([...(args.length ? args : this.fresh()), ...this.#flags]);
     await this.term.see(/❯/);
     await sleep(1500);
     if (this.term.shows(/Make auto mode your default/)) await this.term.keys('Escape').then(() => sleep(1000));
   }
 
+  /**
+   * @param {string[]} args
+   * @param {string} prompt
+   * @param {Step[]} steps
+   */
   print(args, prompt, ...steps) {
     this.script(prompt, steps);
     return this.run(['-p', ...args, ...this.#flags], prompt);
   }
 
+  /** @param {number} turns */
   async rewind(turns) {
     await this.term.enter('/rewind');
     await this.term.see(/Rewind/);
@@ -82,7 +91,12 @@ class ClaudeRecorder extends TerminalRecorder {
     this.drop(turns);
   }
 
-  /** A turn whose every retry fails. */
+  /**
+   * A turn whose every retry fails.
+   * @param {string} prompt
+   * @param {number} status
+   * @param {string} message
+   */
   async failedTurn(prompt, status, message) {
     this.model.outage = { status, message };
     this.script(prompt, []);
@@ -92,15 +106,20 @@ class ClaudeRecorder extends TerminalRecorder {
     this.model.outage = undefined;
   }
 
+  /** @override */
   ids() {
     return this.store().flatMap((path) => (/shop\/[^/]+\.jsonl$/.test(path) ? basename(path, '.jsonl') : []));
   }
 
-  /** Records reach the disk in batches, about 200 ms late. */
+  /**
+   * Records reach the disk in batches, about 200 ms late.
+   * @override
+   */
   stop() {
     return sleep(400);
   }
 
+  /** @override */
   store() {
     return filesUnder(`${HOME}/.claude/projects`).filter((path) => !path.includes('/memory/'));
   }

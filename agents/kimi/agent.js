@@ -1,9 +1,12 @@
 // Drives Kimi Code through its terminal.
+import assert from 'node:assert/strict';
 import { existsSync, readFileSync, statSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { CWD, filesUnder, HOME, programOf, put, until } from '../shared/home.js';
 import { tool } from '../shared/recorder.js';
 import { Terminal } from '../shared/terminal.js';
+
+/** @import { Expected, Sending, Tools } from '../shared/types.ts' */
 
 const ROOT = `${HOME}/.kimi-code`;
 const HISTORY =
@@ -16,6 +19,7 @@ const ENV = {
   WAYLAND_DISPLAY: 'stub',
 };
 
+/** @param {string} url */
 export function configure(url) {
   put(
     `${ROOT}/config.toml`,
@@ -48,15 +52,24 @@ command = "echo CANARY_SYSTEM added by a hook"
   );
 }
 
+/** @returns {{ sessionId: string, sessionDir: string }[]} */
 function index() {
   const path = `${ROOT}/session_index.jsonl`;
   const lines = existsSync(path) ? readFileSync(path, 'utf8').split('\n').slice(0, -1) : [];
   return lines.map((line) => JSON.parse(line));
 }
 
+/** @param {string | undefined} id */
 const journal = (id) => `${index().find(({ sessionId }) => sessionId === id)?.sessionDir}/agents/main/wire.jsonl`;
+/**
+ * @param {string} name
+ * @param {object} input
+ * @param {string | undefined} inputHas
+ * @param {Expected} [expected]
+ */
 const call = (name, input, inputHas, expected) => tool(name, input, { inputHas, ...expected });
 
+/** @type {Tools & { media: Tools['read'] }} */
 const TOOLS = {
   shell: (command, expected) => call('Bash', { command }, command.split(/["\n]/)[0], expected),
   read: (path, expected) => call('Read', { path }, path, expected),
@@ -68,7 +81,7 @@ const TOOLS = {
     call(
       'TodoList',
       { todos: items.map(([title, status]) => ({ title, status: status.replace('completed', 'done') })) },
-      items[0][0],
+      items[0]?.[0],
     ),
   ask: (question, labels, expected) =>
     call(
@@ -85,69 +98,91 @@ const TOOLS = {
     call('Agent', { description: 'Helper task', prompt, subagent_type: 'coder' }, prompt, expected),
 };
 
-/** The adapter of one release. `legacy` picks 0.36's older engine. */
+/**
+ * The adapter of one release. `legacy` picks 0.36's older engine.
+ * @param {{ release: string, legacy?: boolean, flags?: string[] }} options
+ */
 export function kimi({ release, legacy = false, flags = ['--yolo'] }) {
+  /** @type {Terminal} */
   let term;
+  let isRunning = false;
+  /** @type {string | undefined} */
   let session;
 
   const agent = {
     tools: TOOLS,
     continuesAfterDenial: true,
     dropsAbortedText: legacy,
-    screen: () => term?.screen(),
+    screen: () => (isRunning ? term.screen() : undefined),
     store: () => filesUnder(ROOT).filter((path) => HISTORY.test(path)),
     id: () => (session ??= index().at(-1)?.sessionId),
+    /** @param {string} [resume] */
     async start(resume) {
       session = resume;
       const command = [programOf(release, 'kimi'), ...flags, ...(resume ? ['--session', resume] : [])];
       term = new Terminal(command, { ...ENV, ...(legacy && { KIMI_CODE_LEGACY_FLAG: '1' }) });
+      isRunning = true;
       await term.see(/Trust this folder|context: /);
       if (term.shows(/Trust this folder/)) await term.keys(...(term.shows(/❯ Don't trust/) ? ['Up'] : []), 'Enter');
       await term.see(/context: /);
       await sleep(2000);
     },
+    /** @param {boolean} [kill] */
     async stop(kill) {
-      if (!term) return;
+      if (!isRunning) return;
       await (kill ? term.kill() : term.enter('/exit'));
       await term.ended();
-      term = undefined;
+      isRunning = false;
     },
     async create() {
       if (session) await term.enter('/clear').then(() => sleep(2000));
       session = undefined;
+      return session;
     },
+    /** @param {string} [id] */
     open: (id) => agent.stop().then(() => agent.start(id)),
+    /**
+     * @param {string} text
+     * @param {Sending} [options]
+     */
     async send(text, { delivery, picture } = {}) {
       await term.paste(text);
-      await until('the typed text', () => term.screen().includes(text.slice(-8)));
+      await until('the typed text', () => term.screen()?.includes(text.slice(-8)));
       if (picture) await term.keys('C-v').then(() => term.see(/\[image/i));
       await term.keys(delivery === 'steer' ? 'C-s' : 'Enter');
     },
     // The journal is consulted only for timing: Kimi is idle once it has stopped growing.
     async idle() {
-      let last = {};
+      let last = { size: 0, since: 0 };
       await until('a quiet journal', () => {
-        const size = statSync(journal(agent.id()), { throwIfNoEntry: false })?.size;
+        const size = statSync(journal(agent.id()), { throwIfNoEntry: false })?.size ?? 0;
         if (size !== last.size) last = { size, since: Date.now() };
         return size && Date.now() - last.since > 1800;
       });
     },
     abort: () => term.keys('Escape'),
     compact: () => term.enter('/compact'),
+    /** @param {number} turns */
     undo: (turns) => term.enter(`/undo ${turns}`).then(agent.idle),
+    /** @param {string} title */
     rename: (title) => term.enter(`/title ${title}`).then(() => sleep(1000)),
     async fork() {
       const before = index().length;
       await term.enter('/fork');
       await until('the fork', () => index().length > before);
       await sleep(1500);
-      return index().at(-1).sessionId;
+      return index().at(-1)?.sessionId;
     },
+    /** @param {string} command */
     async shell(command) {
       await term.keys('!');
       await term.enter(command);
       await agent.idle();
     },
+    /**
+     * @param {number} option
+     * @param {string} label
+     */
     async answer(option, label) {
       await term.see(new RegExp(`${option + 1}\\W+${label}`));
       await term.keys(String(option + 1));
@@ -156,7 +191,7 @@ export function kimi({ release, legacy = false, flags = ['--yolo'] }) {
     },
     async reject() {
       await term.see(/Reject with feedback/);
-      await term.keys(/(\d)\. Reject\s*$/m.exec(term.screen())[1]);
+      await term.keys(/(\d)\. Reject\s*$/m.exec(term.screen() ?? '')?.[1] ?? assert.fail('No option rejects.'));
     },
   };
   return agent;

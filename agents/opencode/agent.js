@@ -7,6 +7,14 @@ import { checkpoint } from '../shared/database.js';
 import { CWD, HOME, programOf, put, until } from '../shared/home.js';
 import { tool } from '../shared/recorder.js';
 
+/** @import { Expected, Sending, Tools } from '../shared/types.ts' */
+
+/**
+ * The fields of an answer that are looked at. Each request gives only some.
+ * @typedef {{ id: string, status: string, type: string, info: { id: string, role: string }, fields: [{ key: string }] }} Item
+ * @typedef {Item & Item[] & Record<string, unknown>} Answer
+ */
+
 const ENV = {
   OPENCODE_DISABLE_AUTOUPDATE: '1',
   OPENCODE_DISABLE_MODELS_FETCH: '1',
@@ -17,6 +25,7 @@ const ENV = {
   npm_config_offline: 'true',
 };
 
+/** @param {string} url */
 export function configure(url) {
   const model = {
     reasoning: true,
@@ -43,11 +52,22 @@ export function configure(url) {
   });
 }
 
-/** The adapter of one release. */
+/**
+ * The adapter of one release.
+ * @param {string} release
+ */
 export function opencode(release) {
   const v2 = release === 'opencode2';
+  /** @type {import('node:child_process').ChildProcessByStdio<null, import('node:stream').Readable, null> | undefined} */
   let child;
+  /** @type {string | undefined} */
   let session;
+  /**
+   * @param {string} method
+   * @param {string} path
+   * @param {object} [body]
+   * @returns {Promise<Answer>}
+   */
   const api = async (method, path, body) => {
     const res = await fetch(`http://127.0.0.1:4096${v2 ? '/api' : ''}${path}`, {
       method,
@@ -59,15 +79,28 @@ export function opencode(release) {
     const json = text ? JSON.parse(text) : undefined;
     return json?.data ?? json;
   };
+  /**
+   * @param {string} path
+   * @param {object} [body]
+   */
   const post = (path, body) => api('POST', `/session/${session}${path}`, body);
+  /** @param {string} path */
   const first = (path) => until(path, async () => (await api('GET', path))[0]);
+  /**
+   * @param {string} name
+   * @param {object} input
+   * @param {string | undefined} inputHas
+   * @param {Expected} [expected]
+   */
   const call = (name, input, inputHas, expected) => tool(name, input, { inputHas, ...expected });
+  /** @param {string} file */
   const path = (file) => ({ [v2 ? 'path' : 'filePath']: `${CWD}/${file}` });
 
   return {
     post,
     continuesAfterDenial: false,
     store: () => [checkpoint(`${HOME}/.local/share/opencode/opencode.db`)],
+    /** @type {Tools} */
     tools: {
       shell: (command, expected) => call(v2 ? 'shell' : 'bash', { command }, command.split(/["\n]/)[0], expected),
       read: (file, expected) => call('read', path(file), file, expected),
@@ -78,7 +111,7 @@ export function opencode(release) {
         call(
           'todowrite',
           { todos: items.map(([content, status]) => ({ content, status, priority: 'medium' })) },
-          items[0][0],
+          items[0]?.[0],
         ),
       ask: (question, labels, expected) =>
         call(
@@ -99,6 +132,7 @@ export function opencode(release) {
           expected,
         ),
     },
+    /** @param {string} [id] */
     async start(id) {
       session = id;
       child = spawn(programOf(release, 'opencode'), ['serve', '--port', '4096', '--hostname', '127.0.0.1'], {
@@ -113,6 +147,7 @@ export function opencode(release) {
           async () => (await api('GET', '/experimental/migration/v1')).status === 'completed',
         );
     },
+    /** @param {boolean} [kill] */
     async stop(kill) {
       if (!child) return;
       if (!kill) await sleep(1000);
@@ -121,9 +156,14 @@ export function opencode(release) {
       child = undefined;
     },
     create: async () => (session = (await api('POST', '/session', v2 ? { location: { directory: CWD } } : {})).id),
+    /** @param {string} [id] */
     open: (id) => {
       session = id;
     },
+    /**
+     * @param {string} text
+     * @param {Sending} [options]
+     */
     send(text, { files = [], delivery } = {}) {
       if (v2)
         return post('/prompt', {
@@ -136,17 +176,24 @@ export function opencode(release) {
       });
     },
     async idle() {
-      await until('idle', async () => !(await api('GET', v2 ? '/session/active' : '/session/status'))[session]);
+      await until('idle', async () => !(await api('GET', v2 ? '/session/active' : '/session/status'))[`${session}`]);
       // After a provider error 1.x reports idle early, and a prompt sent at once gets no request.
       await sleep(1500);
     },
     abort: () => post(v2 ? '/interrupt' : '/abort'),
     compact: () => (v2 ? post('/compact', {}) : post('/summarize', { providerID: 'fake', modelID: 'fake-1' })),
     fork: async () => (await post('/fork', {})).id,
+    /** @param {string} title */
     rename: (title) => api('PATCH', `/session/${session}`, { title }),
+    /** @param {string} command */
     shell: (command) => post('/shell', v2 ? { command } : { agent: 'build', command }).then(() => sleep(1500)),
+    /**
+     * @param {string} name
+     * @param {string} text
+     */
     command: (name, text) => post('/command', v2 ? { name, text } : { command: name, arguments: text }),
     redo: () => (v2 ? api('DELETE', `/session/${session}/revert`) : post('/unrevert')),
+    /** @param {number} count */
     async undo(count) {
       const all = await api('GET', `/session/${session}/message`);
       const ids = v2
@@ -157,11 +204,16 @@ export function opencode(release) {
             .reverse();
       await post(v2 ? '/revert/stage' : '/revert', { messageID: ids[count - 1] });
     },
+    /**
+     * @param {number} _index
+     * @param {string} label
+     */
     async answer(_index, label) {
       if (!v2) return api('POST', `/question/${(await first('/question')).id}/reply`, { answers: [[label]] });
       const form = await first(`/session/${session}/form`);
       await post(`/form/${form.id}/reply`, { answer: { [form.fields[0].key]: label } });
     },
+    /** @param {string} [message] */
     async reject(message) {
       if (v2)
         await post(`/permission/${(await first(`/session/${session}/permission`)).id}/reply`, {

@@ -3,7 +3,7 @@ import branches from './cases/branches.js';
 import conversation from './cases/conversation.js';
 import failures from './cases/failures.js';
 import tools from './cases/tools.js';
-import { live } from './live.js';
+import { live, liveInTerminal } from './live.js';
 import { bash } from './steps.js';
 
 export { createRecorder } from './recorder.js';
@@ -22,4 +22,12 @@ const plannedFork = forkCase('pi', {
 });
 
 export const releases = ['pi'];
-export const cases = { live, 'planned-fork': plannedFork, ...conversation, ...branches, ...failures, ...tools };
+export const cases = {
+  live,
+  'live-terminal': liveInTerminal,
+  'planned-fork': plannedFork,
+  ...conversation,
+  ...branches,
+  ...failures,
+  ...tools,
+};

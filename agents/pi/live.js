@@ -48,7 +48,7 @@ async function streamAndAbort(r, viewer) {
   await r.prompt('Tell a story.', [{ think, text, end: 'hang' }]);
   await viewer.last((entry) => entry.provisional && entry.text === text);
   assert(!readFileSync(r.file, 'utf8').includes(text), 'The streamed text is on disk already.');
-  await r.send('abort');
+  await r.abort();
   await viewer.reaches('incomplete');
   await viewer.last((entry) => entry.kind === 'interrupted');
   assert.deepEqual(
@@ -103,3 +103,4 @@ async function play(r) {
 }
 
 export const live = { asserts: true, play };
+export const liveInTerminal = { asserts: true, play, terminal: true };

@@ -2,7 +2,7 @@
 import { existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { RELEASES } from '../releases.js';
+import { packageName } from '../releases.js';
 
 export const HOME = '/home/dev';
 export const CWD = `${HOME}/shop`;
@@ -16,23 +16,44 @@ export const HIDDEN = [...CANARIES.map((kind) => `CANARY_${kind}`), PNG.slice(0,
 /** A step's reasoning. */
 export const think = 'CANARY_REASONING weighing the options.';
 
-export const packageOf = (release) => `/opt/agents/${release}/node_modules/${RELEASES[release][0]}`;
+/** @param {string} release */
+export const packageOf = (release) => `/opt/agents/${release}/node_modules/${packageName(release)}`;
+/**
+ * @param {string} release
+ * @param {string} name
+ */
 export const programOf = (release, name) => `/opt/agents/${release}/node_modules/.bin/${name}`;
-export const versionOf = (release) => JSON.parse(readFileSync(`${packageOf(release)}/package.json`)).version;
+/**
+ * @param {string} release
+ * @returns {string}
+ */
+export const versionOf = (release) => JSON.parse(readFileSync(`${packageOf(release)}/package.json`, 'utf8')).version;
 
-/** Writes text, bytes, or anything else as JSON. */
+/**
+ * Writes text, bytes, or anything else as JSON.
+ * @param {string} path
+ * @param {unknown} content
+ * @param {import('node:fs').WriteFileOptions} [options]
+ */
 export function put(path, content, options) {
   mkdirSync(dirname(path), { recursive: true });
   const isRaw = typeof content === 'string' || Buffer.isBuffer(content);
   writeFileSync(path, isRaw ? content : `${JSON.stringify(content, null, 2)}\n`, options);
 }
 
+/** @param {string} folder */
 export function filesUnder(folder) {
   const items = existsSync(folder) ? readdirSync(folder, { recursive: true, withFileTypes: true }) : [];
   return items.filter((item) => item.isFile()).map((item) => join(item.parentPath, item.name));
 }
 
-/** Waits until a test gives something, and gives that. */
+/**
+ * Waits until a test gives something, and gives that.
+ * @template T
+ * @param {unknown} what
+ * @param {() => T | false | 0 | undefined | Promise<T | false | undefined>} test
+ * @returns {Promise<T>}
+ */
 export async function until(what, test) {
   for (const deadline = Date.now() + 120_000; Date.now() < deadline; await sleep(100)) {
     const value = await test();

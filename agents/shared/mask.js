@@ -4,11 +4,17 @@ const FEWEST_WORDS = 10;
 const OPENING = /^\s*(\S+\s+){6}/;
 const TAG_ESCAPE_OR_LETTER = /<[^>]*>|\\+(?:u[0-9a-f]{4}|.)|([A-Za-z])/g;
 
+/** @param {{ role?: unknown, type?: unknown }} item */
 const isConversation = ({ role, type }) =>
-  ['assistant', 'tool'].includes(role) || /_(result|output|call)$/.test(typeof type === 'string' ? type : '');
+  role === 'assistant' || role === 'tool' || /_(result|output|call)$/.test(typeof type === 'string' ? type : '');
+/** @param {string} text */
 const escaped = (text) => JSON.stringify(text).slice(1, -1);
 
-/** Sorts the lines of a request into those of responses and tool results, and all others. */
+/**
+ * Sorts the lines of a request into those of responses and tool results, and all others.
+ * @param {unknown} value
+ * @param {{ conversation: Set<string>, other: Set<string> }} lines
+ */
 function sortLines(value, lines, side = lines.other) {
   if (typeof value === 'string') for (const line of value.split('\n')) side.add(line);
   else if (value && typeof value === 'object') {
@@ -18,14 +24,21 @@ function sortLines(value, lines, side = lines.other) {
   return lines;
 }
 
+/** @param {string} line */
 function masked(line) {
-  const [opening] = OPENING.exec(line);
+  const [opening = ''] = OPENING.exec(line) ?? [];
   return opening + line.slice(opening.length).replace(TAG_ESCAPE_OR_LETTER, (found, letter) => (letter ? 'x' : found));
 }
 
-/** Makes a function that overwrites the agent's sentences in a file with `x`. Lengths stay, so offsets hold. */
+/**
+ * Makes a function that overwrites the agent's sentences in a file with `x`. Lengths stay, so offsets hold.
+ * @param {unknown[]} prompts
+ * @param {unknown} truth
+ * @returns {(bytes: Buffer) => Buffer}
+ */
 export function maskerOf(prompts, truth) {
   const scripted = JSON.stringify(truth);
+  /** @param {string} line */
   const isAgents = (line) =>
     line.trim().split(/ +/).length >= FEWEST_WORDS && !line.includes('CANARY_') && !scripted.includes(escaped(line));
   const { conversation, other } = sortLines(prompts, { conversation: new Set(), other: new Set() });

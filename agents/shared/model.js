@@ -1,9 +1,4 @@
-// A scripted model on the sandbox's loopback. Each request takes the next step:
-//   { think, text, tools: [{ name, input }] }   a response
-//   { status, message }                         an HTTP error
-//   { end: 'hang' | 'cut' }                     a stream that stalls, or whose connection drops
-//   { gap, inputTokens, cached }                milliseconds between pieces, and the tokens to report
-// The model sets `streamed` on a step once its content is out, and `usage` once it is complete.
+// A scripted model on the sandbox's loopback. Each request takes the next step.
 import { randomBytes } from 'node:crypto';
 import { once } from 'node:events';
 import { appendFileSync } from 'node:fs';
@@ -12,21 +7,35 @@ import { json } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { HOME } from './home.js';
 
+/** @import { Body, Model, Routing, Step, Wire } from './types.ts' */
+
+/** @param {string} prefix */
 export const newId = (prefix) => prefix + randomBytes(12).toString('hex');
 
 /**
- * `wire` is one API's format. `aside` answers the requests that are outside the script, such as titles, and
- * `isSubagent` picks those that take their steps from `model.subagent`.
+ * @param {Wire} wire
+ * @param {Routing} [routing]
  */
 export async function startModel(wire, { aside, isSubagent } = {}) {
-  const model = { queue: [], subagent: [], outage: undefined, requests: [], busy: 0, unscripted: 0 };
+  /** @type {Model} */
+  const model = { origin: '', queue: [], subagent: [], requests: [], busy: 0, unscripted: 0 };
 
+  /**
+   * @param {Body} body
+   * @param {import('node:http').IncomingHttpHeaders} headers
+   * @returns {Step}
+   */
   function stepFor(body, headers) {
     const step = aside?.(body) ?? model.outage ?? (isSubagent?.(body, headers) ? model.subagent : model.queue).shift();
     if (!step) model.unscripted++;
     return step ?? { status: 400, message: 'unscripted request' };
   }
 
+  /**
+   * @param {Body} body
+   * @param {Step} step
+   * @param {import('node:http').ServerResponse} response
+   */
   async function answer(body, step, response) {
     if (step.status) {
       const error = { type: step.status === 400 ? 'invalid_request_error' : 'api_error', message: step.message };
@@ -51,18 +60,24 @@ export async function startModel(wire, { aside, isSubagent } = {}) {
   }
 
   const server = createServer(async (request, response) => {
-    if (request.method !== 'POST' || !request.url.split('?')[0].endsWith(wire.path))
+    if (request.method !== 'POST' || !request.url?.split('?')[0]?.endsWith(wire.path))
       return response.writeHead(404).end();
     model.busy++;
-    const body = await json(request);
+    const body = /** @type {Body} */ (await json(request));
     model.requests.push(body);
     appendFileSync(`${HOME}/requests.log`, `${JSON.stringify(body)}\n`);
     await answer(body, stepFor(body, request.headers), response);
     model.busy--;
   });
   await once(server.listen(0, '127.0.0.1'), 'listening');
-  return Object.assign(model, { origin: `http://127.0.0.1:${server.address().port}` });
+  const { port } = /** @type {import('node:net').AddressInfo} */ (server.address());
+  model.origin = `http://127.0.0.1:${port}`;
+  return model;
 }
 
-/** A named server-sent event. */
+/**
+ * A named server-sent event.
+ * @param {string} type
+ * @param {object} [data]
+ */
 export const event = (type, data) => `event: ${type}\ndata: ${JSON.stringify({ type, ...data })}\n\n`;

@@ -1,28 +1,61 @@
+import assert from 'node:assert/strict';
 import { CWD } from './home.js';
 
-/** A scripted call, with what the person should see of it: `status`, `inputHas`, `outputHas` and `inner` calls. */
+/** @import { Call, Expected, Model, ScriptedSession, Step, Usage } from './types.ts' */
+
+/**
+ * A scripted call, with what the person should see of it.
+ * @param {string} name
+ * @param {unknown} input
+ * @param {Expected} [expected]
+ * @returns {Call}
+ */
 export const tool = (name, input, expected) => ({ name, input, ...expected });
 
+/** @param {Call} call */
 const trueCall = ({ name, status = 'ok', inputHas, outputHas }) => ({ name, status, inputHas, outputHas });
+/** @param {Step} step */
 const isWhole = ({ unseen, usage, tools = [] }) =>
   usage && !unseen && tools.every(({ status }) => status !== 'unfinished');
 
-/** Keeps the truth from the script alone, never from the store. Each agent's recorder adds `store()`. */
+/** Keeps the truth from the script alone, never from the store. */
 export class Recorder {
+  /** @type {ScriptedSession[]} */
   sessions = [];
+  /** @type {ScriptedSession | undefined} */
+  current;
 
+  /** @param {Model} model */
   constructor(model) {
     this.model = model;
   }
 
-  /** Starts a session in the truth. A fork passes the turns that it inherits. */
+  /** The session that the script is in. */
+  get session() {
+    return this.current ?? assert.fail('No session has begun.');
+  }
+
+  set session(session) {
+    this.current = session;
+  }
+
+  /**
+   * Starts a session in the truth. A fork passes the turns that it inherits.
+   * @template {string | undefined} Id
+   * @param {Id} id
+   * @param {ScriptedSession['turns']} [inherited]
+   */
   begin(id, inherited) {
     this.session = { id, cwd: CWD, turns: structuredClone(inherited ?? []), steps: [], isCounted: !inherited };
     this.sessions.push(this.session);
     return id;
   }
 
-  /** Queues a turn's steps and notes it. An `unseen` step is no part of it, and an `unstored` one's text is lost. */
+  /**
+   * Queues a turn's steps and notes it.
+   * @param {string} prompt
+   * @param {Step[]} steps
+   */
   script(prompt, steps) {
     this.model.queue.push(...steps);
     this.session.steps.push(...steps);
@@ -31,13 +64,16 @@ export class Recorder {
     const inner = calls.flatMap((call) => call.inner ?? []);
     this.session.turns.push({
       prompt,
-      replies: seen.filter((step) => step.text && !step.unstored).map((step) => step.text),
+      replies: seen.flatMap(({ text, unstored }) => (text && !unstored ? text : [])),
       tools: calls.map(trueCall),
       inner: inner.length ? inner.map(trueCall) : undefined,
     });
   }
 
-  /** Takes the last turns off the branch. */
+  /**
+   * Takes the last turns off the branch.
+   * @param {number} turns
+   */
   drop(turns) {
     this.session.turns.splice(-turns);
     this.noUsage();
@@ -50,7 +86,8 @@ export class Recorder {
 
   truth() {
     return this.sessions.map(({ id, cwd, title, turns, steps, isCounted }) => {
-      const sum = (kind) => steps.reduce((total, { usage }) => total + usage[kind], 0);
+      /** @param {keyof Usage} kind */
+      const sum = (kind) => steps.reduce((total, { usage }) => total + (usage?.[kind] ?? 0), 0);
       const usage =
         isCounted && steps.every(isWhole)
           ? { input: sum('input'), output: sum('output'), cached: sum('cached') }
@@ -59,7 +96,10 @@ export class Recorder {
     });
   }
 
-  /** Where the agent's own wording is to be found, so that it can be masked. */
+  /**
+   * Where the agent's own wording is to be found, so that it can be masked.
+   * @returns {unknown[]}
+   */
   prompts() {
     return this.model.requests;
   }
@@ -68,6 +108,17 @@ export class Recorder {
   screen() {
     return '';
   }
+
+  /**
+   * The files that the agent has stored.
+   * @returns {string[]}
+   */
+  store() {
+    return assert.fail('This recorder does not say where its agent stores sessions.');
+  }
+
+  /** Starts the agent, unless its cases do. */
+  async start() {}
 
   /** Ends the agent, if it is still running. */
   async stop() {}

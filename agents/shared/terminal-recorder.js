@@ -1,15 +1,58 @@
+import assert from 'node:assert/strict';
 import { execFile } from 'node:child_process';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { promisify } from 'node:util';
 import { CWD, until } from './home.js';
 import { Recorder } from './recorder.js';
+import { Terminal } from './terminal.js';
 
-/** What Claude Code and Codex share. Each adds `program`, `env`, `open()` and `ids()`. */
+/** @import { Model, Step } from './types.ts' */
+
+/** What the agents that are typed to share. Each adds `open()`. */
 export class TerminalRecorder extends Recorder {
-  screen() {
-    return this.term?.screen() ?? '';
+  /** @type {Terminal | undefined} */
+  #term;
+
+  /**
+   * @param {Model} model
+   * @param {string} program
+   * @param {NodeJS.ProcessEnv} env
+   */
+  constructor(model, program, env) {
+    super(model);
+    this.program = program;
+    this.env = env;
   }
 
+  get term() {
+    return this.#term ?? assert.fail('The agent has not been opened.');
+  }
+
+  /**
+   * Starts the agent in a new terminal.
+   * @param {string[]} args
+   */
+  launch(args) {
+    this.#term = new Terminal([this.program, ...args], this.env);
+  }
+
+  /**
+   * The ids of the stored sessions.
+   * @returns {string[]}
+   */
+  ids() {
+    return [];
+  }
+
+  /** @override */
+  screen() {
+    return this.#term?.screen() ?? '';
+  }
+
+  /**
+   * @param {string} prompt
+   * @param {Step[]} steps
+   */
   async turn(prompt, ...steps) {
     this.script(prompt, steps);
     await this.term.enter(prompt);
@@ -24,6 +67,7 @@ export class TerminalRecorder extends Recorder {
 
   /** Gives a session whose id the agent chose the name of the new file. */
   async adopt() {
+    /** @param {string} id */
     const isNew = (id) => !this.sessions.some((session) => session.id === id);
     this.session.id ??= await until('a new session file', () => this.ids().find(isNew));
   }
@@ -35,6 +79,7 @@ export class TerminalRecorder extends Recorder {
     await this.idle();
   }
 
+  /** @param {string} title */
   async rename(title) {
     await this.term.enter(`/rename ${title}`);
     await sleep(1500);
@@ -47,10 +92,13 @@ export class TerminalRecorder extends Recorder {
     await this.term.ended();
   }
 
-  /** Runs the agent once, without a terminal. */
+  /**
+   * Runs the agent once, without a terminal.
+   * @param {string[]} args
+   */
   async run(args, input = '') {
     const running = promisify(execFile)(this.program, args, { cwd: CWD, env: { ...process.env, ...this.env } });
-    running.child.stdin.end(input);
+    running.child.stdin?.end(input);
     await running;
   }
 }

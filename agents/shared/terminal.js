@@ -9,6 +9,10 @@ export class Terminal {
   #server = `agent${++servers}`;
   #env;
 
+  /**
+   * @param {string[]} command
+   * @param {NodeJS.ProcessEnv} env
+   */
   constructor(command, env) {
     this.#env = { ...process.env, ...env };
     this.#tmux([
@@ -29,6 +33,10 @@ export class Terminal {
     ]);
   }
 
+  /**
+   * @param {string[]} args
+   * @param {string} [input]
+   */
   #tmux(args, input) {
     return execFileSync('tmux', ['-u', '-L', this.#server, ...args], {
       input,
@@ -47,14 +55,17 @@ export class Terminal {
     }
   }
 
+  /** @param {RegExp} pattern */
   shows(pattern) {
     return pattern.test(this.screen() ?? '');
   }
 
+  /** @param {RegExp} pattern */
   see(pattern) {
     return until(pattern, () => this.shows(pattern));
   }
 
+  /** @param {string[]} keys */
   async keys(...keys) {
     for (const key of keys) {
       this.#tmux(['send-keys', key]);
@@ -62,12 +73,14 @@ export class Terminal {
     }
   }
 
+  /** @param {string} text */
   async paste(text) {
     this.#tmux(['load-buffer', '-'], text);
     this.#tmux(['paste-buffer', '-p']);
     await sleep(900);
   }
 
+  /** @param {string} text */
   async enter(text) {
     await this.paste(text);
     await this.keys('Enter');

@@ -1,13 +1,21 @@
 // OpenAI's Chat Completions API, which Pi, OpenCode and Kimi Code speak.
 import { newId } from '../model.js';
 
+/** @import { Wire } from '../types.ts' */
+
 const pieces = (text = '') => text.match(/.{1,14}/gsu) ?? [];
 
 export const path = '/chat/completions';
 
+/** @type {Wire['respond']} */
 export function respond({ think, text, tools = [] }, { input, output, cached }, { model }) {
   const head = { id: newId('chatcmpl-'), object: 'chat.completion.chunk', model };
+  /** @param {object} fields */
   const chunk = (fields) => `data: ${JSON.stringify({ ...head, ...fields })}\n\n`;
+  /**
+   * @param {object} change
+   * @param {string | null} reason
+   */
   const delta = (change, reason = null) => chunk({ choices: [{ index: 0, delta: change, finish_reason: reason }] });
   const usage = {
     prompt_tokens: input + cached,

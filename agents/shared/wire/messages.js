@@ -1,9 +1,14 @@
 // Anthropic's Messages API, which Claude Code speaks.
 import { event, newId } from '../model.js';
 
+/** @import { Step, Wire } from '../types.ts' */
+
 export const path = '/v1/messages';
 
-/** Each block's start, then its deltas. */
+/**
+ * Each block's start, then its deltas.
+ * @param {Step} step
+ */
 function* blocksOf({ think, text, tools = [] }) {
   if (think) {
     yield [
@@ -25,6 +30,7 @@ function* blocksOf({ think, text, tools = [] }) {
   }
 }
 
+/** @type {Wire['respond']} */
 export function respond(step, { input, output, cached }, { model }) {
   const usage = {
     input_tokens: input,

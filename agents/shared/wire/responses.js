@@ -1,8 +1,11 @@
 // OpenAI's Responses API, which Codex speaks.
 import { event, newId } from '../model.js';
 
+/** @import { Step, Wire } from '../types.ts' */
+
 export const path = '/responses';
 
+/** @param {Step} step */
 function* itemsOf({ think, text, tools }) {
   if (think) {
     const summary = [{ type: 'summary_text', text: think }];
@@ -20,6 +23,7 @@ function* itemsOf({ think, text, tools }) {
   }
 }
 
+/** @type {Wire['respond']} */
 export function respond(step, { input, output, cached }) {
   const id = newId('resp_');
   const items = [...itemsOf(step)].map((item, output_index, all) => {
