@@ -7,6 +7,7 @@ let servers = 0;
 /** A program in a tmux server of its own, to type into. The pauses let it tell keys from a paste. */
 export class Terminal {
   #server = `agent${++servers}`;
+  /** @type {NodeJS.ProcessEnv} */
   #env;
 
   /**
