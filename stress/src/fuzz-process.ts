@@ -7,7 +7,6 @@ import { cursors } from './fuzz/targets/cursors.ts';
 import { lines, protobuf, shell, zstd } from './fuzz/targets/parsers.ts';
 import { frames, hellos } from './fuzz/targets/pi-live.ts';
 import { stores } from './fuzz/targets/stores.ts';
-import { seeded } from './random.ts';
 
 const TARGETS: Record<TargetName, Target> = { stores, lines, zstd, protobuf, shell, cursors, frames, hellos };
 const prepared = new Map<TargetName, Case>();
@@ -20,7 +19,7 @@ async function prepare(target: TargetName): Promise<Case> {
   return run;
 }
 
-process.on('message', async ({ seed, target, number }: Job) => {
-  process.send?.(await tallyOf(prepared.get(target) ?? (await prepare(target)), seeded(seed, number)));
+process.on('message', async ({ seed, target, first, count }: Job) => {
+  process.send?.(await tallyOf(prepared.get(target) ?? (await prepare(target)), seed, first, count));
 });
 process.on('disconnect', () => process.exit());

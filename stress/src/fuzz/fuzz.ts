@@ -5,6 +5,8 @@ import { join } from 'node:path';
 import type { Tally } from './target.ts';
 
 const HANG_MS = 60_000;
+/** A message to a process costs more than most cases do, so it carries about this much work. */
+const JOB_SECONDS = 0.2;
 
 /** Each target's share of the time. Only whole stores reach the readers' own formats, and they are by far the slowest. */
 export const SHARES = { stores: 14, lines: 1, zstd: 1, protobuf: 1, shell: 1, cursors: 2, frames: 1, hellos: 1 };
@@ -12,15 +14,21 @@ export const SHARES = { stores: 14, lines: 1, zstd: 1, protobuf: 1, shell: 1, cu
 /** The name of a target. */
 export type TargetName = keyof typeof SHARES;
 
-/** One case, which these fix completely. */
+/** Some cases in a row. A case's target, seed and number fix it completely. */
 export interface Job {
   seed: number;
   target: TargetName;
-  number: number;
+  first: number;
+  count: number;
 }
 
 /** What to fuzz, and for how long. With a `target` and a `number` it is one case, whose files are then kept. */
-export type Run = Pick<Job, 'seed'> & Partial<Job> & { minutes: number };
+interface Run {
+  minutes: number;
+  seed: number;
+  target?: TargetName;
+  number?: number;
+}
 
 const start = (folder: string): ChildProcess =>
   fork(new URL('fuzz-process.js', import.meta.url), [mkdtempSync(join(folder, 'w'))], {
@@ -39,7 +47,10 @@ function attempt(child: ChildProcess, job: Job): Promise<Tally> {
       child.off('message', end).off('exit', died);
       resolve(tally);
     };
-    const died = (): void => end({ results: 0, refusals: 0, faults: [`${cause} in ${job.target}.`] });
+    const died = (): void => {
+      const message = `${cause}, in this case or one of the next ${job.count - 1}.`;
+      end({ results: 0, refusals: 0, seconds: JOB_SECONDS, faults: [{ number: job.first, message }] });
+    };
     child.on('message', end).on('exit', died).send(job);
   });
 }
@@ -58,17 +69,15 @@ export async function fuzz({ minutes, seed, target: only, number: onlyNumber }: 
     do {
       if (child.exitCode !== null || child.signalCode !== null) child = start(folder);
       const total = totals.reduce((least, each) => (used(each) < used(least) ? each : least));
-      const job = { seed, target: total.target, number: onlyNumber ?? total.cases };
-      total.cases++;
-      const began = performance.now();
-      const { results, refusals, faults } = await attempt(child, job);
-      total.seconds += (performance.now() - began) / 1000;
-      total.results += results;
-      total.refusals += refusals;
-      for (const fault of faults) {
-        if (!seen.has(fault))
-          console.log(`\npnpm fuzz --seed ${seed} --target ${job.target} --case ${job.number}\n${fault}`);
-        seen.add(fault);
+      const { target, cases, seconds } = total;
+      const count = seconds ? Math.min(cases, Math.ceil((JOB_SECONDS * cases) / seconds)) : 1;
+      total.cases += count;
+      const tally = await attempt(child, { seed, target, first: onlyNumber ?? cases, count });
+      for (const key of ['results', 'refusals', 'seconds'] as const) total[key] += tally[key];
+      for (const { number, message } of tally.faults) {
+        if (!seen.has(message))
+          console.log(`\npnpm fuzz --seed ${seed} --target ${target} --case ${number}\n${message}`);
+        seen.add(message);
       }
     } while (onlyNumber === undefined && Date.now() < deadline);
     child.kill();
