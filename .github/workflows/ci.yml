@@ -35,3 +35,5 @@ jobs:
         with:
           node-version: ${{ matrix.node }}
       - run: npm test
+      - if: matrix.os == 'ubuntu-latest'
+        run: npm run test:release

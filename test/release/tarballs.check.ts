@@ -34,11 +34,14 @@ describe.for(published)('$manifest.name', ({ manifest }) => {
   });
 });
 
+/** The newest release of better-sqlite3 that this Node can run. */
+const DRIVER = Number.parseInt(process.versions.node, 10) < 22 ? 12 : 13;
+
 /** An empty project that installs some packages with npm. Ours come from the tarballs, and nothing is compiled. */
 async function install(...names) {
   const host = mkdtempSync(join(scratch, 'host-'));
   const tarballs = (list) => Object.fromEntries(list.map((name) => [name, `file:${tarballOf(name)}`]));
-  const overrides = tarballs(published.map(({ manifest }) => manifest.name));
+  const overrides = { ...tarballs(published.map(({ manifest }) => manifest.name)), 'better-sqlite3': `^${DRIVER}` };
   writeFileSync(join(host, 'package.json'), JSON.stringify({ dependencies: tarballs(names), overrides }));
   await run('npm', ['install', '--ignore-scripts', '--no-audit', '--no-fund', '--prefer-offline'], { cwd: host });
   return host;
@@ -91,18 +94,32 @@ describe('a host of turntail', () => {
   test('follows a session through the command line', () =>
     expectToFollow(host, join(host, 'node_modules/.bin/turntail'), ['tail', id]));
 
+  test('serves the viewer', async () => {
+    const child = spawn(join(host, 'node_modules/.bin/turntail'), ['serve', '--port', '0'], { env: homeWith().env });
+    onTestFinished(() => child.kill());
+    let printed = '';
+    for (const stream of [child.stdout, child.stderr]) stream.on('data', (chunk) => (printed += chunk));
+    await expect.poll(() => printed, { timeout: 60_000 }).toMatch(/http:\S+\n/);
+    const [address] = /http:\S+/.exec(printed);
+    expect(await (await fetch(address)).text()).toContain('main.js');
+    expect((await fetch(new URL('main.js', address))).status).toBe(200);
+  });
+
   test('can require every entry of the packages that come with it', async () => {
     const entries = published.filter(({ folder }) => folder !== 'testing').flatMap(entriesOf);
     const code = `console.log(${JSON.stringify(entries)}.filter(({ specifier }) => !require(specifier)).length)`;
     expect(await run('node', ['--eval', code], { cwd: host, env: homeWith().env })).toBe('0\n');
   });
 
-  test('reads a database, once better-sqlite3 is built', async () => {
+  test('reads a database, once better-sqlite3 is built', async ({ annotate }) => {
     const list = () =>
       run(join(host, 'node_modules/.bin/turntail'), ['list', '--json'], { env: homeWith('hermes/basic').env });
     const driver = 'node_modules/better-sqlite3';
-    // The installed release may be newer than the workspace's, so its code is replaced along with its binary.
-    for (const part of ['lib', 'build/Release/better_sqlite3.node']) {
+    const { version } = JSON.parse(read(host, driver, 'package.json'));
+    await annotate(`Node ${process.versions.node}, better-sqlite3 ${version}`);
+    expect(Number.parseInt(version, 10)).toBe(DRIVER);
+    // Release 13 ships its binaries. 12 would compile, so it gets the workspace's, with the code that goes with it.
+    for (const part of DRIVER === 12 ? ['lib', 'build/Release/better_sqlite3.node'] : []) {
       cpSync(join(root, 'packages/sqlite', driver, part), join(host, driver, part), { recursive: true });
     }
     expect(await list()).toContain(JSON.parse(read(root, 'fixtures/hermes/basic/truth.json')).sessions[0].id);

@@ -65,12 +65,15 @@ describe.each(AT_FULL_SIZE)('%s', (provider) => {
     // Wide text takes two bytes a character. SQLite's driver holds a second copy of it, and Codex stores one.
     const isDoubled = first !== 'x' && ['codex', 'opencode', 't3', 'hermes', 'antigravity'].includes(provider);
     const bounds = { recordBytes: isDoubled ? recordBytes / 2 : recordBytes };
-    const outcomes = await readInSmallHeap(provider, reply(first.padEnd(bounds.recordBytes - 10_000, 'x')), { bounds });
+    // One step of Antigravity's holds its text twice.
+    const length = (bounds.recordBytes - 10_000) / (provider === 'antigravity' ? 2 : 1);
+    const outcomes = await readInSmallHeap(provider, reply(first.padEnd(length, 'x')), { bounds });
     expect(entriesOf(outcomes)).toMatchObject([{ text: 'First' }, { omitted: ['text'] }, { text: 'Last' }]);
     expect(outcomes).toMatchObject({ hits: [{ excerpt: 'First' }], update: 'reset' });
   });
 
-  test.each([
+  // An edit cannot change the length of a protobuf field.
+  test.skipIf(provider === 'antigravity').each([
     ['levels', () => `${'['.repeat(10_000_000)}${']'.repeat(10_000_000)}`],
     ['values', () => `[${'{},'.repeat(10_000_000)}0]`],
   ])('leaves out an input of ten million %s, and says so', async (_, dense) => {
