@@ -4,6 +4,9 @@ packages:
   - stress
   - examples/*
 
+# The release of pnpm is pinned, so advice to update it would only mislead.
+updateNotifier: false
+
 onlyBuiltDependencies:
   - esbuild
   - better-sqlite3

@@ -9,7 +9,7 @@ interface Manifest {
 
 // Every package builds with this file. Its manifest says what there is to build.
 const { exports = {}, bin = {}, devDependencies = {} }: Manifest = JSON.parse(readFileSync('package.json', 'utf8'));
-const stem = (built: string) => built.replace(/^\.\/dist\/|\.js$/g, '');
+const stem = (built: string) => built.replace(/^\.\/(dist\/)?|\.js$/g, '');
 const modules = Object.fromEntries(
   Object.values(exports)
     .filter((target) => typeof target !== 'string')

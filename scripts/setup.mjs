@@ -47,8 +47,10 @@ ensure('install', {
   inputs: ['pnpm-lock.yaml', 'pnpm-workspace.yaml'],
   outputs: [],
 });
+// Declarations take most of a build's time, and only running the code needs none.
+const hasTypes = !process.argv.includes('--no-dts');
 ensure('build', {
-  command: '--recursive run build',
+  command: `--recursive run build${hasTypes ? '' : ' --no-dts'}`,
   inputs: ['pnpm-lock.yaml', 'tsup.config.ts', ...['packages', 'benchmarks', 'stress'].flatMap(sourcesIn)],
-  outputs: ['packages/turntail/dist', 'benchmarks/dist', 'stress/dist'],
+  outputs: [`packages/turntail/dist/index.${hasTypes ? 'd.ts' : 'js'}`, 'benchmarks/dist', 'stress/dist'],
 });
