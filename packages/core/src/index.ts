@@ -20,7 +20,7 @@ export * from './provider.ts';
 export type * from './reader.ts';
 export { aside, createScan, pause } from './scan.ts';
 export * from './source.ts';
-export { isoTime } from './text.ts';
+export { isoTime, titleSource } from './text.ts';
 export { planItem, type ToolTable, toolCall } from './tools.ts';
 export { type TurnPage, turns } from './turns.ts';
 export { addUsage } from './usage.ts';

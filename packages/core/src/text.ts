@@ -43,6 +43,9 @@ export function oneLine(text: string, bytes: number): string {
   return whole ? line.toWellFormed() : `${clipText(line, bytes - utf8Bytes('…')).trimEnd()}…`;
 }
 
+/** As much of a prompt as a title can use. It is a copy, since a slice would keep the whole prompt alive. */
+export const titleSource = (prompt: string): string => structuredClone(prompt.trimStart().slice(0, 1024));
+
 /** The largest whole number up to `most` that passes a test which every smaller one passes too, or else 0. */
 export function largest(most: number, passes: (candidate: number) => boolean): number {
   let [low, high] = [0, most];

@@ -1,4 +1,5 @@
 // A transcript has no header, so what a listing shows is gathered from its first and last records.
+import { titleSource } from '@turntail/core';
 import type { OutlineRules, Summary } from '@turntail/core/jsonl';
 import { actOf } from './prompts.ts';
 import type { ClaudeRecord } from './records.ts';
@@ -18,7 +19,6 @@ export interface Facts {
   continuedIn: { id: string; end: number };
 }
 
-const TITLE_SOURCE_LENGTH = 1024;
 /** Records that can open a transcript and carry no `sessionId`. */
 const OPENERS = new Set(['summary', 'file-history-snapshot']);
 
@@ -39,7 +39,7 @@ export const outline: OutlineRules<ClaudeRecord, Facts> = {
     if (body?.type === 'continued-in') facts.continuedIn = { id: body.continuedInSessionId, end };
 
     const act = facts.prompt === undefined && isSidechain === facts.first?.isSidechain ? actOf(record) : undefined;
-    if (act?.kind === 'prompt' && act.text) facts.prompt = act.text.trimStart().slice(0, TITLE_SOURCE_LENGTH);
+    if (act?.kind === 'prompt' && act.text) facts.prompt = titleSource(act.text);
   },
 };
 

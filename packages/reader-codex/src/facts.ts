@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { aside, type Description, HistoryError, type Scan } from '@turntail/core';
+import { aside, type Description, HistoryError, type Scan, titleSource } from '@turntail/core';
 import { Journal } from '@turntail/core/jsonl';
 import type { History } from './history.ts';
 import { isArchived, type RolloutFile } from './locate.ts';
@@ -11,7 +11,6 @@ const HEAD_BYTES = 512 * 1024;
 const HEAD_LINES = 32;
 /** How much of the end of the index is searched for a name. */
 const INDEX_BYTES = 16 * 1024 * 1024;
-const TITLE_SOURCE_LENGTH = 1024;
 
 /** What the start of a history says beyond its header. */
 export interface Opening {
@@ -44,7 +43,7 @@ export async function readOpening({ segments }: History, scan: Scan): Promise<Op
     for await (const { record } of rollout.journal.forward(aside(scan), { end: length }, enough)) {
       if (record.isBare && !rollout.isBare) continue;
       if (record.type === 'context') cwd ??= record.cwd;
-      if (record.type === 'prompt') return { cwd, prompt: record.text.trimStart().slice(0, TITLE_SOURCE_LENGTH) };
+      if (record.type === 'prompt') return { cwd, prompt: titleSource(record.text) };
     }
   }
   return { cwd };

@@ -1,11 +1,10 @@
 import { basename, join } from 'node:path';
+import { titleSource } from '@turntail/core';
 import type { OutlineRules, Summary, Surroundings } from '@turntail/core/jsonl';
 import { identify, projectOf } from './locate.ts';
 import { CLOSING, readPrompt } from './prompts.ts';
 import { type CursorRecord, type Message, metaIn, workspaceIn } from './records.ts';
 import { roleOf, toMessage } from './text-layout.ts';
-
-const TITLE_SOURCE_LENGTH = 1024;
 
 /** What the head of a transcript says. */
 export interface Facts {
@@ -30,7 +29,7 @@ export const outline: OutlineRules<CursorRecord, Facts> = {
 function addMessage(facts: Partial<Facts>, { content }: Message): void {
   const prompt = readPrompt(content);
   facts.promptedAt ??= prompt?.timestamp;
-  facts.prompt ??= prompt?.text.trimStart().slice(0, TITLE_SOURCE_LENGTH) || undefined;
+  facts.prompt ??= titleSource(prompt?.text ?? '') || undefined;
 }
 
 function addLine(facts: Partial<Facts>, line: string): void {

@@ -1,5 +1,5 @@
 import { basename } from 'node:path';
-import { aside, type Description, HistoryError, quote, type Scan } from '@turntail/core';
+import { aside, type Description, HistoryError, quote, type Scan, titleSource } from '@turntail/core';
 import { isUnwritten, Journal, misencoding } from '@turntail/core/jsonl';
 import { versionOf } from './locate.ts';
 import { type Access, isCompressed, type Log, openLog } from './log.ts';
@@ -8,7 +8,6 @@ import { type DshRecord, decode, type Header } from './records.ts';
 
 const NEWEST_VERSION = 4;
 const HEADER_BYTES = 64 * 1024;
-const TITLE_SOURCE_LENGTH = 1024;
 
 /** How much of each end of a file is searched for the title. */
 const windowOf = ({ path }: Log<unknown>): number => (isCompressed(path) ? 128 : 1024) * 1024;
@@ -72,7 +71,7 @@ async function lastTitle(log: Log<DshRecord>, scan: Scan, start: number, end: nu
 async function firstPrompt(log: Log<DshRecord>, scan: Scan): Promise<string | undefined> {
   for await (const { record } of log.forward(aside(scan), { end: windowOf(log) })) {
     const prompt = promptOf(record);
-    if (prompt) return prompt.text.trimStart().slice(0, TITLE_SOURCE_LENGTH);
+    if (prompt) return titleSource(prompt.text);
   }
   return undefined;
 }

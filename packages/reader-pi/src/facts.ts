@@ -1,10 +1,9 @@
-import { HistoryError } from '@turntail/core';
+import { HistoryError, titleSource } from '@turntail/core';
 import type { OutlineRules, Summary } from '@turntail/core/jsonl';
 import { readPrompt } from './prompts.ts';
 import type { PiRecord } from './records.ts';
 
 const NEWEST_VERSION = 3;
-const TITLE_SOURCE_LENGTH = 1024;
 
 /** What the head and the tail of a session say. */
 export interface Facts {
@@ -30,7 +29,7 @@ export const outline: OutlineRules<PiRecord, Facts> = {
     if (record.customType === 'pi-rules.scan') facts.author ??= 'omo';
     if (message && record.parentId !== undefined) facts.hasTree = true;
     if (message?.role === 'user') {
-      facts.prompt ??= readPrompt(message.content).text.trimStart().slice(0, TITLE_SOURCE_LENGTH) || undefined;
+      facts.prompt ??= titleSource(readPrompt(message.content).text) || undefined;
     }
   },
 };
