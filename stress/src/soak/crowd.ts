@@ -3,7 +3,7 @@ import { once } from 'node:events';
 import type { Agent } from './agent.ts';
 
 /** Many agents, in another process. */
-export interface Crowd {
+interface Crowd {
   sessions: Pick<Agent, 'provider' | 'id'>[];
   /** Has a few of them write a little more. */
   step(): Promise<unknown>;

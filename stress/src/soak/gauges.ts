@@ -16,8 +16,11 @@ export interface Sample {
   watches?: number;
 }
 
-/** How far each may rise, since viewers come and go and what they hold varies. */
-const SLACK: Required<Sample> = { heapMib: 2, buffersMib: 2, descriptors: 8, watches: 20 };
+/**
+ * How far each may rise, since viewers come and go and what they hold varies. Each of Antigravity's sessions is a
+ * database, whose three descriptors are closed while it is idle.
+ */
+const SLACK: Required<Sample> = { heapMib: 2, buffersMib: 2, descriptors: 48, watches: 20 };
 
 const toMib = (bytes: number): number => Number((bytes / 2 ** 20).toFixed(1));
 

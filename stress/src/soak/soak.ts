@@ -41,6 +41,7 @@ export async function soak({ minutes, seed }: { minutes: number; seed: number })
   const random = seeded(seed);
   const crowd = await startCrowd(home, seed, SESSIONS);
 
+  const { descriptors: unused = 0 } = sample();
   const history = createHistory({ home });
   const feed = createFeed({ limits: LIMITS });
   const total = { viewers: 0, updates: 0 };
@@ -83,6 +84,9 @@ export async function soak({ minutes, seed }: { minutes: number; seed: number })
   const closed = sample();
   console.log('Closed', JSON.stringify(closed));
   if (closed.watches) faults.push(`${closed.watches} watches outlive the feed.`);
+  // The one that Node keeps for watching takes the place of the channel to the agents.
+  const leaked = (closed.descriptors ?? 0) - unused;
+  if (leaked > 0) faults.push(`${leaked} descriptors outlive the readers.`);
   rmSync(home, { recursive: true, force: true });
   console.log(faults.join('\n') || 'Everything stayed flat, and every viewer equals a cold read.');
   return faults.length === 0;
