@@ -17,6 +17,7 @@ const Tokens = z.object({
   cache_write_input_tokens: tokens,
   output_tokens: tokens,
 });
+/** What one response cost, or all so far. */
 export type Tokens = z.infer<typeof Tokens>;
 
 /** A line. Before September 2025 there was no envelope, and a line was a bare header or response item. */
@@ -40,8 +41,9 @@ export const Meta = z.object({
 });
 export type Meta = z.infer<typeof Meta>;
 
-/** The payloads of `turn_context` and `token_usage_record`. */
+/** The payload of `turn_context`. */
 export const Context = z.object({ model: text });
+/** The payload of `token_usage_record`. */
 export const UsageRecord = z.object({ model: text, usage: Tokens });
 
 const command = {
@@ -58,7 +60,9 @@ const patch = {
   status: text,
   success: flag,
 };
+/** How a command ended. */
 export type Command = z.infer<z.ZodMiniObject<typeof command>>;
+/** How a patch ended. */
 export type Patch = z.infer<z.ZodMiniObject<typeof patch>>;
 
 /** What the screen showed, in a paginated rollout. */
@@ -123,9 +127,11 @@ export const BareItem = z.discriminatedUnion('type', [
 /** A line of `session_index.jsonl`. */
 export const IndexLine = z.object({ id: z.string(), thread_name: z.string() });
 
-/** The inputs of the tools that we look into. */
+/** The input of the oldest shell tool. */
 export const ShellInput = z.object({ command: z.array(z.string()) });
+/** The input of the tool that writes a plan. */
 export const PlanInput = z.object({ plan: z.array(z.object({ step: z.string(), status: text })) });
+/** The input of the tools that ask the person. */
 export const QuestionInput = z.object({
   questions: z.array(
     z.object({
@@ -137,7 +143,9 @@ export const QuestionInput = z.object({
   ),
 });
 
-/** The outputs that are JSON. */
+/** A command's output, where an old release wraps it in JSON. */
 export const ShellOutput = z.object({ output: z.string(), metadata: z.object({ exit_code: z.number() }) });
+/** The person's answers, by question. */
 export const Answers = z.object({ answers: z.record(z.string(), z.object({ answers: z.array(z.string()) })) });
+/** The output of the tool that launches a subagent. */
 export const Spawned = z.object({ agent_id: z.string() });

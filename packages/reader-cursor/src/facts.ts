@@ -7,7 +7,7 @@ import { type CursorRecord, type Message, metaIn, workspaceIn } from './records.
 import { roleOf, toMessage } from './text-layout.ts';
 
 /** What the head of a transcript says. */
-export interface Facts {
+interface Facts {
   /** One of its records is Cursor's. */
   isKnown: true;
   prompt: string;

@@ -13,7 +13,7 @@ const HEADER_BYTES = 64 * 1024;
 const windowOf = ({ path }: Log<unknown>): number => (isCompressed(path) ? 128 : 1024) * 1024;
 
 /** A log, and its header. That is absent only while it is being written. */
-export interface Opened {
+interface Opened {
   log: Log<DshRecord>;
   header?: Header;
 }

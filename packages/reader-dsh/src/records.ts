@@ -69,9 +69,13 @@ const Envelope = z.object({ type: z.string(), surfaceOp: text });
 
 /** One line of a log. */
 export type DshRecord = z.infer<typeof Row>;
+/** A log's first line. */
 export type Header = z.infer<typeof Header>;
+/** A message's blocks. Those that we do not read are undefined. */
 export type Content = z.infer<typeof Content>;
+/** The data of a `tool/result`. */
 export type Result = z.infer<typeof Result>;
+/** What one response cost. */
 export type Tokens = z.infer<typeof Tokens>;
 
 /** Reads a line's object. */
@@ -84,11 +88,13 @@ export function decode(value: object, scan: Scan): DshRecord | undefined {
   return data;
 }
 
-/** The inputs and outputs of the tools that we look into. */
+/** The input of the tool that writes a plan. */
 export const Todos = z.object({ todos: z.array(z.object({ content: z.string(), status: text })) });
+/** The input of the tool that asks the person. */
 export const Questions = z.object({
   questions: z.array(z.object({ id: text, question: z.string(), options })),
 });
+/** The output of the tool that asks the person. */
 export const Answers = z.object({
   answers: z.array(z.object({ id: text, selected: loose(z.array(z.string())), custom: text })),
 });

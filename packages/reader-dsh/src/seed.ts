@@ -18,7 +18,7 @@ const Event = z.object({
 type Event = z.infer<typeof Event>;
 
 /** The start of a log, through the end of a turn. */
-export interface Seed {
+interface Seed {
   header: object;
   version: number;
   /** As JSON. One row can stand for several events. */

@@ -10,7 +10,7 @@ import { readIndex, readRow } from './session-index.ts';
 const FILE_BYTES = 256 * 1024;
 
 /** How many directory entries, and bytes of metadata, may be read. */
-export interface Budget {
+interface Budget {
   entries: number;
   bytes: number;
 }

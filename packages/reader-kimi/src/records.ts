@@ -79,8 +79,11 @@ const Envelope = z.object({
 
 const [TOP_LEVEL, LOOP_EVENTS] = [typesOf(TopLevel), typesOf(LoopEvent)];
 
+/** What a message or a result holds. */
 export type Content = z.infer<typeof Content>;
+/** A message in the model's context. */
 export type Message = z.infer<typeof Message>;
+/** What a call gave back. */
 export type Result = z.infer<typeof Result>;
 
 /** One line of a journal. A loop event stands for the record around it, and `copy` for the engine's own messages. */

@@ -4,11 +4,12 @@ import type { Description } from '@turntail/core';
 import { statOf } from '@turntail/core/jsonl';
 import type { State } from './metadata.ts';
 
+/** The agent that the person talks to. */
 export const MAIN = 'main';
 const UNTITLED = 'New Session';
 
 /** One agent of one session. */
-export interface Agent {
+interface Agent {
   /** The id of the session, which is its folder's name. */
   session: string;
   name: string;

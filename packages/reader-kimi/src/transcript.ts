@@ -13,7 +13,7 @@ const PROTOCOLS = ['1.4', '1.5'];
 const HEADER_BYTES = 4096;
 
 /** How to reach one session, now and after its metadata changes. */
-export interface Access {
+interface Access {
   settings: Settings;
   files: Files;
   /** The indexes in which it may be marked as deleted. */

@@ -17,7 +17,7 @@ interface Cache {
 }
 
 /** A question about a session. */
-export interface Question<T> {
+interface Question<T> {
   /** All that the answer depends on, apart from the session. */
   about: (string | undefined)[];
   answer(session: OpenSession): Promise<T>;

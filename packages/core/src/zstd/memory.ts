@@ -17,7 +17,7 @@ export interface ZstdOptions<R> extends JournalOptions<R> {
 }
 
 /** The values that were last used. */
-export interface Recent<T> {
+interface Recent<T> {
   get(key: string): T | undefined;
   set(key: string, value: T): void;
   clear(): void;

@@ -28,7 +28,7 @@ export interface Survey {
 }
 
 /** What `survey` takes. */
-export interface SurveyOptions {
+interface SurveyOptions {
   /** Every source that is being surveyed, so that the sessions of a shared root are counted once. */
   among: readonly Source[];
   /** Shown as `~`, since it holds the person's name. */
