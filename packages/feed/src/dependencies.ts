@@ -7,6 +7,8 @@ import type { FeedLimits } from './limits.ts';
 const STATS_PER_CHECK = 512;
 /** File times move in steps, so a write this soon after another may leave no trace. */
 const TIME_STEP_MS = 25;
+/** A database shows a commit only some time after it has written its log, and that changes no file's status. */
+export const COMMIT_MS = 2000;
 
 interface Stamp {
   path: string;
@@ -109,6 +111,13 @@ export class Dependencies {
   /** Makes the look-up due after a time, whatever the paths show. */
   expire(ms = this.#limits.retryMs): void {
     this.#expiresAt = Math.min(this.#expiresAt, performance.now() + ms);
+  }
+
+  /** Makes the look-up due once more if it read a database whose last commit may not have been visible yet. */
+  awaitCommits(): void {
+    const isPending = ({ path, stats }: Stamp) =>
+      path.endsWith('-wal') && stats?.size && Math.abs(Date.now() - stats.mtimeMs) < COMMIT_MS;
+    if (this.#stamps.some(isPending)) this.expire(COMMIT_MS);
   }
 
   /** Whether the look-up should be repeated. Once it says so, it goes on saying so. */

@@ -1,11 +1,9 @@
-import { Dependencies } from './dependencies.ts';
+import { COMMIT_MS, Dependencies } from './dependencies.ts';
 import type { FeedLimits } from './limits.ts';
 import type { Watch } from './watches.ts';
 
 /** How long a session is quiet before it is worth finding out what its `refresh` looks at. */
 const QUIET_MS = 1000;
-/** How long it is still asked after that. A database shows a commit only some time after it has written its log. */
-const SETTLE_MS = 2000;
 
 /**
  * Spares a quiet session its `refresh`. The paths that one refresh looked at stand in for it: their watch where that is
@@ -43,7 +41,7 @@ export class Rest {
     if (this.#footing !== footing) return result;
     for (const path of paths) footing.add(path);
     if (footing.isComplete) {
-      [this.#phase, this.#until] = ['settling', performance.now() + SETTLE_MS];
+      [this.#phase, this.#until] = ['settling', performance.now() + COMMIT_MS];
       stand(footing);
     }
     return result;

@@ -99,6 +99,7 @@ export class SessionList {
     }
     signal.throwIfAborted();
     if (share.listed.problems.length > 0 || share.listed.sessions.some(({ problem }) => problem)) dependencies.expire();
+    dependencies.awaitCommits();
     const end = performance.now();
     // The first listing also pays for loading code, which says nothing about the next.
     if (share.dependencies) share.restsUntil = end + Math.min(REST_FACTOR * (end - start), this.#limits.retryMs);

@@ -1,6 +1,7 @@
-import { rmSync, utimesSync } from 'node:fs';
+import { rmSync, utimesSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { defineReader } from '@turntail/core';
+import { defineReader, dependOn } from '@turntail/core';
 import { describe, expect, test, vi } from 'vitest';
 import { applySessionsUpdate } from '../src/index.ts';
 import * as rig from './rig.ts';
@@ -138,6 +139,19 @@ describe('the session list', () => {
       removed: [{ id: first.id }],
       hasMore: true,
     });
+  });
+
+  test("shows a commit that becomes visible only after its database's log was written", async () => {
+    const { sessions, reader } = silent();
+    const log = join(tempHome(), 'store.db-wal');
+    writeFileSync(log, 'A commit');
+    await sleep(40);
+    const logged = { ...reader, sessions: (query) => dependOn(log) ?? reader.sessions(query) };
+    const list = view(feedOnFakeClock().sessions(logged), applySessionsUpdate);
+    await pass();
+    sessions.push({ id: 'late', updatedAt: 2 });
+    await pass(2000);
+    expect(list.entries.map(({ id }) => id)).toEqual(['late', 'a']);
   });
 
   test('sums up for a slow viewer, and releases its timer', async () => {
