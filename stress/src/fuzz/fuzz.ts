@@ -80,7 +80,7 @@ export async function fuzz({ minutes, seed, target: only, number: onlyNumber }: 
         seen.add(message);
       }
     } while (onlyNumber === undefined && Date.now() < deadline);
-    child.kill();
+    if (child.connected) child.disconnect();
   }
 
   console.log(`Fuzzing with seed ${seed}.`);
