@@ -6,9 +6,19 @@ import { type Case, type Target, tallyOf } from './fuzz/target.ts';
 import { cursors } from './fuzz/targets/cursors.ts';
 import { lines, protobuf, shell, zstd } from './fuzz/targets/parsers.ts';
 import { frames, hellos } from './fuzz/targets/pi-live.ts';
-import { stores } from './fuzz/targets/stores.ts';
+import { plainText, stores } from './fuzz/targets/stores.ts';
 
-const TARGETS: Record<TargetName, Target> = { stores, lines, zstd, protobuf, shell, cursors, frames, hellos };
+const TARGETS: Record<TargetName, Target> = {
+  stores,
+  plainText,
+  lines,
+  zstd,
+  protobuf,
+  shell,
+  cursors,
+  frames,
+  hellos,
+};
 const prepared = new Map<TargetName, Case>();
 
 async function prepare(target: TargetName): Promise<Case> {

@@ -9,7 +9,17 @@ const HANG_MS = 60_000;
 const JOB_SECONDS = 0.2;
 
 /** Each target's share of the time. Only whole stores reach the readers' own formats, and they are by far the slowest. */
-export const SHARES = { stores: 14, lines: 1, zstd: 1, protobuf: 1, shell: 1, cursors: 2, frames: 1, hellos: 1 };
+export const SHARES = {
+  stores: 14,
+  lines: 1,
+  zstd: 1,
+  protobuf: 1,
+  shell: 1,
+  plainText: 1,
+  cursors: 2,
+  frames: 1,
+  hellos: 1,
+};
 
 /** The name of a target. */
 export type TargetName = keyof typeof SHARES;

@@ -1,4 +1,5 @@
-import { existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { createHistory } from 'turntail';
 import type { Random } from '../../random.ts';
 import { throughCompression } from '../../zstd.ts';
@@ -37,4 +38,33 @@ export const stores: Target = (home) => async (random, attempt) => {
   // All reads share one walk, so more stores find more than more reads of each would.
   await attempt(async () => JSON.stringify(await random.pick(READS)(reader, id, random)));
   history.close();
+};
+
+const TEXT_LAYOUT = `user:
+<timestamp>Monday, Jan 5, 2026, 9:15 AM (UTC+5:30)</timestamp>
+<user_query>
+Read the cart
+</user_query>
+
+assistant:
+[Thinking] First
+  the file.
+Reading it.
+[Tool call] Read
+  path: cart.js
+[Tool call] AskQuestion
+  {"questions":[{"prompt":"Which?","options":[{"label":"This"}]}]}
+[Tool result] Read
+  export const cart = [];
+`;
+
+/** Cursor's oldest layout, which no fixture has. */
+export const plainText: Target = (home) => {
+  const folder = join(home, '.cursor', 'projects', 'home-dev-shop', 'agent-transcripts');
+  mkdirSync(folder, { recursive: true });
+  return (random, attempt) => {
+    writeFileSync(join(folder, 'chat.txt'), mutateBytes(Buffer.from(TEXT_LAYOUT.repeat(2)), random));
+    const reader = createHistory({ home, reasoning: true }).reader('cursor');
+    return attempt(() => random.pick(READS)(reader, 'chat', random));
+  };
 };
