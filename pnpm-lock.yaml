@@ -6,6 +6,11 @@ settings:
 
 packageExtensionsChecksum: sha256-y8KDXgQ15FtQ29V6jZw5yizPGIF0tKGQ9ZPrUthiY2Q=
 
+patchedDependencies:
+  fzstd@0.1.1:
+    hash: f5a597c3c9b5160d94895b0a574a1716230bc2b2cc27eabb668315251fc449d7
+    path: patches/fzstd@0.1.1.patch
+
 importers:
 
   .:
@@ -138,12 +143,13 @@ importers:
 
   packages/core:
     dependencies:
-      fzstd:
-        specifier: ^0.1.1
-        version: 0.1.1
       xxhash-wasm:
         specifier: ^1.1.0
         version: 1.1.0
+    devDependencies:
+      fzstd:
+        specifier: 0.1.1
+        version: 0.1.1(patch_hash=f5a597c3c9b5160d94895b0a574a1716230bc2b2cc27eabb668315251fc449d7)
 
   packages/export:
     dependencies:
@@ -570,7 +576,7 @@ importers:
         version: 12.11.1
       fzstd:
         specifier: ^0.1.1
-        version: 0.1.1
+        version: 0.1.1(patch_hash=f5a597c3c9b5160d94895b0a574a1716230bc2b2cc27eabb668315251fc449d7)
       turntail:
         specifier: workspace:^
         version: link:../packages/turntail
@@ -3364,7 +3370,7 @@ snapshots:
   fsevents@2.3.3:
     optional: true
 
-  fzstd@0.1.1: {}
+  fzstd@0.1.1(patch_hash=f5a597c3c9b5160d94895b0a574a1716230bc2b2cc27eabb668315251fc449d7): {}
 
   github-from-package@0.0.0: {}
 

@@ -4,9 +4,6 @@ packages:
   - stress
   - examples/*
 
-# The release of pnpm is pinned, so advice to update it would only mislead.
-updateNotifier: false
-
 onlyBuiltDependencies:
   - esbuild
   - better-sqlite3
@@ -17,3 +14,8 @@ packageExtensions:
   turntail@0.0.0-git:
     dependencies:
       "@turntail/testing": workspace:*
+patchedDependencies:
+  fzstd@0.1.1: patches/fzstd@0.1.1.patch
+
+# The release of pnpm is pinned, so advice to update it would only mislead.
+updateNotifier: false

@@ -31,7 +31,10 @@ export default defineConfig({
   clean: true,
   silent: true,
   // Importing zod takes longer than reading a page. As a devDependency, the little that is used of it is bundled.
+  // So is fzstd, since a host would get it without our patch.
   async onSuccess() {
-    if (devDependencies.zod) copyFileSync('node_modules/zod/LICENSE', 'dist/zod.LICENSE');
+    for (const name of ['zod', 'fzstd']) {
+      if (devDependencies[name]) copyFileSync(`node_modules/${name}/LICENSE`, `dist/${name}.LICENSE`);
+    }
   },
 });

@@ -85,6 +85,13 @@ describe('frames', () => {
     await expect(reader.page('one')).rejects.toMatchObject({ code: 'corrupt' });
   });
 
+  test.each([
+    ['a Huffman table that takes no bits', '28b52ffd0038650000a2000204f003ffffffffff00'],
+    ['sequences that copy 6 GB into one block', '28b52ffd00384d000000ffffff5400003401'],
+  ])('calls a frame with %s corrupt', async (_, frame) => {
+    await expect(framed(Buffer.from(frame, 'hex')).reader.page('one')).rejects.toMatchObject({ code: 'corrupt' });
+  });
+
   test('lists a log whose checksum is wrong as corrupt', async () => {
     const home = tempHome(fixture('basic'));
     const [path = ''] = filesIn(home);
