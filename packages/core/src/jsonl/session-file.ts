@@ -2,6 +2,7 @@
 import type { Stats } from 'node:fs';
 import { parse } from 'node:path';
 import { HistoryError, quote } from '../errors.ts';
+import { parseJson } from '../json.ts';
 import type { Description, Scan, Settings } from '../provider.ts';
 import { misencoding } from './encoding.ts';
 import { statOf } from './files.ts';
@@ -108,14 +109,5 @@ export function isUnwritten(journal: Journal<unknown>): boolean {
   const head = headOf(journal, 1024 * 1024)
     .replace(/^\xef(\xbb\xbf?)?/, '')
     .trimStart();
-  return head === '' || (/^\{\s*("|$)/.test(head) && !/[\r\n]/.test(head) && !isJson(head));
-}
-
-function isJson(text: string): boolean {
-  try {
-    JSON.parse(text);
-    return true;
-  } catch {
-    return false;
-  }
+  return head === '' || (/^\{\s*("|$)/.test(head) && !/[\r\n]/.test(head) && parseJson(head) === undefined);
 }

@@ -7,6 +7,7 @@ import { Link } from '../route.tsx';
 import { useAnswer } from '../use-answer.ts';
 import { Warning } from '../warning.tsx';
 import { EntryList } from './entry-list.tsx';
+import { Skipped } from './skipped.tsx';
 
 interface Props {
   session: SessionName;
@@ -60,6 +61,7 @@ export function Excerpt({ session, view, at, call, live, onPlaceLost }: Props) {
   return (
     <>
       <Warning text={error ?? failure} />
+      <Skipped diagnostics={page?.diagnostics} />
       <Link to={{ session, view }} className="latest">
         <ArrowDown /> Back to the latest
       </Link>

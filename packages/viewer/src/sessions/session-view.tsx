@@ -90,7 +90,7 @@ export function SessionView({ session, view, at, call, panel, setPanel }: Props)
         {held.isFull && !at && (
           <p className="warning">Earlier entries do not fit here. Reach them through Turns or Search.</p>
         )}
-        <Skipped {...{ session, view, at }} />
+        {!at && <Skipped diagnostics={held.diagnostics} />}
         <div className="reading">
           {at ? (
             <Excerpt
