@@ -13,7 +13,7 @@ const ROW_BYTES = 64 * 1024;
 const Stored = z.object({ sessionId: z.string(), sessionDir: text, workDir: text, deleted: flag });
 
 /** What the index last said of a session. */
-interface IndexRow {
+export interface IndexRow {
   bucket?: string;
   workDir?: string;
   deleted?: boolean;
