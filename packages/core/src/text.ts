@@ -1,4 +1,5 @@
 const encoder = new TextEncoder();
+let scratch = new Uint8Array();
 /** Times that are valid in any month and year, and already as we give them. */
 const ISO_TIME = /^\d{4}-(0[1-9]|1[0-2])-(0[1-9]|1\d|2[0-8])T([01]\d|2[0-3]):[0-5]\d:[0-5]\d\.\d{3}Z$/;
 
@@ -24,13 +25,15 @@ export function jsonCeiling(value: unknown): number {
 export const fitsJson = (value: unknown, bytes: number): boolean =>
   jsonCeiling(value) <= bytes || jsonBytes(value) <= bytes;
 
+/** A slice alone would keep the whole of a huge string alive. V8 copies the parts of a joined string to slice it. */
+const startOf = (text: string, length: number): string => ` ${text.slice(0, length)}`.slice(1);
+
 /** The longest start of a string that fits, never ending inside a character. Lone surrogates become U+FFFD. */
 export function clipText(text: string, bytes: number): string {
   const fits = text.length * 3 <= bytes || (text.length <= bytes && utf8Bytes(text) <= bytes);
   if (fits) return text.toWellFormed();
-  const { read } = encoder.encodeInto(text, new Uint8Array(bytes));
-  // A slice would keep the whole of a huge string alive.
-  return structuredClone(text.slice(0, read)).toWellFormed();
+  if (scratch.length < bytes) scratch = new Uint8Array(bytes);
+  return startOf(text, encoder.encodeInto(text, scratch.subarray(0, bytes)).read).toWellFormed();
 }
 
 /** The start of a text as one line, with an ellipsis if there is more. */
@@ -43,8 +46,8 @@ export function oneLine(text: string, bytes: number): string {
   return whole ? line.toWellFormed() : `${clipText(line, bytes - utf8Bytes('…')).trimEnd()}…`;
 }
 
-/** As much of a prompt as a title can use. It is a copy, since a slice would keep the whole prompt alive. */
-export const titleSource = (prompt: string): string => structuredClone(prompt.trimStart().slice(0, 1024));
+/** As much of a prompt as a title can use. */
+export const titleSource = (prompt: string): string => startOf(prompt.trimStart(), 1024);
 
 /** The largest whole number up to `most` that passes a test which every smaller one passes too, or else 0. */
 export function largest(most: number, passes: (candidate: number) => boolean): number {

@@ -1,6 +1,6 @@
 // The fields that we read. What is not named here has no way out of the store.
 import type { Scan } from '@turntail/core';
-import { blocksOf, flag, loose, options, parseNoting, text, tokens, typesOf } from '@turntail/fields';
+import { blocksOf, flag, loose, options, parseNoting, text, tokens } from '@turntail/fields';
 import * as z from 'zod/mini';
 
 const TextBlock = z.object({ type: z.literal('text'), text: z.string() });
@@ -107,9 +107,6 @@ const Envelope = z.object({
   cwd: text,
 });
 
-/** The types whose body we read. Any other record is at most a link. */
-const READ = typesOf(Body);
-
 /** Compiling a schema makes it several times faster, but takes longer than a page, so it waits for this many records. */
 const COMPILED_AFTER = 500;
 
@@ -121,7 +118,11 @@ function compiledWhenHot<T>(schema: z.ZodMiniType<T>): () => z.ZodMiniType<T> {
   };
 }
 
-const [envelopes, bodies] = [compiledWhenHot(Envelope), compiledWhenHot(Body)];
+const envelope = compiledWhenHot(Envelope);
+/** The types whose body we read. Any other record is at most a link. Compiled one by one, none holds the event loop long. */
+const BODIES = new Map<unknown, () => z.ZodMiniType<z.infer<typeof Body>>>(
+  Body.def.options.map((body) => [body.shape.type.def.values[0], compiledWhenHot<z.infer<typeof Body>>(body)]),
+);
 
 /** One line of a transcript. */
 export type ClaudeRecord = z.infer<typeof Envelope> & { body?: z.infer<typeof Body> };
@@ -132,9 +133,10 @@ export type Content = UserBody['message']['content'];
 
 /** Reads a line's object. A record whose body is malformed keeps its place in the chain. */
 export function decode(value: object, scan: Scan): ClaudeRecord | undefined {
-  const record: ClaudeRecord | undefined = envelopes().safeParse(value).data;
-  if (!record || !READ.has(record.type)) return record;
-  record.body = parseNoting(bodies(), value, scan);
+  const record: ClaudeRecord | undefined = envelope().safeParse(value).data;
+  const body = BODIES.get(record?.type);
+  if (!record || !body) return record;
+  record.body = parseNoting(body(), value, scan);
   if (!record.body) scan.note('malformed_record');
   return record;
 }

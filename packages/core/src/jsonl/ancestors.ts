@@ -55,7 +55,10 @@ export async function* ancestors<R>(
 ): AsyncGenerator<Located<R> & { position?: Position }> {
   const find = (id: string, range: Range) => findRecord(journal, rules.link, scan, id, range);
   const stride = scan.wants === 'positions' ? new Stride(rules.link) : undefined;
-  const below = (end: number | undefined) => journal.backward(scan, { end, passOver: stride?.take });
+  /** While the leaf is looked for, a record outside the tree may point to it. */
+  let seeksLeaf = false;
+  const passOver = (located: Located<R>) => stride?.take(located) || !(seeksLeaf || rules.link(located.record));
+  const below = (end: number | undefined) => journal.backward(scan, { end, passOver });
   let earlier = below(from?.at);
 
   async function jumpTo(node: TreeNode<R>): Promise<TreeNode<R>> {
@@ -64,8 +67,9 @@ export async function* ancestors<R>(
     return node;
   }
 
-  /** The next tree record going backwards. While the leaf is looked for, a record may point to it. */
+  /** The next tree record going backwards. */
   async function previous(isLeaf = false): Promise<TreeNode<R> | undefined> {
+    seeksLeaf = isLeaf;
     for (let next = await earlier.next(); !next.done; next = await earlier.next()) {
       const { record, start, end } = next.value;
       const leaf = isLeaf ? rules.leaf?.(record) : undefined;
