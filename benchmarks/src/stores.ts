@@ -61,7 +61,7 @@ export function turnMaker(seed: number): () => Action[] {
 }
 
 /** The bytes of all the files below a folder. */
-export const bytesIn = (folder: string): number =>
+const bytesIn = (folder: string): number =>
   readdirSync(folder, { recursive: true, withFileTypes: true })
     .filter((item) => item.isFile())
     .reduce((sum, item) => sum + statSync(join(item.parentPath, item.name)).size, 0);

@@ -34,7 +34,7 @@ export interface Access {
 }
 
 /** The error for a session that is missing or refused. */
-export const notFound = (): HistoryError => new HistoryError('not_found', 'No such session.');
+const notFound = (): HistoryError => new HistoryError('not_found', 'No such session.');
 
 const standIn = (provider: string, id: string, problem: ErrorCode): Session => ({
   provider,

@@ -5,7 +5,7 @@ import { Key } from './records.ts';
 import { releaseOf, requireSession, type StoredSession } from './sessions.ts';
 
 /** Of one message. A batch holds at most 64 messages, and so 16,384 parts. */
-export const MOST_PARTS = 256;
+const MOST_PARTS = 256;
 /** A page ends with the batch that passes this many parts, which keeps it within 32,768. */
 const PAGE_PARTS = 16_000;
 const KEYS_AT_ONCE = 64;
