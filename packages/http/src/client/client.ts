@@ -11,10 +11,9 @@ import type {
   View,
 } from '@turntail/core';
 import type { Format } from '@turntail/export';
-import { type ConversationStore, createStore, type StoreOptions } from '@turntail/feed/client';
+import { type ConversationStore, createSessionList, createStore, type SessionListStore, type StoreOptions } from '@turntail/feed/client';
 import type { SearchStep } from '@turntail/search';
 import type { Stats, Trace } from '@turntail/trace';
-import { createSessionList, type SessionListStore } from './session-list.ts';
 import { openStream } from './stream.ts';
 import { type ClientOptions, type Query, transportFor } from './transport.ts';
 import { whileVisible } from './visibility.ts';

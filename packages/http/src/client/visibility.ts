@@ -1,16 +1,12 @@
+import type { LiveStore } from '@turntail/feed/client';
+
 /** As much of a page as is needed, so that the client also runs where there is none. */
 interface Page extends EventTarget {
   hidden: boolean;
 }
 
-interface Pausable {
-  subscribe(listener: () => void): () => void;
-  pause(): void;
-  resume(): void;
-}
-
 /** The same store, paused while the page is hidden. A store that its host has paused stays so. */
-export function whileVisible<T extends Pausable>(store: T): T {
+export function whileVisible<T extends LiveStore<unknown>>(store: T): T {
   const { document: page } = globalThis as { document?: Page };
   let isHeld = false;
   let listeners = 0;

@@ -1,0 +1,29 @@
+import type { Session, SessionPage } from '@turntail/core';
+import { type Link, type LiveStore, linkedStore, RETRY_MS } from './linked.ts';
+import { applySessionsUpdate, type SessionsUpdate } from './sessions.ts';
+
+/** What a session list holds at one moment. It is never changed, only replaced. */
+export interface SessionList extends Pick<SessionPage, 'hasMore' | 'problems'>, Pick<Link, 'error'> {
+  status: 'synchronizing' | 'live' | 'paused' | 'disconnected';
+  /** Most recently updated first. They are kept while it is disconnected. */
+  sessions: readonly Session[];
+}
+
+/** A session list, kept current while it has listeners. */
+export type SessionListStore = LiveStore<SessionList>;
+
+/** Makes a store from `feed.sessions`, or from whatever carries its updates. They must end when the signal is aborted. */
+export function createSessionList(connect: (signal: AbortSignal) => AsyncIterable<SessionsUpdate>): SessionListStore {
+  let held: Pick<SessionList, 'sessions' | 'hasMore' | 'problems'> = { sessions: [], hasMore: false, problems: [] };
+  return linkedStore<SessionList>({
+    retryMs: RETRY_MS,
+    snapshotOf: ({ state, error }) => ({ ...held, status: state === 'connected' ? 'live' : state, error }),
+    async follow(signal, isCurrent) {
+      for await (const update of connect(signal)) {
+        if (signal.aborted) break;
+        held = { sessions: applySessionsUpdate(held.sessions, update), hasMore: update.hasMore, problems: update.problems };
+        isCurrent();
+      }
+    },
+  }).store;
+}
