@@ -45,3 +45,7 @@ export function parseNoting<T>(schema: z.ZodMiniType<T>, value: unknown, scan: P
   if (data !== undefined && losses > before) scan.note('malformed_field');
   return data;
 }
+
+/** Counts of tokens, unless all are zero. Agents write zeros until a provider reports, and some providers never do. */
+export const reported = <T extends object>(usage: T | undefined): T | undefined =>
+  Object.values(usage ?? {}).some(Boolean) ? usage : undefined;

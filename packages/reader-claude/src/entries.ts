@@ -1,5 +1,6 @@
 import { type Block, type Leaf, notice, type Part, type Position, type Scan } from '@turntail/core';
 import type { Journal, Located } from '@turntail/core/jsonl';
+import { reported } from '@turntail/fields';
 import { activeBranch, isBoundary } from './branch.ts';
 import { actOf } from './prompts.ts';
 import type { AssistantBody, ClaudeRecord } from './records.ts';
@@ -45,8 +46,7 @@ function responseOf(id: string, timestamp: string | undefined, { message, isApiE
   if (message.model === '<synthetic>') return [];
 
   const { model, content } = message;
-  // Qoder's own models report nothing but zeros, which mean unknown.
-  const usage = Object.values(message.usage ?? {}).some(Boolean) ? message.usage : undefined;
+  const usage = reported(message.usage);
   return [
     {
       role: 'response',

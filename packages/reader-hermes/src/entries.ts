@@ -1,4 +1,5 @@
 import { type Block, isoTime, notice, type Part, type Scan } from '@turntail/core';
+import { withOlder } from '@turntail/sqlite';
 import { type Content, readContent, readText } from './content.ts';
 import { isReview, splitSteer, typedIn } from './prompts.ts';
 import { callsIn, isModelOnly, type MessageRow } from './records.ts';
@@ -21,7 +22,7 @@ export async function* parts(rows: AsyncIterable<ShownRow>, scan: Scan): AsyncGe
   let results: MessageRow[] = [];
   let resultText = 0;
 
-  for await (const [row, earlier] of withEarlier(rows)) {
+  for await (const [row, earlier] of withOlder(rows)) {
     scan.observe?.({ type: row.role });
     if (row.role === 'tool') {
       results.unshift(row);
@@ -40,15 +41,6 @@ export async function* parts(rows: AsyncIterable<ShownRow>, scan: Scan): AsyncGe
 export function promptIn(row: MessageRow, { text, omitted }: Content = readContent(row)) {
   const typed = row.role === 'user' && !isModelOnly(row) ? typedIn(text, row.kind) : undefined;
   return typed !== undefined && (typed.trim() || omitted) ? { text: typed, omitted } : undefined;
-}
-
-async function* withEarlier<T>(rows: AsyncIterable<T>): AsyncGenerator<[row: T, earlier?: T]> {
-  let later: T | undefined;
-  for await (const row of rows) {
-    if (later) yield [later, row];
-    later = row;
-  }
-  if (later) yield [later];
 }
 
 function* messageOf(row: ShownRow, earlier: MessageRow | undefined, results: MessageRow[], scan: Scan): Iterable<Part> {

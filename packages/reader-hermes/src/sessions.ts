@@ -1,4 +1,5 @@
 import { addUsage, type Description, type Listing, type Scan, type Usage } from '@turntail/core';
+import { reported } from '@turntail/fields';
 import { type Database, readBatches, type Snapshot } from '@turntail/sqlite';
 import { promptIn } from './entries.ts';
 import { type Chain, chainOf, directoryOf, type Family, launcherOf, predecessorOf } from './lineage.ts';
@@ -65,8 +66,7 @@ export function describe(snapshot: Snapshot, chain: Chain): Description {
     updatedAt: updatedAt(chain),
     archived: newest?.isArchived,
     parent: launcherOf(family, chain),
-    // The totals start at zero, and stay there with a provider that reports none.
-    usage: Object.values(usage ?? {}).some(Boolean) ? usage : undefined,
+    usage: reported(usage),
   };
 }
 

@@ -9,6 +9,7 @@ import {
   type ToolCall,
   type Usage,
 } from '@turntail/core';
+import { reported } from '@turntail/fields';
 import type { Decoded } from './decode.ts';
 import type { Message, Part } from './records.ts';
 import type { StoredMessage } from './rows.ts';
@@ -120,14 +121,13 @@ function readResponse(
   return { id, role: 'assistant', timestamp, text, tools, model, usage, reasoning, omitted, endsTurn };
 }
 
-/** OpenCode counts reasoning apart from output, and has zeros until the provider reports. */
+/** OpenCode counts reasoning apart from output. */
 function usageOf({ tokens = {} }: Response): Usage | undefined {
   const { input, output, reasoning = 0, cache } = tokens;
-  const usage = {
+  return reported({
     input,
     output: output === undefined ? undefined : output + reasoning,
     cacheRead: cache?.read,
     cacheWrite: cache?.write,
-  };
-  return Object.values(usage).some(Boolean) ? usage : undefined;
+  });
 }

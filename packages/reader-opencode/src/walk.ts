@@ -1,8 +1,9 @@
 import { aside, HistoryError, type Position, type Scan, type Settings, type Step } from '@turntail/core';
+import { withOlder } from '@turntail/sqlite';
 import * as z from 'zod/mini';
 import { decode } from './decode.ts';
 import { entriesOf } from './entries.ts';
-import { messagesOf, type Source, type StoredMessage } from './rows.ts';
+import { messagesOf, type Source } from './rows.ts';
 
 /** A position's state: a message, how many of its entries are passed, and whether a response follows it. */
 const State = z.tuple([z.string(), z.number(), z.boolean()]);
@@ -15,7 +16,7 @@ export async function* walk(source: Source, settings: Settings, scan: Scan, from
   if (from && !state) throw new HistoryError('cursor_invalid', 'This cursor is not one of OpenCode’s. Start again.');
   let [start, passed = 0, isFollowed = false] = state ?? [];
 
-  for await (const [stored, older] of withNext(messagesOf(source, scan, start))) {
+  for await (const [stored, older] of withOlder(messagesOf(source, scan, start))) {
     const decoded = decode(stored, passed ? aside(scan) : scan);
     const previous = () => older && decode(older, aside(scan));
     const entries = decoded ? entriesOf(stored, decoded, { ...settings, isFollowed, previous }) : [];
@@ -30,14 +31,4 @@ export async function* walk(source: Source, settings: Settings, scan: Scan, from
     if (passed < ALL) yield position(ALL);
     passed = 0;
   }
-}
-
-/** Each message with the one that comes next. */
-async function* withNext(messages: AsyncIterable<StoredMessage>): AsyncGenerator<[StoredMessage, StoredMessage?]> {
-  let held: StoredMessage | undefined;
-  for await (const message of messages) {
-    if (held) yield [held, message];
-    held = message;
-  }
-  if (held) yield [held];
 }

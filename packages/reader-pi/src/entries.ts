@@ -1,5 +1,6 @@
 import { type Block, type Leaf, notice, type Part, type Position, type Scan } from '@turntail/core';
 import type { Journal, Located } from '@turntail/core/jsonl';
+import { reported } from '@turntail/fields';
 import { activeBranch } from './branch.ts';
 import { readPrompt } from './prompts.ts';
 import type { AssistantMessage, Content, PiRecord } from './records.ts';
@@ -51,8 +52,7 @@ function responseOf(
 ): Part[] {
   const { content, model, stopReason } = message;
   const ending = stopReason === 'aborted' ? 'interrupted' : stopReason === 'error' ? 'error' : undefined;
-  // A stream that ends before the provider reports leaves zeros, which mean unknown.
-  const usage = Object.values(message.usage ?? {}).some(Boolean) ? message.usage : undefined;
+  const usage = reported(message.usage);
   const blocks = typeof content === 'string' ? [{ text: content }] : content.flatMap((block) => blockOf(block, start));
   if (!ending) return [{ role: 'response', id, timestamp, model, usage, blocks }];
 

@@ -10,7 +10,15 @@ import {
 } from '@turntail/core';
 import { mayExist } from '@turntail/core/jsonl';
 import { text } from '@turntail/fields';
-import { type Database, openDatabases, type Row, readBatches, type Snapshot, watchSession } from '@turntail/sqlite';
+import {
+  type Database,
+  openDatabases,
+  type Row,
+  readBatches,
+  report,
+  type Snapshot,
+  watchSession,
+} from '@turntail/sqlite';
 import * as z from 'zod/mini';
 import type { Layout, Thread } from './layout.ts';
 import { v1 } from './v1/index.ts';
@@ -71,8 +79,7 @@ export function connect(settings: Settings): Store {
             if (found) yield { key: found.id, updatedAt: found.updatedAt, describe: () => found };
           }
         } catch (error) {
-          if (!(error instanceof HistoryError)) throw error;
-          scan.report(error);
+          report(error, scan);
         }
       }
     },

@@ -39,3 +39,13 @@ export async function* readBatches<T>(
     last = items.at(-1);
   }
 }
+
+/** Each item of a walk backwards, with the one that was written before it. */
+export async function* withOlder<T>(items: AsyncIterable<T>): AsyncGenerator<[item: T, older?: T]> {
+  let newer: T | undefined;
+  for await (const item of items) {
+    if (newer) yield [newer, item];
+    newer = item;
+  }
+  if (newer) yield [newer];
+}

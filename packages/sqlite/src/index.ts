@@ -1,4 +1,4 @@
-export { readBatches } from './batches.ts';
+export { readBatches, withOlder } from './batches.ts';
 export { type Database, type Databases, openDatabases } from './databases.ts';
 export { findInAny, report } from './several.ts';
 export type { Parameter, Row, Snapshot, Value } from './snapshot.ts';

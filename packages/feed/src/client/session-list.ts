@@ -21,7 +21,11 @@ export function createSessionList(connect: (signal: AbortSignal) => AsyncIterabl
     async follow(signal, isCurrent) {
       for await (const update of connect(signal)) {
         if (signal.aborted) break;
-        held = { sessions: applySessionsUpdate(held.sessions, update), hasMore: update.hasMore, problems: update.problems };
+        held = {
+          sessions: applySessionsUpdate(held.sessions, update),
+          hasMore: update.hasMore,
+          problems: update.problems,
+        };
         isCurrent();
       }
     },

@@ -11,7 +11,13 @@ import type {
   View,
 } from '@turntail/core';
 import type { Format } from '@turntail/export';
-import { type ConversationStore, createSessionList, createStore, type SessionListStore, type StoreOptions } from '@turntail/feed/client';
+import {
+  type ConversationStore,
+  createSessionList,
+  createStore,
+  type SessionListStore,
+  type StoreOptions,
+} from '@turntail/feed/client';
 import type { SearchStep } from '@turntail/search';
 import type { Stats, Trace } from '@turntail/trace';
 import { openStream } from './stream.ts';

@@ -1,3 +1,3 @@
-export { type Client, createClient, type SessionName } from './client.ts';
 export type { SessionList, SessionListStore } from '@turntail/feed/client';
+export { type Client, createClient, type SessionName } from './client.ts';
 export type { ClientOptions } from './transport.ts';
