@@ -12,7 +12,7 @@ import { interleaved, wallMs } from '../measure.ts';
 import { MIB, type SyntheticSession, writeLargeSession } from '../stores.ts';
 import type { Suite } from '../suite.ts';
 
-const ROUNDS = 7;
+const ROUNDS = 15;
 
 /** Each store, and the largest size in MiB that it is written at: Codex's before compression, and dsh's after. */
 const STORES: Record<string, { most: number; write(home: string, bytes: number): SyntheticSession }> = {

@@ -13,15 +13,18 @@ const DEFAULT_LIMIT = 50;
 const TITLE_BYTES = 200;
 const PATH_BYTES = 4096;
 const MOST_PROBLEMS = 20;
+/** Finding a session costs little more than a pause does. */
+export const LISTED_PER_PAUSE = 16;
 
 /** A place in a listing. Sessions are ordered by these three, so that ties never repeat or lose one. */
 export type ListingKey = [updatedAt: number, provider: string, key: string];
 
 /** Orders sessions, most recently updated first. */
 export function compareKeys(a: ListingKey, b: ListingKey): number {
-  const byName = (index: 1 | 2) => Number(a[index] < b[index]) - Number(a[index] > b[index]);
-  return b[0] - a[0] || byName(1) || byName(2);
+  return b[0] - a[0] || descending(a[1], b[1]) || descending(a[2], b[2]);
 }
+
+const descending = (a: string, b: string): number => Number(a < b) - Number(a > b);
 
 /** A session as hosts see it, built field by field. */
 export function toSession(provider: string, found: Description): Session {
@@ -59,7 +62,7 @@ export async function* sessionsOf(
   for await (const listing of store.list(filter, scan)) {
     if (!found.has(listing.key))
       found.set(listing.key, { key: [listing.updatedAt || 0, provider, listing.key], listing });
-    await scan.pause();
+    if (found.size % LISTED_PER_PAUSE === 0) await scan.pause();
   }
   const ahead = [...found.values()].filter(({ key }) => !after || compareKeys(after, key) < 0);
   for (const { key, listing } of ahead.sort((a, b) => compareKeys(a.key, b.key))) {

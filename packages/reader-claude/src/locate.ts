@@ -1,4 +1,4 @@
-import { basename, dirname, join } from 'node:path';
+import { basename, dirname, join, sep } from 'node:path';
 import { folderMayHold, type Place, type SessionFilter } from '@turntail/core';
 import type { Folders } from '@turntail/core/jsonl';
 
@@ -27,7 +27,7 @@ export function* locate(root: string, query: SessionFilter & { id?: string }, fo
     if (id && !id.startsWith(SUBAGENT)) continue;
 
     for (const { name, isFolder } of folders(folder)) {
-      if (!id && name.endsWith('.jsonl')) yield join(folder, name);
+      if (!id && name.endsWith('.jsonl')) yield folder + sep + name;
       if (!isFolder || !query.subagents) continue;
       // A fork or a continuation copies the call but not the subagent's file, so any session's folder may hold it.
       const subagents = join(folder, name, 'subagents');

@@ -2,6 +2,7 @@ import { resolve as absolute } from 'node:path';
 import { defineReader } from '../define-reader.ts';
 import { inDirectory } from '../directory.ts';
 import { HistoryError, quote } from '../errors.ts';
+import { LISTED_PER_PAUSE } from '../listing.ts';
 import type { Listing, Scan, Settings, Store, Target } from '../provider.ts';
 import type { Reader, ReaderOptions } from '../reader.ts';
 import { filesUnder, statOf } from './files.ts';
@@ -23,8 +24,9 @@ function jsonlStore<R, F>(provider: JsonlProvider<R, F>, settings: Settings): St
   /** The files under one root that may answer a query. Of several with one id, the latest comes first. */
   async function candidates(root: string, query: Parameters<typeof provider.locate>[1], scan: Scan) {
     const found: { id: string; path: string; updatedAt: number }[] = [];
+    let count = 0;
     for (const path of provider.locate(root, query, (folder) => files.list(folder, scan))) {
-      await scan.pause();
+      if (count++ % LISTED_PER_PAUSE === 0) await scan.pause();
       const id = idOf(provider, path);
       const stats = query.id === undefined || id === query.id ? statOf(path) : undefined;
       if (stats) found.push({ id, path, updatedAt: stats.mtimeMs });

@@ -43,9 +43,8 @@ export class CompressedJournal<R> {
   /** The records of a range, newest first. With `containing`, only the lines that hold that text are parsed. */
   async *backward(scan: Scan, range: Range = {}, containing?: string): AsyncGenerator<Located<R>> {
     const { memory, decode } = this.#options;
-    const key = `${this.#version} ${this.path}`;
-    const text = memory.texts.get(key) ?? (await join(this.#expand(scan)));
-    memory.texts.set(key, text);
+    const text = memory.texts.get(this.#key) ?? (await join(this.#expand(scan)));
+    memory.texts.set(this.#key, text);
     yield* recordsBackward(text, range, decode, scan, containing);
   }
 
@@ -56,7 +55,8 @@ export class CompressedJournal<R> {
     enough?: (offset: number, lines: number) => boolean,
   ): AsyncGenerator<Located<R>> {
     let lines = 0;
-    for await (const [line, offset] of linesOf(this.#expand(scan))) {
+    const text = this.#options.memory.texts.get(this.#key);
+    for await (const [line, offset] of linesOf(text ? [text] : this.#expand(scan))) {
       await scan.pause();
       if (offset < start) continue;
       scan.bytes += line.length;
@@ -68,6 +68,10 @@ export class CompressedJournal<R> {
   get #version(): string {
     const { ino, size, ctimeMs } = this.#stats;
     return `${ino} ${size} ${ctimeMs}`;
+  }
+
+  get #key(): string {
+    return `${this.#version} ${this.path}`;
   }
 
   #expand(scan: Scan): AsyncIterable<Uint8Array> {
