@@ -75,18 +75,21 @@ export const scale: Suite = async function* ({ providers, sizes, folder, progres
       [`${sizes[1]} MiB`]: large,
       ratio: large / small,
     });
-    yield compare(
-      'newest 50 entries, ms',
-      await interleaved(
-        subjects.map((subject) => () => newestPage(subject)),
-        ROUNDS,
-      ),
+    const pages = await interleaved(
+      subjects.map((subject) => () => newestPage(subject)),
+      ROUNDS,
     );
+    yield compare('newest 50 entries, ms', pages);
     yield compare(
       'peak memory of a fresh process, MiB',
       subjects.map((subject) => peakMib(benched, subject)),
     );
-    yield compare('one reply appended to a long open turn, CPU ms', await appendCosts(subjects));
+    const appends = await appendCosts(subjects);
+    yield compare('one reply appended to a long open turn, CPU ms', appends);
+    yield compare(
+      'that, as a share of the newest page',
+      appends.map((cost, index) => cost / (pages[index] ?? Number.NaN)),
+    );
 
     for (const { reader, close, home } of subjects) {
       reader.close();

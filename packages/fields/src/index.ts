@@ -38,10 +38,21 @@ export function blocksOf<T extends z.ZodMiniDiscriminatedUnion>(block: T) {
   return z.array(valued(block, (value) => types.has(Object(value).type)));
 }
 
+/** Compiling a schema makes it several times faster, but takes longer than a page, so it waits for this many uses. */
+const COMPILED_AFTER = 500;
+const inUse = new WeakMap<z.ZodMiniType, { schema: z.ZodMiniType; uses: number }>();
+
+function compiledWhenHot<T>(schema: z.ZodMiniType<T>): z.ZodMiniType<T> {
+  const known = inUse.get(schema) ?? { schema, uses: 0 };
+  if (++known.uses === 1) inUse.set(schema, known);
+  if (known.uses === COMPILED_AFTER) known.schema = z.compile(schema);
+  return known.schema as z.ZodMiniType<T>;
+}
+
 /** Parses a record, and notes `malformed_field` if it is kept but has lost a valued field. */
 export function parseNoting<T>(schema: z.ZodMiniType<T>, value: unknown, scan: Pick<Scan, 'note'>): T | undefined {
   const before = losses;
-  const { data } = schema.safeParse(value);
+  const { data } = compiledWhenHot(schema).safeParse(value);
   if (data !== undefined && losses > before) scan.note('malformed_field');
   return data;
 }

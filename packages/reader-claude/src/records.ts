@@ -107,21 +107,9 @@ const Envelope = z.object({
   cwd: text,
 });
 
-/** Compiling a schema makes it several times faster, but takes longer than a page, so it waits for this many records. */
-const COMPILED_AFTER = 500;
-
-function compiledWhenHot<T>(schema: z.ZodMiniType<T>): () => z.ZodMiniType<T> {
-  let [current, uses] = [schema, 0];
-  return () => {
-    if (++uses === COMPILED_AFTER) current = z.compile(schema);
-    return current;
-  };
-}
-
-const envelope = compiledWhenHot(Envelope);
 /** The types whose body we read. Any other record is at most a link. Compiled one by one, none holds the event loop long. */
-const BODIES = new Map<unknown, () => z.ZodMiniType<z.infer<typeof Body>>>(
-  Body.def.options.map((body) => [body.shape.type.def.values[0], compiledWhenHot<z.infer<typeof Body>>(body)]),
+const BODIES = new Map<unknown, z.ZodMiniType<z.infer<typeof Body>>>(
+  Body.def.options.map((body) => [body.shape.type.def.values[0], body]),
 );
 
 /** One line of a transcript. */
@@ -133,10 +121,10 @@ export type Content = UserBody['message']['content'];
 
 /** Reads a line's object. A record whose body is malformed keeps its place in the chain. */
 export function decode(value: object, scan: Scan): ClaudeRecord | undefined {
-  const record: ClaudeRecord | undefined = envelope().safeParse(value).data;
+  const record: ClaudeRecord | undefined = parseNoting(Envelope, value, scan);
   const body = BODIES.get(record?.type);
   if (!record || !body) return record;
-  record.body = parseNoting(body(), value, scan);
+  record.body = parseNoting(body, value, scan);
   if (!record.body) scan.note('malformed_record');
   return record;
 }

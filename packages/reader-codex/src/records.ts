@@ -46,7 +46,7 @@ const [parseToolItem, parseBareItem] = [parserOf(ToolItem), parserOf(BareItem)];
 
 /** Reads a line's object. */
 export function decode(value: object, scan: Scan): CodexRecord | undefined {
-  const { type, timestamp, ordinal, payload } = Envelope.safeParse(value).data ?? {};
+  const { type, timestamp, ordinal, payload } = parseNoting(Envelope, value, scan) ?? {};
   scan.observe?.({
     type: Typed.safeParse(payload).data?.type ?? type,
     version: Release.safeParse(payload).data?.cli_version,

@@ -59,7 +59,7 @@ export type Content = z.infer<typeof Content>;
 
 /** Reads a line's object. A record whose message is malformed keeps its place in the tree. */
 export function decode(value: object, scan: Scan): PiRecord | undefined {
-  const envelope = Envelope.safeParse(value).data;
+  const envelope = parseNoting(Envelope, value, scan);
   if (!envelope) return undefined;
   const isRead = envelope.type === 'message' && (!envelope.message || READ.has(envelope.message.role));
   const message = isRead ? parseNoting(WithMessage, value, scan)?.message : undefined;
