@@ -15,7 +15,10 @@ const CASES = [
   'claude/plan',
   'pi/basic',
   'pi/branch',
+  'codex/basic',
   'kimi/basic',
+  'dsh/basic',
+  'hermes/basic',
   'cursor/basic',
   'opencode/v2-basic',
 ];
