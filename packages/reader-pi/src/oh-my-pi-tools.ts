@@ -1,5 +1,5 @@
 import { type ToolCall, type ToolTable, toolCall } from '@turntail/core';
-import { loose, text } from '@turntail/fields';
+import { loose, options, text } from '@turntail/fields';
 import * as z from 'zod/mini';
 import { identify } from './locate.ts';
 import { Phases, type ResultMessage } from './records.ts';
@@ -19,7 +19,7 @@ const OMP_TOOLS: ToolTable = {
 };
 
 const Questions = z.object({
-  questions: z.array(z.object({ question: z.string(), options: loose(z.array(z.object({ label: z.string() }))) })),
+  questions: z.array(z.object({ question: z.string(), options })),
 });
 const Outcome = z.object({ id: text, selectedOptions: loose(z.array(z.string())), customInput: text });
 
