@@ -1,5 +1,6 @@
 import { checkName } from './arguments.ts';
 import { resolveBounds } from './bounds.ts';
+import { expandHome } from './directory.ts';
 import { readEntries } from './entries.ts';
 import { HistoryError, retryWhenBusy } from './errors.ts';
 import { listSessions, sessionsOf } from './listing.ts';
@@ -56,7 +57,7 @@ function resolveSettings(provider: Provider, options: ReaderOptions): Settings {
 
   const home = resolve(options.home === undefined ? homedir() : checkName('home', options.home));
   const env = options.env ?? (options.home === undefined ? process.env : {});
-  const absolute = (root: string) => resolve(checkName('A root', root).replace(/^~(?=$|[\\/])/, () => home));
+  const absolute = (root: string) => resolve(expandHome(checkName('A root', root), home));
   const roots = [...new Set((options.roots ?? provider.roots({ home, env })).map(absolute))];
   return { home, env, roots, bounds: resolveBounds(options.bounds), reasoning: options.reasoning === true };
 }

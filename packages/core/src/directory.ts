@@ -28,3 +28,6 @@ export function folderMayHold(folder: string, cwd: string): boolean {
   const starts = (['NFC', 'NFD'] as const).map((form) => lettersOf(cwd.normalize(form).slice(0, 150)));
   return [folder, folder.normalize('NFC')].some((name) => starts.some((start) => lettersOf(name).startsWith(start)));
 }
+
+/** A path with the home folder in place of a leading `~`. */
+export const expandHome = (path: string, home: string): string => path.replace(/^~(?=$|[\\/])/, () => home);

@@ -10,7 +10,7 @@ export { decodeCursor, encodeCursor } from './cursor.ts';
 export { defineReader, readerOf } from './define-reader.ts';
 export { dependOn, withDependencies } from './dependencies.ts';
 export { digest } from './digest.ts';
-export { folderMayHold, inDirectory } from './directory.ts';
+export { expandHome, folderMayHold, inDirectory } from './directory.ts';
 export { HistoryError, quote, retryWhenBusy } from './errors.ts';
 export { parseJson } from './json.ts';
 export { compareKeys, type Lister, type ListingKey, listSessions } from './listing.ts';

@@ -1,10 +1,10 @@
 import { basename, dirname, join } from 'node:path';
-import type { Place, Scan } from '@turntail/core';
+import { expandHome, type Place, type Scan } from '@turntail/core';
 import { type Files, statOf } from '@turntail/core/jsonl';
 
 /** Hermes's folder. `HERMES_HOME` may name a profile's, and the other profiles are then two levels up. */
 export function roots({ home, env }: Place): string[] {
-  const chosen = env.HERMES_HOME?.trim().replace(/^~(?=$|[\\/])/, () => home);
+  const chosen = expandHome(env.HERMES_HOME?.trim() ?? '', home);
   if (chosen) return basename(dirname(chosen)) === 'profiles' ? [chosen, dirname(dirname(chosen))] : [chosen];
   const onWindows = process.platform === 'win32' ? [env.LOCALAPPDATA || join(home, 'AppData', 'Local')] : [];
   return [...onWindows.map((folder) => join(folder, 'hermes')), join(home, '.hermes')];

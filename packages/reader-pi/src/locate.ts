@@ -1,5 +1,5 @@
 import { basename, join } from 'node:path';
-import { folderMayHold, type Place, type SessionFilter } from '@turntail/core';
+import { expandHome, folderMayHold, type Place, type SessionFilter } from '@turntail/core';
 import { type Folders, filesUnder } from '@turntail/core/jsonl';
 import { sessionFolderIn } from './records.ts';
 
@@ -8,7 +8,7 @@ const FILE_NAME = /^\d{4}-\d\d-\d\dT[^_]*_(.+)\.jsonl$/;
 
 /** The folder that an agent is set to use, if any, then its default one, which holds what came before. */
 export function sessionFolders(home: string, agentFolder: string, override?: string): string[] {
-  const agent = agentFolder.replace(/^~(?=$|[\\/])/, () => home);
+  const agent = expandHome(agentFolder, home);
   const chosen = override || sessionFolderIn(filesUnder().readJson(join(agent, 'settings.json')));
   return [...(chosen ? [chosen] : []), join(agent, 'sessions')];
 }

@@ -2,7 +2,7 @@
 import { basename, dirname, join } from 'node:path';
 import { notice, type Part, type Place, type Reader, type ReaderOptions, type Scan } from '@turntail/core';
 import { defineJsonlReader, type Located } from '@turntail/core/jsonl';
-import { loose, text } from '@turntail/fields';
+import { flag, loose, text } from '@turntail/fields';
 import * as z from 'zod/mini';
 import { partsBy, partsOf } from './entries.ts';
 import { describe, type Facts, outline } from './facts.ts';
@@ -17,7 +17,7 @@ const Extras = z.object({
   attribution: text,
   content: loose(Content),
   details: loose(z.object({ prompt: text, name: text, args: text })),
-  message: loose(z.object({ attribution: text, synthetic: loose(z.boolean()), details: loose(Details) })),
+  message: loose(z.object({ attribution: text, synthetic: flag, details: loose(Details) })),
 });
 
 interface OmpRecord extends PiRecord {

@@ -1,5 +1,5 @@
 import { type Draft, type DraftCall, isoTime, notice, type Position, type Scan, type Step } from '@turntail/core';
-import { loose, text } from '@turntail/fields';
+import { flag, loose, number, text } from '@turntail/fields';
 import * as z from 'zod/mini';
 import {
   Answers,
@@ -39,8 +39,8 @@ const Payload = z.object({
   toolName: text,
   input: anything,
   output: loose(Output),
-  exitCode: loose(z.number()),
-  outputIndicatesFailure: loose(z.boolean()),
+  exitCode: number,
+  outputIndicatesFailure: flag,
   fileName: text,
   diffStr: text,
   oldStr: text,
