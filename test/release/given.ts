@@ -1,5 +1,6 @@
 // The names that a code sample may use without declaring them, because the prose around it supplies them.
-import type { Entry, Position, Reader, Scan, Session, SessionRef, Settings } from '@turntail/core';
+import type { Entry, Reader, Session, SessionRef } from '@turntail/core';
+import type { Position, Scan, Settings } from '@turntail/core/provider';
 import type { Feed } from '@turntail/feed';
 import type { CreateWriter } from '@turntail/testing';
 import type { History } from 'turntail';

@@ -1,7 +1,7 @@
 // Turntail beside the alternatives, on the same data.
 import { cpSync, readdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { isEntry } from '@turntail/core';
+import { isEntry } from '@turntail/core/provider';
 import { writeSession } from '@turntail/testing/script';
 import { createHistory } from 'turntail';
 import { type Entrant, race } from '../compare/run-trial.ts';

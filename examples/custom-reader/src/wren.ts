@@ -1,6 +1,7 @@
 import { basename, join } from 'node:path';
-import { type Part, type ToolCall, type ToolTable, toolCall } from '@turntail/core';
+import type { ToolCall } from '@turntail/core';
 import { defineJsonlReader, type Located } from '@turntail/core/jsonl';
+import { type Part, type ToolTable, toolCall } from '@turntail/core/provider';
 import * as z from 'zod/mini';
 
 // The fields that we read. What is not named here has no way out of the store.

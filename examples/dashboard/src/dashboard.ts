@@ -1,4 +1,5 @@
-import { inDirectory, type ReaderOptions } from '@turntail/core';
+import type { ReaderOptions } from '@turntail/core';
+import { inDirectory } from '@turntail/core/provider';
 import { createHandler } from '@turntail/http';
 import { claude } from '@turntail/reader-claude';
 import { pi } from '@turntail/reader-pi';

@@ -1,26 +1,96 @@
-export { type Activity, activityOf } from './activity.ts';
-export { checkLimit, checkRef, checkView } from './arguments.ts';
-export { askReaders } from './ask.ts';
-export { assemble, type Block, joinBlocks, type Part, type ResponsePart, type ResultPart } from './assemble.ts';
-export { packBookmark, unpackBookmark } from './bookmark.ts';
-export { type Bounds, DEFAULT_BOUNDS } from './bounds.ts';
-export { clipId } from './clip.ts';
-export { clipJson } from './clip-json.ts';
-export { decodeCursor, encodeCursor } from './cursor.ts';
-export { defineReader, readerOf } from './define-reader.ts';
-export { dependOn, withDependencies } from './dependencies.ts';
-export { digest } from './digest.ts';
-export { expandHome, folderMayHold, inDirectory } from './directory.ts';
-export { HistoryError, quote, retryWhenBusy } from './errors.ts';
-export { parseJson } from './json.ts';
-export { compareKeys, type Lister, type ListingKey, listSessions } from './listing.ts';
-export type * from './model.ts';
-export { NOTICE_TEXT, notice } from './notices.ts';
-export * from './provider.ts';
-export type * from './reader.ts';
-export { aside, createScan, pause } from './scan.ts';
-export * from './source.ts';
-export { isoTime, titleSource } from './text.ts';
-export { planItem, type ToolTable, toolCall } from './tools.ts';
-export { type TurnPage, turns } from './turns.ts';
-export { addUsage } from './usage.ts';
+// The entry point for hosts: the model, the `Reader` interface, and what works on them.
+
+export type { Json } from './encoding/json.ts';
+// Deprecated.
+export {
+  addUsage,
+  aside,
+  askReaders,
+  assemble,
+  type Block,
+  type Bookmark,
+  type Change,
+  checkLimit,
+  checkRef,
+  checkView,
+  clipId,
+  clipJson,
+  compareKeys,
+  createScan,
+  type Description,
+  type Draft,
+  type DraftCall,
+  decodeCursor,
+  defineReader,
+  dependOn,
+  digest,
+  encodeCursor,
+  expandHome,
+  folderMayHold,
+  inDirectory,
+  isEntry,
+  isoTime,
+  joinBlocks,
+  type Leaf,
+  type Lister,
+  type Listing,
+  type ListingKey,
+  listSessions,
+  NOTICE_TEXT,
+  notice,
+  type Observer,
+  type OpenSession,
+  type PageRead,
+  type Part,
+  type Place,
+  type Position,
+  type Provider,
+  packBookmark,
+  parseJson,
+  pause,
+  planItem,
+  quote,
+  type ResponsePart,
+  type ResultPart,
+  readerOf,
+  retryWhenBusy,
+  type Scan,
+  type Settings,
+  type Sieve,
+  type Sifted,
+  type Sighting,
+  type Slice,
+  type Source,
+  type Step,
+  type Store,
+  sourceOf,
+  type Target,
+  type Time,
+  type ToolTable,
+  type Transcript,
+  titleSource,
+  toolCall,
+  unpackBookmark,
+  type Walk,
+  type WalkOptions,
+  withDependencies,
+} from './legacy.ts';
+export { type Activity, activityOf } from './model/activity.ts';
+export { type Bounds, DEFAULT_BOUNDS } from './model/bounds.ts';
+export type {
+  AssistantEntry,
+  Entry,
+  NoticeEntry,
+  Omission,
+  PlanItem,
+  Question,
+  ToolCall,
+  UserEntry,
+} from './model/entry.ts';
+export { type ErrorCode, HistoryError } from './model/errors.ts';
+export type { Abortable, Paged, ReaderOptions } from './model/options.ts';
+export type { Page, Turn, View } from './model/page.ts';
+export type { Session, SessionFilter, SessionPage, SessionRef } from './model/session.ts';
+export type { Usage } from './model/usage.ts';
+export type { Reader, TextPiece, TextRequest } from './reader/reader.ts';
+export { type TurnPage, turns } from './reader/turns.ts';

@@ -1,9 +1,9 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { resolveBounds } from '../src/bounds.ts';
-import { clipEntry } from '../src/clip.ts';
-import { clipJson } from '../src/clip-json.ts';
-import { jsonBytes, jsonCeiling } from '../src/text.ts';
+import { clipEntry } from '../src/clip/entry.ts';
+import { clipJson } from '../src/clip/json.ts';
+import { jsonBytes, jsonCeiling } from '../src/clip/text.ts';
+import { resolveBounds } from '../src/model/bounds.ts';
 
 const json = fc.jsonValue({ stringUnit: 'binary' });
 const call = (id, size) => ({

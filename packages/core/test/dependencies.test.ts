@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, test } from 'vitest';
-import { dependOn, withDependencies } from '../src/index.ts';
-import { filesUnder, statOf } from '../src/jsonl/index.ts';
+import { dependOn, withDependencies } from '../src/files/dependencies.ts';
+import { filesUnder, statOf } from '../src/formats/jsonl/index.ts';
 
 async function pathsOf(lookup) {
   const paths = new Set();

@@ -1,12 +1,5 @@
-import {
-  checkView,
-  HistoryError,
-  listSessions,
-  type Reader,
-  type SessionFilter,
-  type SessionPage,
-  sourceOf,
-} from '@turntail/core';
+import { HistoryError, type Reader, type SessionFilter, type SessionPage } from '@turntail/core';
+import { checkView, listSessions, sourceOf } from '@turntail/core/internal';
 import { toNdjson } from './json.ts';
 import type { Export, ExportOptions } from './session.ts';
 

@@ -44,6 +44,8 @@ const toolCall = z.strictObject({
   omitted: z.optional(z.array(z.enum(['input', 'output', 'image']))),
   questions: z.optional(z.array(question)),
   plan: z.optional(z.array(planItem)),
+  proposal: z.optional(z.literal(true)),
+  server: z.optional(z.string()),
   subagent: z.optional(z.string()),
   parent: z.optional(z.string()),
 } satisfies Shape<ToolCall>);
@@ -53,6 +55,7 @@ const common = {
   timestamp: z.optional(z.string()),
   text: z.string(),
   omitted: z.optional(z.array(z.enum(['text', 'tools', 'blocks', 'image', 'attachment', 'reasoning']))),
+  endsTurn: z.optional(z.boolean()),
 };
 
 const entry = z.discriminatedUnion('role', [

@@ -1,15 +1,6 @@
-import {
-  type Abortable,
-  checkRef,
-  checkView,
-  type Entry,
-  HistoryError,
-  quote,
-  type Reader,
-  type SessionRef,
-  sourceOf,
-  type View,
-} from '@turntail/core';
+import { type Abortable, type Entry, HistoryError, type Reader, type SessionRef, type View } from '@turntail/core';
+import { checkRef, checkView, sourceOf } from '@turntail/core/internal';
+import { quote } from '@turntail/core/provider';
 import { toJson, toNdjson } from './json.ts';
 import { toMarkdown } from './markdown.ts';
 

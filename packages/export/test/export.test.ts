@@ -1,5 +1,6 @@
 import { readFileSync } from 'node:fs';
-import { defineReader, HistoryError } from '@turntail/core';
+import { HistoryError } from '@turntail/core';
+import { defineReader } from '@turntail/core/provider';
 import { collect } from '@turntail/testing';
 import { expect, test } from 'vitest';
 import { entryJsonSchema, exportAll, exportSession, FORMATS } from '../src/index.ts';

@@ -1,4 +1,5 @@
-import { HistoryError, type OpenSession, type SessionRef, type Source } from '@turntail/core';
+import { HistoryError, type SessionRef } from '@turntail/core';
+import type { OpenSession, Source } from '@turntail/core/internal';
 import { type Fence, ownerOf } from './fence.ts';
 import { Follower } from './follower.ts';
 import type { FeedLimits } from './limits.ts';

@@ -1,5 +1,5 @@
 import { type Stats, statSync } from 'node:fs';
-import { withDependencies } from '@turntail/core';
+import { withDependencies } from '@turntail/core/internal';
 import { isUnchanged } from '@turntail/core/jsonl';
 import type { FeedLimits } from './limits.ts';
 

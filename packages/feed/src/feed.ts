@@ -1,4 +1,6 @@
-import { checkLimit, checkRef, checkView, HistoryError, quote, type Reader, sourceOf } from '@turntail/core';
+import { HistoryError, type Reader } from '@turntail/core';
+import { checkLimit, checkRef, checkView, sourceOf } from '@turntail/core/internal';
+import { quote } from '@turntail/core/provider';
 import type { Feed, FeedOptions } from './api.ts';
 import type { Fence } from './fence.ts';
 import { Hub } from './hub.ts';

@@ -1,5 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
-import type { Bounds, Change, OpenSession, PlanItem, Session, View } from '@turntail/core';
+import type { Bounds, PlanItem, Session, View } from '@turntail/core';
+import type { OpenSession } from '@turntail/core/internal';
+import type { Change } from '@turntail/core/provider';
 import type { ResetReason, SourceState } from './client/update.ts';
 import { type Lane, type News, Replay } from './lane.ts';
 import type { FeedLimits } from './limits.ts';

@@ -1,4 +1,5 @@
-import { HistoryError, quote } from '@turntail/core';
+import { HistoryError } from '@turntail/core';
+import { quote } from '@turntail/core/provider';
 
 /** What a feed holds at most, and how long it waits. Passing a limit gives `limit_reached` or a reset. */
 export interface FeedLimits {

@@ -1,4 +1,6 @@
-import { HistoryError, isEntry, type OpenSession, type Page, type Slice, type View } from '@turntail/core';
+import { HistoryError, type Page, type View } from '@turntail/core';
+import type { OpenSession, Slice } from '@turntail/core/internal';
+import { isEntry } from '@turntail/core/provider';
 import type { ResetReason, Update } from './client/update.ts';
 import type { Follower, Heading } from './follower.ts';
 import { bytesOf, Lane, type Parcel, type Place, revisionOf } from './lane.ts';

@@ -1,6 +1,8 @@
 // What the feed remembers of the entries that it has delivered: enough to compare them, and none of their text.
 import { hash } from 'node:crypto';
-import type { Entry, Position, Slice } from '@turntail/core';
+import type { Entry } from '@turntail/core';
+import type { Slice } from '@turntail/core/internal';
+import type { Position } from '@turntail/core/provider';
 
 /** An entry that has been delivered. Its digest stands in for it. */
 export interface Row {

@@ -1,15 +1,6 @@
-import {
-  type Bookmark,
-  type Bounds,
-  type Draft,
-  type Entry,
-  isEntry,
-  type OpenSession,
-  type Position,
-  type Slice,
-  type Step,
-  type Walk,
-} from '@turntail/core';
+import type { Bounds, Entry } from '@turntail/core';
+import type { Bookmark, OpenSession, Slice, Walk } from '@turntail/core/internal';
+import { type Draft, isEntry, type Position, type Step } from '@turntail/core/provider';
 import type { ResetReason } from './client/update.ts';
 import { type Mark, type Row, rowOf } from './rows.ts';
 import type { Window } from './window.ts';

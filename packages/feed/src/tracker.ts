@@ -1,4 +1,6 @@
-import type { Change, OpenSession, SessionRef, Source } from '@turntail/core';
+import type { SessionRef } from '@turntail/core';
+import type { OpenSession, Source } from '@turntail/core/internal';
+import type { Change } from '@turntail/core/provider';
 import type { Dependencies } from './dependencies.ts';
 import { Discovery } from './discovery.ts';
 import type { FeedLimits } from './limits.ts';

@@ -1,4 +1,6 @@
-import { type Bookmark, type Change, digest, type Entry, type Position, type Slice, type View } from '@turntail/core';
+import type { Entry, View } from '@turntail/core';
+import type { Bookmark, Slice } from '@turntail/core/internal';
+import { type Change, digest, type Position } from '@turntail/core/provider';
 import type { ResetReason } from './client/update.ts';
 import { keyOf, type Mark, marksOf, type Row, rowOf } from './rows.ts';
 import type { Tail } from './tail.ts';

@@ -22,7 +22,9 @@ test('imports nothing from Node', () => {
   const folder = new URL('../src/client/', import.meta.url);
   const code = readdirSync(folder).map((name) => readFileSync(new URL(name, folder), 'utf8'));
   const imported = code.join().match(/(?<=from ')[^']+/g);
-  expect(new Set(imported.filter((name) => !name.startsWith('./')))).toEqual(new Set(['@turntail/core']));
+  expect(new Set(imported.filter((name) => !/^(\.|@turntail\/core(\/(provider|internal))?$)/.test(name)))).toEqual(
+    new Set(),
+  );
 });
 
 test('keeps its snapshot while nothing changes, and untouched entries through changes and resets', async () => {

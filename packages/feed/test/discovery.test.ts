@@ -1,7 +1,7 @@
 import { rmSync, utimesSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { defineReader, dependOn } from '@turntail/core';
+import { defineReader, dependOn } from '@turntail/core/provider';
 import { describe, expect, test, vi } from 'vitest';
 import { applySessionsUpdate } from '../src/index.ts';
 import * as rig from './rig.ts';

@@ -1,4 +1,4 @@
-import { defineReader } from '@turntail/core';
+import { defineReader } from '@turntail/core/provider';
 
 export const said = (id, text = id) => ({ id, role: 'user', text });
 export const answered = (id, text = id, tools = []) => ({ id, role: 'assistant', text, tools });

@@ -1,5 +1,5 @@
 // Agents change their formats in every release, so a field that is not as expected costs only itself, not its record.
-import type { Scan } from '@turntail/core';
+import type { Scan } from '@turntail/core/provider';
 import * as z from 'zod/mini';
 
 /** A field that is dropped when it is not as expected. */

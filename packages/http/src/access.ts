@@ -1,15 +1,13 @@
 import {
   type ErrorCode,
   HistoryError,
-  type Lister,
-  listSessions,
   type Paged,
   type Reader,
   type Session,
   type SessionFilter,
   type SessionPage,
-  sourceOf,
 } from '@turntail/core';
+import { type Lister, listSessions, sourceOf } from '@turntail/core/internal';
 import { withPublicMessage } from './errors.ts';
 
 /**

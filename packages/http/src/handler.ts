@@ -1,4 +1,6 @@
-import { HistoryError, quote, type Reader, sourceOf } from '@turntail/core';
+import { HistoryError, type Reader } from '@turntail/core';
+import { sourceOf } from '@turntail/core/internal';
+import { quote } from '@turntail/core/provider';
 import { createFeed, type Feed } from '@turntail/feed';
 import { Hono } from 'hono';
 import { type Authorize, accessFor } from './access.ts';

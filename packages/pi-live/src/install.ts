@@ -1,7 +1,8 @@
 import { randomUUID } from 'node:crypto';
 import { mkdir, readdir, readFile, rename, rm, rmdir, stat, writeFile } from 'node:fs/promises';
 import { dirname, join, resolve } from 'node:path';
-import { HistoryError, quote } from '@turntail/core';
+import { HistoryError } from '@turntail/core';
+import { quote } from '@turntail/core/provider';
 import { SIGNATURE } from './signature.ts';
 import { inspect, isPrivateFolder, reclaim, socketFolder, socketPath } from './socket-file.ts';
 

@@ -1,5 +1,7 @@
 import { dirname } from 'node:path';
-import { type Abortable, type Draft, dependOn, type OpenSession } from '@turntail/core';
+import type { Abortable } from '@turntail/core';
+import type { OpenSession } from '@turntail/core/internal';
+import { type Draft, dependOn } from '@turntail/core/provider';
 import { piToolCall } from '@turntail/reader-pi';
 import { type Answer, ask, findSocket } from './client.ts';
 import { Link } from './link.ts';

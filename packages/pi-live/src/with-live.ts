@@ -1,5 +1,6 @@
 import { basename, dirname } from 'node:path';
-import { HistoryError, type Reader, readerOf, type Source, sourceOf } from '@turntail/core';
+import { HistoryError, type Reader } from '@turntail/core';
+import { readerOf, type Source, sourceOf } from '@turntail/core/internal';
 import { liveSession } from './live-session.ts';
 import { socketPath } from './socket-file.ts';
 

@@ -1,15 +1,8 @@
 import { basename, dirname } from 'node:path';
 import { unescape as percentDecode } from 'node:querystring';
-import {
-  assemble,
-  type Description,
-  HistoryError,
-  quote,
-  type Scan,
-  type Settings,
-  type Transcript,
-} from '@turntail/core';
+import { HistoryError } from '@turntail/core';
 import { statOf } from '@turntail/core/jsonl';
+import { assemble, type Description, quote, type Scan, type Settings, type Transcript } from '@turntail/core/provider';
 import { type Database, type Databases, type Snapshot, selectStamps, watchSession } from '@turntail/sqlite';
 import { parts } from './entries.ts';
 import { QUERIES } from './queries.ts';

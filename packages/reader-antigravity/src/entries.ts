@@ -1,4 +1,5 @@
-import { isoTime, notice, type Omission, type Part, type Scan } from '@turntail/core';
+import type { Omission } from '@turntail/core';
+import { isoTime, notice, type Part, type Scan } from '@turntail/core/provider';
 import { type Database, readBatches } from '@turntail/sqlite';
 import { QUERIES } from './queries.ts';
 import { decodeStep, type Step } from './records.ts';

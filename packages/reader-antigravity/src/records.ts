@@ -1,5 +1,6 @@
 // The fields that we read, by number. What is not named here has no way out of the store.
-import { joinBlocks, type Usage } from '@turntail/core';
+import type { Usage } from '@turntail/core';
+import { joinBlocks } from '@turntail/core/provider';
 import { Message } from './wire.ts';
 
 /** The types of step that are not tools. */

@@ -1,6 +1,7 @@
 import { join, parse } from 'node:path';
-import { HistoryError, type Listing, quote, type Settings, type Store } from '@turntail/core';
+import { HistoryError } from '@turntail/core';
 import { isPlainName, mayExist } from '@turntail/core/jsonl';
+import { type Listing, quote, type Settings, type Store } from '@turntail/core/provider';
 import { openDatabases } from '@turntail/sqlite';
 import { describe, openTranscript, updatedAt } from './conversation.ts';
 

@@ -1,6 +1,7 @@
 import { join } from 'node:path';
-import { HistoryError, type Scan } from '@turntail/core';
+import { HistoryError } from '@turntail/core';
 import { type Files, readRange, statOf } from '@turntail/core/jsonl';
+import type { Scan } from '@turntail/core/provider';
 import type { Databases, Snapshot } from '@turntail/sqlite';
 import { QUERIES } from './queries.ts';
 import { decodeStep, STEP } from './records.ts';

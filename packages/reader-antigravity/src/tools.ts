@@ -1,4 +1,5 @@
-import { joinBlocks, parseJson, type ToolCall, type ToolTable, toolCall } from '@turntail/core';
+import type { ToolCall } from '@turntail/core';
+import { joinBlocks, parseJson, type ToolTable, toolCall } from '@turntail/core/provider';
 import type { Call, ToolStep } from './records.ts';
 
 const TOOLS: ToolTable = {

@@ -1,7 +1,8 @@
 // A strict parent walk loses too much here: Claude Code writes parallel results as siblings, and hangs progress and
 // retry notices on older records. So the conversation is the file in order, less the spans that a rewind undid.
-import { aside, type Leaf, type Position, type Scan } from '@turntail/core';
+
 import { ancestors, findRecord, type Journal, type Link, type Range, type TreeRules } from '@turntail/core/jsonl';
+import { type Leaf, type Position, quietScan, type Scan } from '@turntail/core/provider';
 import { isSubagent } from './locate.ts';
 import { actOf } from './prompts.ts';
 import type { ClaudeRecord } from './records.ts';
@@ -28,7 +29,7 @@ export function activeBranch(journal: Journal<ClaudeRecord>, scan: Scan, from?: 
   async function survey(gap: Required<Range>, parentId: string): Promise<{ end: number; copies: Set<number> }> {
     const seen = new Set([parentId]);
     const copies = new Set<number>();
-    for await (const { record, start } of journal.forward(aside(scan), gap)) {
+    for await (const { record, start } of journal.forward(quietScan(scan), gap)) {
       const own = link(record);
       if (!own) continue;
       // A record that hangs on nothing in the gap may be an old one, written again. A repeated result does no harm.

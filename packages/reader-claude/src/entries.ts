@@ -1,5 +1,5 @@
-import { type Block, type Leaf, notice, type Part, type Position, type Scan } from '@turntail/core';
 import type { Journal, Located } from '@turntail/core/jsonl';
+import { type Block, type Leaf, notice, type Part, type Position, type Scan } from '@turntail/core/provider';
 import { reported } from '@turntail/fields';
 import { activeBranch, isBoundary } from './branch.ts';
 import { actOf } from './prompts.ts';

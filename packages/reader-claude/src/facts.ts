@@ -1,6 +1,7 @@
 // A transcript has no header, so what a listing shows is gathered from its first and last records.
-import { titleSource } from '@turntail/core';
+
 import type { OutlineRules, Summary } from '@turntail/core/jsonl';
+import { titleSource } from '@turntail/core/provider';
 import { actOf } from './prompts.ts';
 import type { ClaudeRecord } from './records.ts';
 

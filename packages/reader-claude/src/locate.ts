@@ -1,6 +1,7 @@
 import { basename, dirname, join, sep } from 'node:path';
-import { folderMayHold, type Place, type SessionFilter } from '@turntail/core';
+import type { SessionFilter } from '@turntail/core';
 import type { Folders } from '@turntail/core/jsonl';
+import { folderMayHold, type Place } from '@turntail/core/provider';
 
 const UUID = /^[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$/i;
 const SUBAGENT = 'agent-';

@@ -1,5 +1,6 @@
 // Claude Code stores much that nobody typed as `user` records, and wraps some of what was typed.
-import { joinBlocks, type Omission } from '@turntail/core';
+import type { Omission } from '@turntail/core';
+import { joinBlocks } from '@turntail/core/provider';
 import type { ClaudeRecord, Content, UserBody } from './records.ts';
 
 /** Something that the person did. */

@@ -1,7 +1,8 @@
 // How Qoder differs from Claude Code, whose format it took.
 import { join } from 'node:path';
-import { aside, type Leaf, type Reader, type ReaderOptions, type Scan } from '@turntail/core';
+import type { Reader, ReaderOptions } from '@turntail/core';
 import { defineJsonlReader, type Journal } from '@turntail/core/jsonl';
+import { type Leaf, quietScan, type Scan } from '@turntail/core/provider';
 import { parts } from './entries.ts';
 import { describe, type Facts, outline } from './facts.ts';
 import { identify, locate } from './locate.ts';
@@ -13,7 +14,7 @@ const LEAF_REACH_BYTES = 4 * 1024 * 1024;
 /** The record that the last `active-leaf` names. What was written after that is undone, or not committed yet. */
 async function activeLeaf(journal: Journal<ClaudeRecord>, scan: Scan): Promise<Leaf> {
   const tail = { start: Math.max(0, journal.size - LEAF_REACH_BYTES) };
-  for await (const { record } of journal.backward(aside(scan), tail, '"active-leaf"')) {
+  for await (const { record } of journal.backward(quietScan(scan), tail, '"active-leaf"')) {
     if (record.body?.type === 'active-leaf') return record.body.leafUuid;
   }
   return undefined;

@@ -1,4 +1,5 @@
-import { joinBlocks, planItem, type ToolCall, type ToolTable, toolCall } from '@turntail/core';
+import type { ToolCall } from '@turntail/core';
+import { joinBlocks, planItem, type ToolTable, toolCall } from '@turntail/core/provider';
 import { subagentId } from './locate.ts';
 import { splitContent, withoutContext } from './prompts.ts';
 import { questionsIn, type ResultBlock, todosIn, type UserBody } from './records.ts';

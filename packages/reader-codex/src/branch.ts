@@ -1,5 +1,5 @@
-import { aside, type Scan } from '@turntail/core';
 import { Journal } from '@turntail/core/jsonl';
+import { quietScan, type Scan } from '@turntail/core/provider';
 import { type History, type Row, rowsOf } from './history.ts';
 import { parentOf, type Rollout } from './rollout.ts';
 
@@ -60,7 +60,7 @@ function trackRollbacks(): (row: Row) => boolean {
 async function replayedBytes({ journal, meta }: Rollout, scan: Scan): Promise<number> {
   if (!meta?.forked_from_id || !parentOf(meta) || !UUID_V7.test(meta.id)) return 0;
   let replayed = 0;
-  for await (const { record, start } of journal.forward(aside(scan))) {
+  for await (const { record, start } of journal.forward(quietScan(scan))) {
     if (record.type !== 'start' || !UUID_V7.test(record.turn ?? '')) continue;
     if ((record.turn ?? '') > meta.id) return start;
     replayed = Infinity;

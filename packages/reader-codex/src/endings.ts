@@ -1,6 +1,6 @@
 // The events that say how a command or a patch ended. Outputs have no error flag, and what a script ran has no output.
 import { posix } from 'node:path';
-import type { DraftCall } from '@turntail/core';
+import type { DraftCall } from '@turntail/core/provider';
 import type * as z from 'zod/mini';
 import { textOf } from './prompts.ts';
 import type { Command, Item, Patch } from './schemas.ts';

@@ -1,4 +1,5 @@
-import { type Bounds, notice, type Part, type Position, type Scan } from '@turntail/core';
+import type { Bounds } from '@turntail/core';
+import { notice, type Part, type Position, type Scan } from '@turntail/core/provider';
 import { activeBranch } from './branch.ts';
 import type { History, Row } from './history.ts';
 import { Outcomes } from './outcomes.ts';

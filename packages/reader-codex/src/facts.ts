@@ -1,6 +1,7 @@
 import { join } from 'node:path';
-import { aside, type Description, HistoryError, type Scan, titleSource } from '@turntail/core';
+import { HistoryError } from '@turntail/core';
 import { Journal } from '@turntail/core/jsonl';
+import { type Description, quietScan, type Scan, titleSource } from '@turntail/core/provider';
 import type { History } from './history.ts';
 import { isArchived, type RolloutFile } from './locate.ts';
 import { type Access, parentOf } from './rollout.ts';
@@ -26,7 +27,7 @@ export async function readName(file: RolloutFile, access: Access, scan: Scan): P
   try {
     const index = new Journal(indexOf(file), { ...access, decode: (value) => IndexLine.safeParse(value).data });
     const range = { start: Math.max(0, index.size - INDEX_BYTES) };
-    for await (const { record } of index.backward(aside(scan), range, file.thread)) {
+    for await (const { record } of index.backward(quietScan(scan), range, file.thread)) {
       if (record.id === file.thread) return record.thread_name.trim();
     }
   } catch (error) {
@@ -40,7 +41,7 @@ export async function readOpening({ segments }: History, scan: Scan): Promise<Op
   const enough = (offset: number, lines: number) => offset >= HEAD_BYTES && lines >= HEAD_LINES;
   let cwd: string | undefined;
   for (const { rollout, length } of segments.toReversed()) {
-    for await (const { record } of rollout.journal.forward(aside(scan), { end: length }, enough)) {
+    for await (const { record } of rollout.journal.forward(quietScan(scan), { end: length }, enough)) {
       if (record.isBare && !rollout.isBare) continue;
       if (record.type === 'context') cwd ??= record.cwd;
       if (record.type === 'prompt') return { cwd, prompt: titleSource(record.text) };

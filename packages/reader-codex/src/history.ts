@@ -1,6 +1,7 @@
 // A paginated undo or fork copies nothing. It starts a file whose header says how much of an older one precedes it.
-import { aside, digest, HistoryError, type Position, quote, type Scan, type Sieve, type Sifted } from '@turntail/core';
+import { HistoryError } from '@turntail/core';
 import { Journal } from '@turntail/core/jsonl';
+import { digest, type Position, quietScan, quote, type Scan, type Sieve, type Sifted } from '@turntail/core/provider';
 import type { Catalog } from './locate.ts';
 import type { CodexRecord } from './records.ts';
 import { type Access, openRollout, type Rollout } from './rollout.ts';
@@ -88,7 +89,7 @@ export async function findRow<T extends CodexRecord['type']>(
   marker: string,
 ): Promise<(Row & { record: { type: T } }) | undefined> {
   const isWanted = (row: Row): row is Row & { record: { type: T } } => row.record.type === type;
-  for await (const row of rowsOf(history, aside(scan), range, marker)) if (isWanted(row)) return row;
+  for await (const row of rowsOf(history, quietScan(scan), range, marker)) if (isWanted(row)) return row;
   return undefined;
 }
 

@@ -1,6 +1,6 @@
 import { basename, dirname, join } from 'node:path';
-import type { Place, Scan } from '@turntail/core';
 import { type Files, Lookout } from '@turntail/core/jsonl';
+import type { Place, Scan } from '@turntail/core/provider';
 
 /** The creation time, the thread's id and, after an undo, an id for this file. */
 const FILE_NAME = /^rollout-(\d{4}-\d\d-\d\dT\d\d-\d\d-\d\d)-([\da-f-]{36})(?:_([\da-f-]{36}))?\.jsonl(\.zst)?$/i;

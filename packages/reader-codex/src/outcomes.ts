@@ -1,4 +1,4 @@
-import type { Block, DraftCall, Scan } from '@turntail/core';
+import type { Block, DraftCall, Scan } from '@turntail/core/provider';
 import type { Ending } from './endings.ts';
 import type { Row } from './history.ts';
 import { finishCall, type Output, startCall } from './tools.ts';

@@ -1,4 +1,4 @@
-import { joinBlocks } from '@turntail/core';
+import { joinBlocks } from '@turntail/core/provider';
 import type { Meaning } from './records.ts';
 import type { Parts } from './schemas.ts';
 

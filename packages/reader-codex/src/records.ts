@@ -1,6 +1,7 @@
 // Three generations of rollout, in one vocabulary. Nearly everything is stored twice, as the model saw it and as the
 // screen showed it. Prompts and replies are taken from the screen's events, and calls from the model's items.
-import { type Block, NOTICE_TEXT, type NoticeEntry, type Scan, type Usage } from '@turntail/core';
+import type { NoticeEntry, Usage } from '@turntail/core';
+import { type Block, NOTICE_TEXT, type Scan } from '@turntail/core/provider';
 import { parseNoting, typesOf } from '@turntail/fields';
 import * as z from 'zod/mini';
 import { commandEnding, commandLine, type Ending, itemEnding, patchEnding } from './endings.ts';

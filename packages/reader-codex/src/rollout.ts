@@ -1,5 +1,6 @@
-import { aside, HistoryError, quote, type Scan } from '@turntail/core';
+import { HistoryError } from '@turntail/core';
 import { isUnwritten, Journal, misencoding } from '@turntail/core/jsonl';
+import { quietScan, quote, type Scan } from '@turntail/core/provider';
 import { CompressedJournal, type ZstdOptions } from '@turntail/core/zstd';
 import type { RolloutFile } from './locate.ts';
 import { type CodexRecord, decode } from './records.ts';
@@ -24,7 +25,7 @@ export interface Rollout extends RolloutFile {
 export async function openRollout(file: RolloutFile, access: Access, scan: Scan): Promise<Rollout> {
   const options = { ...access, decode };
   const journal = new (file.path.endsWith('.zst') ? CompressedJournal : Journal)(file.path, options);
-  for await (const { record } of journal.forward(aside(scan), {}, (_, lines) => lines >= HEADER_LINES)) {
+  for await (const { record } of journal.forward(quietScan(scan), {}, (_, lines) => lines >= HEADER_LINES)) {
     if (record.type === 'header') return { ...file, journal, meta: record.meta, isBare: record.isBare };
     break;
   }

@@ -1,6 +1,6 @@
 import { parse, resolve } from 'node:path';
-import type { Description, Scan, Settings, Store, Target } from '@turntail/core';
 import { filesUnder, statOf } from '@turntail/core/jsonl';
+import type { Description, Scan, Settings, Store, Target } from '@turntail/core/provider';
 import { createZstdMemory } from '@turntail/core/zstd';
 import { describe, readName, readOpening } from './facts.ts';
 import { type Catalog, catalogOf, identify, type RolloutFile, rootOf } from './locate.ts';

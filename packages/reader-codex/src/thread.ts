@@ -1,4 +1,4 @@
-import type { Scan } from '@turntail/core';
+import type { Scan } from '@turntail/core/provider';
 import { indexOf } from './facts.ts';
 import { type History, historyOf } from './history.ts';
 import type { Catalog, RolloutFile } from './locate.ts';

@@ -1,4 +1,4 @@
-import { type DraftCall, parseJson, planItem, type ToolTable, toolCall } from '@turntail/core';
+import { type DraftCall, parseJson, planItem, type ToolTable, toolCall } from '@turntail/core/provider';
 import type * as z from 'zod/mini';
 import { commandLine, type Ending } from './endings.ts';
 import { textsIn } from './prompts.ts';

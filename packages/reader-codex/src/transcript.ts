@@ -1,14 +1,14 @@
+import { HistoryError } from '@turntail/core';
+import { isUnchanged, jump } from '@turntail/core/jsonl';
 import {
   assemble,
   type Change,
-  HistoryError,
   type Position,
   quote,
   type Scan,
   type Settings,
   type Transcript,
-} from '@turntail/core';
-import { isUnchanged, jump } from '@turntail/core/jsonl';
+} from '@turntail/core/provider';
 import { pastRollbacks } from './branch.ts';
 import { parts } from './entries.ts';
 import { describe, indexOf, type Opening, readName, readOpening } from './facts.ts';

@@ -1,4 +1,5 @@
-import { addUsage, type Scan, type Usage } from '@turntail/core';
+import type { Usage } from '@turntail/core';
+import { addUsage, type Scan } from '@turntail/core/provider';
 import { findRow, type History, type Row } from './history.ts';
 
 /** How far before a response its turn's context is looked for. */

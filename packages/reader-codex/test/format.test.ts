@@ -1,7 +1,7 @@
 import { appendFileSync, mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { sourceOf } from '@turntail/core';
+import { sourceOf } from '@turntail/core/internal';
 import { storedFrame } from '@turntail/core/zstd';
 import {
   byTurn,

@@ -1,5 +1,6 @@
-import { type Block, notice, type Part, type Position, type Scan, type ToolCall } from '@turntail/core';
+import type { ToolCall } from '@turntail/core';
 import type { Journal, Located } from '@turntail/core/jsonl';
+import { type Block, notice, type Part, type Position, type Scan } from '@turntail/core/provider';
 import { readPrompt } from './prompts.ts';
 import type { Content, CursorRecord } from './records.ts';
 import { gatherMessages } from './text-layout.ts';

@@ -1,6 +1,6 @@
 import { basename, join } from 'node:path';
-import { titleSource } from '@turntail/core';
 import type { OutlineRules, Summary, Surroundings } from '@turntail/core/jsonl';
+import { titleSource } from '@turntail/core/provider';
 import { identify, projectOf } from './locate.ts';
 import { CLOSING, readPrompt } from './prompts.ts';
 import { type CursorRecord, type Message, metaIn, workspaceIn } from './records.ts';

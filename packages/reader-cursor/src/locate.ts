@@ -1,6 +1,7 @@
 import { basename, dirname, join, parse } from 'node:path';
-import { folderMayHold, type Place, type SessionFilter } from '@turntail/core';
+import type { SessionFilter } from '@turntail/core';
 import type { Folders } from '@turntail/core/jsonl';
+import { folderMayHold, type Place } from '@turntail/core/provider';
 
 const TRANSCRIPTS = 'agent-transcripts';
 const SUBAGENTS = 'subagents';

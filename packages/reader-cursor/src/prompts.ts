@@ -1,4 +1,5 @@
-import { isoTime, type UserEntry } from '@turntail/core';
+import type { UserEntry } from '@turntail/core';
+import { isoTime } from '@turntail/core/provider';
 import type { Content } from './records.ts';
 
 const OPENING = '<user_query>';

@@ -1,5 +1,5 @@
 // The fields that we read. What is not named here has no way out of the store.
-import type { Scan, Sighting } from '@turntail/core';
+import type { Scan, Sighting } from '@turntail/core/provider';
 import { blocksOf, number, options, parseNoting, text } from '@turntail/fields';
 import * as z from 'zod/mini';
 

@@ -1,6 +1,7 @@
 // The oldest layout: `user:` or `assistant:` on a line of its own, then the message.
-import { parseJson, type Scan } from '@turntail/core';
+
 import type { Located } from '@turntail/core/jsonl';
+import { parseJson, type Scan } from '@turntail/core/provider';
 import { CLOSING } from './prompts.ts';
 import type { Content, CursorRecord, Message } from './records.ts';
 

@@ -1,4 +1,5 @@
-import { type Block, isoTime, notice, type Part, type Position, type Scan, type Usage } from '@turntail/core';
+import type { Usage } from '@turntail/core';
+import { type Block, isoTime, notice, type Part, type Position, type Scan } from '@turntail/core/provider';
 import type { Log } from './log.ts';
 import { promptOf } from './prompts.ts';
 import type { Content, DshRecord, Tokens } from './records.ts';

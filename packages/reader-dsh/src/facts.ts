@@ -1,6 +1,7 @@
 import { basename } from 'node:path';
-import { aside, type Description, HistoryError, quote, type Scan, titleSource } from '@turntail/core';
+import { HistoryError } from '@turntail/core';
 import { isUnwritten, Journal, misencoding } from '@turntail/core/jsonl';
+import { type Description, quietScan, quote, type Scan, titleSource } from '@turntail/core/provider';
 import { versionOf } from './locate.ts';
 import { type Access, isCompressed, type Log, openLog } from './log.ts';
 import { promptOf } from './prompts.ts';
@@ -29,7 +30,7 @@ export interface Facts {
 export async function openSession(path: string, access: Access, scan: Scan): Promise<Opened> {
   checkVersion(path, versionOf(basename(path)) ?? 0);
   const log = await openLog(path, { ...access, decode }, scan);
-  for await (const { record } of log.forward(aside(scan), { end: HEADER_BYTES })) {
+  for await (const { record } of log.forward(quietScan(scan), { end: HEADER_BYTES })) {
     if (record.type !== 'session') break;
     checkVersion(path, record.version);
     return { log, header: record };
@@ -62,14 +63,14 @@ export async function readFacts(log: Log<DshRecord>, scan: Scan, known?: Facts):
 /** It goes through the whole range, so that a listing learns of damage there. */
 async function lastTitle(log: Log<DshRecord>, scan: Scan, start: number, end: number): Promise<string | undefined> {
   let title: string | undefined;
-  for await (const { record } of log.backward(aside(scan), { start, end }, '"session/title"')) {
+  for await (const { record } of log.backward(quietScan(scan), { start, end }, '"session/title"')) {
     if (record.type === 'session/title') title ??= record.data.title;
   }
   return title;
 }
 
 async function firstPrompt(log: Log<DshRecord>, scan: Scan): Promise<string | undefined> {
-  for await (const { record } of log.forward(aside(scan), { end: windowOf(log) })) {
+  for await (const { record } of log.forward(quietScan(scan), { end: windowOf(log) })) {
     const prompt = promptOf(record);
     if (prompt) return titleSource(prompt.text);
   }

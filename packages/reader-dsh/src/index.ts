@@ -1,4 +1,5 @@
-import { defineReader, type Reader, type ReaderOptions } from '@turntail/core';
+import type { Reader, ReaderOptions } from '@turntail/core';
+import { defineReader } from '@turntail/core/provider';
 import { roots } from './locate.ts';
 import { connect } from './store.ts';
 

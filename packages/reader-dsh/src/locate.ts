@@ -1,6 +1,6 @@
 import { dirname, join } from 'node:path';
-import { folderMayHold, type Place, type Scan } from '@turntail/core';
 import { type Files, statOf } from '@turntail/core/jsonl';
+import { folderMayHold, type Place, type Scan } from '@turntail/core/provider';
 import { Workspace } from './records.ts';
 
 const LOG_NAME = /^session(?:\.v(\d+))?\.jsonl(?:\.zstd)?$/;

@@ -1,6 +1,6 @@
 import type { Stats } from 'node:fs';
-import type { Change, Position, Scan, Sieve, Sifted } from '@turntail/core';
 import { Journal, type Range } from '@turntail/core/jsonl';
+import type { Change, Position, Scan, Sieve, Sifted } from '@turntail/core/provider';
 import { FrameJournal, type FrameRange, type InFrame, type ZstdOptions } from '@turntail/core/zstd';
 
 /** How one reader gets at files. */

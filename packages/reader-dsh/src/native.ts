@@ -1,7 +1,7 @@
 import { basename, dirname, join } from 'node:path';
-import { type Abortable, createScan, type Reader, type SessionRef, sourceOf } from '@turntail/core';
+import type { Abortable, Reader, SessionRef } from '@turntail/core';
 import { filesUnder } from '@turntail/core/jsonl';
-import { type ForkPlan, openToFork, toJson } from '@turntail/core/native';
+import { createScan, type ForkPlan, openToFork, sourceOf, toJson } from '@turntail/core/native';
 import { createZstdMemory, storedFrame } from '@turntail/core/zstd';
 import { isCompressed } from './log.ts';
 import { readSeed } from './seed.ts';

@@ -1,4 +1,4 @@
-import { joinBlocks } from '@turntail/core';
+import { joinBlocks } from '@turntail/core/provider';
 import type { Content, DshRecord } from './records.ts';
 
 /** The text of some content, and what else it holds. A reasoning block has a `text` too, so the type decides. */

@@ -1,5 +1,5 @@
 // The fields that we read. What is not named here has no way out of the store.
-import type { Scan } from '@turntail/core';
+import type { Scan } from '@turntail/core/provider';
 import { blocksOf, flag, loose, number, options, parseNoting, text, tokens, typesOf } from '@turntail/fields';
 import * as z from 'zod/mini';
 

@@ -1,6 +1,7 @@
 // The events that a fork inherits. Unlike the rest of the package, this keeps whole rows, hidden ones too.
-import { clipId, HistoryError, type Scan } from '@turntail/core';
+import { HistoryError } from '@turntail/core';
 import { noSuchTurn, toJson } from '@turntail/core/native';
+import { clipId, type Scan } from '@turntail/core/provider';
 import * as z from 'zod/mini';
 import { type Access, openLog } from './log.ts';
 import { promptOf } from './prompts.ts';

@@ -1,6 +1,13 @@
 import { resolve } from 'node:path';
-import { type Description, inDirectory, type Scan, type Settings, type Store, type Transcript } from '@turntail/core';
 import { filesUnder, statOf } from '@turntail/core/jsonl';
+import {
+  type Description,
+  inDirectory,
+  type Scan,
+  type Settings,
+  type Store,
+  type Transcript,
+} from '@turntail/core/provider';
 import { createZstdMemory } from '@turntail/core/zstd';
 import { describe, isBlank, openSession, readFacts } from './facts.ts';
 import { archivedIn, logIn, sessionFolders, workspaceOf } from './locate.ts';

@@ -1,4 +1,5 @@
-import { parseJson, planItem, type ToolCall, type ToolTable, toolCall } from '@turntail/core';
+import type { ToolCall } from '@turntail/core';
+import { parseJson, planItem, type ToolTable, toolCall } from '@turntail/core/provider';
 import { readContent } from './prompts.ts';
 import { Answers, Questions, type Result, Todos } from './records.ts';
 

@@ -1,6 +1,6 @@
 import { basename, dirname } from 'node:path';
-import { assemble, type Change, type Scan, type Settings, type Transcript } from '@turntail/core';
 import { Lookout } from '@turntail/core/jsonl';
+import { assemble, type Change, type Scan, type Settings, type Transcript } from '@turntail/core/provider';
 import { parts } from './entries.ts';
 import { describe, type Facts, openSession, readFacts } from './facts.ts';
 import { archivedIn, logIn, versionOf, workspaceOf } from './locate.ts';

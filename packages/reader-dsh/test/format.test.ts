@@ -4,15 +4,15 @@ import { fileURLToPath } from 'node:url';
 import { turns } from '@turntail/core';
 import { byTurn, carryOut, filesIn, follow, plainTurns, prompt, readAll, stage, tempHome } from '@turntail/testing';
 import { describe, expect, test, vi } from 'vitest';
-import { expand } from '../../core/src/zstd/expand.ts';
-import { frameAt } from '../../core/src/zstd/frames.ts';
+import { expand } from '../../core/src/formats/zstd/expand.ts';
+import { frameAt } from '../../core/src/formats/zstd/frames.ts';
 import { dsh } from '../src/index.ts';
 import { forkAt } from '../src/native.ts';
 import { toFrame } from './compress.ts';
 import { dshWriterOf } from './writer.ts';
 
-vi.mock('../../core/src/zstd/expand.ts', { spy: true });
-vi.mock('../../core/src/zstd/frames.ts', { spy: true });
+vi.mock('../../core/src/formats/zstd/expand.ts', { spy: true });
+vi.mock('../../core/src/formats/zstd/frames.ts', { spy: true });
 
 const compressed = { reader: dsh, writer: dshWriterOf(0, toFrame) };
 const fixture = (name: string) => fileURLToPath(new URL(`../../../fixtures/dsh/${name}/home`, import.meta.url));

@@ -1,5 +1,5 @@
 // What Hermes packs into a row's `content`: plain text or JSON parts, and around either, a compaction's summary.
-import { joinBlocks } from '@turntail/core';
+import { joinBlocks } from '@turntail/core/provider';
 import { JSON_PREFIX, partsIn } from './records.ts';
 
 /** How each form of a summary starts. */

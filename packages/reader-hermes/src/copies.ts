@@ -1,7 +1,7 @@
 // A compaction writes the first few messages again (the head), then a summary, then the latest messages (the tail).
 // Most builds give the copies new times and no mark, and people do type "continue" twice, so a copy is told by where
 // it stands. The earliest row of each message is the one to show, since later ones may be cut short.
-import { digest } from '@turntail/core';
+import { digest } from '@turntail/core/provider';
 import { readContent } from './content.ts';
 import { typedIn } from './prompts.ts';
 import type { KeyRow } from './records.ts';

@@ -1,4 +1,4 @@
-import { type Block, isoTime, notice, type Part, type Scan } from '@turntail/core';
+import { type Block, isoTime, notice, type Part, type Scan } from '@turntail/core/provider';
 import { withOlder } from '@turntail/sqlite';
 import { type Content, readContent, readText } from './content.ts';
 import { isReview, splitSteer, typedIn } from './prompts.ts';

@@ -1,5 +1,6 @@
 // Where a conversation cannot be read from its end, we keep the ids of its rows and which of them are copies.
-import type { Bounds, Scan } from '@turntail/core';
+import type { Bounds } from '@turntail/core';
+import type { Scan } from '@turntail/core/provider';
 import type { Database, Snapshot } from '@turntail/sqlite';
 import { Copies } from './copies.ts';
 import type { Chain } from './lineage.ts';

@@ -1,6 +1,6 @@
 import { basename, dirname, join } from 'node:path';
-import { expandHome, type Place, type Scan } from '@turntail/core';
 import { type Files, statOf } from '@turntail/core/jsonl';
+import { expandHome, type Place, type Scan } from '@turntail/core/provider';
 
 /** Hermes's folder. `HERMES_HOME` may name a profile's, and the other profiles are then two levels up. */
 export function roots({ home, env }: Place): string[] {

@@ -1,5 +1,5 @@
 // The fields that we read. What is not named here has no way out of the store.
-import { parseJson } from '@turntail/core';
+import { parseJson } from '@turntail/core/provider';
 import { loose } from '@turntail/fields';
 import * as z from 'zod/mini';
 

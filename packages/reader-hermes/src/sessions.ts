@@ -1,4 +1,5 @@
-import { addUsage, type Description, type Listing, type Scan, type Usage } from '@turntail/core';
+import type { Usage } from '@turntail/core';
+import { addUsage, type Description, type Listing, type Scan } from '@turntail/core/provider';
 import { reported } from '@turntail/fields';
 import { type Database, readBatches, type Snapshot } from '@turntail/sqlite';
 import { promptIn } from './entries.ts';

@@ -1,4 +1,5 @@
-import { HistoryError, quote, type Scan, type Settings, type Store } from '@turntail/core';
+import { HistoryError } from '@turntail/core';
+import { quote, type Scan, type Settings, type Store } from '@turntail/core/provider';
 import { findInAny, openDatabases, report } from '@turntail/sqlite';
 import { keepLedgers } from './ledger.ts';
 import { locate } from './locate.ts';

@@ -1,4 +1,5 @@
-import { joinBlocks, planItem, type ToolCall, type ToolTable, toolCall } from '@turntail/core';
+import type { ToolCall } from '@turntail/core';
+import { joinBlocks, planItem, type ToolTable, toolCall } from '@turntail/core/provider';
 import { questionIn, type Result, resultIn } from './records.ts';
 
 const TOOLS: ToolTable = {

@@ -1,4 +1,5 @@
-import { assemble, HistoryError, quote, type Scan, type Settings, type Transcript } from '@turntail/core';
+import { HistoryError } from '@turntail/core';
+import { assemble, quote, type Scan, type Settings, type Transcript } from '@turntail/core/provider';
 import { type Database, readBatches, type Snapshot, watchSession } from '@turntail/sqlite';
 import { parts, type ShownRow } from './entries.ts';
 import { highestId, type Ledger, type Ledgers, MOST_CHECKED_ROWS } from './ledger.ts';

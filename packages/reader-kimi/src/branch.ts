@@ -1,7 +1,8 @@
 // An undo always lies after what it removes, and counts turns. So the branch is found from the end of a journal,
 // without the line numbers by which Kimi itself finds it.
-import { HistoryError, type Position, type Scan } from '@turntail/core';
+import { HistoryError } from '@turntail/core';
 import type { Journal, Located } from '@turntail/core/jsonl';
+import type { Position, Scan } from '@turntail/core/provider';
 import { isAnchor } from './messages.ts';
 import type { KimiRecord } from './records.ts';
 import { checkOpen, damaged, strict } from './refusals.ts';

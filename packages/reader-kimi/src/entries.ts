@@ -1,16 +1,15 @@
+import type { NoticeEntry, UserEntry } from '@turntail/core';
+import type { Located } from '@turntail/core/jsonl';
 import {
   type Block,
   isoTime,
-  type NoticeEntry,
   notice,
   type Part,
   parseJson,
   type ResponsePart,
   type Scan,
   type Settings,
-  type UserEntry,
-} from '@turntail/core';
-import type { Located } from '@turntail/core/jsonl';
+} from '@turntail/core/provider';
 import { readContent, readPrompt, readShellEscape } from './messages.ts';
 import type { KimiRecord, Message, Result } from './records.ts';
 import { openSteps } from './steps.ts';

@@ -1,5 +1,6 @@
 import { join } from 'node:path';
-import { defineReader, type Reader, type ReaderOptions } from '@turntail/core';
+import type { Reader, ReaderOptions } from '@turntail/core';
+import { defineReader } from '@turntail/core/provider';
 import { connect } from './store.ts';
 
 /** A reader of Kimi Code's sessions, under `$KIMI_CODE_HOME` or `~/.kimi-code`. */

@@ -1,8 +1,9 @@
 // From an id or a directory to a session's folder: `<root>/sessions/<bucket>/<id>`.
 import { createHash } from 'node:crypto';
 import { join } from 'node:path';
-import { HistoryError, inDirectory, quote, type Scan } from '@turntail/core';
+import { HistoryError } from '@turntail/core';
 import { isPlainName, statOf } from '@turntail/core/jsonl';
+import { inDirectory, quote, type Scan } from '@turntail/core/provider';
 import type { Metadata } from './metadata.ts';
 import { agentIn, describe, type Found, MAIN, splitId } from './session.ts';
 import type { Index } from './session-index.ts';

@@ -1,5 +1,6 @@
 // Kimi writes reminders, hook output and skill bodies in the user's role. Only `origin` tells them from a prompt.
-import { joinBlocks, type Omission } from '@turntail/core';
+import type { Omission } from '@turntail/core';
+import { joinBlocks } from '@turntail/core/provider';
 import type { Content, Message } from './records.ts';
 
 const HOOK_SOURCE = 'user prompt submit hook';

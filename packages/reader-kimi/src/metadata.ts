@@ -1,7 +1,8 @@
 // The small files beside the journals. They and the index are the only others that are ever opened.
 import { basename, join } from 'node:path';
-import { HistoryError, parseJson, quote, type Scan } from '@turntail/core';
+import { HistoryError } from '@turntail/core';
 import { type Files, readRange, statOf } from '@turntail/core/jsonl';
+import { parseJson, quote, type Scan } from '@turntail/core/provider';
 import { flag, loose, text } from '@turntail/fields';
 import * as z from 'zod/mini';
 import { checkEncoding } from './refusals.ts';

@@ -1,5 +1,5 @@
 // The fields that we read from a journal. What is not named here has no way out of the store.
-import type { Scan } from '@turntail/core';
+import type { Scan } from '@turntail/core/provider';
 import { flag, loose, number, options, parseNoting, text, tokens, typesOf, valued } from '@turntail/fields';
 import * as z from 'zod/mini';
 import { damaged, unknown } from './refusals.ts';

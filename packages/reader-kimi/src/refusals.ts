@@ -1,7 +1,8 @@
 // Any record of a journal may be an undo, or may mark text as injected. So where one cannot be understood,
 // the read fails: going on could show what the person took back or never saw.
-import { HistoryError, quote, type Scan } from '@turntail/core';
+import { HistoryError } from '@turntail/core';
 import { misencoding } from '@turntail/core/jsonl';
+import { quote, type Scan } from '@turntail/core/provider';
 
 /** How many steps, tool calls or undos may be unresolved at one point of a journal. */
 const MOST_OPEN = 128;

@@ -1,7 +1,8 @@
 // `session_index.jsonl` gains a row for each session that is created or deleted, so it grows for as long as Kimi is used.
 import { join } from 'node:path';
-import { aside, HistoryError, quote, type Scan } from '@turntail/core';
+import { HistoryError } from '@turntail/core';
 import { type Files, Journal, statOf } from '@turntail/core/jsonl';
+import { quietScan, quote, type Scan } from '@turntail/core/provider';
 import { flag, text } from '@turntail/fields';
 import * as z from 'zod/mini';
 import { checkEncoding } from './refusals.ts';
@@ -45,7 +46,7 @@ export async function readRow(files: Files, root: string, session: string, scan:
   const range = { start: Math.max(0, journal.size - INDEX_BYTES) };
   for await (const {
     record: [id, row],
-  } of journal.backward(aside(scan), range, session)) {
+  } of journal.backward(quietScan(scan), range, session)) {
     if (id === session) return row;
   }
   return undefined;
@@ -59,6 +60,6 @@ export async function readIndex(files: Files, root: string, scan: Scan): Promise
   if (journal.size > INDEX_BYTES) {
     throw new HistoryError('too_large', `${quote(journal.path)} is over 16 MiB. Ask for a session by its id or path.`);
   }
-  for await (const { record } of journal.forward(aside(scan))) rows.set(...record);
+  for await (const { record } of journal.forward(quietScan(scan))) rows.set(...record);
   return rows;
 }

@@ -1,7 +1,7 @@
 // A session is a folder, with a journal for its main agent and one for each subagent.
 import { basename, dirname, join, parse } from 'node:path';
-import type { Description } from '@turntail/core';
 import { statOf } from '@turntail/core/jsonl';
+import type { Description } from '@turntail/core/provider';
 import type { State } from './metadata.ts';
 
 /** The agent that the person talks to. */

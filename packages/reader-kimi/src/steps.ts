@@ -1,5 +1,5 @@
 // A step is one model response. Its events lie between a `step.begin` and a `step.end` that may never come.
-import type { Block, ResponsePart, Settings } from '@turntail/core';
+import type { Block, ResponsePart, Settings } from '@turntail/core/provider';
 import type { KimiRecord } from './records.ts';
 import { checkOpen } from './refusals.ts';
 import { startCall } from './tools.ts';

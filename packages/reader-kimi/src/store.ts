@@ -1,6 +1,7 @@
 import { join, resolve } from 'node:path';
-import { HistoryError, type Listing, type Scan, type Settings, type Store, type Target } from '@turntail/core';
+import { HistoryError } from '@turntail/core';
 import { type Files, filesUnder, isPlainName, statOf } from '@turntail/core/jsonl';
+import type { Listing, Scan, Settings, Store, Target } from '@turntail/core/provider';
 import { findById, findCurrent, foundIn } from './locate.ts';
 import { LISTING, LOOK_UP, type Metadata, metadata } from './metadata.ts';
 import { agentAt, agentIn, describe, type Found, MAIN } from './session.ts';

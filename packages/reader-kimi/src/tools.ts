@@ -1,4 +1,5 @@
-import { parseJson, planItem, type ResultPart, type ToolCall, type ToolTable, toolCall } from '@turntail/core';
+import type { ToolCall } from '@turntail/core';
+import { parseJson, planItem, type ResultPart, type ToolTable, toolCall } from '@turntail/core/provider';
 import { readContent } from './messages.ts';
 import { answersIn, questionsIn, type Result, todosIn } from './records.ts';
 

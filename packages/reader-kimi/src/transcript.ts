@@ -1,7 +1,8 @@
 import type { Stats } from 'node:fs';
 import { isDeepStrictEqual } from 'node:util';
-import { aside, assemble, HistoryError, quote, type Scan, type Settings, type Transcript } from '@turntail/core';
+import { HistoryError } from '@turntail/core';
 import { type Files, isUnchanged, isUnwritten, Journal, misencoding, statOf } from '@turntail/core/jsonl';
+import { assemble, quietScan, quote, type Scan, type Settings, type Transcript } from '@turntail/core/provider';
 import { activeBranch } from './branch.ts';
 import { parts } from './entries.ts';
 import { statePath } from './metadata.ts';
@@ -76,7 +77,7 @@ export async function openTranscript(access: Access, scan: Scan): Promise<Transc
 /** Whether a journal's header has been written yet. It throws unless the protocol is one that we read. */
 async function checkHeader(journal: Journal<KimiRecord>, scan: Scan): Promise<boolean> {
   for await (const { record, end } of journal.forward(
-    { ...aside(scan), observe: scan.observe },
+    { ...quietScan(scan), observe: scan.observe },
     { end: HEADER_BYTES },
   )) {
     // Lines that end in a bare CR are one unfinished line, which would read as an empty session.

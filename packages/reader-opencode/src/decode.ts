@@ -1,4 +1,4 @@
-import { parseJson, type Scan } from '@turntail/core';
+import { parseJson, type Scan } from '@turntail/core/provider';
 import { parseNoting } from '@turntail/fields';
 import type { Row } from '@turntail/sqlite';
 import { MESSAGE_TYPES, Message, PART_TYPES, Part } from './records.ts';

@@ -1,14 +1,6 @@
 // What one message means.
-import {
-  type Draft,
-  isoTime,
-  joinBlocks,
-  notice,
-  type Omission,
-  type Settings,
-  type ToolCall,
-  type Usage,
-} from '@turntail/core';
+import type { Omission, ToolCall, Usage } from '@turntail/core';
+import { type Draft, isoTime, joinBlocks, notice, type Settings } from '@turntail/core/provider';
 import { reported } from '@turntail/fields';
 import type { Decoded } from './decode.ts';
 import type { Message, Part } from './records.ts';

@@ -1,6 +1,7 @@
 import { join, resolve } from 'node:path';
-import { HistoryError, type Place, quote, type Scan } from '@turntail/core';
+import { HistoryError } from '@turntail/core';
 import { type Files, statOf } from '@turntail/core/jsonl';
+import { type Place, quote, type Scan } from '@turntail/core/provider';
 
 /** Builds other than releases add their channel to the name. */
 const DATABASE = /^opencode(-.+)?\.db$/;

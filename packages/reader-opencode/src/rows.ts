@@ -1,5 +1,6 @@
 // Which rows are the conversation, newest first.
-import { aside, type Bounds, HistoryError, type Scan } from '@turntail/core';
+import { type Bounds, HistoryError } from '@turntail/core';
+import { quietScan, type Scan } from '@turntail/core/provider';
 import { type Database, type Row, readBatches, type Snapshot } from '@turntail/sqlite';
 import { Key } from './records.ts';
 import { releaseOf, requireSession, type StoredSession } from './sessions.ts';
@@ -33,7 +34,7 @@ export interface Source {
 export async function* messagesOf(source: Source, call: Scan, from?: string): AsyncGenerator<StoredMessage> {
   const { database, bounds } = source;
   // Rows are read ahead, so what is wrong with one is counted when it is used.
-  const scan = aside(call);
+  const scan = quietScan(call);
   const start = await database.read(scan, (snapshot) => begin(snapshot, source.id, from));
   const { session, isUndone } = start;
   if (start.isGuess) call.unverified = true;

@@ -1,4 +1,5 @@
-import { HistoryError, parseJson, quote, type Scan } from '@turntail/core';
+import { HistoryError } from '@turntail/core';
+import { parseJson, quote, type Scan } from '@turntail/core/provider';
 import { type Database, type Row, readBatches, type SessionState, type Snapshot } from '@turntail/sqlite';
 import { type Layout, layoutsIn } from './layouts.ts';
 import { Revert, SessionRow } from './records.ts';

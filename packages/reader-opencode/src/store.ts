@@ -1,13 +1,13 @@
+import { HistoryError } from '@turntail/core';
 import {
-  aside,
   type Description,
-  HistoryError,
   inDirectory,
+  quietScan,
   type Scan,
   type Settings,
   type Store,
   type Transcript,
-} from '@turntail/core';
+} from '@turntail/core/provider';
 import {
   type Database,
   findInAny,
@@ -94,7 +94,7 @@ async function openTranscript(
 function describe(snapshot: Snapshot, session: StoredSession, { bounds }: Settings, scan: Scan): Description {
   let title = PLACEHOLDER.test(session.title ?? '') ? undefined : session.title;
   for (const stored of title ? [] : firstMessages(snapshot, session, bounds)) {
-    const decoded = decode(stored, aside(scan));
+    const decoded = decode(stored, quietScan(scan));
     title = decoded && readPrompt(decoded).text;
     if (title) break;
   }

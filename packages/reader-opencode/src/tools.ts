@@ -1,4 +1,5 @@
-import { planItem, type ToolCall, type ToolTable, toolCall } from '@turntail/core';
+import type { ToolCall } from '@turntail/core';
+import { planItem, type ToolTable, toolCall } from '@turntail/core/provider';
 import { Questions, Todos, type ToolState } from './records.ts';
 
 const TOOLS: ToolTable = {

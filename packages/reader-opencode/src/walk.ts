@@ -1,4 +1,5 @@
-import { aside, HistoryError, type Position, type Scan, type Settings, type Step } from '@turntail/core';
+import { HistoryError } from '@turntail/core';
+import { type Position, quietScan, type Scan, type Settings, type Step } from '@turntail/core/provider';
 import { withOlder } from '@turntail/sqlite';
 import * as z from 'zod/mini';
 import { decode } from './decode.ts';
@@ -17,8 +18,8 @@ export async function* walk(source: Source, settings: Settings, scan: Scan, from
   let [start, passed = 0, isFollowed = false] = state ?? [];
 
   for await (const [stored, older] of withOlder(messagesOf(source, scan, start))) {
-    const decoded = decode(stored, passed ? aside(scan) : scan);
-    const previous = () => older && decode(older, aside(scan));
+    const decoded = decode(stored, passed ? quietScan(scan) : scan);
+    const previous = () => older && decode(older, quietScan(scan));
     const entries = decoded ? entriesOf(stored, decoded, { ...settings, isFollowed, previous }) : [];
     const position = (count: number): Position => ({ at: stored.at, state: [stored.id, count, isFollowed] });
 

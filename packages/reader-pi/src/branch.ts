@@ -1,5 +1,5 @@
-import type { Leaf, Position, Scan } from '@turntail/core';
 import { ancestors, type Journal, type Link } from '@turntail/core/jsonl';
+import type { Leaf, Position, Scan } from '@turntail/core/provider';
 import type { PiRecord } from './records.ts';
 
 /** Every record but the header is in the tree, hidden and unknown ones too. */

@@ -1,5 +1,6 @@
-import { HistoryError, titleSource } from '@turntail/core';
+import { HistoryError } from '@turntail/core';
 import type { OutlineRules, Summary } from '@turntail/core/jsonl';
+import { titleSource } from '@turntail/core/provider';
 import { readPrompt } from './prompts.ts';
 import type { PiRecord } from './records.ts';
 

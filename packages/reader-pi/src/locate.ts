@@ -1,6 +1,7 @@
 import { basename, join } from 'node:path';
-import { expandHome, folderMayHold, type Place, type SessionFilter } from '@turntail/core';
+import type { SessionFilter } from '@turntail/core';
 import { type Folders, filesUnder } from '@turntail/core/jsonl';
+import { expandHome, folderMayHold, type Place } from '@turntail/core/provider';
 import { sessionFolderIn } from './records.ts';
 
 /** The creation time, then the id, which may itself hold underscores. */

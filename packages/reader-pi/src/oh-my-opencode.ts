@@ -1,7 +1,8 @@
 // How Oh My OpenCode differs from Pi. Its engine, senpi, is a fork of Pi.
 import { join } from 'node:path';
-import { HistoryError, type Place, quote, type Reader, type ReaderOptions, type Scan, toolCall } from '@turntail/core';
+import { HistoryError, type Reader, type ReaderOptions } from '@turntail/core';
 import { defineJsonlReader, type JsonlProvider } from '@turntail/core/jsonl';
+import { type Place, quote, type Scan, toolCall } from '@turntail/core/provider';
 import * as z from 'zod/mini';
 import { partsBy, partsOf } from './entries.ts';
 import { describe, type Facts, outline } from './facts.ts';

@@ -1,4 +1,5 @@
-import { type ToolCall, type ToolTable, toolCall } from '@turntail/core';
+import type { ToolCall } from '@turntail/core';
+import { type ToolTable, toolCall } from '@turntail/core/provider';
 import { loose, options, text } from '@turntail/fields';
 import * as z from 'zod/mini';
 import { identify } from './locate.ts';

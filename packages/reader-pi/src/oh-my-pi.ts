@@ -1,7 +1,8 @@
 // How Oh My Pi differs from Pi, of which it is a fork. Its tools are in oh-my-pi-tools.ts.
 import { basename, dirname, join } from 'node:path';
-import { notice, type Part, type Place, type Reader, type ReaderOptions, type Scan } from '@turntail/core';
+import type { Reader, ReaderOptions } from '@turntail/core';
 import { defineJsonlReader, type Located } from '@turntail/core/jsonl';
+import { notice, type Part, type Place, type Scan } from '@turntail/core/provider';
 import { flag, loose, text } from '@turntail/fields';
 import * as z from 'zod/mini';
 import { partsBy, partsOf } from './entries.ts';

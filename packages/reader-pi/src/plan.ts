@@ -1,6 +1,7 @@
 // The last snapshot of a plan on the active branch. It can lie any distance from the end, or not exist.
-import { aside, type PlanItem, type Scan } from '@turntail/core';
+import type { PlanItem } from '@turntail/core';
 import { isUnchanged, type Journal } from '@turntail/core/jsonl';
+import { quietScan, type Scan } from '@turntail/core/provider';
 import { activeBranch } from './branch.ts';
 import type { PiRecord } from './records.ts';
 
@@ -32,7 +33,7 @@ export function planFinder(marker: string) {
     const finding = await search(
       journal,
       marker,
-      aside(scan, 'links'),
+      quietScan(scan, 'links'),
       known && holds(known, journal) ? known : undefined,
     );
     findings.delete(journal.path);

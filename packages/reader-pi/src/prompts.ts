@@ -1,4 +1,4 @@
-import { joinBlocks } from '@turntail/core';
+import { joinBlocks } from '@turntail/core/provider';
 import type { Content } from './records.ts';
 
 const SKILL_OPENING = /^<skill name="([^"\n]+)" location="[^"\n]*">\n/;

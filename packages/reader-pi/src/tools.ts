@@ -1,4 +1,5 @@
-import { type ToolCall, type ToolTable, toolCall } from '@turntail/core';
+import type { ToolCall } from '@turntail/core';
+import { type ToolTable, toolCall } from '@turntail/core/provider';
 import { readContent } from './prompts.ts';
 import type { ResultMessage } from './records.ts';
 

@@ -1,6 +1,6 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { listSessions } from '@turntail/core';
+import { listSessions } from '@turntail/core/internal';
 import { Journal } from '@turntail/core/jsonl';
 import { follow, tempHome, testReader } from '@turntail/testing';
 import { describe, expect, test, vi } from 'vitest';

@@ -1,5 +1,6 @@
 // The shapes that both generations share. What a schema does not name has no way out of the store.
-import { type Draft, type DraftCall, joinBlocks, type PlanItem, parseJson, planItem, type Scan } from '@turntail/core';
+import type { PlanItem } from '@turntail/core';
+import { type Draft, type DraftCall, joinBlocks, parseJson, planItem, type Scan } from '@turntail/core/provider';
 import { loose, options, text } from '@turntail/fields';
 import type { Row } from '@turntail/sqlite';
 import * as z from 'zod/mini';

@@ -1,5 +1,6 @@
 import { join } from 'node:path';
-import { defineReader, type Reader, type ReaderOptions } from '@turntail/core';
+import type { Reader, ReaderOptions } from '@turntail/core';
+import { defineReader } from '@turntail/core/provider';
 import { connect } from './store.ts';
 
 /** A reader of T3 Code's threads, under `$T3CODE_HOME` or `~/.t3`. */

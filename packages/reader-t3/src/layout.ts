@@ -1,4 +1,5 @@
-import type { PlanItem, Position, Scan, Settings, Step } from '@turntail/core';
+import type { PlanItem } from '@turntail/core';
+import type { Position, Scan, Settings, Step } from '@turntail/core/provider';
 import type { Database, Snapshot, Stamp } from '@turntail/sqlite';
 
 /** One thread, as a walk needs it. */

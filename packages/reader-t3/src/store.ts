@@ -1,14 +1,14 @@
 import { join } from 'node:path';
+import { HistoryError } from '@turntail/core';
+import { mayExist } from '@turntail/core/jsonl';
 import {
   type Description,
-  HistoryError,
   quote,
   type Scan,
   type Settings,
   type Store,
   type Transcript,
-} from '@turntail/core';
-import { mayExist } from '@turntail/core/jsonl';
+} from '@turntail/core/provider';
 import { text } from '@turntail/fields';
 import {
   type Database,

@@ -1,5 +1,13 @@
 // Both generations store a thread as rows in order, each a message or a call, and keep apart how each turn ended.
-import { type Draft, type DraftCall, digest, notice, type Position, type Scan, type Step } from '@turntail/core';
+import {
+  type Draft,
+  type DraftCall,
+  digest,
+  notice,
+  type Position,
+  type Scan,
+  type Step,
+} from '@turntail/core/provider';
 import { type Database, readBatches, type Snapshot } from '@turntail/sqlite';
 
 /** A row, and what it means. */

@@ -1,4 +1,5 @@
-import { type DraftCall, type ToolCall, type ToolTable, toolCall } from '@turntail/core';
+import type { ToolCall } from '@turntail/core';
+import { type DraftCall, type ToolTable, toolCall } from '@turntail/core/provider';
 import * as z from 'zod/mini';
 import { readPlan, Steps } from './fields.ts';
 

@@ -1,4 +1,4 @@
-import { isEntry } from '@turntail/core';
+import { isEntry } from '@turntail/core/provider';
 import { collect, prompt, reply, stage, tool } from '@turntail/testing';
 import { expect, test } from 'vitest';
 import { t3 } from '../src/index.ts';

@@ -1,5 +1,6 @@
 import { join } from 'node:path';
-import { isEntry, turns } from '@turntail/core';
+import { turns } from '@turntail/core';
+import { isEntry } from '@turntail/core/provider';
 import { collect, follow, readAll, tempHome } from '@turntail/testing';
 import { expect, onTestFinished, test } from 'vitest';
 import { t3 } from '../src/index.ts';

@@ -1,14 +1,6 @@
 // The order in which sessions are searched. Creation times never change, so an update moves no session past the cursor.
-import {
-  askReaders,
-  compareKeys,
-  type ListingKey,
-  listSessions,
-  type Reader,
-  type Session,
-  type SessionRef,
-  sourceOf,
-} from '@turntail/core';
+import type { Reader, Session, SessionRef } from '@turntail/core';
+import { askReaders, compareKeys, type ListingKey, listSessions, sourceOf } from '@turntail/core/internal';
 
 /** A session to search. */
 export interface Stop {

@@ -1,4 +1,5 @@
-import { type Bounds, clipId, type Draft, type ToolCall } from '@turntail/core';
+import type { Bounds, ToolCall } from '@turntail/core';
+import { clipId, type Draft } from '@turntail/core/provider';
 
 const EXCERPT_LENGTH = 320;
 

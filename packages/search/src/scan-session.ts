@@ -1,4 +1,5 @@
-import { type Bookmark, isEntry, type OpenSession, type Sieve, sourceOf } from '@turntail/core';
+import { type Bookmark, type OpenSession, sourceOf } from '@turntail/core/internal';
+import { isEntry, type Sieve } from '@turntail/core/provider';
 import type { Stop } from './itinerary.ts';
 import type { Hit, Matcher } from './match.ts';
 

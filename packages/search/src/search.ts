@@ -1,21 +1,16 @@
+import { type Abortable, HistoryError, type Json, type Reader, type Session, type SessionRef } from '@turntail/core';
 import {
-  type Abortable,
   type Bookmark,
   checkRef,
   compareKeys,
   decodeCursor,
   encodeCursor,
-  HistoryError,
-  type Json,
   type ListingKey,
   packBookmark,
-  quote,
-  type Reader,
-  type Session,
-  type SessionRef,
   sourceOf,
   unpackBookmark,
-} from '@turntail/core';
+} from '@turntail/core/internal';
+import { quote } from '@turntail/core/provider';
 import { memoryOf, planItinerary } from './itinerary.ts';
 import { type Hit, matcherFor } from './match.ts';
 import { type Pass, scanSession } from './scan-session.ts';

@@ -1,6 +1,6 @@
 // A test of raw bytes that every record holding a match passes, and nearly no other. It looks for one word of the
 // query only, since exported text can be rebuilt or joined from blocks, and JSON escapes what lies between words.
-import type { Sieve } from '@turntail/core';
+import type { Sieve } from '@turntail/core/provider';
 import { createFinder, type Finder, signatureOf } from './finder.ts';
 
 const WORD = /[\p{L}\p{N}\p{M}_]+/gu;

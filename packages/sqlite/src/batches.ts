@@ -1,4 +1,4 @@
-import type { PageRead, Scan } from '@turntail/core';
+import type { PageRead, Scan } from '@turntail/core/provider';
 import type { Database } from './databases.ts';
 import { SNAPSHOT_BYTES, type Snapshot } from './snapshot.ts';
 

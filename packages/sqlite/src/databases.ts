@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { dependOn, HistoryError, type PageRead, quote, type Scan, type Settings } from '@turntail/core';
+import { HistoryError } from '@turntail/core';
 import { type Files, filesUnder } from '@turntail/core/jsonl';
+import { dependOn, type PageRead, quote, type Scan, type Settings } from '@turntail/core/provider';
 import { Connection } from './connection.ts';
 import { explain } from './errors.ts';
 import { settledWrite } from './last-write.ts';

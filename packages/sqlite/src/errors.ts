@@ -1,4 +1,5 @@
-import { HistoryError, quote } from '@turntail/core';
+import { HistoryError } from '@turntail/core';
+import { quote } from '@turntail/core/provider';
 
 /** An error from SQLite, as one that says what to do. Any other error is returned as it is. */
 export function explain(cause: unknown, path: string): unknown {

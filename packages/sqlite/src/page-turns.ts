@@ -1,4 +1,4 @@
-import type { PageRead } from '@turntail/core';
+import type { PageRead } from '@turntail/core/provider';
 
 /** A connection has one transaction, so the pages of one database take turns, and each gets a fresh snapshot. */
 export class PageTurns {

@@ -1,5 +1,6 @@
 // An agent may have several databases, and one that cannot be read must not hide the others.
-import { HistoryError, type Scan } from '@turntail/core';
+import { HistoryError } from '@turntail/core';
+import type { Scan } from '@turntail/core/provider';
 import type { Database } from './databases.ts';
 
 /** Reports a `HistoryError` as a problem with one database. Any other error is a fault, and is thrown again. */

@@ -1,7 +1,8 @@
 import { accessSync, constants, type Stats } from 'node:fs';
 import { dirname } from 'node:path';
-import { HistoryError, quote } from '@turntail/core';
+import { HistoryError } from '@turntail/core';
 import { statOf } from '@turntail/core/jsonl';
+import { quote } from '@turntail/core/provider';
 
 /** Throws if opening a database would hang on one of its side files, or would create them to its owner's harm. */
 export function checkSideFiles(path: string, stats: Stats): void {

@@ -1,4 +1,5 @@
-import type { Bounds, Scan } from '@turntail/core';
+import type { Bounds } from '@turntail/core';
+import type { Scan } from '@turntail/core/provider';
 import type { Connection } from './connection.ts';
 
 /** How much one snapshot, and so one page, may read. */

@@ -1,7 +1,8 @@
 // Rows change in place and rowids are reused, so a watermark alone misses most changes. A check has three steps, each
 // taken only if the one before shows something: has anything been committed, was it for this session, and which of
 // the rows that a viewer holds does it touch.
-import { type Change, digest, HistoryError, quote, type Scan, type Transcript } from '@turntail/core';
+import { HistoryError } from '@turntail/core';
+import { type Change, digest, quote, type Scan, type Transcript } from '@turntail/core/provider';
 import type { Database } from './databases.ts';
 import { HeldRows } from './held-rows.ts';
 import type { Snapshot } from './snapshot.ts';

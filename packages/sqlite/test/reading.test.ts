@@ -9,7 +9,7 @@ import {
   writeFileSync,
 } from 'node:fs';
 import { join } from 'node:path';
-import { createScan } from '@turntail/core';
+import { createScan } from '@turntail/core/internal';
 import Sqlite from 'better-sqlite3';
 import { afterEach, expect, it, vi } from 'vitest';
 import { checkDriver, checkRelease } from '../src/driver.ts';

@@ -1,4 +1,5 @@
-import { type Draft, type DraftCall, isEntry, isoTime, type OpenSession, pause } from '@turntail/core';
+import { type OpenSession, pause } from '@turntail/core/internal';
+import { type Draft, type DraftCall, isEntry, isoTime } from '@turntail/core/provider';
 import { type Effect, effectOf } from './calls.ts';
 import { readInput } from './input.ts';
 import type { Mark, Trace, TraceEvent } from './model.ts';

@@ -1,4 +1,5 @@
-import { checkRef, type OpenSession, type Reader, retryWhenBusy, type SessionRef, sourceOf } from '@turntail/core';
+import type { Reader, SessionRef } from '@turntail/core';
+import { checkRef, type OpenSession, retryWhenBusy, sourceOf } from '@turntail/core/internal';
 import { LRUCache } from 'lru-cache';
 
 const MOST_ANSWERS = 32;

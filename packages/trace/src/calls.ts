@@ -1,5 +1,5 @@
 // What a call did and to which paths, from its kind, its input's fields and its output. Tools' names play no part.
-import type { DraftCall } from '@turntail/core';
+import type { DraftCall } from '@turntail/core/provider';
 import { classify, filesRead } from './commands.ts';
 import { type Input, readInput } from './input.ts';
 import type { Action, Target, Touch } from './model.ts';

@@ -1,4 +1,4 @@
-import { isoTime } from '@turntail/core';
+import { isoTime } from '@turntail/core/provider';
 
 /** The times of the earliest and the latest entry. Both are absent where the store has no times. */
 export interface Span {

@@ -1,14 +1,6 @@
-import {
-  type Abortable,
-  addUsage,
-  type Entry,
-  isEntry,
-  type OpenSession,
-  type Reader,
-  type SessionRef,
-  type ToolCall,
-  type Usage,
-} from '@turntail/core';
+import type { Abortable, Entry, Reader, SessionRef, ToolCall, Usage } from '@turntail/core';
+import type { OpenSession } from '@turntail/core/internal';
+import { addUsage, isEntry } from '@turntail/core/provider';
 import { ask } from './cache.ts';
 import { type Span, widen } from './span.ts';
 

@@ -1,5 +1,6 @@
 import { resolve } from 'node:path';
-import { type Abortable, HistoryError, quote, type Reader, type SessionRef } from '@turntail/core';
+import { type Abortable, HistoryError, type Reader, type SessionRef } from '@turntail/core';
+import { quote } from '@turntail/core/provider';
 import { type Built, buildTrace } from './build.ts';
 import { ask } from './cache.ts';
 import type { Trace } from './model.ts';

@@ -1,4 +1,4 @@
-import { defineReader } from '@turntail/core';
+import { defineReader } from '@turntail/core/provider';
 
 let ids = 0;
 

@@ -1,4 +1,4 @@
-import { notice } from '@turntail/core';
+import { notice } from '@turntail/core/provider';
 import { describe, expect, test } from 'vitest';
 import { stats, trace } from '../src/index.ts';
 import { call, memory, response, user } from './memory.ts';

@@ -1,4 +1,6 @@
-import { DEFAULT_BOUNDS, HistoryError, listSessions, quote, type Reader, type ReaderOptions } from '@turntail/core';
+import { DEFAULT_BOUNDS, HistoryError, type Reader, type ReaderOptions } from '@turntail/core';
+import { listSessions } from '@turntail/core/internal';
+import { quote } from '@turntail/core/provider';
 import { PROVIDERS } from './providers.ts';
 
 /** Every agent's history. */

@@ -1,4 +1,5 @@
-import { HistoryError, quote } from '@turntail/core';
+import { HistoryError } from '@turntail/core';
+import { quote } from '@turntail/core/provider';
 import { type Conversation, type Folded, fold, NOTHING, type Status, type StoreLimits } from './conversation.ts';
 import { type Link, type LiveStore, linkedStore, RETRY_MS } from './linked.ts';
 import type { Update } from './update.ts';

@@ -1,6 +1,7 @@
 // The allow-list. A reply is built here field by field, and nothing else of Pi's has a way to the socket.
 import { randomUUID } from 'node:crypto';
-import { clipId, clipJson, joinBlocks } from '@turntail/core';
+import { clipJson } from '@turntail/core/internal';
+import { clipId, joinBlocks } from '@turntail/core/provider';
 import type { LiveCall, LiveReply } from '../protocol.ts';
 import type { Limits } from './limits.ts';
 import type { Block, CallEvent, Message } from './pi.ts';

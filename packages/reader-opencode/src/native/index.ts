@@ -1,14 +1,6 @@
 import { createHash } from 'node:crypto';
-import {
-  checkLimit,
-  createScan,
-  HistoryError,
-  type Paged,
-  type Reader,
-  type SessionRef,
-  sourceOf,
-} from '@turntail/core';
-import { toJson } from '@turntail/core/native';
+import { HistoryError, type Paged, type Reader, type SessionRef } from '@turntail/core';
+import { checkLimit, createScan, sourceOf, toJson } from '@turntail/core/native';
 import { openDatabases } from '@turntail/sqlite';
 import { decode, rawParts } from '../decode.ts';
 import { messagesOf, type StoredMessage } from '../rows.ts';

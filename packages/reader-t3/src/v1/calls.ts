@@ -1,5 +1,5 @@
 // An activity's `data` is whatever the driven agent reported, so there is one shape for each.
-import type { DraftCall } from '@turntail/core';
+import type { DraftCall } from '@turntail/core/provider';
 import { loose, text } from '@turntail/fields';
 import * as z from 'zod/mini';
 import { anything, Output, present, readOutput } from '../fields.ts';

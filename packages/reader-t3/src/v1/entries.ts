@@ -1,4 +1,12 @@
-import { type Draft, type DraftCall, isoTime, notice, type Position, type Scan, type Step } from '@turntail/core';
+import {
+  type Draft,
+  type DraftCall,
+  isoTime,
+  notice,
+  type Position,
+  type Scan,
+  type Step,
+} from '@turntail/core/provider';
 import { loose, text } from '@turntail/fields';
 import type { Row, Snapshot } from '@turntail/sqlite';
 import * as z from 'zod/mini';

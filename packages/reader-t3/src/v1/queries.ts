@@ -1,4 +1,5 @@
-import { isoTime, type PlanItem } from '@turntail/core';
+import type { PlanItem } from '@turntail/core';
+import { isoTime } from '@turntail/core/provider';
 import { type Row, type Snapshot, type Stamp, selectStamps } from '@turntail/sqlite';
 import { parse, readPlan, Steps } from '../fields.ts';
 import { field, kept, slimmed } from '../layout.ts';

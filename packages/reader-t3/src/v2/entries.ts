@@ -1,4 +1,12 @@
-import { type Draft, type DraftCall, isoTime, notice, type Position, type Scan, type Step } from '@turntail/core';
+import {
+  type Draft,
+  type DraftCall,
+  isoTime,
+  notice,
+  type Position,
+  type Scan,
+  type Step,
+} from '@turntail/core/provider';
 import { flag, loose, number, text } from '@turntail/fields';
 import * as z from 'zod/mini';
 import {

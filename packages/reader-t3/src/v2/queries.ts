@@ -1,5 +1,5 @@
 // A fork copies nothing: it shows its source's items up to a run, and then its own.
-import type { Scan } from '@turntail/core';
+import type { Scan } from '@turntail/core/provider';
 import { type Row, type Snapshot, type Stamp, selectStamps } from '@turntail/sqlite';
 import { field, kept, slimmed } from '../layout.ts';
 

@@ -11,7 +11,7 @@ export interface ScriptedCall {
 export type Action =
   | { type: 'prompt'; text: string }
   | { type: 'reply'; text: string }
-  | { type: 'tool'; calls: ScriptedCall[] }
+  | { type: 'tool'; calls: ScriptedCall[] /** What the model says before the calls. */; text?: string }
   | { type: 'undo'; turns: number; text: string }
   | { type: 'compact' };
 
@@ -46,7 +46,8 @@ export function expectedTurns(script: readonly Action[]): ExpectedTurn[] {
   for (const action of script) {
     if (action.type === 'undo') turns.splice(-action.turns);
     if (action.type === 'prompt' || action.type === 'undo') turns.push({ prompt: action.text, replies: [], calls: [] });
-    if (action.type === 'reply') turns.at(-1)?.replies.push(action.text);
+    if ((action.type === 'reply' || action.type === 'tool') && action.text !== undefined)
+      turns.at(-1)?.replies.push(action.text);
     if (action.type === 'tool') turns.at(-1)?.calls.push(...action.calls);
   }
   return turns;

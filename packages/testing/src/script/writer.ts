@@ -21,10 +21,12 @@ export interface WriterContext {
 export interface Writer {
   /** The session's id, as its reader lists it. */
   readonly id: string;
+  /** Set where the store tells a reply that ends its turn from one that comes before a call. */
+  readonly marksTurns?: boolean;
   prompt(text: string): void;
   reply(text: string): void;
-  /** One response that runs these shell commands. */
-  call(calls: { id: string; command: string }[]): void;
+  /** One response that runs these shell commands, after saying `text`. Only a writer that `marksTurns` is given a text. */
+  call(calls: { id: string; command: string }[], text?: string): void;
   /** Results come in the order of their calls. */
   result(id: string, output: string, failed: boolean): void;
   /** Left out where the agent has none. A prompt always follows. */
@@ -67,7 +69,7 @@ export function play(writer: Writer, context: WriterContext, script: Iterable<Ac
     if (action.type === 'reply') writer.reply(action.text);
     if (action.type !== 'tool') continue;
     const calls = action.calls.map((call) => ({ ...call, id: `call_${context.uuid().replaceAll('-', '')}` }));
-    writer.call(calls);
+    writer.call(calls, action.text);
     for (const { id, output, failed = false } of calls) if (output !== undefined) writer.result(id, output, failed);
   }
 }

@@ -1,7 +1,8 @@
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { addUsage, type Entry, type ToolCall, type Usage } from '@turntail/core';
+import type { Entry, ToolCall, Usage } from '@turntail/core';
+import { addUsage } from '@turntail/core/provider';
 import { expect, onTestFinished, test } from 'vitest';
 import { fingerprint, tempHome } from '../homes.ts';
 import { byTurn, collect, readAll } from '../reading.ts';

@@ -67,10 +67,14 @@ export function stage(subject: Pick<ReaderSubject, 'reader' | 'writer'>, script:
 }
 
 /** Which of the optional actions a writer has. */
-export function abilitiesOf(subject: ReaderSubject): { undo: boolean; compact: boolean } {
+export function abilitiesOf(subject: ReaderSubject): { undo: boolean; compact: boolean; marksTurns: boolean } {
   const writer = subject.writer(writerContext(tempHome()));
   writer.close?.();
-  return { undo: writer.undo !== undefined, compact: writer.compact !== undefined };
+  return {
+    undo: writer.undo !== undefined,
+    compact: writer.compact !== undefined,
+    marksTurns: writer.marksTurns === true,
+  };
 }
 
 /** Tries a property on a fixed seed, or on `TURNTAIL_SEED` with `TURNTAIL_RUNS` runs. */

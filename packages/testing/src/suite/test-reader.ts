@@ -6,12 +6,14 @@ import { testFixtures } from './fixtures.ts';
 import { testHostileInput } from './hostile.ts';
 import { testProperties } from './properties.ts';
 import type { ReaderSubject } from './subject.ts';
+import { testTurnState } from './turn-state.ts';
 
 /** Adds the conformance suite for one reader to the current vitest file. */
 export function testReader(subject: ReaderSubject): void {
   const { provider } = subject.reader({ home: join(tmpdir(), 'turntail-no-home') });
   describe(`${provider} conforms`, { timeout: 600_000 }, () => {
     testContract(subject);
+    testTurnState(subject);
     testProperties(subject);
     testHostileInput(subject);
     if (subject.fixtures) testFixtures(subject, subject.fixtures);

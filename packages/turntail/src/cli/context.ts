@@ -1,6 +1,8 @@
 import { statSync } from 'node:fs';
 import { resolve } from 'node:path';
-import { HistoryError, listSessions, quote, type Reader, type ReaderOptions, type SessionPage } from '@turntail/core';
+import { HistoryError, type Reader, type ReaderOptions, type SessionPage } from '@turntail/core';
+import { listSessions } from '@turntail/core/internal';
+import { quote } from '@turntail/core/provider';
 import { type Command, InvalidArgumentError } from 'commander';
 import { createHistory } from '../history.ts';
 import type { Output, Terminal } from './terminal.ts';

@@ -1,14 +1,8 @@
 import { existsSync } from 'node:fs';
 import { resolve, sep } from 'node:path';
-import {
-  askReaders,
-  HistoryError,
-  listSessions,
-  quote,
-  type Reader,
-  type Session,
-  type SessionRef,
-} from '@turntail/core';
+import { HistoryError, type Reader, type Session, type SessionRef } from '@turntail/core';
+import { askReaders, listSessions } from '@turntail/core/internal';
+import { quote } from '@turntail/core/provider';
 import type { Context } from './context.ts';
 
 /** A session, and how to ask for it. */

@@ -1,7 +1,9 @@
 // What is safe to say of a store in public: counts, fixed codes, and the short names that agents give their records.
 import { existsSync } from 'node:fs';
 import { sep } from 'node:path';
-import { HistoryError, listSessions, type Observer, type Source } from '@turntail/core';
+import { HistoryError } from '@turntail/core';
+import { listSessions, type Source } from '@turntail/core/internal';
+import type { Observer } from '@turntail/core/provider';
 
 /** How much of each session's end is read. */
 const SAMPLE_BYTES = 4 * 1024 * 1024;

@@ -1,8 +1,8 @@
 // A cursor's checksum is no secret, so what lies inside one is as much input as a store is.
 import { join } from 'node:path';
 import { createHistory, search, turns } from 'turntail';
-import { checksum } from '../../../../packages/core/src/cursor.ts';
-import { cursorScope } from '../../../../packages/core/src/open-session.ts';
+import { checksum } from '../../../../packages/core/src/walk/cursor.ts';
+import { cursorScope } from '../../../../packages/core/src/walk/open-session.ts';
 import { mutateBytes } from '../bytes.ts';
 import { copyFixture, fixturesOf, PROVIDERS } from '../fixtures.ts';
 import { mutateJson } from '../json.ts';

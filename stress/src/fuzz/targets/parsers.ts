@@ -2,11 +2,11 @@
 import assert from 'node:assert';
 import { copyFileSync, readFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
-import { createScan } from '@turntail/core';
+import { createScan } from '@turntail/core/internal';
 import Sqlite from 'better-sqlite3';
-import { parseLine } from '../../../../packages/core/src/jsonl/line.ts';
-import { expand, join as joinPieces } from '../../../../packages/core/src/zstd/expand.ts';
-import { type Compressed, type Frame, frameAt } from '../../../../packages/core/src/zstd/frames.ts';
+import { parseLine } from '../../../../packages/core/src/formats/jsonl/line.ts';
+import { expand, join as joinPieces } from '../../../../packages/core/src/formats/zstd/expand.ts';
+import { type Compressed, type Frame, frameAt } from '../../../../packages/core/src/formats/zstd/frames.ts';
 import { decodeHeader, decodeStep } from '../../../../packages/reader-antigravity/src/records.ts';
 import { classify, filesRead } from '../../../../packages/trace/src/commands.ts';
 import { pathsIn, pathsListed, pathsPatched } from '../../../../packages/trace/src/scrape.ts';

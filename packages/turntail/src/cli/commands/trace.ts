@@ -1,6 +1,7 @@
 import { readFile } from 'node:fs/promises';
 import { resolve } from 'node:path';
-import { HistoryError, quote } from '@turntail/core';
+import { HistoryError } from '@turntail/core';
+import { quote } from '@turntail/core/provider';
 import { trace } from '@turntail/trace';
 import type { Command } from 'commander';
 import { addCommand, type CommonFlags, type WithContext } from '../context.ts';

@@ -1,0 +1,59 @@
+const encoder = new TextEncoder();
+let scratch = new Uint8Array();
+
+/** The size of a string in UTF-8. */
+const utf8Bytes: (text: string) => number =
+  typeof Buffer === 'function' ? (text) => Buffer.byteLength(text) : (text) => encoder.encode(text).length;
+
+/** The size of a value as serialized. */
+export const jsonBytes = (value: unknown): number => utf8Bytes(JSON.stringify(value));
+
+/** A size that a value cannot pass as serialized. It costs far less than the exact one, and is usually enough. */
+export function jsonCeiling(value: unknown): number {
+  // One UTF-16 unit takes at most the six bytes of an escape, and a number at most 25.
+  if (typeof value === 'string') return 6 * value.length + 2;
+  if (typeof value !== 'object' || value === null) return 25;
+  if (Array.isArray(value)) return value.reduce((sum: number, item) => sum + jsonCeiling(item) + 1, 2);
+  let bytes = 2;
+  for (const key in value) bytes += 6 * key.length + 4 + jsonCeiling(value[key as keyof object]);
+  return bytes;
+}
+
+/** Whether a value takes at most so many bytes as serialized. */
+export const fitsJson = (value: unknown, bytes: number): boolean =>
+  jsonCeiling(value) <= bytes || jsonBytes(value) <= bytes;
+
+/** A slice alone would keep the whole of a huge string alive. V8 copies the parts of a joined string to slice it. */
+const startOf = (text: string, length: number): string => ` ${text.slice(0, length)}`.slice(1);
+
+/** The longest start of a string that fits, never ending inside a character. Lone surrogates become U+FFFD. */
+export function clipText(text: string, bytes: number): string {
+  const fits = text.length * 3 <= bytes || (text.length <= bytes && utf8Bytes(text) <= bytes);
+  if (fits) return text.toWellFormed();
+  if (scratch.length < bytes) scratch = new Uint8Array(bytes);
+  return startOf(text, encoder.encodeInto(text, scratch.subarray(0, bytes)).read).toWellFormed();
+}
+
+/** The start of a text as one line, with an ellipsis if there is more. */
+export function oneLine(text: string, bytes: number): string {
+  const start = text.trim();
+  if (start.length <= bytes && /^[!-~]+( [!-~]+)*$/.test(start)) return start;
+  const window = start.slice(0, bytes * 4);
+  const line = window.replace(/[\s\p{Cc}]+/gu, ' ').trim();
+  const whole = window.length === start.length && utf8Bytes(line) <= bytes;
+  return whole ? line.toWellFormed() : `${clipText(line, bytes - utf8Bytes('…')).trimEnd()}…`;
+}
+
+/** As much of a prompt as a title can use. */
+export const titleSource = (prompt: string): string => startOf(prompt.trimStart(), 1024);
+
+/** The largest whole number up to `most` that passes a test which every smaller one passes too, or else 0. */
+export function largest(most: number, passes: (candidate: number) => boolean): number {
+  let [low, high] = [0, most];
+  while (low < high) {
+    const middle = Math.ceil((low + high) / 2);
+    if (passes(middle)) low = middle;
+    else high = middle - 1;
+  }
+  return low;
+}

@@ -1,0 +1,146 @@
+// The active branch of a journal whose records name their parents. Parents precede children, so one pass backwards
+// finds it, and a link that is late or cyclic can only be missing, never followed in circles.
+
+import type { Leaf, Position, Scan } from '../../provider/contract.ts';
+import { quietScan } from '../../provider/scan.ts';
+import type { Journal, Located, Range } from './journal.ts';
+import { Stride } from './stride.ts';
+
+/** A record's place in the tree. */
+export interface Link {
+  id: string;
+  /** Null at a root, where history ends. Undefined means whichever record precedes it. */
+  parent?: string | null;
+}
+
+/** A record that is in the tree. */
+export type TreeNode<R> = Located<R> & Link;
+
+/** How a format's records form a tree. */
+export interface TreeRules<R> {
+  /** Undefined for a record that is not in the tree. */
+  link(record: R): Link | undefined;
+  /** For a record that moves the leaf: to an id, or with null to before the first record. */
+  leaf?(record: R): string | null | undefined;
+  /** The end of the branch, where a running agent knows it better than the file does. */
+  selected?: Leaf;
+  /** The records between a child and its parent that belong to the conversation, newest first. By default none do. */
+  between?(range: Required<Range>, parent: TreeNode<R>): AsyncIterable<Located<R>>;
+  /** Whether a child's parent is known to be written after it, which is then no damage. */
+  isLate?(child: TreeNode<R>): Promise<boolean>;
+}
+
+/** The newest record in a range with this id. Raw bytes are searched, so the records between cost no parsing. */
+export async function findRecord<R>(
+  journal: Journal<R>,
+  linkOf: TreeRules<R>['link'],
+  scan: Scan,
+  id: string,
+  range: Range,
+): Promise<TreeNode<R> | undefined> {
+  // An id that JSON may have escaped has no one spelling to look for.
+  const needle = /^[\w.:-]+$/.test(id) ? `"${id}"` : undefined;
+  for await (const located of journal.backward(quietScan(scan), range, needle)) {
+    const link = linkOf(located.record);
+    if (link?.id === id) return { ...located, ...link };
+  }
+  return undefined;
+}
+
+/** The records of the active branch, newest first. Each ancestor comes with the position just before it. */
+export async function* ancestors<R>(
+  journal: Journal<R>,
+  rules: TreeRules<R>,
+  scan: Scan,
+  from?: Position,
+): AsyncGenerator<Located<R> & { position?: Position }> {
+  const find = (id: string, range: Range) => findRecord(journal, rules.link, scan, id, range);
+  const stride = scan.wants === 'positions' ? new Stride(rules.link) : undefined;
+  /** While the leaf is looked for, a record outside the tree may point to it. */
+  let seeksLeaf = false;
+  const passOver = (located: Located<R>) => stride?.take(located) || !(seeksLeaf || rules.link(located.record));
+  const below = (end: number | undefined) => journal.backward(scan, { end, passOver });
+  let earlier = below(from?.at);
+
+  async function jumpTo(node: TreeNode<R>): Promise<TreeNode<R>> {
+    await earlier.return(undefined);
+    earlier = below(node.start);
+    return node;
+  }
+
+  /** The next tree record going backwards. */
+  async function previous(isLeaf = false): Promise<TreeNode<R> | undefined> {
+    seeksLeaf = isLeaf;
+    for (let next = await earlier.next(); !next.done; next = await earlier.next()) {
+      const { record, start, end } = next.value;
+      const leaf = isLeaf ? rules.leaf?.(record) : undefined;
+      if (leaf === null) return undefined;
+      const chosen = leaf && (await find(leaf, { end: start }));
+      if (chosen) return jumpTo(chosen);
+      const link = rules.link(record);
+      if (link) return { record, start, end, id: link.id, parent: link.parent };
+    }
+    return undefined;
+  }
+
+  /** A node's parent, and the range that is passed over on the way to it. */
+  async function parentOf(node: TreeNode<R>): Promise<{ parent?: TreeNode<R>; gap?: Required<Range> }> {
+    if (node.parent === null) return {};
+    stride?.begin(node);
+    const nearest = await previous();
+    const child = stride?.end() ?? node;
+    if (typeof child.parent !== 'string' || nearest?.id === child.parent || (await rules.isLate?.(child))) {
+      return { parent: nearest };
+    }
+    const parent = nearest && (await find(child.parent, { end: nearest.start }));
+    if (parent) return { parent: await jumpTo(parent), gap: { start: parent.end, end: nearest.end } };
+    scan.note('missing_parent');
+    scan.unverified = true;
+    return { parent: nearest };
+  }
+
+  /** The last record, unless it is a second copy of an earlier one: that would undo all that lies between them. */
+  async function findLeaf(): Promise<{ leaf?: TreeNode<R>; step?: Awaited<ReturnType<typeof parentOf>> }> {
+    if (rules.selected === null) return {};
+    if (rules.selected !== undefined) {
+      const selected = await find(rules.selected, {});
+      if (selected) return { leaf: await jumpTo(selected) };
+      scan.unverified = true;
+    }
+    for (let leaf = await previous(true); leaf; leaf = await previous(true)) {
+      const step = await parentOf(leaf);
+      const range = leaf.parent === null ? { end: leaf.start } : step.gap;
+      if (!range || !(await find(leaf.id, range))) return { leaf, step };
+      await jumpTo(leaf);
+    }
+    return {};
+  }
+
+  try {
+    let { leaf: node, step } = from ? { leaf: await nodeAt(journal, rules, scan, from.at) } : await findLeaf();
+    while (node) {
+      // A record that is its own parent is a second copy too, chained on to the first.
+      const isCopy = node.parent === node.id && (await find(node.id, { end: node.start }));
+      if (node.start !== from?.at && !isCopy) {
+        yield { record: node.record, start: node.start, end: node.end, position: { at: node.start } };
+      }
+      const { parent, gap } = step ?? (await parentOf(node));
+      if (parent && gap && rules.between && !stride) {
+        // Where records were written twice, the first copies lie between the second ones and their parent.
+        const original = await find(node.id, gap);
+        yield* rules.between({ start: gap.start, end: original?.start ?? gap.end }, parent);
+      }
+      [node, step] = [parent, undefined];
+    }
+  } finally {
+    await earlier.return(undefined);
+  }
+}
+
+async function nodeAt<R>(journal: Journal<R>, rules: TreeRules<R>, scan: Scan, start: number) {
+  for await (const located of journal.forward(quietScan(scan), { start })) {
+    const link = rules.link(located.record);
+    return link && { ...located, ...link };
+  }
+  return undefined;
+}

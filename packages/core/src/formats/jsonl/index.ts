@@ -1,0 +1,10 @@
+export { type Files, filesUnder, isUnchanged, mayExist, readRange, statOf } from '../../files/confined.ts';
+export { Lookout } from '../../files/stat-snapshot.ts';
+export { ancestors, findRecord, type Link, type TreeNode, type TreeRules } from './ancestors.ts';
+export { defineJsonlReader, isPlainName } from './define-jsonl-reader.ts';
+export { misencoding } from './encoding.ts';
+export { Outline, type OutlineRules } from './file-summary.ts';
+export { Journal, type JournalOptions, type Located, type Range } from './journal.ts';
+export { jump } from './leap.ts';
+export type * from './provider.ts';
+export { isUnwritten } from './session-file.ts';

@@ -1,0 +1,25 @@
+// The entry point for Turntail's own packages. Hosts and reader authors need nothing from here.
+
+export { clipJson } from './clip/json.ts';
+export { withDependencies } from './files/dependencies.ts';
+export { activityAfter } from './model/activity.ts';
+export { retryWhenBusy } from './model/errors.ts';
+export { createScan, pause } from './provider/scan.ts';
+export { checkLimit, checkRef, checkView } from './reader/arguments.ts';
+export { readerOf } from './reader/define-reader.ts';
+export { compareKeys, listSessions } from './reader/listing.ts';
+export { sourceOf } from './reader/reader.ts';
+export { askReaders } from './reader/reader-set.ts';
+export { packBookmark, unpackBookmark } from './walk/bookmark.ts';
+export { decodeCursor, encodeCursor } from './walk/cursor.ts';
+export type {
+  Bookmark,
+  Listed,
+  Lister,
+  ListingKey,
+  OpenSession,
+  Slice,
+  Source,
+  Walk,
+  WalkOptions,
+} from './walk/source.ts';

@@ -1,0 +1,43 @@
+import type { Entry, PlanItem } from './entry.ts';
+import type { Usage } from './usage.ts';
+
+/**
+ * `conversation` keeps prompts, notices, questions with their answers, and replies that have text and no other call.
+ */
+export type View = 'full' | 'conversation';
+
+/** A run of consecutive entries. */
+export interface Page {
+  /** Oldest first. */
+  entries: Entry[];
+  hasMore: boolean;
+  /** Opaque. Pass it as `cursor` to get the page before this one. */
+  cursor: string | null;
+  /** On a window opened with `around`: the cursor of the page after it, until the newest entry is reached. */
+  newer?: string;
+  /** Exact or null, never an estimate. */
+  total: number | null;
+  /** Whether the entries are known to be the branch that the agent itself would resume. */
+  branch: 'verified' | 'unverified';
+  /** The current plan, for agents that store it apart from their tool calls. */
+  plan?: PlanItem[];
+  /** What the read skipped, and why. Never quotes the store. */
+  diagnostics: { code: string; count: number }[];
+}
+
+/** A prompt and all that the agent did before the next one. */
+export interface Turn {
+  /** The id of the entry that opens it. */
+  id: string;
+  prompt: string;
+  replies: string[];
+  toolCounts: Record<string, number>;
+  /** Whether it is over: answered, stopped, or followed by another prompt. */
+  complete: boolean;
+  usage?: Usage;
+  /**
+   * `prompt`: the prompt is cut short. `text`: one of `replies` is cut short. `replies`: its earliest replies did not fit
+   * `entryBytes`. `reader.entries` and `reader.text` have the rest.
+   */
+  omitted?: ('prompt' | 'text' | 'replies')[];
+}

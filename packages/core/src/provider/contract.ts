@@ -1,0 +1,201 @@
+// What an agent's format supplies to core: how to find its sessions, how to see that one has changed,
+// and a generator of its entries, newest first, that can be resumed from a position.
+
+import type { Json } from '../encoding/json.ts';
+import type { Bounds } from '../model/bounds.ts';
+import type { AssistantEntry, NoticeEntry, PlanItem, ToolCall, UserEntry } from '../model/entry.ts';
+import type { HistoryError } from '../model/errors.ts';
+import type { Session, SessionFilter } from '../model/session.ts';
+
+/** One agent's format. `defineReader` turns it into a reader factory. */
+export interface Provider {
+  /** Short and lower-case, such as `claude`. */
+  id: string;
+  /** The agent's name, for messages. */
+  name: string;
+  /** Other names that people call it by. */
+  aliases?: string[];
+  /** The environment variable that moves the store, for messages. */
+  variable?: string;
+  /** Where the store lies by default, in order of preference. None of these need exist. */
+  roots(place: Place): string[];
+  /** Makes the store of one reader. It must touch nothing until it is first asked. */
+  connect(settings: Settings): Store;
+}
+
+/** The home and environment in which to look for a store. */
+export interface Place {
+  home: string;
+  env: Record<string, string | undefined>;
+}
+
+/** A reader's options, with the defaults filled in. */
+export interface Settings extends Place {
+  roots: readonly string[];
+  bounds: Bounds;
+  reasoning: boolean;
+}
+
+/** The sessions under a reader's roots. */
+export interface Store {
+  /**
+   * Every session that may pass the filter, in any order and at little cost each. Core sorts, filters and pages.
+   * Of two listings with one key, the first wins. A part of the store that cannot be listed goes to `scan.report`.
+   */
+  list(filter: SessionFilter, scan: Scan): Iterable<Listing> | AsyncIterable<Listing>;
+  /** The session with this id or at this path, if there is one. The id is untrusted; `cwd` only breaks ties. */
+  open(target: Target, scan: Scan): Promise<Transcript | undefined>;
+  /** The id of a directory's current session, for agents where that is not simply the latest unarchived one. */
+  current?(cwd: string, scan: Scan): Promise<string | undefined>;
+  close?(): void;
+}
+
+/** What `Store.open` is asked for. */
+export type Target = { id: string; cwd?: string } | { path: string };
+
+/** A session that has been found but not read. */
+export interface Listing {
+  /** Unique in the store, and normally the session's id. */
+  key: string;
+  /** The root that it lies under, where related agents may share one. */
+  root?: string;
+  /** Epoch milliseconds, as in its description. */
+  updatedAt: number;
+  /** Called only for the page that is asked for. Undefined if it proves to be no session. */
+  describe(): Description | undefined | Promise<Description | undefined>;
+}
+
+/** A session as a provider sees it. Core clips the title and formats the times. */
+export interface Description extends Omit<Session, 'provider' | 'createdAt' | 'updatedAt' | 'archived'> {
+  createdAt?: Time;
+  updatedAt: Time;
+  archived?: boolean;
+  /** Where no directory is recorded: the name that the agent made from it. A listing by directory goes by this. */
+  folder?: string;
+  /** The id of the provider whose agent wrote it, where that shows. It decides who lists it from a shared root. */
+  author?: string;
+}
+
+/** Epoch milliseconds, or a date string. */
+export type Time = number | string;
+
+/** One session's records, as of when it was opened or last refreshed. It holds no descriptor between calls. */
+export interface Transcript {
+  /** The session's stable id, whichever id opened it. */
+  readonly id: string;
+  /** The files whose change may mean that the session has changed. */
+  readonly paths: readonly string[];
+  describe(scan: Scan): Description | Promise<Description>;
+  /** The active branch, newest first, from its end or from a position that an earlier walk yielded. */
+  walk(scan: Scan, from?: Position): AsyncIterable<Step>;
+  /** A short digest that stays the same for as long as a position can be resumed from. Positions are untrusted. */
+  seal(position: Position): string;
+  /**
+   * Catches up with the store, and says how it changed: undefined if it did not, which must cost next to nothing.
+   * The caller holds no entry from below `floor`, so edits there need not be noticed.
+   */
+  refresh(scan: Scan, floor?: number): Change | undefined | Promise<Change | undefined>;
+  /** Where records form a tree: see `OpenSession.select`. */
+  select?(leaf: Leaf): void;
+  /** The current plan, for agents that store it apart from their tool calls. */
+  plan?(scan: Scan): Promise<PlanItem[] | undefined>;
+  /**
+   * A shortcut for search: tests a bounded amount of raw text below a position, newest first.
+   * Without this, every entry is read.
+   */
+  sift?(scan: Scan, sieve: Sieve, below: number): Promise<Sifted>;
+  /**
+   * A shortcut to a distant place: a position further along the same walk, still `above` an offset, found for less
+   * than walking there would cost. It does a bounded amount of work, and gives undefined if that gains nothing.
+   */
+  leap?(scan: Scan, from: Position, above: number): Promise<Position | undefined>;
+}
+
+/** Whether some raw bytes may hold what a search is after. That is at most 256 bytes long. */
+export type Sieve = (bytes: Buffer) => boolean;
+
+/** How far a sift got. */
+export interface Sifted {
+  /** Nothing matches from here up. At 0, nothing is left. */
+  clear: number;
+  /** Where the text that may match starts, if the sift stopped at some. It ends at `clear`. */
+  suspect?: number;
+}
+
+/** Where a branch ends: at the record with this id, before the first one (null), or where the store says (undefined). */
+export type Leaf = string | null | undefined;
+
+/** What a walk yields. */
+export type Step = Draft | Position;
+
+/** An entry before it is clipped. Core copies the public fields out of it, and no others. */
+export type Draft = UserEntry | NoticeEntry | (Omit<AssistantEntry, 'tools'> & { tools: DraftCall[] });
+
+/** A call before it is clipped. */
+export interface DraftCall extends ToolCall {
+  /** The paths that the agent itself says the call touched, where its input does not name them. For traces. */
+  paths?: { path: string; use: 'read' | 'search' | 'edit' }[];
+}
+
+/**
+ * A point between entries from which a walk can be resumed. What follows it must depend only on the position and on
+ * the records below it: the feed stops reading at a position that it has met before.
+ */
+export interface Position {
+  /** Never grows along a walk: a byte offset, a sequence number or a time. */
+  at: number;
+  /** Whatever else the walk needs to go on. It travels in cursors, so it is small and holds no text or path. */
+  state?: Json;
+}
+
+/** How a session changed. */
+export type Change =
+  /** Records were added, and the old ones are as they were. */
+  | { type: 'appended' }
+  /** Records may also have been edited or removed, but none that a walk meets after a position `at` or below. */
+  | { type: 'edited'; at: number }
+  /** Anything may have changed, and old positions mean nothing. */
+  | { type: 'rewritten' /** Viewers are reset even if their entries prove to be the same. */; reset?: true };
+
+/** What kind of record was met, and which release or format wrote it. Both are as the store has them, unchecked. */
+export interface Sighting {
+  type?: unknown;
+  version?: unknown;
+}
+
+/** Hears of the records that a read meets. It may hear of one twice. */
+export type Observer = (sighting: Sighting) => void;
+
+/** One call's account of its work, which a provider keeps up to date. */
+export interface Scan {
+  /** Bytes read so far. A page ends at the first position after this passes `scanBytes`. */
+  bytes: number;
+  /** Set when something shows that the entries may not be the branch that the agent would resume. */
+  unverified: boolean;
+  /**
+   * What the caller will look at, if not everything. `text` needs no call's input or output, `links` needs no message's
+   * content, and `positions` needs only some of the positions along the branch.
+   */
+  readonly wants?: 'text' | 'links' | 'positions';
+  /** Set only by a caller that surveys a store. Call it with `?.` for each record, known or not, and each version. */
+  readonly observe?: Observer;
+  /** Set while one page is read. That is short and never waits on the host, so a store may hold a snapshot for it. */
+  readonly page?: PageRead;
+  /** Counts something that was skipped. The code is fixed wording, never text from the store. */
+  note(code: string): void;
+  /** Tells of a part of the store that could not be looked at, without failing the call. */
+  report(problem: HistoryError): void;
+  /** Throws if the call was aborted, and lets the event loop turn if it is due. Await it in every long loop. */
+  pause(): Promise<void> | undefined;
+}
+
+/** The reading of one page. */
+export interface PageRead {
+  /** Set it to end the page at the next position. */
+  isSpent: boolean;
+  /** What to call when the page has been read, or has failed. */
+  readonly releases: (() => void)[];
+}
+
+/** Tells a walk's entries from its positions. */
+export const isEntry = (step: Step): step is Draft => 'role' in step;

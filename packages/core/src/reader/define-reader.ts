@@ -1,0 +1,64 @@
+import { expandHome } from '../files/directory.ts';
+import { resolveBounds } from '../model/bounds.ts';
+import { HistoryError, retryWhenBusy } from '../model/errors.ts';
+import type { ReaderOptions } from '../model/options.ts';
+import type { Provider, Settings } from '../provider/contract.ts';
+import { openSession } from '../walk/open-session.ts';
+import type { Source } from '../walk/source.ts';
+import { checkName } from './arguments.ts';
+import { readEntries } from './entries.ts';
+import { listSessions, sessionsOf } from './listing.ts';
+import { readPage } from './page.ts';
+import type { Reader } from './reader.ts';
+import { resolveRef } from './resolve.ts';
+import { readText } from './text.ts';
+
+/** Turns what is particular to one agent's store into a factory of whole readers. */
+export function defineReader(provider: Provider): (options?: ReaderOptions) => Reader {
+  return (options = {}) => {
+    const settings = resolveSettings(provider, options);
+    const { bounds, roots } = settings;
+    const store = provider.connect(settings);
+    const source: Source = {
+      protocol: 1,
+      provider: provider.id,
+      name: provider.name,
+      aliases: provider.aliases ?? [],
+      roots,
+      bounds,
+      list: (filter, scan, after) => sessionsOf(provider.id, store, filter, scan, after),
+      open: async (ref, { signal, observe } = {}) =>
+        openSession(provider.id, await resolveRef({ provider, settings, store }, ref, signal, observe), bounds),
+    };
+    return readerOf(source, () => store.close?.());
+  };
+}
+
+/** The reader of a source. A wrapper changes the source, and gets every method from here. */
+export function readerOf(source: Source, close: () => void): Reader {
+  return {
+    provider: source.provider,
+    source,
+    sessions: (listing) => listSessions([source], source.bounds.cursorTtlMs, listing),
+    session: (ref, call) => retryWhenBusy(async () => (await source.open(ref, call)).describe(call)),
+    page: (ref, call) => retryWhenBusy(() => readPage(source, ref, call)),
+    entries: (ref, call) => readEntries(source, ref, call),
+    text: (ref, call) => retryWhenBusy(() => readText(source, ref, call)),
+    close,
+  };
+}
+
+function resolveSettings(provider: Provider, options: ReaderOptions): Settings {
+  // Loaded on use, so that a browser can import this entry point for its pure functions.
+  const { homedir } = process.getBuiltinModule('node:os');
+  const { resolve } = process.getBuiltinModule('node:path');
+  if (options.roots !== undefined && !Array.isArray(options.roots)) {
+    throw new HistoryError('invalid_argument', 'roots must be an array of paths.');
+  }
+
+  const home = resolve(options.home === undefined ? homedir() : checkName('home', options.home));
+  const env = options.env ?? (options.home === undefined ? process.env : {});
+  const absolute = (root: string) => resolve(expandHome(checkName('A root', root), home));
+  const roots = [...new Set((options.roots ?? provider.roots({ home, env })).map(absolute))];
+  return { home, env, roots, bounds: resolveBounds(options.bounds), reasoning: options.reasoning === true };
+}

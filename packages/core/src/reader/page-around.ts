@@ -1,0 +1,75 @@
+// Pages that start in the middle of a session: around an entry, or after one. Walks only go backwards,
+// so these start at the end, and keep the last few entries that they pass on the way.
+
+import { jsonBytes } from '../clip/text.ts';
+import { defined } from '../encoding/json.ts';
+import type { Bounds } from '../model/bounds.ts';
+import type { Entry } from '../model/entry.ts';
+import { HistoryError, quote } from '../model/errors.ts';
+import type { Page, View } from '../model/page.ts';
+import { isEntry } from '../provider/contract.ts';
+import { encodeCursor } from '../walk/cursor.ts';
+import { roomForEntries } from '../walk/slice.ts';
+import type { OpenSession } from '../walk/source.ts';
+import { stale } from '../walk/walk.ts';
+
+/** What to read, and how the cursor of the page after it is scoped. */
+export interface WindowRequest {
+  anchor: string;
+  side: 'around' | 'after';
+  view: View;
+  limit: number;
+  scope: unknown;
+  signal?: AbortSignal;
+}
+
+/** The error for an anchor whose entry is not on the branch. */
+export const noSuchEntry = (id: string): HistoryError =>
+  new HistoryError('not_found', `No entry ${quote(id)} in this session. It may have been undone.`);
+
+/** Reads the page around an entry, or the one after it. */
+export async function readWindow(session: OpenSession, bounds: Bounds, request: WindowRequest): Promise<Page> {
+  const { side, view, limit, scope, signal } = request;
+  const { id, at } = session.readAnchor(request.anchor);
+  const plan = await session.plan({ signal });
+  const walk = session.walk({ toward: at, signal });
+  const mostNewer = side === 'around' ? Math.ceil(limit / 2) : limit;
+
+  /** Newest first, each with the position that preceded it. */
+  let kept: { entry: Entry; bytes: number; at?: number }[] = [];
+  const isOverfull = (more = 0) => kept.reduce((sum, { bytes }) => sum + bytes, more) > roomForEntries(bounds, plan);
+  let [found, hasNewer, hasMore, leaps] = [false, false, false, 0];
+
+  for await (const step of walk) {
+    if (!isEntry(step)) {
+      if (!found && at !== undefined && step.at < at) break;
+      if (walk.leaps > leaps) [kept, hasNewer, leaps] = [[], true, walk.leaps];
+      continue;
+    }
+    const isTarget: boolean = !found && step.id === id;
+    // A leap that lands with nothing to show before the entry would leave `newer` where it is.
+    if (isTarget && leaps > 0 && !kept.length) return readWindow(session, bounds, { ...request, anchor: id });
+    const entry = session.present(step, view);
+    const bytes = entry ? jsonBytes(entry) + 1 : 0;
+    found ||= isTarget && side === 'after';
+    hasMore = found && entry !== undefined && (side === 'after' || kept.length >= limit || isOverfull(bytes));
+    if (hasMore) break;
+    if (entry) kept.push({ entry, bytes, at: walk.at });
+    while (!found && (kept.length > mostNewer || isOverfull())) [kept, hasNewer] = [kept.slice(1), true];
+    found ||= isTarget;
+  }
+  if (!found) throw side === 'around' ? noSuchEntry(id) : stale();
+
+  const rest = hasMore ? walk.bookmark() : undefined;
+  const newest = hasNewer ? kept[0] : undefined;
+  return defined({
+    entries: kept.map(({ entry }) => entry).reverse(),
+    hasMore: rest !== undefined,
+    cursor: rest ? session.toCursor(rest, view) : null,
+    newer: newest && encodeCursor(scope, session.toAnchor(newest.entry.id, newest.at)),
+    total: null,
+    branch: walk.branch,
+    plan,
+    diagnostics: walk.diagnostics,
+  });
+}

@@ -1,0 +1,39 @@
+import { HistoryError } from '../model/errors.ts';
+import type { Page } from '../model/page.ts';
+import type { SessionRef } from '../model/session.ts';
+import { decodeCursor } from '../walk/cursor.ts';
+import { cursorScope } from '../walk/open-session.ts';
+import type { Source } from '../walk/source.ts';
+import { checkLimit, checkName, checkView } from './arguments.ts';
+import { readWindow } from './page-around.ts';
+import type { Reader } from './reader.ts';
+
+const DEFAULT_LIMIT = 80;
+
+/** Answers `Reader.page`. */
+export async function readPage(
+  source: Source,
+  ref: SessionRef,
+  options: Parameters<Reader['page']>[1] = {},
+): Promise<Page> {
+  const { provider, bounds } = source;
+  const { cursor = null, around, signal } = options;
+  const view = checkView(options.view);
+  const limit = checkLimit(options.limit, DEFAULT_LIMIT, bounds.pageEntries);
+  if (around !== undefined && cursor !== null) {
+    throw new HistoryError('invalid_argument', 'Pass either around or cursor, not both.');
+  }
+
+  const session = await source.open(ref, { signal });
+  const scope = cursorScope(provider, session.id, view);
+  const request = { view, limit, scope, signal };
+  if (around !== undefined)
+    return readWindow(session, bounds, { ...request, anchor: checkName('around', around), side: 'around' });
+  if (cursor === null) return (await session.slice({ view, limit, signal })).page;
+
+  // A page's `newer` holds the anchor of the entry to go on after, where its `cursor` holds a bookmark.
+  const place = decodeCursor(cursor, scope, bounds.cursorTtlMs, (packed) => packed);
+  if (typeof place === 'string') return readWindow(session, bounds, { ...request, anchor: place, side: 'after' });
+  const from = await session.fromCursor(cursor, view, { signal });
+  return (await session.slice({ view, limit, from, signal })).page;
+}

@@ -1,0 +1,61 @@
+import type { Entry } from '../model/entry.ts';
+import { HistoryError } from '../model/errors.ts';
+import type { Abortable, Paged } from '../model/options.ts';
+import type { Page, View } from '../model/page.ts';
+import type { Session, SessionFilter, SessionPage, SessionRef } from '../model/session.ts';
+import type { Source } from '../walk/source.ts';
+
+/** Which text to read. */
+export interface TextRequest extends Abortable {
+  /** An entry's id, or a search hit's anchor, which is quicker to reach. */
+  entry: string;
+  /** The id of one of its calls, to read that call's output. */
+  tool?: string;
+  /** In UTF-16 units: the length of what is already held, or the last piece's `next`. Default 0. */
+  offset?: number;
+}
+
+/** At most `textBytes` of a text. */
+export interface TextPiece {
+  text: string;
+  /** The offset of the next piece, or null after the last. */
+  next: number | null;
+  /** The whole text's length, in UTF-16 units. */
+  length: number;
+  /** Set where the agent stored only part of the text, so that even the last piece does not complete it. */
+  partial?: true;
+}
+
+/** Reads one agent's store. It never writes to it. */
+export interface Reader {
+  readonly provider: string;
+  /** Most recently updated first, archived ones included. `limit` defaults to 50. */
+  sessions(options?: SessionFilter & Paged): Promise<SessionPage>;
+  /** What is known about one session, without reading its conversation. */
+  session(ref: SessionRef, options?: Abortable): Promise<Session>;
+  /**
+   * The newest page, or the one that `cursor` names, or a window `around` an entry's id or a search hit's anchor.
+   * `limit` defaults to 80.
+   */
+  page(ref: SessionRef, options?: { view?: View; around?: string } & Paged): Promise<Page>;
+  /** The whole session, in memory that does not grow with its bytes. `order` defaults to `oldest`. */
+  entries(ref: SessionRef, options?: { view?: View; order?: 'oldest' | 'newest' } & Abortable): AsyncIterable<Entry>;
+  /** A piece of an entry's text, or of a call's output, as it was before clipping. */
+  text(ref: SessionRef, options: TextRequest): Promise<TextPiece>;
+  /** What the feed and the other packages build on. */
+  readonly source: Source;
+  /** Releases what the reader holds open. A later call opens it again. */
+  close(): void;
+}
+
+/** A reader's source, once it is known to speak this release's protocol. */
+export function sourceOf(reader: Reader): Source {
+  const protocol: unknown = reader?.source?.protocol;
+  if (protocol === 1) return reader.source;
+  throw new HistoryError(
+    'invalid_argument',
+    protocol === undefined
+      ? 'Expected a reader, such as the result of claude() or history.reader(name).'
+      : `This reader speaks protocol ${protocol} and this package speaks protocol 1. Upgrade the older of the two.`,
+  );
+}

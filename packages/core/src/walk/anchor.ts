@@ -1,0 +1,14 @@
+// An anchor is an entry's id, after the position that preceded it. An id holds no space, so neither is taken for the other.
+import type { Transcript } from '../provider/contract.ts';
+
+/** An anchor for an entry that a walk met after this position, or before any. */
+export const makeAnchor = (transcript: Transcript, id: string, at: number | undefined): string =>
+  at === undefined ? id : `${at} ${transcript.seal({ at })} ${id}`;
+
+/** The id in an anchor, with its position unless the store has been rewritten since. */
+export function readAnchor(transcript: Transcript, anchor: string): { id: string; at?: number } {
+  const [, offset, seal, id] = /^(\S+) (.*) (\S+)$/.exec(anchor) ?? [];
+  if (id === undefined) return { id: anchor };
+  const at = Number(offset);
+  return Number.isFinite(at) && transcript.seal({ at }) === seal ? { id, at } : { id };
+}
