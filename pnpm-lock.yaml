@@ -4,7 +4,7 @@ settings:
   autoInstallPeers: true
   excludeLinksFromLockfile: false
 
-packageExtensionsChecksum: sha256-y8KDXgQ15FtQ29V6jZw5yizPGIF0tKGQ9ZPrUthiY2Q=
+packageExtensionsChecksum: sha256-ue99ViOqWvskg07nAabxZqt9KN1sLMgwzFPydzVAMQA=
 
 patchedDependencies:
   fzstd@0.1.1:
@@ -18,6 +18,9 @@ importers:
       '@turntail/testing':
         specifier: workspace:*
         version: link:packages/testing
+      '@turntail/writers':
+        specifier: workspace:*
+        version: link:packages/writers
       better-sqlite3:
         specifier: ^12.11.1
         version: 12.11.1
@@ -106,6 +109,10 @@ importers:
       turntail:
         specifier: workspace:^
         version: link:../packages/turntail
+    devDependencies:
+      '@turntail/writers':
+        specifier: workspace:^
+        version: link:../packages/writers
 
   examples/custom-reader:
     dependencies:
@@ -560,6 +567,24 @@ importers:
         specifier: ^4.0.1
         version: 4.0.1
 
+  packages/writers:
+    devDependencies:
+      '@bokuweb/zstd-wasm':
+        specifier: ^0.0.27
+        version: 0.0.27
+      '@bufbuild/protobuf':
+        specifier: ^2.17.0
+        version: 2.17.0
+      '@turntail/testing':
+        specifier: workspace:^
+        version: link:../testing
+      '@types/better-sqlite3':
+        specifier: ^7.6.13
+        version: 7.6.13
+      better-sqlite3:
+        specifier: ^12.11.1
+        version: 12.11.1
+
   stress:
     dependencies:
       '@bokuweb/zstd-wasm':
@@ -581,6 +606,9 @@ importers:
         specifier: workspace:^
         version: link:../packages/turntail
     devDependencies:
+      '@turntail/writers':
+        specifier: workspace:^
+        version: link:../packages/writers
       '@types/better-sqlite3':
         specifier: ^7.6.13
         version: 7.6.13

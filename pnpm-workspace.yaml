@@ -8,12 +8,13 @@ onlyBuiltDependencies:
   - esbuild
   - better-sqlite3
 
-# Every package's tests use the conformance suite. It is named here because npm, which reads the root's manifest to install
-# from Git, does not know `workspace:`.
+# Every package's tests use the conformance suite and the store writers. They are named here because npm, which reads the
+# root's manifest to install from Git, does not know `workspace:`.
 packageExtensions:
   turntail@0.0.0-git:
     dependencies:
       "@turntail/testing": workspace:*
+      "@turntail/writers": workspace:*
 patchedDependencies:
   fzstd@0.1.1: patches/fzstd@0.1.1.patch
 

@@ -2,9 +2,9 @@ import { spawn } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { prompt, reply, stage } from '@turntail/testing';
+import { claudeWriter } from '@turntail/writers/claude';
 import { expect, onTestFinished, test } from 'vitest';
 import { claude } from '../packages/reader-claude/src/index.ts';
-import { claudeWriter } from '../packages/reader-claude/test/writer.ts';
 
 const root = join(import.meta.dirname, '..');
 

@@ -1,16 +1,16 @@
 import type { CreateWriter } from '@turntail/testing/script';
-import { antigravityWriter } from '../../packages/reader-antigravity/test/writer.ts';
-import { qoderWriter } from '../../packages/reader-claude/test/qoder-writer.ts';
-import { claudeWriter } from '../../packages/reader-claude/test/writer.ts';
-import { codexWriter } from '../../packages/reader-codex/test/writer.ts';
-import { cursorWriter } from '../../packages/reader-cursor/test/writer.ts';
-import { dshWriter } from '../../packages/reader-dsh/test/writer.ts';
-import { hermesWriter } from '../../packages/reader-hermes/test/writer.ts';
-import { kimiWriter } from '../../packages/reader-kimi/test/writer.ts';
-import { opencodeWriter } from '../../packages/reader-opencode/test/writer.ts';
-import { ohMyOpenCodeWriter, ohMyPiWriter } from '../../packages/reader-pi/test/relatives-writer.ts';
-import { piWriter } from '../../packages/reader-pi/test/writer.ts';
-import { t3Writer } from '../../packages/reader-t3/test/writer.ts';
+import { antigravityWriter } from '@turntail/writers/antigravity';
+import { claudeWriter } from '@turntail/writers/claude';
+import { codexWriter } from '@turntail/writers/codex';
+import { cursorWriter } from '@turntail/writers/cursor';
+import { dshWriter } from '@turntail/writers/dsh';
+import { hermesWriter } from '@turntail/writers/hermes';
+import { kimiWriter } from '@turntail/writers/kimi';
+import { opencodeWriter } from '@turntail/writers/opencode';
+import { piWriter } from '@turntail/writers/pi';
+import { ohMyOpenCodeWriter, ohMyPiWriter } from '@turntail/writers/pi-relatives';
+import { qoderWriter } from '@turntail/writers/qoder';
+import { t3Writer } from '@turntail/writers/t3';
 
 /** A provider, as the benchmarks need it. */
 export interface Benched {

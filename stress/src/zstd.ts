@@ -1,5 +1,5 @@
+import { toFrame } from '@turntail/writers/zstd';
 import { decompress } from 'fzstd';
-import { toFrame } from '../../packages/reader-dsh/test/compress.ts';
 
 /** Edits what a file holds, through its compression if it has any. */
 export function throughCompression(path: string, bytes: Buffer, edit: (plain: Buffer) => Buffer): Buffer {

@@ -2,9 +2,9 @@ import { once } from 'node:events';
 import { serve } from '@hono/node-server';
 import { createClient } from '@turntail/http/client';
 import { prompt, tempHome, writeSession } from '@turntail/testing';
+import { claudeWriter } from '@turntail/writers/claude';
+import { piWriter } from '@turntail/writers/pi';
 import { expect, onTestFinished, test, vi } from 'vitest';
-import { claudeWriter } from '../../../packages/reader-claude/test/writer.ts';
-import { piWriter } from '../../../packages/reader-pi/test/writer.ts';
 import { createDashboard } from '../src/dashboard.ts';
 
 test("shows a token both agents' sessions in its own project, and no others", async () => {

@@ -1,10 +1,10 @@
 // A feed on a fake clock, and viewers that record what they are given.
 import { setImmediate as turn } from 'node:timers/promises';
+import { claudeWriter } from '@turntail/writers/claude';
+import { piWriter } from '@turntail/writers/pi';
 import { onTestFinished, vi } from 'vitest';
 import { claude } from '../../reader-claude/src/index.ts';
-import { claudeWriter } from '../../reader-claude/test/writer.ts';
 import { pi } from '../../reader-pi/src/index.ts';
-import { piWriter } from '../../reader-pi/test/writer.ts';
 import { applyUpdate, createFeed } from '../src/index.ts';
 
 export * from '../../testing/src/index.ts';

@@ -2,9 +2,9 @@ import { createFeed } from '@turntail/feed';
 import { claude } from '@turntail/reader-claude';
 import { pi } from '@turntail/reader-pi';
 import { play, tempHome, writerContext } from '@turntail/testing';
+import { piWriter } from '@turntail/writers/pi';
 import { createParser } from 'eventsource-parser';
 import { onTestFinished, vi } from 'vitest';
-import { piWriter } from '../../reader-pi/test/writer.ts';
 import { createClient } from '../src/client/index.ts';
 import { createHandler } from '../src/index.ts';
 

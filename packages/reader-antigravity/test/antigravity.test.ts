@@ -1,6 +1,6 @@
 import { testReader } from '@turntail/testing';
+import { antigravityWriter } from '@turntail/writers/antigravity';
 import { antigravity } from '../src/index.ts';
-import { antigravityWriter } from './writer.ts';
 
 testReader({
   reader: antigravity,

@@ -1,9 +1,9 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { collect, follow, readAll, tempHome } from '@turntail/testing';
+import { createConversation, encode, rootIn } from '@turntail/writers/antigravity-store';
 import { expect, onTestFinished, test } from 'vitest';
 import { antigravity } from '../src/index.ts';
-import { createConversation, encode, rootIn } from './store.ts';
 
 const call = { 1: 'c', 2: 'run_command', 3: '{"CommandLine":"ls"}' };
 const prompt = (text, created = 1) => ({ 1: 14, 4: 3, 5: { 1: { 1: created }, 3: 4 }, 19: { 2: text } });

@@ -1,10 +1,10 @@
 import { fileURLToPath } from 'node:url';
 import { turns } from '@turntail/core';
 import { testFork } from '@turntail/testing';
+import { claudeWriter } from '@turntail/writers/claude';
 import { expect, test } from 'vitest';
 import { claude } from '../src/index.ts';
 import { forkAt } from '../src/native/index.ts';
-import { claudeWriter } from './writer.ts';
 
 const fixtures = new URL('../../../fixtures/claude/', import.meta.url);
 const readerOf = (name) => claude({ home: fileURLToPath(new URL(`${name}/home`, fixtures)) });

@@ -1,9 +1,9 @@
 import { appendFileSync, mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { follow, readAll, tempHome, testReader } from '@turntail/testing';
+import { qoderWriter } from '@turntail/writers/qoder';
 import { expect, test } from 'vitest';
 import { qoder } from '../src/index.ts';
-import { qoderWriter } from './qoder-writer.ts';
 
 const fixtures = new URL('../../../fixtures/qoder', import.meta.url);
 testReader({ reader: qoder, writer: qoderWriter, fixtures, runs: 10 });

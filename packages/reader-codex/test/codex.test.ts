@@ -1,7 +1,7 @@
 import { testReader } from '@turntail/testing';
+import { codexWriter, legacyCodexWriter } from '@turntail/writers/codex';
 import { describe } from 'vitest';
 import { codex } from '../src/index.ts';
-import { codexWriter, legacyCodexWriter } from './writer.ts';
 
 const fixtures = new URL('../../../fixtures/codex', import.meta.url);
 

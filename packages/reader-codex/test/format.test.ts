@@ -15,9 +15,9 @@ import {
   tempHome,
   undo,
 } from '@turntail/testing';
+import { codexWriter, legacyCodexWriter } from '@turntail/writers/codex';
 import { describe, expect, test } from 'vitest';
 import { codex } from '../src/index.ts';
-import { codexWriter, legacyCodexWriter } from './writer.ts';
 
 const ID = '019fa7f3-ca80-7ea1-9657-d4ae3f9da834';
 const OTHER = '019fa7f4-2840-74dc-91a2-664921a47383';

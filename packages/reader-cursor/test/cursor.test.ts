@@ -2,9 +2,9 @@ import { appendFileSync, mkdirSync, readFileSync, truncateSync, utimesSync, writ
 import { dirname, join } from 'node:path';
 import { turns } from '@turntail/core';
 import { byTurn, follow, readAll, tempHome, testReader } from '@turntail/testing';
+import { cursorWriter } from '@turntail/writers/cursor';
 import { describe, expect, test } from 'vitest';
 import { cursor } from '../src/index.ts';
-import { cursorWriter } from './writer.ts';
 
 const fixtures = new URL('../../../fixtures/cursor', import.meta.url);
 testReader({ reader: cursor, writer: cursorWriter, fixtures, outcomes: false });

@@ -1,9 +1,9 @@
 import { testFork, testReader } from '@turntail/testing';
+import { dshWriter, dshWriterOf } from '@turntail/writers/dsh';
+import { toFrame } from '@turntail/writers/zstd';
 import { describe } from 'vitest';
 import { dsh } from '../src/index.ts';
 import { forkAt } from '../src/native.ts';
-import { toFrame } from './compress.ts';
-import { dshWriter, dshWriterOf } from './writer.ts';
 
 const fixtures = new URL('../../../fixtures/dsh', import.meta.url);
 const writer = dshWriterOf(0, toFrame);

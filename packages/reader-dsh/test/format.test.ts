@@ -3,13 +3,13 @@ import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { turns } from '@turntail/core';
 import { byTurn, carryOut, filesIn, follow, plainTurns, prompt, readAll, stage, tempHome } from '@turntail/testing';
+import { dshWriterOf } from '@turntail/writers/dsh';
+import { toFrame } from '@turntail/writers/zstd';
 import { describe, expect, test, vi } from 'vitest';
 import { expand } from '../../core/src/formats/zstd/expand.ts';
 import { frameAt } from '../../core/src/formats/zstd/frames.ts';
 import { dsh } from '../src/index.ts';
 import { forkAt } from '../src/native.ts';
-import { toFrame } from './compress.ts';
-import { dshWriterOf } from './writer.ts';
 
 vi.mock('../../core/src/formats/zstd/expand.ts', { spy: true });
 vi.mock('../../core/src/formats/zstd/frames.ts', { spy: true });

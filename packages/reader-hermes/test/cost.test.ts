@@ -1,9 +1,9 @@
 import { follow, readAll } from '@turntail/testing';
+import { SUMMARY } from '@turntail/writers/hermes';
 import Sqlite from 'better-sqlite3';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { hermes } from '../src/index.ts';
 import { gist, says, storeOf, user } from './hand-written.ts';
-import { SUMMARY } from './writer.ts';
 
 const numbered = (count, more?) =>
   Array.from({ length: count }, (_, index) => (index % 2 ? says : user)(`m${index}`, more));

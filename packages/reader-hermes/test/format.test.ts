@@ -1,10 +1,10 @@
 import { join } from 'node:path';
+import { SUMMARY } from '@turntail/writers/hermes';
+import { LAYOUTS } from '@turntail/writers/hermes-schema';
+import { openState } from '@turntail/writers/hermes-store';
 import { describe, expect, test } from 'vitest';
 import { hermes } from '../src/index.ts';
 import { calls, gist, result, says, storeOf, user } from './hand-written.ts';
-import { LAYOUTS } from './schema.ts';
-import { openState } from './store.ts';
-import { SUMMARY } from './writer.ts';
 
 test.each(LAYOUTS)('reads the schema of %s in the order of ids, whatever the clock did', async (layout) => {
   const { read } = storeOf(

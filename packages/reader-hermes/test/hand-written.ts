@@ -1,10 +1,10 @@
 import { join } from 'node:path';
 import type { Entry, ReaderOptions } from '@turntail/core';
 import { readAll, tempHome } from '@turntail/testing';
+import type { Layout } from '@turntail/writers/hermes-schema';
+import { type Fields, openState } from '@turntail/writers/hermes-store';
 import { onTestFinished } from 'vitest';
 import { hermes } from '../src/index.ts';
-import type { Layout } from './schema.ts';
-import { type Fields, openState } from './store.ts';
 
 export const user = (content: string, more?: Fields): Fields => ({ role: 'user', content, ...more });
 export const says = (content: string, more?: Fields): Fields => ({

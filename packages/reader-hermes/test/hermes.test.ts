@@ -1,7 +1,7 @@
 import { testReader } from '@turntail/testing';
+import { hermesWriter, writerOf } from '@turntail/writers/hermes';
 import { describe } from 'vitest';
 import { hermes } from '../src/index.ts';
-import { hermesWriter, writerOf } from './writer.ts';
 
 testReader({
   reader: hermes,

@@ -1,7 +1,7 @@
 import { testReader } from '@turntail/testing';
+import { opencodeWriter } from '@turntail/writers/opencode';
 import { describe } from 'vitest';
 import { opencode } from '../src/index.ts';
-import { opencodeWriter } from './writer.ts';
 
 const fixtures = new URL('../../../fixtures/opencode', import.meta.url);
 

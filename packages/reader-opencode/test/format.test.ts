@@ -2,9 +2,9 @@ import { mkdirSync, renameSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { turns } from '@turntail/core';
 import { readAll, tempHome } from '@turntail/testing';
+import { databaseIn } from '@turntail/writers/opencode-database';
 import { describe, expect, test } from 'vitest';
 import { opencode } from '../src/index.ts';
-import { databaseIn } from './database.ts';
 import { handWritten, text } from './hand-written.ts';
 
 const tool = (name, state) => ({ type: 'tool', tool: name, callID: 'c', state: { input: {}, ...state } });

@@ -1,7 +1,7 @@
 import { tempHome } from '@turntail/testing';
+import { createDatabase } from '@turntail/writers/opencode-database';
 import { onTestFinished } from 'vitest';
 import { opencode } from '../src/index.ts';
-import { createDatabase } from './database.ts';
 
 export const text = (words, fields = {}) => ({ type: 'text', text: words, ...fields });
 

@@ -2,10 +2,10 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { tempHome } from '@turntail/testing';
+import { databaseIn } from '@turntail/writers/opencode-database';
 import Sqlite from 'better-sqlite3';
 import { afterEach, expect, onTestFinished, test, vi } from 'vitest';
 import { opencode } from '../src/index.ts';
-import { databaseIn } from './database.ts';
 import { handWritten, text } from './hand-written.ts';
 
 afterEach(() => void vi.restoreAllMocks());

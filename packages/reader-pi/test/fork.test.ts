@@ -1,10 +1,10 @@
 import { fileURLToPath } from 'node:url';
 import { turns } from '@turntail/core';
 import { testFork } from '@turntail/testing';
+import { piWriter } from '@turntail/writers/pi';
 import { expect, test } from 'vitest';
 import { pi } from '../src/index.ts';
 import { forkAt } from '../src/native/index.ts';
-import { piWriter } from './writer.ts';
 
 const fixtures = new URL('../../../fixtures/pi/', import.meta.url);
 

@@ -3,10 +3,10 @@ import { join } from 'node:path';
 import { listSessions } from '@turntail/core/internal';
 import { Journal } from '@turntail/core/jsonl';
 import { follow, tempHome, testReader } from '@turntail/testing';
+import { ohMyOpenCodeWriter, titleSlot } from '@turntail/writers/pi-relatives';
 import { describe, expect, test, vi } from 'vitest';
 import { ohMyOpenCode, ohMyPi, pi } from '../src/index.ts';
 import { relativeStore, say } from './relatives-store.ts';
-import { ohMyOpenCodeWriter, titleSlot } from './relatives-writer.ts';
 
 const fixtures = new URL('../../../fixtures/omo', import.meta.url);
 testReader({ reader: ohMyOpenCode, writer: ohMyOpenCodeWriter, fixtures, runs: 10 });

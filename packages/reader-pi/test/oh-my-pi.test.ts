@@ -1,10 +1,10 @@
 import { readFileSync, renameSync, writeFileSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
 import { byTurn, filesIn, follow, plainTurns, readAll, stage, tempHome, testReader } from '@turntail/testing';
+import { ohMyPiWriter, titleSlot } from '@turntail/writers/pi-relatives';
 import { expect, test } from 'vitest';
 import { ohMyPi } from '../src/index.ts';
 import { lines, relativeStore, say } from './relatives-store.ts';
-import { ohMyPiWriter, titleSlot } from './relatives-writer.ts';
 
 const subject = { reader: ohMyPi, writer: ohMyPiWriter, runs: 10 };
 const fixtures = new URL('../../../fixtures/omp/', import.meta.url);

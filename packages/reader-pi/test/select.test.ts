@@ -1,7 +1,7 @@
 import { prompt, reply, stage, undo } from '@turntail/testing';
+import { piWriter } from '@turntail/writers/pi';
 import { expect, test } from 'vitest';
 import { pi, piToolCall } from '../src/index.ts';
-import { piWriter } from './writer.ts';
 
 test('follows the leaf that a running Pi has selected', async () => {
   const staged = stage({ reader: pi, writer: piWriter }, [prompt('one'), reply('1'), prompt('two'), reply('2')]);

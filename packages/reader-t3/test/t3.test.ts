@@ -1,7 +1,7 @@
 import { testReader } from '@turntail/testing';
+import { t3V2Writer, t3Writer } from '@turntail/writers/t3';
 import { describe } from 'vitest';
 import { t3 } from '../src/index.ts';
-import { t3V2Writer, t3Writer } from './writer.ts';
 
 const fixtures = new URL('../../../fixtures/t3', import.meta.url);
 

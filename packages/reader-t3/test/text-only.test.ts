@@ -1,8 +1,8 @@
 import { isEntry } from '@turntail/core/provider';
 import { collect, prompt, reply, stage, tool } from '@turntail/testing';
+import { t3V2Writer, t3Writer } from '@turntail/writers/t3';
 import { expect, test } from 'vitest';
 import { t3 } from '../src/index.ts';
-import { t3V2Writer, t3Writer } from './writer.ts';
 
 test.each([
   ['state.sqlite', t3Writer],

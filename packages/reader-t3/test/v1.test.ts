@@ -2,9 +2,9 @@ import { join } from 'node:path';
 import { turns } from '@turntail/core';
 import { isEntry } from '@turntail/core/provider';
 import { collect, follow, readAll, tempHome } from '@turntail/testing';
+import { V1, V2, writable } from '@turntail/writers/t3-database';
 import { expect, onTestFinished, test } from 'vitest';
 import { t3 } from '../src/index.ts';
-import { V1, V2, writable } from './database.ts';
 
 const timeOf = (second) => new Date(Date.UTC(2026, 0, 1, 0, 0, second)).toISOString();
 

@@ -1,8 +1,8 @@
 import { join } from 'node:path';
 import { follow, readAll, tempHome } from '@turntail/testing';
+import { V2, writable } from '@turntail/writers/t3-database';
 import { expect, onTestFinished, test } from 'vitest';
 import { t3 } from '../src/index.ts';
-import { V2, writable } from './database.ts';
 
 function store(options = {}) {
   const root = tempHome();

@@ -12,13 +12,13 @@ import {
   undo,
   writeSession,
 } from '@turntail/testing';
+import { claudeWriter } from '@turntail/writers/claude';
+import { codexWriter, legacyCodexWriter } from '@turntail/writers/codex';
+import { piWriter } from '@turntail/writers/pi';
 import { describe, expect, test, vi } from 'vitest';
 import { claude } from '../../reader-claude/src/index.ts';
-import { claudeWriter } from '../../reader-claude/test/writer.ts';
 import { codex } from '../../reader-codex/src/index.ts';
-import { codexWriter, legacyCodexWriter } from '../../reader-codex/test/writer.ts';
 import { pi } from '../../reader-pi/src/index.ts';
-import { piWriter } from '../../reader-pi/test/writer.ts';
 import { search, searchSteps } from '../src/index.ts';
 
 const CLAUDE = { reader: claude, writer: claudeWriter };

@@ -2,9 +2,9 @@ import { spawnSync } from 'node:child_process';
 import { copyFileSync, existsSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { filesIn, plainTurns, prompt, reply, stage, tempHome, tool, undo, writeSession } from '@turntail/testing';
+import { claudeWriter } from '@turntail/writers/claude';
+import { piWriter } from '@turntail/writers/pi';
 import { describe, expect, test } from 'vitest';
-import { claudeWriter } from '../../reader-claude/test/writer.ts';
-import { piWriter } from '../../reader-pi/test/writer.ts';
 import { createHistory } from '../src/index.ts';
 import { start, turntail } from './command-line.ts';
 

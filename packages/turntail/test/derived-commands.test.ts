@@ -1,8 +1,8 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { prompt, reply, tempHome, tool, writeSession } from '@turntail/testing';
+import { piWriter } from '@turntail/writers/pi';
 import { describe, expect, test } from 'vitest';
-import { piWriter } from '../../reader-pi/test/writer.ts';
 import { entryJsonSchema } from '../src/index.ts';
 import { turntail as run } from './command-line.ts';
 

@@ -4,8 +4,8 @@ import { PassThrough } from 'node:stream';
 import { text } from 'node:stream/consumers';
 import { fileURLToPath } from 'node:url';
 import { filesIn, plainTurns, tempHome, writeSession } from '@turntail/testing';
+import { piWriter } from '@turntail/writers/pi';
 import { expect, test } from 'vitest';
-import { piWriter } from '../../reader-pi/test/writer.ts';
 import { run } from '../src/cli/run.ts';
 import { PROVIDERS } from '../src/providers.ts';
 

@@ -1,9 +1,9 @@
 import { mkdirSync, symlinkSync, utimesSync } from 'node:fs';
 import { join } from 'node:path';
 import { filesIn, prompt, tempHome, writeSession } from '@turntail/testing';
+import { claudeWriter } from '@turntail/writers/claude';
+import { piWriter } from '@turntail/writers/pi';
 import { expect, test, vi } from 'vitest';
-import { claudeWriter } from '../../reader-claude/test/writer.ts';
-import { piWriter } from '../../reader-pi/test/writer.ts';
 import { createHistory } from '../src/index.ts';
 
 test.each(['claude', 'CLAUDE', 'Claude Code', 'claude-code', 'claude_code'])('knows %s', (name) => {

@@ -2,9 +2,9 @@
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { collect, prompt, reply, stage, tempHome, tool } from '@turntail/testing';
+import { writerOf } from '@turntail/writers/hermes';
+import { opencodeWriter } from '@turntail/writers/opencode';
 import { expect, onTestFinished, test } from 'vitest';
-import { writerOf } from '../../reader-hermes/test/writer.ts';
-import { opencodeWriter } from '../../reader-opencode/test/writer.ts';
 import { createHistory, searchSteps } from '../src/index.ts';
 
 /** Another folder of cases can be checked in the place of the bundled one. */

@@ -4,11 +4,11 @@ import { tmpdir } from 'node:os';
 import { delimiter, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { play, prompt, reply, tempHome, writerContext } from '@turntail/testing';
+import { piWriter } from '@turntail/writers/pi';
 import { chromium } from 'playwright-core';
 import { afterAll, beforeAll, expect, onTestFinished } from 'vitest';
 import { claude } from '../../reader-claude/src/index.ts';
 import { pi } from '../../reader-pi/src/index.ts';
-import { piWriter } from '../../reader-pi/test/writer.ts';
 import { startServer } from '../../turntail/src/serve/server.ts';
 import { homeOf } from './homes.ts';
 

@@ -2,8 +2,8 @@
 import { appendFileSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { DEFAULT_BOUNDS } from '@turntail/core';
 import { filesIn, prompt, reply, stage, tool } from '@turntail/testing';
+import { toFrame } from '@turntail/writers/zstd';
 import { describe, expect, test } from 'vitest';
-import { toFrame } from '../../../reader-dsh/test/compress.ts';
 import { bundle, messageOf } from './child.ts';
 import { editValues, providers, subjectOf } from './rig.ts';
 

@@ -1,5 +1,5 @@
 import { type CreateWriter, HIDDEN } from '@turntail/testing/script';
-import { type Conversation, createConversation, type Fields } from './store.ts';
+import { type Conversation, createConversation, type Fields } from './antigravity-store.ts';
 
 const [RUNNING, DONE, GENERATING] = [2, 3, 8];
 

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { type CreateWriter, HIDDEN } from '@turntail/testing/script';
-import { isSince, type Layout } from './schema.ts';
-import { type Fields, openState, type State } from './store.ts';
+import { isSince, type Layout } from './hermes-schema.ts';
+import { type Fields, openState, type State } from './hermes-store.ts';
 
 const HEAD_ROWS = 3;
 const TAIL_ROWS = 4;

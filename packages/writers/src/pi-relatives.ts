@@ -1,6 +1,6 @@
 import { basename, dirname, join } from 'node:path';
 import { type CreateWriter, HIDDEN } from '@turntail/testing/script';
-import { piWriter } from './writer.ts';
+import { piWriter } from './pi.ts';
 
 interface Line {
   type: string;

@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { type CreateWriter, HIDDEN } from '@turntail/testing/script';
-import { bucketOf } from '../src/locate.ts';
+import { bucketOf } from '../../reader-kimi/src/locate.ts';
 
 /** Writes a session as Kimi Code 2.1 does, except that every other undo is bare, as in 0.36. */
 export const kimiWriter: CreateWriter = ({ home, cwd, disk, uuid, now }) => {

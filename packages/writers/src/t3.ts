@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { type CreateWriter, HIDDEN } from '@turntail/testing/script';
-import { V1, V2, writable } from './database.ts';
+import { V1, V2, writable } from './t3-database.ts';
 
 /** Writes a thread of Claude's as T3 Code 0.0.31 does, in which the rows of a call share no id. */
 export const t3Writer: CreateWriter = ({ home, cwd, disk, uuid, now }) => {

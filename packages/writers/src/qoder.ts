@@ -1,5 +1,5 @@
 import type { CreateWriter } from '@turntail/testing/script';
-import { claudeWriter } from './writer.ts';
+import { claudeWriter } from './claude.ts';
 
 /** Writes a session as Qoder 1.1 does: Claude Code's chain, with zeros for usage and a leaf after each batch. */
 export const qoderWriter: CreateWriter = (context) =>

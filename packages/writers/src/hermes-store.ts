@@ -1,7 +1,7 @@
 import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import Sqlite from 'better-sqlite3';
-import { type Layout, schemaOf } from './schema.ts';
+import { type Layout, schemaOf } from './hermes-schema.ts';
 
 /** A row by column name. */
 export type Fields = Record<string, string | number | null | undefined>;

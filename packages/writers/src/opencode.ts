@@ -1,6 +1,6 @@
 import { type CreateWriter, HIDDEN, type WriterContext } from '@turntail/testing/script';
 import type Sqlite from 'better-sqlite3';
-import { createDatabase, type Version } from './database.ts';
+import { createDatabase, type Version } from './opencode-database.ts';
 
 type Fields = Record<string, unknown>;
 
