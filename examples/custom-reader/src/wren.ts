@@ -47,7 +47,7 @@ export const wren = defineJsonlReader<WrenRecord, { cwd: string; createdAt: stri
   },
   identify: (path) => ({ id: basename(path, '.jsonl') }),
   decode: (value) => WrenRecord.safeParse(value).data,
-  outline: {
+  summary: {
     add(facts, { record }) {
       if (record.type === 'start') [facts.cwd, facts.createdAt] = [record.cwd, record.time];
       if (record.type === 'prompt') facts.title ??= record.text;

@@ -2,7 +2,7 @@
 // chain. The sibling does not name its predecessor, so that is found by the marker in the others' last bytes.
 import { basename, dirname, join } from 'node:path';
 import { HistoryError } from '@turntail/core';
-import { type Continuation, isPlainName, type Outline, readRange, statOf } from '@turntail/core/jsonl';
+import { type Continuation, type FileSummary, isPlainName, readRange, statOf } from '@turntail/core/jsonl';
 import type { Facts } from './facts.ts';
 import { isSubagent } from './locate.ts';
 import { actOf } from './prompts.ts';
@@ -12,7 +12,7 @@ const MOST_SEGMENTS = 64;
 const FOOTER_BYTES = 16 * 1024;
 const FOOTER_SEARCH_BYTES = 4 * 1024 * 1024;
 
-type Segment = Outline<ClaudeRecord, Facts>;
+type Segment = FileSummary<ClaudeRecord, Facts>;
 type Tools = Parameters<Continuation<ClaudeRecord, Facts>['segments']>[1];
 
 /** Joins the files of a continued session. */

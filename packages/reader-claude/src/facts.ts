@@ -1,6 +1,6 @@
 // A transcript has no header, so what a listing shows is gathered from its first and last records.
 
-import type { OutlineRules, Summary } from '@turntail/core/jsonl';
+import type { FileSummaryRules, Summary } from '@turntail/core/jsonl';
 import { titleSource } from '@turntail/core/provider';
 import { actOf } from './prompts.ts';
 import type { ClaudeRecord } from './records.ts';
@@ -24,7 +24,7 @@ export interface Facts {
 const OPENERS = new Set(['summary', 'file-history-snapshot']);
 
 /** Titles are appended again every so often, so the tail nearly always has the current one. */
-export const outline: OutlineRules<ClaudeRecord, Facts> = {
+export const summaryRules: FileSummaryRules<ClaudeRecord, Facts> = {
   markers: ['Title"', 'Cwd"', 'InSessionId"'],
   enough: (facts) => facts.prompt !== undefined && facts.cwd !== undefined,
   add(facts, { record, end }) {

@@ -2,7 +2,7 @@ import type { Reader, ReaderOptions } from '@turntail/core';
 import { defineJsonlReader } from '@turntail/core/jsonl';
 import { continuation } from './continuation.ts';
 import { parts } from './entries.ts';
-import { describe, outline } from './facts.ts';
+import { describe, summaryRules } from './facts.ts';
 import { identify, locate, roots } from './locate.ts';
 import { decode } from './records.ts';
 import { skim } from './skim.ts';
@@ -20,7 +20,7 @@ export const claude: (options?: ReaderOptions) => Reader = defineJsonlReader({
   identify,
   decode,
   skim,
-  outline,
+  summary: summaryRules,
   describe,
   parts,
   continuation,

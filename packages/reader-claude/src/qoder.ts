@@ -4,7 +4,7 @@ import type { Reader, ReaderOptions } from '@turntail/core';
 import { defineJsonlReader, type Journal } from '@turntail/core/jsonl';
 import { type Leaf, quietScan, type Scan } from '@turntail/core/provider';
 import { parts } from './entries.ts';
-import { describe, type Facts, outline } from './facts.ts';
+import { describe, type Facts, summaryRules } from './facts.ts';
 import { identify, locate } from './locate.ts';
 import { type ClaudeRecord, decode, sidecarIn } from './records.ts';
 
@@ -45,11 +45,11 @@ export const qoder: (options?: ReaderOptions) => Reader = defineJsonlReader<Clau
       if (record?.body?.type === 'user' && record.body.origin?.kind === 'human') record.body.origin = undefined;
       return record;
     },
-    outline: {
-      ...outline,
-      markers: [...(outline.markers ?? []), '"worktree-state"'],
+    summary: {
+      ...summaryRules,
+      markers: [...(summaryRules.markers ?? []), '"worktree-state"'],
       add(facts, located) {
-        outline.add(facts, located);
+        summaryRules.add(facts, located);
         const { body } = located.record;
         if (body?.type === 'worktree-state') facts.worktree = body.worktreeSession?.worktreePath;
       },

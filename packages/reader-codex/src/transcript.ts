@@ -1,5 +1,5 @@
 import { HistoryError } from '@turntail/core';
-import { isUnchanged, jump } from '@turntail/core/jsonl';
+import { isUnchanged, skipByOffset } from '@turntail/core/jsonl';
 import {
   assemble,
   type Change,
@@ -52,12 +52,12 @@ export function threadTranscript(
     walk: (scan, from) => assemble(parts(history, settings.bounds, scan, from), settings, scan, from !== undefined),
     sift: (scan, sieve, below) => sift(history, scan, sieve, below),
     leap(scan, from, above) {
-      const course = {
+      const source = {
         settings,
         parts: (along: Scan, start: Position) => parts(history, settings.bounds, along, start),
         pastUndos: (start: number, end: number) => pastRollbacks(history, scan, start, end),
       };
-      return jump(course, scan, from, above);
+      return skipByOffset(source, scan, from, above);
     },
     seal: (position) => sealOf(history, position),
 

@@ -1,5 +1,5 @@
 import { basename, join } from 'node:path';
-import type { OutlineRules, Summary, Surroundings } from '@turntail/core/jsonl';
+import type { FileSummaryRules, Sidecars, Summary } from '@turntail/core/jsonl';
 import { titleSource } from '@turntail/core/provider';
 import { identify, projectOf } from './locate.ts';
 import { CLOSING, readPrompt } from './prompts.ts';
@@ -17,7 +17,7 @@ interface Facts {
 }
 
 /** A transcript holds no title, so only its head is read, as far as the first prompt. */
-export const outline: OutlineRules<CursorRecord, Facts> = {
+export const summaryRules: FileSummaryRules<CursorRecord, Facts> = {
   enough: (facts) => facts.prompt !== undefined,
   add(facts, { record }) {
     if (record.type === 'line') return addLine(facts, record.line);
@@ -40,12 +40,12 @@ function addLine(facts: Partial<Facts>, line: string): void {
 }
 
 /** The session that a file's facts show. The project's folder name loses too much to give the directory. */
-export function describe(facts: Partial<Facts>, surroundings: Surroundings): Summary | undefined {
+export function describe(facts: Partial<Facts>, sidecars: Sidecars): Summary | undefined {
   if (!facts.isKnown) return undefined;
-  const { path, readJson } = surroundings;
+  const { path, readJson } = sidecars;
   const { id, parent } = identify(path);
   const project = projectOf(path);
-  const meta = findMeta(parent ?? id, surroundings);
+  const meta = findMeta(parent ?? id, sidecars);
   const own = parent ? undefined : meta;
   return {
     cwd: meta?.cwd || (project && workspaceIn(readJson(join(project, '.workspace-trusted')))),
@@ -56,7 +56,7 @@ export function describe(facts: Partial<Facts>, surroundings: Surroundings): Sum
 }
 
 /** The command line files a session under a hash of its directory, which is not known yet. */
-function findMeta(id: string, { roots, folders, readJson }: Surroundings): ReturnType<typeof metaIn> {
+function findMeta(id: string, { roots, folders, readJson }: Sidecars): ReturnType<typeof metaIn> {
   for (const chats of roots.map((root) => join(root, 'chats'))) {
     for (const { name } of folders(chats)) {
       const json = readJson(join(chats, name, id, 'meta.json'));

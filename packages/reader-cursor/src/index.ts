@@ -1,7 +1,7 @@
 import type { Reader, ReaderOptions } from '@turntail/core';
 import { defineJsonlReader } from '@turntail/core/jsonl';
 import { parts } from './entries.ts';
-import { describe, outline } from './facts.ts';
+import { describe, summaryRules } from './facts.ts';
 import { identify, locate, roots } from './locate.ts';
 import { decode, label } from './records.ts';
 import { plainText } from './text-layout.ts';
@@ -20,7 +20,7 @@ export const cursor: (options?: ReaderOptions) => Reader = defineJsonlReader({
   plainText,
   // The command line writes each prompt over the marker that ended the turn before it.
   overwritesLastLine: true,
-  outline,
+  summary: summaryRules,
   describe,
   parts,
 });

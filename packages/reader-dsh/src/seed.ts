@@ -8,7 +8,7 @@ import { promptOf } from './prompts.ts';
 import { decode } from './records.ts';
 
 /** A plan is held in memory, whole. */
-const MOST_LENGTH = 512 * 1024 * 1024;
+const MAX_LENGTH = 512 * 1024 * 1024;
 
 const Event = z.object({
   type: z.string(),
@@ -47,7 +47,7 @@ export async function readSeed(path: string, turnId: string, access: Access, sca
     const json = toJson(row);
     seed.events.push(json);
     length += json.length;
-    if (length > MOST_LENGTH) {
+    if (length > MAX_LENGTH) {
       throw new HistoryError('too_large', 'This fork would hold more than 512 MiB. Fork at an earlier turn.');
     }
 

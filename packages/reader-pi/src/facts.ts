@@ -1,5 +1,5 @@
 import { HistoryError } from '@turntail/core';
-import type { OutlineRules, Summary } from '@turntail/core/jsonl';
+import type { FileSummaryRules, Summary } from '@turntail/core/jsonl';
 import { titleSource } from '@turntail/core/provider';
 import { readPrompt } from './prompts.ts';
 import type { PiRecord } from './records.ts';
@@ -18,7 +18,7 @@ export interface Facts {
 }
 
 /** A name is written once, wherever the session then ended, so more of the tail is searched than is usual. */
-export const outline: OutlineRules<PiRecord, Facts> = {
+export const summaryRules: FileSummaryRules<PiRecord, Facts> = {
   markers: ['_info"'],
   tailBytes: 1024 * 1024,
   enough: (facts) => facts.prompt !== undefined,

@@ -1,7 +1,7 @@
 import type { Reader, ReaderOptions } from '@turntail/core';
 import { defineJsonlReader } from '@turntail/core/jsonl';
 import { partsBy, partsOf } from './entries.ts';
-import { describe, outline } from './facts.ts';
+import { describe, summaryRules } from './facts.ts';
 import { identify, locate, roots } from './locate.ts';
 import { decode } from './records.ts';
 import { skim } from './skim.ts';
@@ -21,7 +21,7 @@ export const pi: (options?: ReaderOptions) => Reader = defineJsonlReader({
   identify,
   decode,
   skim,
-  outline,
+  summary: summaryRules,
   describe,
   parts: partsBy((located) => partsOf(located)),
 });

@@ -1,11 +1,11 @@
 // How Oh My OpenCode differs from Pi. Its engine, senpi, is a fork of Pi.
 import { join } from 'node:path';
 import { HistoryError, type Reader, type ReaderOptions } from '@turntail/core';
-import { defineJsonlReader, type JsonlProvider } from '@turntail/core/jsonl';
+import { defineJsonlReader, type JsonlFormat } from '@turntail/core/jsonl';
 import { type Place, quote, type Scan, toolCall } from '@turntail/core/provider';
 import * as z from 'zod/mini';
 import { partsBy, partsOf } from './entries.ts';
-import { describe, type Facts, outline } from './facts.ts';
+import { describe, type Facts, summaryRules } from './facts.ts';
 import { identify, locate, sessionFolders } from './locate.ts';
 import { type PlanRecord, planFinder } from './plan.ts';
 import { decode as decodeCommon, Phases, Tasks } from './records.ts';
@@ -43,7 +43,7 @@ function roots({ home, env }: Place): string[] {
   return agents.flatMap((agent) => sessionFolders(home, agent, env.OMO_CODING_AGENT_SESSION_DIR));
 }
 
-const provider: JsonlProvider<PlanRecord, Facts> = {
+const provider: JsonlFormat<PlanRecord, Facts> = {
   id: 'omo',
   name: 'Oh My OpenCode',
   aliases: ['ohmyopencode'],
@@ -53,7 +53,7 @@ const provider: JsonlProvider<PlanRecord, Facts> = {
   identify,
   decode,
   skim,
-  outline,
+  summary: summaryRules,
   describe(facts, { path }) {
     const [summary, named] = [describe(facts), identify(path).id];
     if (!summary || named === undefined || summary.id === named) return summary;

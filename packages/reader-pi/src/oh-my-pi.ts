@@ -6,7 +6,7 @@ import { notice, type Part, type Place, type Scan } from '@turntail/core/provide
 import { flag, loose, text } from '@turntail/fields';
 import * as z from 'zod/mini';
 import { partsBy, partsOf } from './entries.ts';
-import { describe, type Facts, outline } from './facts.ts';
+import { describe, type Facts, summaryRules } from './facts.ts';
 import { identify as identifySession, locate, sessionFolders } from './locate.ts';
 import { Details, subagentId, toolsOf } from './oh-my-pi-tools.ts';
 import { Content, decode as decodeCommon, type PiRecord } from './records.ts';
@@ -84,13 +84,13 @@ export const ohMyPi: (options?: ReaderOptions) => Reader = defineJsonlReader<Omp
   identify,
   decode,
   skim,
-  outline: {
+  summary: {
     // A rename overwrites the slot on line 1 and appends a record. A feed sees only the append.
     markers: ['"title_change"'],
-    enough: outline.enough,
+    enough: summaryRules.enough,
     add(facts, located) {
       const { type, name, timestamp = '', isAgents } = located.record;
-      if (!isAgents) outline.add(facts, located);
+      if (!isAgents) summaryRules.add(facts, located);
       // The header's title goes stale, so it serves only in old files, which have no slot.
       if (type === 'session') facts.name ??= name;
       const isRename = type === 'title' || (type === 'title_change' && timestamp >= (facts.namedAt ?? ''));

@@ -8,7 +8,7 @@ import { createScan } from '../provider/scan.ts';
 import { noSuchTurn } from './fork.ts';
 
 /** A plan is held in memory, whole. */
-const MOST_BYTES = 512 * 1024 * 1024;
+const MAX_BYTES = 512 * 1024 * 1024;
 
 /** What is needed to cut a file of JSON lines at the end of a turn. */
 export interface ForkRules<R> {
@@ -39,7 +39,7 @@ export async function forkRecords<R>(
     if (!isReached && role === 'prompt') kept = [];
   }
   if (!isReached) throw noSuchTurn(turnId);
-  if (kept.reduce((bytes, { start, end }) => bytes + end - start, 0) > MOST_BYTES) {
+  if (kept.reduce((bytes, { start, end }) => bytes + end - start, 0) > MAX_BYTES) {
     throw new HistoryError('too_large', 'This fork would hold more than 512 MiB. Fork at an earlier turn.');
   }
   return kept.reverse().map(({ start, end }) => journal.bytes(start, end));

@@ -4,7 +4,7 @@
 import type { Leaf, Position, Scan } from '../../provider/contract.ts';
 import { quietScan } from '../../provider/scan.ts';
 import type { Journal, Located, Range } from './journal.ts';
-import { Stride } from './stride.ts';
+import { ParentRun } from './parent-run.ts';
 
 /** A record's place in the tree. */
 export interface Link {
@@ -55,10 +55,10 @@ export async function* ancestors<R>(
   from?: Position,
 ): AsyncGenerator<Located<R> & { position?: Position }> {
   const find = (id: string, range: Range) => findRecord(journal, rules.link, scan, id, range);
-  const stride = scan.wants === 'positions' ? new Stride(rules.link) : undefined;
+  const run = scan.wants === 'positions' ? new ParentRun(rules.link) : undefined;
   /** While the leaf is looked for, a record outside the tree may point to it. */
   let seeksLeaf = false;
-  const passOver = (located: Located<R>) => stride?.take(located) || !(seeksLeaf || rules.link(located.record));
+  const passOver = (located: Located<R>) => run?.take(located) || !(seeksLeaf || rules.link(located.record));
   const below = (end: number | undefined) => journal.backward(scan, { end, passOver });
   let earlier = below(from?.at);
 
@@ -86,9 +86,9 @@ export async function* ancestors<R>(
   /** A node's parent, and the range that is passed over on the way to it. */
   async function parentOf(node: TreeNode<R>): Promise<{ parent?: TreeNode<R>; gap?: Required<Range> }> {
     if (node.parent === null) return {};
-    stride?.begin(node);
+    run?.begin(node);
     const nearest = await previous();
-    const child = stride?.end() ?? node;
+    const child = run?.end() ?? node;
     if (typeof child.parent !== 'string' || nearest?.id === child.parent || (await rules.isLate?.(child))) {
       return { parent: nearest };
     }
@@ -125,7 +125,7 @@ export async function* ancestors<R>(
         yield { record: node.record, start: node.start, end: node.end, position: { at: node.start } };
       }
       const { parent, gap } = step ?? (await parentOf(node));
-      if (parent && gap && rules.between && !stride) {
+      if (parent && gap && rules.between && !run) {
         // Where records were written twice, the first copies lie between the second ones and their parent.
         const original = await find(node.id, gap);
         yield* rules.between({ start: gap.start, end: original?.start ?? gap.end }, parent);

@@ -7,7 +7,8 @@ import type { Listing, Scan, Settings, Store, Target } from '../../provider/cont
 import { defineReader } from '../../reader/define-reader.ts';
 import { LISTED_PER_PAUSE } from '../../reader/listing.ts';
 import type { Reader } from '../../reader/reader.ts';
-import type { JsonlProvider } from './provider.ts';
+import type { JsonlProvider } from './legacy.ts';
+import type { JsonlFormat } from './provider.ts';
 import { describeFile, idOf, type Resolved, resolveFile } from './session-file.ts';
 import { journalTranscript } from './transcript.ts';
 
@@ -15,11 +16,17 @@ import { journalTranscript } from './transcript.ts';
 export const isPlainName = (id: string): boolean => id.length <= 255 && !/[\\/\0]|^\.\.?$/.test(id);
 
 /** Makes the reader factory of an agent that keeps each session in a file of JSON lines. */
-export function defineJsonlReader<R, F>(provider: JsonlProvider<R, F>): (options?: ReaderOptions) => Reader {
-  return defineReader({ ...provider, connect: (settings) => jsonlStore(provider, settings) });
+export function defineJsonlReader<R, F>(format: JsonlFormat<R, F>): (options?: ReaderOptions) => Reader;
+/** @deprecated Rename `outline` to `summary`. */
+export function defineJsonlReader<R, F>(format: JsonlProvider<R, F>): (options?: ReaderOptions) => Reader;
+export function defineJsonlReader<R, F>(format: JsonlFormat<R, F> | JsonlProvider<R, F>) {
+  // The prototype keeps the methods of a format that is an instance of a class.
+  const provider: JsonlFormat<R, F> =
+    'outline' in format ? Object.create(format, { summary: { value: format.outline } }) : format;
+  return defineReader({ ...format, connect: (settings) => jsonlStore(provider, settings) });
 }
 
-function jsonlStore<R, F>(provider: JsonlProvider<R, F>, settings: Settings): Store {
+function jsonlStore<R, F>(provider: JsonlFormat<R, F>, settings: Settings): Store {
   const files = filesUnder(settings.roots);
 
   /** The files under one root that may answer a query. Of several with one id, the latest comes first. */
@@ -52,8 +59,8 @@ function jsonlStore<R, F>(provider: JsonlProvider<R, F>, settings: Settings): St
   async function atPath(path: string, scan: Scan): Promise<Resolved<R, F> | undefined> {
     try {
       const session = await resolveFile(provider, settings, { files: filesUnder() }, path, scan);
-      const { current, surroundings } = session;
-      const recorded = provider.identify(path).id === undefined && provider.describe(current.facts, surroundings)?.id;
+      const { current, sidecars } = session;
+      const recorded = provider.identify(path).id === undefined && provider.describe(current.facts, sidecars)?.id;
       return recorded ? { ...session, id: recorded, resumeId: recorded } : session;
     } catch (error) {
       if (error instanceof HistoryError && error.code === 'not_found') return undefined;

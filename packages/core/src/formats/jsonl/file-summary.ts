@@ -11,7 +11,7 @@ const HEAD_WINDOW = 16 * 1024;
 const TAIL_BYTES = 64 * 1024;
 
 /** How to learn what a listing shows of a session from bounded windows at the head and the tail of its file. */
-export interface OutlineRules<R, F> {
+export interface FileSummaryRules<R, F> {
   /** Takes what a record says. Records come in file order, and one may come twice. */
   add(facts: Partial<F>, located: Located<R>): void;
   /** Whether the head has given all that it can, such as the directory and the first prompt. */
@@ -23,14 +23,14 @@ export interface OutlineRules<R, F> {
 }
 
 /** The facts about a journal, kept current at the cost of only the bytes that are appended. */
-export class Outline<R, F> {
+export class FileSummary<R, F> {
   facts: Partial<F> = {};
   readonly journal: Journal<R>;
-  readonly #rules: OutlineRules<R, F>;
+  readonly #rules: FileSummaryRules<R, F>;
   /** Where the search for markers goes on. Undefined while the head may have more to give. */
   #searched?: number;
 
-  constructor(journal: Journal<R>, rules: OutlineRules<R, F>) {
+  constructor(journal: Journal<R>, rules: FileSummaryRules<R, F>) {
     this.journal = journal;
     this.#rules = rules;
   }

@@ -23,7 +23,7 @@ export interface JournalOptions<R> extends TrackingOptions {
   decode(value: object, scan: Scan): R | undefined;
   /** For a file of plain text: makes the record of a line, which is given without its ending. */
   decodeText?(line: string): R;
-  /** A shortcut past `decode`, as in `JsonlProvider`. */
+  /** A shortcut past `decode`, as in `JsonlFormat`. */
   skim?(line: Buffer, linksOnly: boolean): R | undefined;
 }
 

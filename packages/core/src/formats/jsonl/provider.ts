@@ -3,11 +3,11 @@ import type { PlanItem } from '../../model/entry.ts';
 import type { SessionFilter } from '../../model/session.ts';
 import type { Part } from '../../provider/assemble.ts';
 import type { Description, Leaf, Position, Provider, Scan, Sighting } from '../../provider/contract.ts';
-import type { Outline, OutlineRules } from './file-summary.ts';
+import type { FileSummary, FileSummaryRules } from './file-summary.ts';
 import type { Journal } from './journal.ts';
 
 /** An agent that keeps each session in a file of JSON lines. `R` is its record, and `F` what a listing needs to know. */
-export interface JsonlProvider<R, F> extends Omit<Provider, 'connect'> {
+export interface JsonlFormat<R, F> extends Omit<Provider, 'connect'> {
   /**
    * The paths under a root that may be sessions. They need not exist. The query only allows leaving some out,
    * and its `id` is safe to use as a file's name.
@@ -28,9 +28,9 @@ export interface JsonlProvider<R, F> extends Omit<Provider, 'connect'> {
    * any doubt. With `linksOnly` it need only keep its place in the branch.
    */
   skim?(line: Buffer, linksOnly: boolean): R | undefined;
-  outline: OutlineRules<R, F>;
+  summary: FileSummaryRules<R, F>;
   /** The session that the facts show, or undefined if they are not of this format. */
-  describe(facts: Partial<F>, surroundings: Surroundings): Summary | undefined;
+  describe(facts: Partial<F>, sidecars: Sidecars): Summary | undefined;
   /** What the records of the active branch mean, newest first. `leaf` comes from `OpenSession.select`. */
   parts(journal: Journal<R>, scan: Scan, from?: Position, leaf?: Leaf): AsyncIterable<Part>;
   /** The current plan, for agents that store it apart from their tool calls. */
@@ -42,7 +42,7 @@ export interface JsonlProvider<R, F> extends Omit<Provider, 'connect'> {
 export type Folders = (folder: string) => ReturnType<Files['list']>;
 
 /** A session's file and what lies around it, for agents that keep some facts in a small file of their own. */
-export interface Surroundings extends Pick<Files, 'readJson'> {
+export interface Sidecars extends Pick<Files, 'readJson'> {
   path: string;
   roots: readonly string[];
   folders: Folders;
@@ -60,7 +60,7 @@ export interface Continuation<R, F> {
   isMarked(facts: Partial<F>): boolean;
   /** The files of the conversation that one file belongs to, oldest first, and a successor that is still awaited. */
   segments(
-    start: Outline<R, F>,
-    tools: { open(path: string): Promise<Outline<R, F> | undefined>; files: Files; scan: Scan },
-  ): Promise<{ segments: Outline<R, F>[]; awaited?: string }>;
+    start: FileSummary<R, F>,
+    tools: { open(path: string): Promise<FileSummary<R, F> | undefined>; files: Files; scan: Scan },
+  ): Promise<{ segments: FileSummary<R, F>[]; awaited?: string }>;
 }

@@ -6,9 +6,9 @@ import { statOf } from '../../files/confined.ts';
 import { HistoryError, quote } from '../../model/errors.ts';
 import type { Description, Scan, Settings } from '../../provider/contract.ts';
 import { misencoding } from './encoding.ts';
-import { Outline } from './file-summary.ts';
+import { FileSummary } from './file-summary.ts';
 import { Journal } from './journal.ts';
-import type { JsonlProvider, Surroundings } from './provider.ts';
+import type { JsonlFormat, Sidecars } from './provider.ts';
 import type { TrackingOptions } from './tracked-file.ts';
 
 const UNKNOWN = "none of its first records is one that we know. It may be another agent's, or from a newer release.";
@@ -18,26 +18,26 @@ export interface Resolved<R, F> {
   id: string;
   /** The id of the file that holds the conversation now. */
   resumeId: string;
-  current: Outline<R, F>;
-  surroundings: Surroundings;
+  current: FileSummary<R, F>;
+  sidecars: Sidecars;
   /** The paths whose change can make another file the current one, as they were before they were read. */
   others: { path: string; stats?: Stats }[];
 }
 
 /** The id that a file goes by in its store. */
-export const idOf = <R, F>(provider: JsonlProvider<R, F>, path: string): string =>
+export const idOf = <R, F>(provider: JsonlFormat<R, F>, path: string): string =>
   provider.identify(path).id ?? parse(path).name;
 
-/** Reads the outline of a file, and of those that hold the same conversation. */
+/** Reads the summary of a file, and of those that hold the same conversation. */
 export async function resolveFile<R, F>(
-  provider: JsonlProvider<R, F>,
+  provider: JsonlFormat<R, F>,
   { bounds, roots }: Settings,
   { files, once }: Pick<TrackingOptions, 'files' | 'once'>,
   path: string,
   scan: Scan,
 ): Promise<Resolved<R, F>> {
   const seen = new Map<string, Stats | undefined>();
-  const read = (file: string): Promise<Outline<R, F>> => {
+  const read = (file: string): Promise<FileSummary<R, F>> => {
     const { plainText, overwritesLastLine } = provider;
     const decodeText = plainText && file.endsWith(plainText.extension) ? plainText.decode : undefined;
     const journal = new Journal(file, {
@@ -53,10 +53,10 @@ export async function resolveFile<R, F>(
       skim: provider.skim,
     });
     seen.set(file, journal.stats);
-    return new Outline(journal, provider.outline).update(scan);
+    return new FileSummary(journal, provider.summary).update(scan);
   };
   // A neighbour that cannot be read is no part of this conversation.
-  const open = async (file: string): Promise<Outline<R, F> | undefined> => {
+  const open = async (file: string): Promise<FileSummary<R, F> | undefined> => {
     seen.set(file, statOf(file));
     try {
       return await read(file);
@@ -74,7 +74,7 @@ export async function resolveFile<R, F>(
     id: idOf(provider, first.journal.path),
     resumeId: idOf(provider, current.journal.path),
     current,
-    surroundings: {
+    sidecars: {
       path: current.journal.path,
       roots,
       folders: (folder) => files.list(folder, scan),
@@ -86,11 +86,11 @@ export async function resolveFile<R, F>(
 
 /** A session's description. A file that is not in the provider's format is an error, never an empty session. */
 export function describeFile<R, F>(
-  provider: JsonlProvider<R, F>,
-  { id, resumeId, current, surroundings }: Resolved<R, F>,
+  provider: JsonlFormat<R, F>,
+  { id, resumeId, current, sidecars }: Resolved<R, F>,
 ): Description & { unlisted?: boolean } {
   const { journal, facts } = current;
-  const summary = provider.describe(facts, surroundings) ?? (isUnwritten(journal) ? { unlisted: true } : undefined);
+  const summary = provider.describe(facts, sidecars) ?? (isUnwritten(journal) ? { unlisted: true } : undefined);
   if (!summary) {
     throw new HistoryError(
       'unsupported_format',

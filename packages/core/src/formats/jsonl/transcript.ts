@@ -2,13 +2,13 @@ import { isUnchanged, statOf } from '../../files/confined.ts';
 import { HistoryError } from '../../model/errors.ts';
 import { assemble } from '../../provider/assemble.ts';
 import type { Change, Description, Leaf, Position, Scan, Settings, Transcript } from '../../provider/contract.ts';
-import { type Course, leap } from './leap.ts';
-import type { JsonlProvider } from './provider.ts';
+import type { JsonlFormat } from './provider.ts';
 import { describeFile, type Resolved } from './session-file.ts';
+import { type PartSource, skipByLinks } from './skip.ts';
 
 /** A session whose conversation is all in one journal. Which one can change: it may move, or be continued. */
 export function journalTranscript<R, F>(
-  provider: JsonlProvider<R, F>,
+  provider: JsonlFormat<R, F>,
   settings: Settings,
   opened: Resolved<R, F>,
   resolve: (scan: Scan) => Promise<Resolved<R, F>>,
@@ -16,7 +16,7 @@ export function journalTranscript<R, F>(
   let session = opened;
   let selected: Leaf;
 
-  const course: Course = { parts: (scan, from) => provider.parts(session.current.journal, scan, from), settings };
+  const source: PartSource = { parts: (scan, from) => provider.parts(session.current.journal, scan, from), settings };
 
   function refreshJournal(): Change | 'moved' | undefined {
     try {
@@ -58,7 +58,7 @@ export function journalTranscript<R, F>(
     },
     seal: (position) => session.current.journal.seal(position),
     sift: (scan, sieve, below) => session.current.journal.sift(scan, sieve, below),
-    leap: provider.skim && ((scan, from, above) => leap(course, scan, from, above)),
+    leap: provider.skim && ((scan, from, above) => skipByLinks(source, scan, from, above)),
     plan: provider.plan && (async (scan) => provider.plan?.(session.current.journal, scan)),
 
     refresh(scan) {

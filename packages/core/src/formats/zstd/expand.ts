@@ -7,7 +7,7 @@ import { startChecksum } from './checksum.ts';
 import { BLOCK_BYTES, type Compressed, damaged, type Frame, MAGIC } from './frames.ts';
 
 /** The window that RFC 8878 asks decoders to support. No ordinary compression level uses more. */
-const MOST_WINDOW = 8 * 1024 * 1024;
+const MAX_WINDOW = 8 * 1024 * 1024;
 
 /** What `node:zlib` has from Node 22.15 on. */
 const { createZstdDecompress, zstdDecompressSync } = zlib as {
@@ -15,11 +15,11 @@ const { createZstdDecompress, zstdDecompressSync } = zlib as {
   zstdDecompressSync?(bytes: Buffer): Buffer;
 };
 
-/** The text of some frames, in pieces. It fails with `too_large` as soon as there is more than `mostBytes` of it. */
+/** The text of some frames, in pieces. It fails with `too_large` as soon as there is more than `maxBytes` of it. */
 export async function* expand(
   file: Compressed,
   frames: Iterable<Frame>,
-  mostBytes: number,
+  maxBytes: number,
   scan: Scan,
 ): AsyncGenerator<Uint8Array> {
   let bytes = 0;
@@ -27,10 +27,10 @@ export async function* expand(
     await scan.pause();
     for await (const piece of expandFrame(file, frame)) {
       bytes += piece.length;
-      if (bytes > mostBytes) {
+      if (bytes > maxBytes) {
         throw new HistoryError(
           'too_large',
-          `${quote(file.path)} expands to more than ${mostBytes} bytes in one piece. Raise bounds.recordBytes, or read a decompressed copy.`,
+          `${quote(file.path)} expands to more than ${maxBytes} bytes in one piece. Raise bounds.recordBytes, or read a decompressed copy.`,
         );
       }
       yield piece;
@@ -90,7 +90,7 @@ function* blocksOf(file: Compressed, frame: Frame): Generator<Buffer> {
 /** A decoder allocates whatever window a header declares, so it gets one that declares no more than the blocks can fill. */
 function headerFor(file: Compressed, { window, cuts, checksum }: Frame): Buffer {
   const needed = Math.max(1024, Math.min(window, (cuts.length - 1) * BLOCK_BYTES));
-  if (needed > MOST_WINDOW) {
+  if (needed > MAX_WINDOW) {
     throw new HistoryError(
       'too_large',
       `${quote(file.path)} was compressed with a window of more than 8 MiB. Read a decompressed copy.`,

@@ -1,5 +1,6 @@
 import type { Stats } from 'node:fs';
 import { isSameFile, isUnchanged, readRange } from '../../files/confined.ts';
+import { countBelow } from '../../provider/binary-search.ts';
 import type { Scan } from '../../provider/contract.ts';
 import { compressedFile, frameAt } from './frames.ts';
 
@@ -52,12 +53,5 @@ export async function indexFrames(path: string, stats: Stats, scan: Scan, earlie
 }
 
 /** The number of frames that start before an offset. */
-export function framesBefore({ boundaries, count }: FrameIndex, offset: number): number {
-  let [low, high] = [0, count];
-  while (low < high) {
-    const middle = (low + high) >> 1;
-    if ((boundaries[middle] ?? 0) < offset) low = middle + 1;
-    else high = middle;
-  }
-  return low;
-}
+export const framesBefore = ({ boundaries, count }: FrameIndex, offset: number): number =>
+  countBelow(boundaries, offset, count);

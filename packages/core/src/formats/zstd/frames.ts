@@ -11,7 +11,7 @@ export const BLOCK_BYTES = 128 * 1024;
 const SKIPPABLE_MAGIC = 0x184d2a50;
 const [RUN_BLOCK, RESERVED_BLOCK] = [1, 3];
 /** Enough for 8 GiB of text. */
-const MOST_BLOCKS = 65_536;
+const MAX_BLOCKS = 65_536;
 const CHUNK_BYTES = 256 * 1024;
 
 /** A compressed file up to some size. */
@@ -89,10 +89,10 @@ function blocksFrom(file: Compressed, body: number): number[] | undefined {
     offset += 3 + (type === RUN_BLOCK ? 1 : length);
     cuts.push(offset);
     if (isLast) return cuts;
-    if (cuts.length > MOST_BLOCKS) {
+    if (cuts.length > MAX_BLOCKS) {
       throw new HistoryError(
         'too_large',
-        `${quote(file.path)} has a zstd frame of over ${MOST_BLOCKS} blocks. Read a decompressed copy.`,
+        `${quote(file.path)} has a zstd frame of over ${MAX_BLOCKS} blocks. Read a decompressed copy.`,
       );
     }
   }

@@ -1,7 +1,7 @@
 import type { JournalOptions } from '../jsonl/journal.ts';
 import type { FrameIndex } from './frame-index.ts';
 
-const MOST_FILES = 64;
+const MAX_FILES = 64;
 
 /** What one reader keeps of its compressed files from call to call, since they cannot be read from the end. */
 export interface ZstdMemory {
@@ -26,10 +26,10 @@ interface Recent<T> {
 /** An empty memory, which holds at most `recordBytes` of text. */
 export const createZstdMemory = (recordBytes: number): ZstdMemory => ({
   texts: recent(recordBytes, (text) => text.length),
-  indexes: recent(MOST_FILES, () => 1),
+  indexes: recent(MAX_FILES, () => 1),
 });
 
-function recent<T>(mostWeight: number, weigh: (value: T) => number): Recent<T> {
+function recent<T>(maxWeight: number, weigh: (value: T) => number): Recent<T> {
   const values = new Map<string, T>();
   let weight = 0;
 
@@ -45,7 +45,7 @@ function recent<T>(mostWeight: number, weigh: (value: T) => number): Recent<T> {
     values.set(key, value);
     weight += weigh(value);
     for (const oldest of values.keys()) {
-      if (weight <= mostWeight) break;
+      if (weight <= maxWeight) break;
       take(oldest);
     }
   }

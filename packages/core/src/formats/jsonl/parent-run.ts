@@ -1,10 +1,10 @@
 import type { TreeNode, TreeRules } from './ancestors.ts';
 import type { Located } from './journal.ts';
 
-const MOST_NODES = 16;
+const MAX_NODES = 16;
 
 /** For a walk that wants positions alone: passes over a run of records, each the parent of the next, in one step. */
-export class Stride<R> {
+export class ParentRun<R> {
   readonly #linkOf: TreeRules<R>['link'];
   #reached?: TreeNode<R>;
   #nodes = 0;
@@ -24,7 +24,7 @@ export class Stride<R> {
     const link = this.#linkOf(record);
     if (!link) return true;
     const { id, parent } = link;
-    if (id !== this.#reached.parent || !parent || parent === id || ++this.#nodes > MOST_NODES) return false;
+    if (id !== this.#reached.parent || !parent || parent === id || ++this.#nodes > MAX_NODES) return false;
     this.#reached = { record, start, end, id, parent };
     return true;
   };
