@@ -42,10 +42,10 @@ export async function* readBatches<T>(
 
 /** Each item of a walk backwards, with the one that was written before it. */
 export async function* withOlder<T>(items: AsyncIterable<T>): AsyncGenerator<[item: T, older?: T]> {
-  let newer: T | undefined;
+  let newer: { item: T } | undefined;
   for await (const item of items) {
-    if (newer) yield [newer, item];
-    newer = item;
+    if (newer) yield [newer.item, item];
+    newer = { item };
   }
-  if (newer) yield [newer];
+  if (newer) yield [newer.item];
 }
