@@ -4,6 +4,7 @@ export { clipJson } from './clip/json.ts';
 export { withDependencies } from './files/dependencies.ts';
 export { activityAfter } from './model/activity.ts';
 export { retryWhenBusy } from './model/errors.ts';
+export { checkNumber, resolveNumbers } from './model/numbers.ts';
 export { createScan, pause } from './provider/scan.ts';
 export { checkLimit, checkRef, checkView } from './reader/arguments.ts';
 export { readerOf } from './reader/define-reader.ts';

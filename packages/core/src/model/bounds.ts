@@ -1,4 +1,4 @@
-import { HistoryError, quote } from './errors.ts';
+import { type NumberRange, resolveNumbers } from './numbers.ts';
 
 /** The limits that a reader keeps to. Sizes are UTF-8 bytes. */
 export interface Bounds {
@@ -50,37 +50,26 @@ export const DEFAULT_BOUNDS: Readonly<Bounds> = Object.freeze({
   cursorTtlMs: 15 * 60_000,
 });
 
-/** Where a bound cannot be just any positive whole number. */
-const RANGES: Partial<Record<keyof Bounds, [least: number, most: number]>> = {
+/** The bounds that cannot be just any positive whole number. */
+const RANGES: Partial<Record<keyof Bounds, NumberRange>> = {
   // A page must hold its cursor and an entry, an entry its id and marks, and an input the word `null`.
-  pageBytes: [KIB, 256 * MIB],
-  entryBytes: [256, 128 * MIB],
-  toolInputBytes: [4, 128 * MIB],
+  pageBytes: { min: KIB, max: 256 * MIB },
+  entryBytes: { min: 256, max: 128 * MIB },
+  toolInputBytes: { min: 4, max: 128 * MIB },
   // Deeper values overflow the stack in JSON.stringify, and longer records do not fit a string.
-  jsonDepth: [1, 1000],
-  recordBytes: [1, 500 * MIB],
-  cursorTtlMs: [1, Infinity],
+  jsonDepth: { max: 1000 },
+  recordBytes: { max: 500 * MIB },
+  cursorTtlMs: { max: Infinity },
 };
 
 /** Checks a host's bounds and fills in the defaults. */
-export function resolveBounds(given: Partial<Bounds> = {}): Bounds {
-  const bounds = { ...DEFAULT_BOUNDS };
-  for (const [name, value] of Object.entries(given ?? {}) as [keyof Bounds, number | undefined][]) {
-    if (!Object.hasOwn(DEFAULT_BOUNDS, name)) {
-      const known = Object.keys(DEFAULT_BOUNDS).join(', ');
-      throw new HistoryError('invalid_argument', `There is no bound called ${quote(name)}. The bounds are ${known}.`);
-    }
-    if (value === undefined) continue;
-    const [least, most] = RANGES[name] ?? [1, Number.MAX_SAFE_INTEGER];
-    if (!(Number.isInteger(value) || value === Infinity) || value < least || value > most) {
-      const range = most < Number.MAX_SAFE_INTEGER ? `from ${least} to ${most}` : `of at least ${least}`;
-      throw new HistoryError(
-        'invalid_argument',
-        `bounds.${name} must be a whole number ${range}, not ${quote(value)}.`,
-      );
-    }
-    bounds[name] = value;
-  }
+export function resolveBounds(given?: Partial<Bounds>): Bounds {
+  const bounds = resolveNumbers(
+    'bound',
+    DEFAULT_BOUNDS,
+    given,
+    (name) => RANGES[name] ?? { max: Number.MAX_SAFE_INTEGER },
+  );
   bounds.entryBytes = Math.min(bounds.entryBytes, Math.floor(bounds.pageBytes / 2));
   return Object.freeze(bounds);
 }
