@@ -5,7 +5,7 @@ export { titleSource } from './clip/text.ts';
 export { digest } from './encoding/digest.ts';
 export { defined, parseJson } from './encoding/json.ts';
 export { isoTime } from './encoding/time.ts';
-export { dependOn } from './files/dependencies.ts';
+export { dependOn, type WriteVisibility } from './files/dependencies.ts';
 export { expandHome, folderMayHold, inDirectory } from './files/directory.ts';
 export { quote } from './model/errors.ts';
 export { addUsage } from './model/usage.ts';

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { HistoryError } from '@turntail/core';
-import { type Files, filesUnder } from '@turntail/core/jsonl';
+import { type Files, filesUnder, type StatSnapshot } from '@turntail/core/jsonl';
 import { dependOn, type PageRead, quote, type Scan, type Settings } from '@turntail/core/provider';
 import { Connection } from './connection.ts';
 import { explain } from './errors.ts';
@@ -71,7 +71,7 @@ export function openDatabases({ roots, bounds }: Pick<Settings, 'roots' | 'bound
   function database(path: string, files: Files): Database {
     const key = `${files === confined} ${path}`;
     let realPath = path;
-    let settled: { version: string; serial: number; write: string } | undefined;
+    let settled: { version: string; serial: number; write: StatSnapshot } | undefined;
 
     async function use<T>(scan: Scan, work: (connection: Connection) => T, recall?: () => T | undefined): Promise<T> {
       for (let attempt = 1; ; attempt++) {
@@ -82,7 +82,7 @@ export function openDatabases({ roots, bounds }: Pick<Settings, 'roots' | 'bound
           const connection = acquire(key, () => new Connection(path, files.inspect(path)));
           realPath = connection.realPath;
           // A commit may change the log alone, and there may be no log yet.
-          dependOn(`${realPath}-wal`);
+          dependOn(`${realPath}-wal`, 'delayed');
           return work(connection);
         } catch (cause) {
           const error = explain(cause, path);
@@ -93,18 +93,16 @@ export function openDatabases({ roots, bounds }: Pick<Settings, 'roots' | 'bound
       }
     }
 
-    const lastWrite = () => settledWrite(path, `${realPath}-wal`);
-
     /** With more databases in use than connections, each check would otherwise connect, and push another out. */
     function recallVersion(): string | undefined {
       if (!settled || held.get(key)?.connection.serial === settled.serial) return undefined;
-      return settled.write === lastWrite() ? settled.version : undefined;
+      return settled.write.hasChanged() ? undefined : settled.version;
     }
 
     function askVersion(connection: Connection): string {
       const version = connection.version();
       if (version === settled?.version) return version;
-      const write = lastWrite();
+      const write = settledWrite(path, `${realPath}-wal`);
       settled = write === undefined ? undefined : { version, serial: connection.serial, write };
       return version;
     }

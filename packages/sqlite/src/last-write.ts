@@ -1,12 +1,17 @@
-import { statOf } from '@turntail/core/jsonl';
+import type { Stats } from 'node:fs';
+import { mayHavePendingCommit, StatSnapshot, statOf } from '@turntail/core/jsonl';
 
-/** A commit becomes visible only some time after it is written, and that changes no file's status. */
-const SETTLED_MS = 5000;
+/** A status that only a write changes. Merely connecting can make an empty log, and can touch a file's change time. */
+function statOfWrites(path: string): Stats | undefined {
+  const stats = statOf(path);
+  return stats?.size ? Object.assign(stats, { ctimeMs: stats.mtimeMs }) : undefined;
+}
 
-/** Names the last write to a database and its log, once that is old enough for its commit to be visible. */
-export function settledWrite(path: string, log: string): string | undefined {
-  // A reader makes an empty log as it connects.
-  const written = [statOf(path), statOf(log)].flatMap((stats) => (stats?.size ? stats : []));
-  if (written.length === 0 || written.some(({ mtimeMs }) => Date.now() - mtimeMs < SETTLED_MS)) return undefined;
-  return written.map(({ dev, ino, size, mtimeMs }) => `${dev} ${ino} ${size} ${mtimeMs}`).join();
+/** A snapshot of a database and its log, or undefined while their last commit may not be readable yet. */
+export function settledWrite(path: string, log: string): StatSnapshot | undefined {
+  const snapshot = new StatSnapshot({ stat: statOfWrites });
+  snapshot.add(path);
+  snapshot.add(log);
+  const written = [...snapshot.statuses.values()].flatMap(({ stats }) => stats ?? []);
+  return written.length === 0 || written.some(mayHavePendingCommit) ? undefined : snapshot;
 }

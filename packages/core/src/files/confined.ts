@@ -35,7 +35,7 @@ export function filesUnder(roots?: readonly string[]): Files {
   let realRoots: string[] = [];
 
   function confine(path: string): string {
-    dependOn(path);
+    dependOn(path, 'immediate');
     const real = realpathSync.native(path);
     const isInside = () =>
       realRoots.some((root) => real === root || real.startsWith(root.endsWith(sep) ? root : root + sep));
@@ -108,7 +108,7 @@ function realPathOf(path: string): string[] {
 
 /** A path's status, or undefined if it has none that can be had. This reads nothing, so it is not confined. */
 export function statOf(path: string): Stats | undefined {
-  dependOn(path);
+  dependOn(path, 'immediate');
   try {
     return statSync(path, { throwIfNoEntry: false });
   } catch {
@@ -118,7 +118,7 @@ export function statOf(path: string): Stats | undefined {
 
 /** False only if nothing is there. A path in a folder that cannot be read may exist, and reading it says why it fails. */
 export function mayExist(path: string): boolean {
-  dependOn(path);
+  dependOn(path, 'immediate');
   try {
     return statSync(path, { throwIfNoEntry: false }) !== undefined;
   } catch (error) {

@@ -1,9 +1,16 @@
-// A feed repeats a look-up only when a path that it depended on has changed. Those paths are gathered here, from
-// the file functions themselves, so that no provider has to keep a second account of where it looks.
+// A feed repeats a look-up only when a path that it depended on has changed. The file functions report those paths
+// here, so that no provider has to keep its own list of where it looks.
 import type { AsyncLocalStorage } from 'node:async_hooks';
 
+/**
+ * When a write to a path can be read. In a plain file it is `immediate`: as soon as the file's status shows it.
+ * In a database's log it is `delayed`, so a feed repeats a look-up that closely followed the write.
+ */
+export type WriteVisibility = 'immediate' | 'delayed';
+
 interface Recording {
-  listeners: AsyncLocalStorage<(path: string) => void>;
+  /** An earlier release of this package calls a listener with the path alone. */
+  listeners: AsyncLocalStorage<(path: string, visibility?: WriteVisibility) => void>;
   lookups: number;
 }
 
@@ -13,14 +20,17 @@ const shared = globalThis as { [RECORDING]?: Recording };
 
 /**
  * Says that what is about to be found depends on a file or folder, which need not exist. `Files` and `statOf` say so
- * by themselves; a provider that reads a path in another way calls this first.
+ * by themselves; a provider that reads a path in another way calls this first. Writes count as `delayed` by default.
  */
-export function dependOn(path: string): void {
-  shared[RECORDING]?.listeners.getStore()?.(path);
+export function dependOn(path: string, visibility?: WriteVisibility): void {
+  shared[RECORDING]?.listeners.getStore()?.(path, visibility);
 }
 
 /** Runs a look-up, and tells `listener` of each path just before the look-up reads it. */
-export async function withDependencies<T>(lookup: () => Promise<T>, listener: (path: string) => void): Promise<T> {
+export async function withDependencies<T>(
+  lookup: () => Promise<T>,
+  listener: (path: string, visibility: WriteVisibility) => void,
+): Promise<T> {
   const { AsyncLocalStorage } = process.getBuiltinModule('node:async_hooks');
   shared[RECORDING] ??= { listeners: new AsyncLocalStorage(), lookups: 0 };
   const recording = shared[RECORDING];
@@ -28,7 +38,10 @@ export async function withDependencies<T>(lookup: () => Promise<T>, listener: (p
   let isRunning = true;
   recording.lookups++;
   try {
-    return await recording.listeners.run((path) => isRunning && listener(path), lookup);
+    return await recording.listeners.run(
+      (path, visibility = 'delayed') => isRunning && listener(path, visibility),
+      lookup,
+    );
   } finally {
     isRunning = false;
     // Before Node 24, every promise in the process is slower for as long as a storage is enabled.

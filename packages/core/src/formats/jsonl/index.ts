@@ -1,5 +1,11 @@
 export { type Files, filesUnder, isUnchanged, mayExist, readRange, statOf } from '../../files/confined.ts';
-export { Lookout } from '../../files/stat-snapshot.ts';
+export {
+  COMMIT_DELAY_MS,
+  Lookout,
+  mayHavePendingCommit,
+  StatSnapshot,
+  type StatSnapshotOptions,
+} from '../../files/stat-snapshot.ts';
 export { ancestors, findRecord, type Link, type TreeNode, type TreeRules } from './ancestors.ts';
 export { defineJsonlReader, isPlainName } from './define-jsonl-reader.ts';
 export { misencoding } from './encoding.ts';

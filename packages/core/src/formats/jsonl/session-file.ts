@@ -3,6 +3,7 @@ import type { Stats } from 'node:fs';
 import { parse } from 'node:path';
 import { parseJson } from '../../encoding/json.ts';
 import { statOf } from '../../files/confined.ts';
+import { StatSnapshot } from '../../files/stat-snapshot.ts';
 import { HistoryError, quote } from '../../model/errors.ts';
 import type { Description, Scan, Settings } from '../../provider/contract.ts';
 import { misencoding } from './encoding.ts';
@@ -21,7 +22,7 @@ export interface Resolved<R, F> {
   current: FileSummary<R, F>;
   sidecars: Sidecars;
   /** The paths whose change can make another file the current one, as they were before they were read. */
-  others: { path: string; stats?: Stats }[];
+  others: StatSnapshot;
 }
 
 /** The id that a file goes by in its store. */
@@ -69,7 +70,9 @@ export async function resolveFile<R, F>(
   const start = await read(path);
   const { segments = [start], awaited } = (await provider.continuation?.segments(start, { open, files, scan })) ?? {};
   const [first = start, current = start] = [segments[0], segments.at(-1)];
-  const others = [...segments.slice(0, -1).map(({ journal }) => journal.path), ...(awaited ? [awaited] : [])];
+  const others = new StatSnapshot();
+  for (const { journal } of segments.slice(0, -1)) others.set(journal.path, seen.get(journal.path));
+  if (awaited) others.set(awaited, seen.get(awaited));
   return {
     id: idOf(provider, first.journal.path),
     resumeId: idOf(provider, current.journal.path),
@@ -80,7 +83,7 @@ export async function resolveFile<R, F>(
       folders: (folder) => files.list(folder, scan),
       readJson: files.readJson,
     },
-    others: others.map((other) => ({ path: other, stats: seen.get(other) })),
+    others,
   };
 }
 

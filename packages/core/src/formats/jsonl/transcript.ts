@@ -1,4 +1,3 @@
-import { isUnchanged, statOf } from '../../files/confined.ts';
 import { HistoryError } from '../../model/errors.ts';
 import { assemble } from '../../provider/assemble.ts';
 import type { Change, Description, Leaf, Position, Scan, Settings, Transcript } from '../../provider/contract.ts';
@@ -48,7 +47,7 @@ export function journalTranscript<R, F>(
       return session.id;
     },
     get paths() {
-      return [session.current.journal.path, ...session.others.map(({ path }) => path)];
+      return [session.current.journal.path, ...session.others.statuses.keys()];
     },
     describe: (): Description => describeFile(provider, session),
     walk: (scan, from?: Position) =>
@@ -62,7 +61,7 @@ export function journalTranscript<R, F>(
     plan: provider.plan && (async (scan) => provider.plan?.(session.current.journal, scan)),
 
     refresh(scan) {
-      const othersChanged = session.others.some(({ path, stats }) => !isUnchanged(stats, statOf(path)));
+      const othersChanged = session.others.hasChanged();
       const change = refreshJournal();
       return change || othersChanged ? catchUp(scan, change, othersChanged) : undefined;
     },
