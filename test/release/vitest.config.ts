@@ -2,6 +2,8 @@ import { defineConfig } from 'vitest/config';
 
 // These checks look at what is built, and install from the registry, so `npm test` leaves them out.
 export default defineConfig({
+  // The checks that import a package do so from its source.
+  ssr: { resolve: { conditions: ['@turntail/source', 'node'] } },
   test: {
     root: import.meta.dirname,
     include: ['*.check.ts'],

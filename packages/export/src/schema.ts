@@ -79,12 +79,24 @@ const entry = z.discriminatedUnion('role', [
 /** The shapes show that whatever the schema accepts is an entry. This shows that it accepts every entry. */
 type Complete<Schema> = [Entry] extends [z.output<Schema>] ? Schema : never;
 
-/** An entry as a zod schema. It stops compiling when it and `Entry` differ. */
-const entrySchema: z.ZodMiniType<Entry> = entry satisfies Complete<typeof entry>;
+/** Exactly today's entry, as a zod schema. It stops compiling when it and `Entry` differ. */
+export const entrySchema: z.ZodMiniType<Entry> = entry satisfies Complete<typeof entry>;
 
-/** An entry as a JSON Schema of draft 2020-12. The package also ships it as `entry.schema.json`. */
+/** Lets a part of the JSON Schema accept what a later release may add. Today's words stay, as examples. */
+function openToAdditions({ jsonSchema }: { jsonSchema: z.core.JSONSchema.BaseSchema }): void {
+  if (jsonSchema.additionalProperties === false) delete jsonSchema.additionalProperties;
+  if (jsonSchema.enum) {
+    jsonSchema.examples = jsonSchema.enum;
+    delete jsonSchema.enum;
+  }
+}
+
+/**
+ * An entry as a JSON Schema of draft 2020-12. The package also ships it as `entry.schema.json`. It accepts fields and
+ * enum members that it does not know, so that it also accepts the exports of later releases.
+ */
 export const entryJsonSchema = (): Record<string, unknown> => ({
   title: 'Turntail entry',
   description: 'One item of a conversation with a coding agent: a prompt, a response or a notice.',
-  ...z.toJSONSchema(entrySchema),
+  ...z.toJSONSchema(entrySchema, { override: openToAdditions }),
 });

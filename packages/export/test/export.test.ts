@@ -2,6 +2,7 @@ import { readFileSync } from 'node:fs';
 import { HistoryError } from '@turntail/core';
 import { defineReader } from '@turntail/core/provider';
 import { collect } from '@turntail/testing';
+import { Ajv2020 } from 'ajv/dist/2020.js';
 import { expect, test } from 'vitest';
 import { entryJsonSchema, exportAll, exportSession, FORMATS } from '../src/index.ts';
 
@@ -80,3 +81,26 @@ test('goes on past a damaged session only for a caller that will hear of it', as
 test('ships the JSON Schema that `turntail export --schema` prints', () => {
   expect(JSON.parse(readFileSync(new URL('../entry.schema.json', import.meta.url), 'utf8'))).toEqual(entryJsonSchema());
 });
+
+const isEntry = new Ajv2020().compile(entryJsonSchema());
+const call = { id: 'c', name: 'Bash', kind: 'execute', title: 'ls', status: 'ok', input: {} };
+const response = { id: 'a', role: 'assistant', text: '', tools: [call] };
+
+test.each([
+  { id: 'u', role: 'user', text: '', added: 1, omitted: ['added'] },
+  { id: 'n', role: 'notice', text: '', kind: 'added', added: 1 },
+  { ...response, added: 1, usage: { added: 1 } },
+  { ...response, tools: [{ ...call, added: 1, kind: 'added', status: 'added', omitted: ['added'] }] },
+  { ...response, tools: [{ ...call, plan: [{ text: '', status: 'added', added: 1 }] }] },
+  { ...response, tools: [{ ...call, questions: [{ question: '', options: [], added: 1 }] }] },
+])('the schema accepts the fields and enum members of a later release: %j', (entry) => {
+  expect(isEntry(entry)).toBe(true);
+});
+
+test.each([
+  { ...response, id: undefined },
+  { ...response, tools: undefined },
+  { ...response, role: 'narrator' },
+  { ...response, usage: { input: -1 } },
+  { ...response, tools: [{ ...call, status: 1 }] },
+])('the schema refuses %j', (entry) => expect(isEntry(entry)).toBe(false));

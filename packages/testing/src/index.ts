@@ -1,6 +1,25 @@
 export { filesIn, fingerprint, tempHome } from './homes.ts';
 export { byTurn, collect, follow, outcomeOf, readAll, readPages, type Viewer } from './reading.ts';
-export * from './script/index.ts';
+export {
+  type Action,
+  type CreateWriter,
+  compact,
+  createDisk,
+  type Disk,
+  type ExpectedTurn,
+  expectedTurns,
+  HIDDEN,
+  play,
+  prompt,
+  reply,
+  type ScriptedCall,
+  tool,
+  undo,
+  type Writer,
+  type WriterContext,
+  writerContext,
+  writeSession,
+} from './script/index.ts';
 export type { Truth } from './suite/fixtures.ts';
 export { carryOut, type ForkSubject, testFork } from './suite/fork.ts';
 export { plainTurns, scripts } from './suite/scripts.ts';

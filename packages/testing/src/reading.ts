@@ -2,6 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { isDeepStrictEqual } from 'node:util';
 import {
   type Entry,
+  type ErrorCode,
   HistoryError,
   type Page,
   type Reader,
@@ -12,7 +13,7 @@ import {
 import { applyUpdate, createFeed, type SubscribeOptions, type Subscription, type Update } from '@turntail/feed';
 import { expect, onTestFinished } from 'vitest';
 
-const MOST_PAGES = 10_000;
+const MAX_PAGES = 10_000;
 const PATIENCE_MS = 20_000;
 
 /** Every page of a session, newest first. `between` runs before each page but the first. */
@@ -23,7 +24,7 @@ export async function readPages(
 ): Promise<Page[]> {
   const pages = [await reader.page(ref, options)];
   for (let last = pages[0]; last?.hasMore; last = pages.at(-1)) {
-    if (pages.length === MOST_PAGES) throw new Error('Following the cursors does not end.');
+    if (pages.length === MAX_PAGES) throw new Error('Following the cursors does not end.');
     between?.();
     pages.push(await reader.page(ref, { ...options, cursor: last.cursor }));
   }
@@ -75,8 +76,11 @@ export interface Viewer {
   readonly subscription: Subscription;
   /** Waits until a condition holds, and fails if the feed fails or it never does. */
   until(condition: () => unknown): Promise<void>;
-  /** Waits until the entries are those of a cold read. One that fails counts as empty. */
-  settle(): Promise<void>;
+  /**
+   * Waits until the entries are those of a cold read, and fails if that read does. With `failsWith`, the cold read
+   * must fail with that code, and the feed must say that the session is unavailable.
+   */
+  settle(expected?: { failsWith?: ErrorCode }): Promise<void>;
 }
 
 /** Follows a session on a fast feed until the current test ends, or its subscription is closed. */
@@ -100,11 +104,14 @@ export function follow(reader: Reader, ref: SessionRef, options: SubscribeOption
     async until(condition) {
       expect(await waitFor(condition), `${condition} after ${JSON.stringify(viewer.updates).slice(-2000)}`).toBe(true);
     },
-    async settle() {
-      const read = await outcomeOf(readAll(reader, ref, { view: options.view }));
-      const cold = read instanceof HistoryError ? [] : read;
-      await waitFor(() => viewer.updates.length > 0 && isDeepStrictEqual(viewer.entries, cold));
-      expect(viewer.entries).toEqual(cold);
+    async settle({ failsWith } = {}) {
+      const reading = readAll(reader, ref, { view: options.view });
+      if (failsWith) await expect(reading).rejects.toMatchObject({ code: failsWith });
+      const wanted = { isAvailable: !failsWith, entries: failsWith ? [] : await reading };
+      const shown = () => ({ isAvailable: viewer.updates.at(-1)?.type !== 'unavailable', entries: viewer.entries });
+      await waitFor(() => viewer.updates.length > 0 && isDeepStrictEqual(shown(), wanted));
+      expect(viewer.updates.length, 'The feed has sent nothing').toBeGreaterThan(0);
+      expect(shown()).toEqual(wanted);
     },
   };
   (async () => {

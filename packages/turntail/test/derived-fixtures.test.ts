@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { collect, tempHome } from '@turntail/testing';
 import { Ajv2020 } from 'ajv/dist/2020.js';
 import { expect, onTestFinished, test } from 'vitest';
+import { entrySchema } from '../../export/src/schema.ts';
 import { createHistory, entryJsonSchema, exportAll, exportSession, stats, trace, turns } from '../src/index.ts';
 
 const FIXTURES = join(import.meta.dirname, '../../../fixtures');
@@ -22,6 +23,8 @@ test.each(cases)('counts, traces and exports %s/%s', async (provider, name) => {
   const reader = history.reader(provider);
   const rows = (await collect(exportAll([reader]))).map((line) => JSON.parse(line));
   expect(rows.filter(({ entry }) => !isEntry(entry))).toEqual([]);
+  // The published schema lets unknown fields through, and this one does not.
+  expect(rows.filter(({ entry }) => !entrySchema.safeParse(entry).success)).toEqual([]);
 
   for (const expected of truth.sessions) {
     const { id, title } = await reader.session(expected.id);

@@ -1,8 +1,8 @@
-import { DEFAULT_BOUNDS, type Entry, type View } from '@turntail/core';
+import { DEFAULT_BOUNDS, type Entry, HistoryError, type View } from '@turntail/core';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { fingerprint } from '../homes.ts';
-import { byTurn, collect, follow, readAll, readPages } from '../reading.ts';
+import { byTurn, collect, follow, outcomeOf, readAll, readPages } from '../reading.ts';
 import { expectedTurns, HIDDEN, prompt, reply } from '../script/index.ts';
 import { labelsIn, scripts } from './scripts.ts';
 import { abilitiesOf, check, type ReaderSubject, stage } from './subject.ts';
@@ -110,10 +110,16 @@ export function testProperties(subject: ReaderSubject): void {
         const { id, reader, queue, disk } = stage(subject);
         const viewers = (['full', 'conversation'] as const).map((view) => follow(reader(), id, { view }));
         queue(script);
+        const probe = reader();
+        let hasOpened = false;
         // The pieces grow, so that a long conversation ends too.
         for (let [piece, isLeft] = [0, true]; isLeft; piece++) {
           isLeft = disk.flush((cuts[piece % cuts.length] ?? 1) + piece ** 2 * 8);
-          for (const viewer of viewers) await viewer.settle();
+          // A session may fail to open until its first record is whole, and never after it has opened.
+          const outcome: unknown = hasOpened || (await outcomeOf(probe.page(id)));
+          const failsWith = outcome instanceof HistoryError ? outcome.code : undefined;
+          hasOpened = !failsWith;
+          for (const viewer of viewers) await viewer.settle({ failsWith });
         }
         for (const viewer of viewers) {
           expect(viewer.entries.length).toBeGreaterThan(0);
