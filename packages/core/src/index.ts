@@ -77,6 +77,7 @@ export {
 } from './legacy.ts';
 export { type Activity, activityOf } from './model/activity.ts';
 export { type Bounds, DEFAULT_BOUNDS } from './model/bounds.ts';
+export type { Diagnostic } from './model/diagnostics.ts';
 export type {
   AssistantEntry,
   Entry,
@@ -92,5 +93,5 @@ export type { Abortable, Paged, ReaderOptions } from './model/options.ts';
 export type { Page, Turn, View } from './model/page.ts';
 export type { Session, SessionFilter, SessionPage, SessionRef } from './model/session.ts';
 export type { Usage } from './model/usage.ts';
-export type { Reader, TextPiece, TextRequest } from './reader/reader.ts';
+export type { EntriesOptions, Reader, TextPiece, TextRequest } from './reader/reader.ts';
 export { type TurnPage, turns } from './reader/turns.ts';

@@ -3,6 +3,7 @@
 export { clipJson } from './clip/json.ts';
 export { withDependencies } from './files/dependencies.ts';
 export { activityAfter } from './model/activity.ts';
+export { addDiagnostics } from './model/diagnostics.ts';
 export { retryWhenBusy } from './model/errors.ts';
 export { checkNumber, resolveNumbers } from './model/numbers.ts';
 export { createScan, pause } from './provider/scan.ts';
@@ -10,7 +11,7 @@ export { checkLimit, checkRef, checkView } from './reader/arguments.ts';
 export { readerOf } from './reader/define-reader.ts';
 export { compareKeys, listSessions } from './reader/listing.ts';
 export { sourceOf } from './reader/reader.ts';
-export { askReaders } from './reader/reader-set.ts';
+export { askReaders, type FoundSession, mostTelling, type ReaderSet, readerSet } from './reader/reader-set.ts';
 export { packBookmark, unpackBookmark } from './walk/bookmark.ts';
 export { decodeCursor, encodeCursor } from './walk/cursor.ts';
 export type {

@@ -1,5 +1,6 @@
-import { HistoryError, type Reader, type SessionFilter, type SessionPage } from '@turntail/core';
-import { checkView, listSessions, sourceOf } from '@turntail/core/internal';
+import { type Diagnostic, HistoryError, type Reader, type SessionFilter, type SessionPage } from '@turntail/core';
+import { checkView, readerSet } from '@turntail/core/internal';
+import { contentOf } from './content.ts';
 import { toNdjson } from './json.ts';
 import type { Export, ExportOptions } from './session.ts';
 
@@ -13,24 +14,25 @@ export interface ExportAllOptions extends Omit<ExportOptions, 'format'>, Session
 export function exportAll(readers: readonly Reader[], options: ExportAllOptions = {}): Export {
   const { cwd, descendants, subagents = true, signal, onProgress, onProblem = raise } = options;
   if (!Array.isArray(readers)) throw new HistoryError('invalid_argument', 'Expected an array of readers.');
-  for (const reader of readers) sourceOf(reader);
+  const set = readerSet(readers);
   const view = checkView(options.view);
 
   async function* rows(): AsyncGenerator<string> {
     const progress = { sessions: 0, entries: 0 };
+    const onEntry = () => {
+      progress.entries++;
+      onProgress?.({ ...progress });
+    };
     for (const reader of readers) {
       // A listing is ordered by last update, so one read in pages would miss a session that is updated meanwhile.
       const filter = { cwd, descendants, subagents, limit: Infinity, signal };
-      const { sessions, problems } = await listSessions([reader.source], Infinity, filter, readers.map(sourceOf));
+      const { sessions, problems } = await set.sessionsOf(reader, filter);
       for (const problem of problems) await onProblem(problem);
       for (const session of sessions) {
         progress.sessions++;
         try {
-          for await (const row of toNdjson(session, reader.entries(session.id, { view, signal }))) {
-            progress.entries++;
-            onProgress?.({ ...progress });
-            yield row;
-          }
+          const onDiagnostics = (diagnostics: Diagnostic[]) => options.onDiagnostics?.(diagnostics, session);
+          yield* toNdjson(session, contentOf(reader, session.id, { view, signal, onDiagnostics }, onEntry));
         } catch (error) {
           if (!(error instanceof HistoryError)) throw error;
           await onProblem({ provider: reader.provider, session: session.id, code: error.code, message: error.message });

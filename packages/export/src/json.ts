@@ -1,4 +1,5 @@
-import type { Entry, Session } from '@turntail/core';
+import type { Diagnostic, Entry, Session } from '@turntail/core';
+import type { Content } from './content.ts';
 
 /** One line of NDJSON. `provider`, `session` and `entry.id` together are its key. */
 export interface Row {
@@ -12,25 +13,29 @@ export interface Row {
   /** The entry's place among the exported entries of its session, from 0. */
   index: number;
   entry: Entry;
+  /** On a session's first row: what had to be skipped in that session, if anything. */
+  diagnostics?: Diagnostic[];
 }
 
 /** A session as one row for each entry. */
-export async function* toNdjson(about: Session, entries: AsyncIterable<Entry>): AsyncGenerator<string> {
+export async function* toNdjson(about: Session, content: Content): AsyncGenerator<string> {
   const { provider, id: session, parent, cwd, title } = about;
   let index = 0;
-  for await (const entry of entries) {
-    yield `${JSON.stringify({ provider, session, parent, cwd, title, index: index++, entry } satisfies Row)}\n`;
+  for await (const entry of content) {
+    const diagnostics = index === 0 ? content.diagnostics : undefined;
+    yield `${JSON.stringify({ provider, session, parent, cwd, title, index: index++, entry, diagnostics } satisfies Row)}\n`;
   }
 }
 
-/** A session as one document, `{ session, entries }`, with a line for each entry. */
-export async function* toJson(session: Session, entries: AsyncIterable<Entry>): AsyncGenerator<string> {
+/** A session as one document, `{ session, entries, diagnostics? }`, with a line for each entry. */
+export async function* toJson(session: Session, content: Content): AsyncGenerator<string> {
   // A line waits for the next, which shows whether it ends with a comma.
   let line = `{"session":${JSON.stringify(session)},"entries":[`;
   let comma = '';
-  for await (const entry of entries) {
+  for await (const entry of content) {
     yield `${line}${comma}\n`;
     [line, comma] = [JSON.stringify(entry), ','];
   }
-  yield `${line}\n]}\n`;
+  const skipped = content.diagnostics ? `,"diagnostics":${JSON.stringify(content.diagnostics)}` : '';
+  yield `${line}\n]${skipped}}\n`;
 }

@@ -1,5 +1,6 @@
 // A session as a document. Every string from a store goes through one of the functions of quoting.ts.
 import type { AssistantEntry, Entry, PlanItem, Session, ToolCall } from '@turntail/core';
+import type { Content } from './content.ts';
 import { code, escaped, fenced, prose } from './quoting.ts';
 
 const PLAN_WORDS: Record<PlanItem['status'], string> = {
@@ -13,10 +14,10 @@ const PLAN_WORDS: Record<PlanItem['status'], string> = {
 type Blocks = (string | false | undefined)[];
 
 /** A session as Markdown: a heading for each change of speaker, and below it what they said and did. */
-export async function* toMarkdown(session: Session, entries: AsyncIterable<Entry>): AsyncGenerator<string> {
+export async function* toMarkdown(session: Session, content: Content): AsyncGenerator<string> {
   yield `${heading(session)}\n`;
   let speaker: Entry['role'] | undefined;
-  for await (const entry of entries) {
+  for await (const entry of content) {
     const blocks = [...bodyOf(entry), leftOut(entry.omitted)].filter(Boolean);
     if (!blocks.length) continue;
     if (entry.role === 'user') blocks.unshift('## User');
@@ -24,6 +25,8 @@ export async function* toMarkdown(session: Session, entries: AsyncIterable<Entry
     speaker = entry.role;
     yield `\n${blocks.join('\n\n')}\n`;
   }
+  const skipped = content.diagnostics?.map(({ code: what, count }) => `${code(what)} ×${count}`);
+  if (skipped) yield `\n*Parts of the store could not be read:* ${skipped.join(', ')}\n`;
 }
 
 function heading({ title, provider, id, cwd, createdAt, updatedAt }: Session): string {

@@ -1,6 +1,15 @@
-import { type Abortable, type Entry, HistoryError, type Reader, type SessionRef, type View } from '@turntail/core';
+import {
+  type Abortable,
+  type Diagnostic,
+  HistoryError,
+  type Reader,
+  type Session,
+  type SessionRef,
+  type View,
+} from '@turntail/core';
 import { checkRef, checkView, sourceOf } from '@turntail/core/internal';
 import { quote } from '@turntail/core/provider';
+import { contentOf } from './content.ts';
 import { toJson, toNdjson } from './json.ts';
 import { toMarkdown } from './markdown.ts';
 
@@ -24,6 +33,8 @@ export interface ExportOptions extends Abortable {
   view?: View;
   /** Called as each entry is read, with the counts so far. */
   onProgress?(progress: { sessions: number; entries: number }): void;
+  /** Told of the records that had to be skipped, once for each session that has any. The document names them too. */
+  onDiagnostics?(diagnostics: Diagnostic[], session: Session): void;
 }
 
 /** A document that is read from the store as it is iterated, in chunks of whole lines. It needs no closing. */
@@ -49,19 +60,18 @@ export async function exportSession(reader: Reader, ref: SessionRef, options: Ex
   // A directory's current session could be another by the time that its entries are read.
   const pinned = 'id' in target || 'path' in target ? target : { id: session.id, cwd: target.cwd };
 
-  async function* entries(): AsyncGenerator<Entry> {
-    let count = 0;
-    for await (const entry of reader.entries(pinned, { view, signal })) {
-      count++;
-      onProgress?.({ sessions: 1, entries: count });
-      yield entry;
-    }
+  function read() {
+    let entries = 0;
+    const onDiagnostics = (diagnostics: Diagnostic[]) => options.onDiagnostics?.(diagnostics, session);
+    return contentOf(reader, pinned, { view, signal, onDiagnostics }, () =>
+      onProgress?.({ sessions: 1, entries: ++entries }),
+    );
   }
 
   const { write, contentType } = WRITERS[format];
   return {
     contentType,
     fileName: `${`${provider}-${session.id}`.replace(/[^\w-]/g, '_').slice(0, 128)}.${format}`,
-    [Symbol.asyncIterator]: () => write(session, entries()),
+    [Symbol.asyncIterator]: () => write(session, read()),
   };
 }

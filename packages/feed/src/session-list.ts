@@ -1,5 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import { HistoryError, type Reader, type SessionFilter, type SessionPage } from '@turntail/core';
+import { type ReaderSet, readerSet } from '@turntail/core/internal';
 import { bySessionOrder, type SessionsUpdate, sessionKey } from './client/sessions.ts';
 import { Dependencies } from './dependencies.ts';
 import type { FeedLimits } from './limits.ts';
@@ -25,6 +26,7 @@ export class SessionList {
   readonly #query: SessionFilter & { limit: number };
   readonly #limits: FeedLimits;
   readonly #crash: (error: unknown) => void;
+  readonly #readers: ReaderSet;
   readonly #shares: Share[];
   readonly #updates = new Queue<SessionsUpdate>();
   readonly #lifetime = new AbortController();
@@ -42,6 +44,7 @@ export class SessionList {
     this.#query = query;
     this.#limits = limits;
     this.#crash = crash;
+    this.#readers = readerSet(readers);
     this.#shares = readers.map((reader) => ({ reader, watch: new Watch(watches, this.#wake), restsUntil: 0 }));
   }
 
@@ -91,7 +94,10 @@ export class SessionList {
     const dependencies = new Dependencies(this.#limits);
     const start = performance.now();
     try {
-      share.listed = await dependencies.record(() => reader.sessions({ ...this.#query, signal }), reader.source.roots);
+      share.listed = await dependencies.record(
+        () => this.#readers.sessionsOf(reader, { ...this.#query, signal }),
+        reader.source.roots,
+      );
     } catch (error) {
       if (!(error instanceof HistoryError)) throw error;
       const problem = { provider: reader.provider, code: error.code, message: error.message };

@@ -7,7 +7,7 @@ import {
   type SessionFilter,
   type SessionPage,
 } from '@turntail/core';
-import { type Lister, listSessions, sourceOf } from '@turntail/core/internal';
+import { readerSet } from '@turntail/core/internal';
 import { withPublicMessage } from './errors.ts';
 
 /**
@@ -45,17 +45,6 @@ const standIn = (provider: string, id: string, problem: ErrorCode): Session => (
 export function accessFor(request: Request, readers: readonly Reader[], authorize: Authorize): Access {
   const allows = async (session: Session) => (await authorize(request, session)) === true;
 
-  function listerOf(reader: Reader): Lister {
-    const source = sourceOf(reader);
-    return {
-      provider: source.provider,
-      roots: source.roots,
-      async *list(...args) {
-        for await (const listed of source.list(...args)) if (await allows(listed.session)) yield listed;
-      },
-    };
-  }
-
   return {
     allows,
 
@@ -72,8 +61,7 @@ export function accessFor(request: Request, readers: readonly Reader[], authoriz
     },
 
     async sessions(options, from = readers) {
-      const cursorTtlMs = Math.min(...from.map((reader) => sourceOf(reader).bounds.cursorTtlMs));
-      const page = await listSessions(from.map(listerOf), cursorTtlMs, options, readers.map(sourceOf));
+      const page = await readerSet(readers).sessions({ ...options, from, allows });
       const problems: SessionPage['problems'] = [];
       for (const problem of page.problems) {
         if (await allows(standIn(problem.provider, '', problem.code))) problems.push(withPublicMessage(problem));

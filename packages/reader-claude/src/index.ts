@@ -16,6 +16,7 @@ export const claude: (options?: ReaderOptions) => Reader = defineJsonlReader({
   aliases: ['claudecode'],
   variable: 'CLAUDE_CONFIG_DIR',
   roots,
+  topFolders: ['projects'],
   locate,
   identify,
   decode,

@@ -10,5 +10,6 @@ export const codex: (options?: ReaderOptions) => Reader = defineReader({
   aliases: ['openaicodex'],
   variable: 'CODEX_HOME',
   roots,
+  topFolders: ['sessions', 'archived_sessions'],
   connect,
 });

@@ -1,5 +1,5 @@
 import { parse, resolve } from 'node:path';
-import { filesUnder, statOf } from '@turntail/core/jsonl';
+import { filesUnder, statOf, statOrReport } from '@turntail/core/jsonl';
 import type { Description, Scan, Settings, Store, Target } from '@turntail/core/provider';
 import { createZstdMemory } from '@turntail/core/zstd';
 import { describe, readName, readOpening } from './facts.ts';
@@ -11,7 +11,11 @@ import { threadTranscript } from './transcript.ts';
 /** The threads under a reader's roots. */
 export function connect(settings: Settings): Store {
   const { recordBytes } = settings.bounds;
-  const confined: Access = { files: filesUnder(settings.roots), recordBytes, memory: createZstdMemory(recordBytes) };
+  const confined: Access = {
+    files: filesUnder(settings.confinedTo),
+    recordBytes,
+    memory: createZstdMemory(recordBytes),
+  };
   const anywhere: Access = { ...confined, files: filesUnder() };
 
   async function describeThread(files: [RolloutFile, ...RolloutFile[]], catalog: Catalog, scan: Scan) {
@@ -43,7 +47,7 @@ export function connect(settings: Settings): Store {
     async *list(_filter, scan) {
       const catalog = await catalogOf(settings.roots, confined.files, scan);
       for (const [key, [newest, ...older]] of catalog.byThread) {
-        const stats = newest && statOf(newest.path);
+        const stats = newest && statOrReport(newest.path, scan);
         if (!stats) continue;
         const read = (): Promise<Description | undefined> => describeThread([newest, ...older], catalog, scan);
         yield { key, updatedAt: stats.mtimeMs, describe: read };

@@ -13,6 +13,7 @@ export const cursor: (options?: ReaderOptions) => Reader = defineJsonlReader({
   aliases: ['cursoragent'],
   variable: 'CURSOR_DATA_DIR',
   roots,
+  topFolders: ['projects', 'chats'],
   locate,
   identify,
   decode,

@@ -10,5 +10,6 @@ export const dsh: (options?: ReaderOptions) => Reader = defineReader({
   aliases: ['deepseekharness'],
   variable: 'DSH_HOME',
   roots,
+  topFolders: ['sessions'],
   connect,
 });

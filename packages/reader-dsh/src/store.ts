@@ -1,5 +1,5 @@
 import { resolve } from 'node:path';
-import { filesUnder, statOf } from '@turntail/core/jsonl';
+import { filesUnder, statOf, statOrReport } from '@turntail/core/jsonl';
 import {
   type Description,
   inDirectory,
@@ -17,7 +17,7 @@ import { openTranscript } from './transcript.ts';
 /** The sessions under a reader's roots. */
 export function connect(settings: Settings): Store {
   const { recordBytes } = settings.bounds;
-  const files = filesUnder(settings.roots);
+  const files = filesUnder(settings.confinedTo);
   const access: Access = { files, recordBytes, memory: createZstdMemory(recordBytes) };
 
   async function* logs(query: { id?: string; cwd?: string }, scan: Scan): AsyncGenerator<{ id: string; path: string }> {
@@ -39,7 +39,7 @@ export function connect(settings: Settings): Store {
   return {
     async *list({ cwd }, scan) {
       for await (const { id, path } of logs({ cwd }, scan)) {
-        const stats = statOf(path);
+        const stats = statOrReport(path, scan);
         if (stats) yield { key: id, updatedAt: stats.mtimeMs, describe: () => describeLog(id, path, scan) };
       }
     },

@@ -10,5 +10,6 @@ export const kimi: (options?: ReaderOptions) => Reader = defineReader({
   aliases: ['kimicode'],
   variable: 'KIMI_CODE_HOME',
   roots: ({ home, env }) => [env.KIMI_CODE_HOME || join(home, '.kimi-code')],
+  topFolders: ['sessions'],
   connect,
 });

@@ -11,7 +11,7 @@ import { openTranscript } from './transcript.ts';
 /** The sessions under a reader's roots. A listing reads each `state.json`, and never a journal. */
 export function connect(settings: Settings): Store {
   const { roots } = settings;
-  const inRoots = filesUnder(roots);
+  const inRoots = filesUnder(settings.confinedTo);
 
   async function find(target: Target, files: Files, scan: Scan): Promise<Found | undefined> {
     const read = metadata(files, scan, LOOK_UP);

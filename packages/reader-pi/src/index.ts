@@ -17,6 +17,7 @@ export const pi: (options?: ReaderOptions) => Reader = defineJsonlReader({
   aliases: ['picodingagent'],
   variable: 'PI_CODING_AGENT_DIR',
   roots,
+  topFolders: ['sessions'],
   locate,
   identify,
   decode,

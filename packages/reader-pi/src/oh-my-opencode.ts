@@ -48,6 +48,7 @@ const provider: JsonlFormat<PlanRecord, Facts> = {
   name: 'Oh My OpenCode',
   aliases: ['ohmyopencode'],
   variable: 'OMO_CODING_AGENT_DIR',
+  topFolders: ['sessions'],
   roots,
   locate,
   identify,

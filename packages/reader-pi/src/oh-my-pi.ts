@@ -72,6 +72,7 @@ export const ohMyPi: (options?: ReaderOptions) => Reader = defineJsonlReader<Omp
   name: 'Oh My Pi',
   aliases: ['ohmypi'],
   variable: 'PI_CODING_AGENT_DIR',
+  topFolders: ['sessions'],
   roots,
   *locate(root, { id, subagents }, folders) {
     // A project's folder is named relative to home, so its name rules out no directory.

@@ -1,6 +1,6 @@
 // The order in which sessions are searched. Creation times never change, so an update moves no session past the cursor.
-import type { Reader, Session, SessionRef } from '@turntail/core';
-import { askReaders, compareKeys, type ListingKey, listSessions, sourceOf } from '@turntail/core/internal';
+import type { Reader, Session, SessionPage, SessionRef } from '@turntail/core';
+import { compareKeys, type ListingKey, readerSet } from '@turntail/core/internal';
 
 /** A session to search. */
 export interface Stop {
@@ -11,10 +11,10 @@ export interface Stop {
   session: Session;
 }
 
-/** The sessions of one search, and how many stores could not be listed. */
+/** The sessions of one search, and the stores that could not be listed. */
 export interface Itinerary {
   stops: Stop[];
-  problems: number;
+  problems: SessionPage['problems'];
 }
 
 const stopAt = (reader: Reader, ref: SessionRef, session: Session): Stop => ({
@@ -29,29 +29,22 @@ export async function planItinerary(
   readers: readonly Reader[],
   { session, cwd, signal }: { session?: SessionRef; cwd?: string; signal?: AbortSignal },
 ): Promise<Itinerary> {
-  if (session !== undefined) return { stops: await findOne(readers, session, signal), problems: 0 };
-  const itinerary: Itinerary = { stops: [], problems: 0 };
+  const set = readerSet(readers);
+  if (session !== undefined) {
+    const found = await set.find(session, { signal });
+    // A directory's current session may be another by the next step.
+    const isPath = typeof session === 'object' && 'path' in session;
+    return { stops: [stopAt(found.reader, isPath ? session : found.session.id, found.session)], problems: [] };
+  }
+  const itinerary: Itinerary = { stops: [], problems: [] };
   // Two readers may be of one provider, so a merged listing could not say whose a session is.
   for (const reader of readers) {
-    const page = await listSessions(
-      [sourceOf(reader)],
-      Infinity,
-      { cwd, descendants: true, limit: Infinity, signal },
-      readers.map(sourceOf),
-    );
+    const page = await set.sessionsOf(reader, { cwd, descendants: true, limit: Infinity, signal });
     for (const found of page.sessions) itinerary.stops.push(stopAt(reader, found.id, found));
-    itinerary.problems += page.problems.length;
+    itinerary.problems.push(...page.problems);
   }
   itinerary.stops.sort((a, b) => compareKeys(a.key, b.key));
   return itinerary;
-}
-
-async function findOne(readers: readonly Reader[], ref: SessionRef, signal?: AbortSignal): Promise<Stop[]> {
-  const { found, errors } = await askReaders(readers, ref, { most: 1, signal });
-  if (!found.length && errors.length) throw errors.find(({ code }) => code !== 'not_found') ?? errors[0];
-  // A directory's current session may be another by the next step.
-  const isPath = typeof ref === 'object' && 'path' in ref;
-  return found.map(({ reader, session }) => stopAt(reader, isPath ? ref : session.id, session));
 }
 
 const MOST_REMEMBERED = 8;

@@ -1,4 +1,12 @@
-import { type Abortable, HistoryError, type Json, type Reader, type Session, type SessionRef } from '@turntail/core';
+import {
+  type Abortable,
+  HistoryError,
+  type Json,
+  type Reader,
+  type Session,
+  type SessionPage,
+  type SessionRef,
+} from '@turntail/core';
 import {
   type Bookmark,
   checkRef,
@@ -31,6 +39,8 @@ export interface SearchOptions extends Abortable {
   filter?: (session: Session) => boolean | Promise<boolean>;
   /** Also searches tools' names, inputs and outputs, and reasoning if the reader exports it. */
   technical?: boolean;
+  /** Told of each store and session that cannot be read, whatever `filter` says. A message may hold a path. */
+  onProblem?(problem: SessionPage['problems'][number] & { session?: string }): void;
   cursor?: string | null;
 }
 
@@ -59,7 +69,7 @@ export async function search(readers: Reader | Reader[], options: SearchOptions)
   const all = Array.isArray(readers) ? readers : [readers];
   const sources = all.map(sourceOf);
   const query = checkQuery(options?.query);
-  const { cwd, filter, cursor = null, signal } = options;
+  const { cwd, filter, onProblem, cursor = null, signal } = options;
   const technical = Boolean(options.technical);
   const session = options.session === undefined ? undefined : checkRef(options.session);
   signal?.throwIfAborted();
@@ -72,6 +82,8 @@ export async function search(readers: Reader | Reader[], options: SearchOptions)
   const memory = memoryOf(all);
   const itinerary = memory.take(token) ?? (await planItinerary(all, { session, cwd, signal }));
 
+  if (!progress) for (const problem of itinerary.problems) onProblem?.(problem);
+
   const deadline = performance.now() + STEP_MS;
   const pass: Pass = {
     match: matcherFor(query, technical),
@@ -81,7 +93,7 @@ export async function search(readers: Reader | Reader[], options: SearchOptions)
     hits: [],
     scanned: 0,
     // A filter cannot be asked about a store that could not be listed, so with one it is not counted.
-    skipped: progress || filter ? 0 : itinerary.problems,
+    skipped: progress || filter ? 0 : itinerary.problems.length,
     isOver: () => pass.hits.length >= MOST_HITS || performance.now() >= deadline,
   };
   let [finished, hasProgressed] = [0, false];
@@ -105,6 +117,12 @@ export async function search(readers: Reader | Reader[], options: SearchOptions)
     } catch (error) {
       if (!(error instanceof HistoryError) || session) throw error;
       pass.skipped++;
+      onProblem?.({
+        provider: stop.session.provider,
+        session: stop.session.id,
+        code: error.code,
+        message: error.message,
+      });
     }
   }
   return answer();

@@ -1,3 +1,4 @@
+import type { Diagnostic } from '@turntail/core';
 import { type OpenSession, pause } from '@turntail/core/internal';
 import { type Draft, type DraftCall, isEntry, isoTime } from '@turntail/core/provider';
 import { type Effect, effectOf } from './calls.ts';
@@ -13,6 +14,7 @@ export interface Built {
   trace: Trace;
   /** The id of each call that launched a subagent, with that subagent's session if the store has one. */
   launches: [call: string, subagent: string | null][];
+  diagnostics: Diagnostic[];
 }
 
 const NOTE_LENGTH = 2000;
@@ -31,7 +33,8 @@ export async function buildTrace(session: OpenSession, root: string | undefined,
   const span: Span = {};
   let model: string | undefined;
 
-  for await (const entry of session.walk({ signal })) {
+  const walk = session.walk({ signal });
+  for await (const entry of walk) {
     if (!isEntry(entry)) continue;
     widen(span, entry.timestamp);
     if (entry.role === 'user') {
@@ -54,7 +57,8 @@ export async function buildTrace(session: OpenSession, root: string | undefined,
   for (const [seq, event] of events.reverse().entries()) event.seq = seq;
   for (const mark of marks.reverse()) mark.seq = events.length - mark.seq;
   const about = { id, harness: provider, model, title, cwd: project.base, ...span, eventCount: events.length };
-  return { trace: { version: 1, session: about, events, marks, stats: totalsOf(events, marks) }, launches };
+  const stats = totalsOf(events, marks);
+  return { trace: { version: 1, session: about, events, marks, stats }, launches, diagnostics: walk.diagnostics };
 }
 
 function eventMaker(project: Project) {

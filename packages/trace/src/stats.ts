@@ -1,4 +1,4 @@
-import type { Abortable, Entry, Reader, SessionRef, ToolCall, Usage } from '@turntail/core';
+import type { Abortable, Diagnostic, Entry, Reader, SessionRef, ToolCall, Usage } from '@turntail/core';
 import type { OpenSession } from '@turntail/core/internal';
 import { addUsage, isEntry } from '@turntail/core/provider';
 import { ask } from './cache.ts';
@@ -20,6 +20,8 @@ export interface Stats extends Span {
   usageCovers?: 'branch' | 'session';
   /** From the earliest entry to the latest, pauses included. */
   durationMs?: number;
+  /** What had to be skipped, and so is not counted. Absent when nothing was. */
+  diagnostics?: Diagnostic[];
 }
 
 /** The calls of one tool. */
@@ -43,7 +45,8 @@ async function count(session: OpenSession, signal?: AbortSignal): Promise<Stats>
   let usage: Usage | undefined;
   let startsWithReply = false;
 
-  for await (const entry of session.walk({ signal })) {
+  const walk = session.walk({ signal });
+  for await (const entry of walk) {
     if (!isEntry(entry)) continue;
     entries.total++;
     entries[entry.role]++;
@@ -78,5 +81,6 @@ async function count(session: OpenSession, signal?: AbortSignal): Promise<Stats>
     usageCovers: total && (usage ? 'branch' : 'session'),
     ...span,
     durationMs: startedAt && endedAt ? Date.parse(endedAt) - Date.parse(startedAt) : undefined,
+    diagnostics: walk.diagnostics.length > 0 ? walk.diagnostics : undefined,
   };
 }

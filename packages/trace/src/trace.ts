@@ -1,5 +1,5 @@
 import { resolve } from 'node:path';
-import { type Abortable, HistoryError, type Reader, type SessionRef } from '@turntail/core';
+import { type Abortable, type Diagnostic, HistoryError, type Reader, type SessionRef } from '@turntail/core';
 import { quote } from '@turntail/core/provider';
 import { type Built, buildTrace } from './build.ts';
 import { ask } from './cache.ts';
@@ -13,6 +13,8 @@ export interface TraceOptions extends Abortable {
   root?: string;
   /** The project's files, relative to the root. A target's `fileId` is its index here. */
   files?: readonly string[];
+  /** Told of the records that had to be skipped, if any were. The trace format has no place for them. */
+  onDiagnostics?(diagnostics: Diagnostic[]): void;
 }
 
 /** What a session's active branch did to which files. Asking again costs a change check while it is unchanged. */
@@ -26,6 +28,7 @@ export async function trace(reader: Reader, ref: SessionRef, options: TraceOptio
   // A subagent's targets are relative to the same folder as its parent's, so that both fit one map.
   const built = lens === 'main' ? main : await build(subagentOf(main, lens), root ?? main.trace.session.cwd);
   if (files) numberFiles(built.trace, files);
+  if (built.diagnostics.length > 0) options.onDiagnostics?.(built.diagnostics);
   return built.trace;
 }
 

@@ -1,5 +1,5 @@
-import { DEFAULT_BOUNDS, HistoryError, type Reader, type ReaderOptions } from '@turntail/core';
-import { listSessions } from '@turntail/core/internal';
+import { HistoryError, type Reader, type ReaderOptions } from '@turntail/core';
+import { readerSet } from '@turntail/core/internal';
 import { quote } from '@turntail/core/provider';
 import { PROVIDERS } from './providers.ts';
 
@@ -32,7 +32,7 @@ export function createHistory({ roots = {}, ...options }: HistoryOptions = {}): 
   }
 
   const readers = Object.entries(PROVIDERS).map(([id, create]) => create({ ...options, roots: roots[id] }));
-  const sources = readers.map(({ source }) => source);
+  const set = readerSet(readers);
   return {
     readers,
     reader(name) {
@@ -43,7 +43,7 @@ export function createHistory({ roots = {}, ...options }: HistoryOptions = {}): 
       if (found) return found;
       throw new HistoryError('unknown_provider', `There is no provider called ${quote(name)}. ${known}`);
     },
-    sessions: (listing) => listSessions(sources, options.bounds?.cursorTtlMs ?? DEFAULT_BOUNDS.cursorTtlMs, listing),
+    sessions: (listing) => set.sessions(listing),
     close() {
       for (const reader of readers) reader.close();
     },

@@ -27,7 +27,7 @@ export interface Files {
   /** The status of a regular file under the roots. Anything else throws. */
   inspect(path: string): Stats;
   /** A small JSON file's value, or undefined if it is absent, unreadable, too large or malformed. */
-  readJson(path: string, mostBytes?: number): unknown;
+  readJson(path: string, maxBytes?: number): unknown;
 }
 
 /** Access confined to these roots. Without any, to wherever a host's own path leads. */
@@ -73,10 +73,10 @@ export function filesUnder(roots?: readonly string[]): Files {
         throw explain(error, path);
       }
     },
-    readJson(path, mostBytes = SMALL_FILE_BYTES) {
+    readJson(path, maxBytes = SMALL_FILE_BYTES) {
       try {
         const stats = statOf(path) && files.inspect(path);
-        if (!stats || stats.size > mostBytes) return undefined;
+        if (!stats || stats.size > maxBytes) return undefined;
         return JSON.parse(new TextDecoder().decode(readRange(path, stats, 0, stats.size)));
       } catch {
         return undefined;
@@ -107,11 +107,15 @@ function realPathOf(path: string): string[] {
 }
 
 /** A path's status, or undefined if it has none that can be had. This reads nothing, so it is not confined. */
-export function statOf(path: string): Stats | undefined {
+export const statOf = (path: string): Stats | undefined => statOrReport(path, { report() {} });
+
+/** As `statOf`, for where undefined would be taken to mean that a session does not exist. Any other cause is reported. */
+export function statOrReport(path: string, scan: Pick<Scan, 'report'>): Stats | undefined {
   dependOn(path, 'immediate');
   try {
     return statSync(path, { throwIfNoEntry: false });
-  } catch {
+  } catch (error) {
+    if (!isAbsence(error)) scan.report(explain(error, path));
     return undefined;
   }
 }

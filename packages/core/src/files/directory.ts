@@ -1,11 +1,20 @@
 // Directories are compared as text. A store may come from another machine, where they need not exist.
 
-/** One spelling for a directory: composed accents, forward slashes, none at the end, and one case on Windows. */
+/** Windows's prefixes for a long path: `\\?\C:\work` is `C:\work`, and `\\?\UNC\host\share` is `\\host\share`. */
+const withoutLongPrefix = (directory: string): string =>
+  directory.replace(/^[\\/]{2}[?.][\\/](?:(UNC)[\\/]|(?=[a-z]:))/i, (_, isShare) => (isShare ? '\\\\' : ''));
+
+/** A drive or a share. */
+const WINDOWS_PATH = /^([a-z]:([\\/]|$)|\\\\)/i;
+/** A Windows drive as WSL mounts it. It ignores letter case there too. */
+const MOUNTED_DRIVE = /^\/mnt\/[a-z](\/|$)/i;
+
+/** One spelling for a directory: composed accents, forward slashes, one at the end, and one case on a Windows drive. */
 function normalize(directory: string): string {
-  const composed = directory.normalize('NFC');
-  const isWindows = /^([a-z]:([\\/]|$)|\\\\)/i.test(composed);
-  const slashed = isWindows ? composed.replaceAll('\\', '/').toLowerCase() : composed;
-  return `${slashed}/`.replace(/\/+/g, '/');
+  const composed = withoutLongPrefix(directory).normalize('NFC');
+  const isWindows = WINDOWS_PATH.test(composed);
+  const slashed = `${isWindows ? composed.replaceAll('\\', '/') : composed}/`.replace(/\/+/g, '/');
+  return isWindows || MOUNTED_DRIVE.test(slashed) ? slashed.toLowerCase() : slashed;
 }
 
 /** Whether a session's directory is `wanted` or, with `descendants`, lies below it. */
@@ -15,7 +24,10 @@ export function inDirectory(directory: string | undefined, wanted: string, desce
   return descendants ? own.startsWith(other) : own === other;
 }
 
-const lettersOf = (name: string): string => name.replace(/[^a-z0-9]/gi, '').toLowerCase();
+const lettersOf = (name: string): string =>
+  withoutLongPrefix(name)
+    .replace(/[^a-z0-9]/gi, '')
+    .toLowerCase();
 
 /** Whether an agent would name a folder so after `cwd`. Other directories can give the same name. */
 export const isFolderOf = (folder: string, cwd: string): boolean => lettersOf(folder) === lettersOf(cwd);

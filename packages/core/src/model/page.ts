@@ -1,3 +1,4 @@
+import type { Diagnostic } from './diagnostics.ts';
 import type { Entry, PlanItem } from './entry.ts';
 import type { Usage } from './usage.ts';
 
@@ -22,7 +23,7 @@ export interface Page {
   /** The current plan, for agents that store it apart from their tool calls. */
   plan?: PlanItem[];
   /** What the read skipped, and why. Never quotes the store. */
-  diagnostics: { code: string; count: number }[];
+  diagnostics: Diagnostic[];
 }
 
 /** A prompt and all that the agent did before the next one. */

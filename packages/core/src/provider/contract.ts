@@ -19,6 +19,8 @@ export interface Provider {
   variable?: string;
   /** Where the store lies by default, in order of preference. None of these need exist. */
   roots(place: Place): string[];
+  /** The store's own folders directly under a root. One that is a link, as after a move to another disk, is followed. */
+  topFolders?: readonly string[];
   /** Makes the store of one reader. It must touch nothing until it is first asked. */
   connect(settings: Settings): Store;
 }
@@ -32,6 +34,8 @@ export interface Place {
 /** A reader's options, with the defaults filled in. */
 export interface Settings extends Place {
   roots: readonly string[];
+  /** The roots and their top folders. No link that leads out of all these may be followed. */
+  confinedTo: readonly string[];
   bounds: Bounds;
   reasoning: boolean;
 }

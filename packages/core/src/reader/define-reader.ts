@@ -60,5 +60,6 @@ function resolveSettings(provider: Provider, options: ReaderOptions): Settings {
   const env = options.env ?? (options.home === undefined ? process.env : {});
   const absolute = (root: string) => resolve(expandHome(checkName('A root', root), home));
   const roots = [...new Set((options.roots ?? provider.roots({ home, env })).map(absolute))];
-  return { home, env, roots, bounds: resolveBounds(options.bounds), reasoning: options.reasoning === true };
+  const confinedTo = roots.flatMap((root) => [root, ...(provider.topFolders ?? []).map((name) => resolve(root, name))]);
+  return { home, env, roots, confinedTo, bounds: resolveBounds(options.bounds), reasoning: options.reasoning === true };
 }

@@ -1,6 +1,7 @@
 // A whole session, read in stretches. Nothing stays open between two of them, so a slow consumer holds no
 // descriptor or transaction, and one that walks away leaks nothing.
 
+import { addDiagnostics, type Diagnostic } from '../model/diagnostics.ts';
 import type { Entry } from '../model/entry.ts';
 import { retryWhenBusy } from '../model/errors.ts';
 import type { View } from '../model/page.ts';
@@ -9,7 +10,7 @@ import { isEntry } from '../provider/contract.ts';
 import type { Bookmark, OpenSession, Source } from '../walk/source.ts';
 import { stale } from '../walk/walk.ts';
 import { checkChoice, checkView } from './arguments.ts';
-import type { Reader } from './reader.ts';
+import type { EntriesOptions } from './reader.ts';
 
 const STRETCH_ENTRIES = 500;
 const STRETCH_BYTES = 2 * 1024 * 1024;
@@ -21,15 +22,16 @@ interface Stretch {
   rest?: Bookmark;
   /** Newest first. */
   entries: Entry[];
+  diagnostics: Diagnostic[];
 }
 
 /** Answers `Reader.entries`. */
 export async function* readEntries(
   source: Source,
   ref: SessionRef,
-  options: Parameters<Reader['entries']>[1] = {},
+  options: EntriesOptions = {},
 ): AsyncGenerator<Entry> {
-  const { signal } = options;
+  const { signal, onDiagnostics } = options;
   const view = checkView(options.view);
   const order = checkChoice('order', options.order, ['oldest', 'newest']);
   const session = await source.open(ref, { signal });
@@ -44,7 +46,10 @@ export async function* readEntries(
 
   const newest = await read({ view });
   if (order === 'newest') {
+    let skipped: Diagnostic[] = [];
     for (let stretch = newest; ; stretch = await read({ view, from: stretch.rest })) {
+      skipped = addDiagnostics(skipped, stretch.diagnostics);
+      if (stretch.diagnostics.length > 0) onDiagnostics?.(skipped);
       yield* deliver(stretch.entries);
       if (!stretch.rest) return;
     }
@@ -53,6 +58,11 @@ export async function* readEntries(
   // Note where each stretch lies on the way back, then read them again from the other end.
   const stretches: Stretch[] = [];
   for (let from = newest.rest; from; from = stretches.at(-1)?.rest) stretches.push(await read({ from }));
+  const skipped = addDiagnostics(
+    newest.diagnostics,
+    stretches.flatMap(({ diagnostics }) => diagnostics),
+  );
+  if (skipped.length > 0) onDiagnostics?.(skipped);
   for (const { from, oldest } of stretches.reverse()) {
     if (oldest) yield* deliver((await read({ view, from, until: oldest })).entries.reverse());
   }
@@ -73,15 +83,18 @@ async function readStretch(session: OpenSession, request: StretchRequest, signal
   const walk = session.walk({ from, signal });
   const entries: Entry[] = [];
   let count = 0;
+  /** As of the last position. The next stretch starts there, and counts what follows. */
+  let diagnostics: Diagnostic[] = [];
   for await (const step of walk) {
+    if (!isEntry(step)) diagnostics = walk.diagnostics;
     const isFull = count >= STRETCH_ENTRIES || (count > 0 && !isEntry(step) && walk.bytes >= STRETCH_BYTES);
-    if (isFull && !until) return { from, oldest: walk.passed, rest: walk.bookmark(), entries };
+    if (isFull && !until) return { from, oldest: walk.passed, rest: walk.bookmark(), entries, diagnostics };
     if (!isEntry(step)) continue;
     count++;
     const entry = view && session.present(step, view);
     if (entry) entries.push(entry);
-    if (step.id === until) return { entries };
+    if (step.id === until) return { entries, diagnostics };
   }
   if (until) throw stale();
-  return { from, oldest: walk.passed, entries };
+  return { from, oldest: walk.passed, entries, diagnostics: walk.diagnostics };
 }

@@ -11,7 +11,7 @@ import type { Listed, Lister, ListingKey } from '../walk/source.ts';
 import { checkLimit, checkName } from './arguments.ts';
 
 const DEFAULT_LIMIT = 50;
-const MOST_PROBLEMS = 20;
+const MAX_PROBLEMS = 20;
 /** Finding a session costs little more than a pause does. */
 export const LISTED_PER_PAUSE = 16;
 
@@ -76,7 +76,7 @@ export async function listSessions(
   listers: readonly Lister[],
   cursorTtlMs: number,
   options: SessionFilter & Paged = {},
-  /** For a caller that lists its providers one at a time: all of them, so that a shared root is listed once. */
+  /** Every provider that may share a root with these. A `ReaderSet` passes it. */
   among = listers,
 ): Promise<SessionPage> {
   const limit = checkLimit(options.limit, DEFAULT_LIMIT);
@@ -119,7 +119,7 @@ export async function listSessions(
     hasMore: fronts.length > 0,
     cursor: fronts.length > 0 && last ? encodeCursor(scope, last) : null,
     problems: streams.flatMap(({ provider, scan }) =>
-      scan.problems.slice(0, MOST_PROBLEMS).map(({ code, message }) => ({ provider, code, message })),
+      scan.problems.slice(0, MAX_PROBLEMS).map(({ code, message }) => ({ provider, code, message })),
     ),
   };
 }

@@ -1,23 +1,118 @@
+// Several readers as one. Related agents can share a root, where each of their readers finds every session.
+// Whatever lists or finds through a set meets such a session once, under the provider whose agent wrote it.
+
 import { HistoryError } from '../model/errors.ts';
-import type { Abortable } from '../model/options.ts';
-import type { Session, SessionRef } from '../model/session.ts';
-import type { Reader } from './reader.ts';
+import type { Abortable, Paged } from '../model/options.ts';
+import type { Session, SessionFilter, SessionPage, SessionRef } from '../model/session.ts';
+import type { Lister } from '../walk/source.ts';
+import { listSessions } from './listing.ts';
+import { type Reader, sourceOf } from './reader.ts';
+
+/** Lists and finds the sessions of several readers. */
+export interface ReaderSet {
+  /** One page of their sessions, merged. One provider's failure does not hide the others. */
+  sessions(options?: SetListing): Promise<SessionPage>;
+  /** One page of one member's sessions. */
+  sessionsOf(reader: Reader, options?: SessionFilter & Paged): Promise<SessionPage>;
+  /** Asks each reader for a session. Each one that has not got it gives an error. */
+  findAll(ref: SessionRef, options?: Abortable): Promise<Answers>;
+  /** The first reader that has a session. If none has, it throws the most telling of their errors. */
+  find(ref: SessionRef, options?: Abortable): Promise<FoundSession>;
+}
+
+/** What `ReaderSet.sessions` takes. */
+export interface SetListing extends SessionFilter, Paged {
+  /** The members to list. By default, all. */
+  from?: readonly Reader[];
+  /** A session that it refuses is left out before the page is cut, so `hasMore` and the cursor say nothing of it. */
+  allows?(session: Session): boolean | Promise<boolean>;
+}
+
+/** A session, its reader, and how it was asked for. */
+export interface FoundSession {
+  reader: Reader;
+  ref: SessionRef;
+  session: Session;
+}
+
+/** What some readers said when asked for one session. */
+export interface Answers {
+  found: FoundSession[];
+  errors: HistoryError[];
+}
+
+/** Makes a set of readers. It holds nothing, so it is cheap to make for one call. */
+export function readerSet(readers: readonly Reader[]): ReaderSet {
+  const sources = readers.map(sourceOf);
+
+  function sharesRoot(reader: Reader): boolean {
+    const { roots } = sourceOf(reader);
+    return readers.some((other) => other !== reader && other.source.roots.some((root) => roots.includes(root)));
+  }
+
+  const set: ReaderSet = {
+    sessions({ from = readers, allows, ...options } = {}) {
+      const members = from.map(sourceOf);
+      const cursorTtlMs = Math.min(...members.map(({ bounds }) => bounds.cursorTtlMs));
+      const listers = allows ? members.map((source) => onlyAllowed(source, allows)) : members;
+      return listSessions(listers, cursorTtlMs, options, sources);
+    },
+    sessionsOf: (reader, options) =>
+      sharesRoot(reader) ? set.sessions({ ...options, from: [reader] }) : reader.sessions(options),
+
+    async findAll(ref, { signal } = {}) {
+      const { found, errors } = await askReaders(readers, ref, { signal });
+      if (found.length < 2) return { found, errors };
+      const own: FoundSession[] = [];
+      for (const match of found) if (!sharesRoot(match.reader) || (await isListed(match, signal))) own.push(match);
+      return { found: own.length > 0 ? own : found, errors };
+    },
+    async find(ref, { signal } = {}) {
+      const { found, errors } = await askReaders(readers, ref, { most: 1, signal });
+      const [first] = found;
+      if (!first)
+        throw mostTelling(errors) ?? errors[0] ?? new HistoryError('not_found', 'No reader was given to look in.');
+      return sharesRoot(first.reader) ? ((await set.findAll(ref, { signal })).found[0] ?? first) : first;
+    },
+  };
+
+  /** Only a listing knows whose a session in a shared root is. */
+  async function isListed({ reader, session }: FoundSession, signal?: AbortSignal): Promise<boolean> {
+    const allows = ({ id }: Session) => id === session.id;
+    const { sessions } = await set.sessions({ from: [reader], allows, cwd: session.cwd, subagents: true, signal });
+    return sessions.length > 0;
+  }
+
+  return set;
+}
+
+/** The first error that says more than that a session is missing. */
+export const mostTelling = (errors: readonly HistoryError[]): HistoryError | undefined =>
+  errors.find(({ code }) => code !== 'not_found');
+
+const onlyAllowed = (lister: Lister, allows: NonNullable<SetListing['allows']>): Lister => ({
+  provider: lister.provider,
+  roots: lister.roots,
+  async *list(...args) {
+    for await (const listed of lister.list(...args)) if (await allows(listed.session)) yield listed;
+  },
+});
 
 /** Asks readers for a session in turn, until `most` have it. Each one that has not gives an error. */
 export async function askReaders(
   readers: readonly Reader[],
   ref: SessionRef,
   { most = Infinity, signal }: { most?: number } & Abortable = {},
-): Promise<{ found: { reader: Reader; ref: SessionRef; session: Session }[]; errors: HistoryError[] }> {
-  const found = [];
-  const errors = [];
+): Promise<Answers> {
+  const answers: Answers = { found: [], errors: [] };
   for (const reader of readers) {
     try {
-      if (found.push({ reader, ref, session: await reader.session(ref, { signal }) }) === most) break;
+      answers.found.push({ reader, ref, session: await reader.session(ref, { signal }) });
+      if (answers.found.length === most) break;
     } catch (error) {
       if (!(error instanceof HistoryError)) throw error;
-      errors.push(error);
+      answers.errors.push(error);
     }
   }
-  return { found, errors };
+  return answers;
 }

@@ -1,3 +1,4 @@
+import type { Diagnostic } from '../model/diagnostics.ts';
 import type { Entry } from '../model/entry.ts';
 import { HistoryError } from '../model/errors.ts';
 import type { Abortable, Paged } from '../model/options.ts';
@@ -26,6 +27,17 @@ export interface TextPiece {
   partial?: true;
 }
 
+/** How to read a whole session. */
+export interface EntriesOptions extends Abortable {
+  view?: View;
+  order?: 'oldest' | 'newest';
+  /**
+   * Told of what had to be skipped, as a page's `diagnostics` are, if anything was. In `oldest` order it is called once,
+   * before the first entry. In `newest` order it is called with the counts so far, whenever they grow.
+   */
+  onDiagnostics?(diagnostics: Diagnostic[]): void;
+}
+
 /** Reads one agent's store. It never writes to it. */
 export interface Reader {
   readonly provider: string;
@@ -39,7 +51,7 @@ export interface Reader {
    */
   page(ref: SessionRef, options?: { view?: View; around?: string } & Paged): Promise<Page>;
   /** The whole session, in memory that does not grow with its bytes. `order` defaults to `oldest`. */
-  entries(ref: SessionRef, options?: { view?: View; order?: 'oldest' | 'newest' } & Abortable): AsyncIterable<Entry>;
+  entries(ref: SessionRef, options?: EntriesOptions): AsyncIterable<Entry>;
   /** A piece of an entry's text, or of a call's output, as it was before clipping. */
   text(ref: SessionRef, options: TextRequest): Promise<TextPiece>;
   /** What the feed and the other packages build on. */

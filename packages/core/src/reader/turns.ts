@@ -2,6 +2,7 @@ import { clipText, jsonBytes } from '../clip/text.ts';
 import { defined } from '../encoding/json.ts';
 import { type Activity, activityAfter } from '../model/activity.ts';
 import type { Bounds } from '../model/bounds.ts';
+import type { Diagnostic } from '../model/diagnostics.ts';
 import { retryWhenBusy } from '../model/errors.ts';
 import type { Paged } from '../model/options.ts';
 import type { Turn } from '../model/page.ts';
@@ -21,6 +22,8 @@ export interface TurnPage {
   turns: Turn[];
   hasMore: boolean;
   cursor: string | null;
+  /** What the read skipped, and why. Absent when nothing was. */
+  diagnostics?: Diagnostic[];
 }
 
 /** The newest turns of a session, or those before `cursor`. `limit` defaults to 20. */
@@ -35,6 +38,10 @@ export function turns(reader: Reader, ref: SessionRef, options: Paged = {}): Pro
     const walk = session.walk({ from, signal });
 
     const found: Turn[] = [];
+    const page = (hasMore: boolean, next: string | null): TurnPage => {
+      const { diagnostics } = walk;
+      return { turns: found.reverse(), hasMore, cursor: next, ...(diagnostics.length > 0 && { diagnostics }) };
+    };
     let room = roomForEntries(bounds);
     let turn: ReturnType<typeof startTurn> | undefined;
     for await (const step of walk) {
@@ -42,7 +49,7 @@ export function turns(reader: Reader, ref: SessionRef, options: Paged = {}): Pro
       const isFull = found.length >= limit || room < bounds.entryBytes || walk.bytes >= bounds.scanBytes;
       if (!turn && found.length > 0 && isFull && step.role !== 'notice') {
         const rest = walk.bookmark();
-        return { turns: found.reverse(), hasMore: true, cursor: rest ? session.toCursor(rest, PURPOSE) : null };
+        return page(true, rest ? session.toCursor(rest, PURPOSE) : null);
       }
       const isFollowed = from !== undefined || found.length > 0;
       // Notices only tell whether a turn is over, and that is known already of all but the newest.
@@ -56,7 +63,7 @@ export function turns(reader: Reader, ref: SessionRef, options: Paged = {}): Pro
     }
     // Replies can precede the first prompt, as when a session starts from a summary.
     found.push(...(turn?.finish() ?? []));
-    return { turns: found.reverse(), hasMore: false, cursor: null };
+    return page(false, null);
   });
 }
 

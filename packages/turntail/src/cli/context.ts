@@ -1,10 +1,12 @@
 import { statSync } from 'node:fs';
+import { homedir } from 'node:os';
 import { resolve } from 'node:path';
-import { HistoryError, type Reader, type ReaderOptions, type SessionPage } from '@turntail/core';
-import { listSessions } from '@turntail/core/internal';
+import { HistoryError, type Reader, type ReaderOptions } from '@turntail/core';
+import { type ReaderSet, readerSet } from '@turntail/core/internal';
 import { quote } from '@turntail/core/provider';
 import { type Command, InvalidArgumentError } from 'commander';
 import { createHistory } from '../history.ts';
+import { namesStore, parseRoots } from './roots.ts';
 import type { Output, Terminal } from './terminal.ts';
 
 /** The process, as far as the command line knows it. */
@@ -21,6 +23,8 @@ export interface Host {
 export interface CommonFlags {
   provider?: string;
   home?: string;
+  /** Each is `PROVIDER=DIR`. */
+  root?: string[];
   json?: boolean;
 }
 
@@ -28,9 +32,12 @@ export interface CommonFlags {
 export interface Context {
   /** Every reader, or the one that `--provider` names. */
   readers: Reader[];
-  sessions: Reader['sessions'];
+  /** The same readers, for listing and finding. */
+  set: ReaderSet;
   /** The folder that `--home` names. */
   home?: string;
+  /** The plain folder that `--root` names, for a command that takes one. */
+  projectRoot?: string;
   cwd: string;
   env: NodeJS.ProcessEnv;
   out: Terminal;
@@ -38,19 +45,23 @@ export interface Context {
   signal: AbortSignal;
 }
 
+/** What `--root` does. */
+export const ROOT_HELP = "read this agent's store from here instead of its usual place; may be repeated";
+
 /** Adds a command, with the common flags. */
-export function addCommand(program: Command, usage: string, description: string): Command {
+export function addCommand(program: Command, usage: string, description: string, rootHelp = ROOT_HELP): Command {
   return program
     .command(usage)
     .description(description)
     .option('-p, --provider <name>', "read only this agent's sessions")
     .option('--home <dir>', 'look in this home folder, and ignore the environment')
+    .option('--root <provider=dir>', rootHelp, (value, earlier: string[] = []) => [...earlier, value])
     .option('--json', 'print JSON');
 }
 
 /** Runs a command's body, and releases its readers. */
 export type WithContext = (
-  flags: CommonFlags,
+  flags: CommonFlags & { /** Whether `--root` may also be a plain folder. */ takesProjectRoot?: boolean },
   body: (context: Context) => Promise<void>,
   options?: Pick<ReaderOptions, 'bounds' | 'reasoning'>,
 ) => Promise<void>;
@@ -60,14 +71,27 @@ export function contextOf(host: Host, out: Terminal, err: Terminal): WithContext
   return async (flags, body, options) => {
     const home = flags.home === undefined ? undefined : resolve(host.cwd, flags.home);
     if (home && !isFolder(home)) throw new HistoryError('invalid_argument', `--home ${quote(home)} is not a folder.`);
-    const history = createHistory({ ...options, ...(home ? { home } : { env: host.env }) });
+    // A project's folder may have `=` in its name, so one that exists is never taken for a store.
+    const isProject = (value: string) =>
+      flags.takesProjectRoot && (!namesStore(value) || isFolder(resolve(host.cwd, value)));
+    const project = flags.root?.findLast(isProject);
+    const projectRoot = project === undefined ? undefined : resolve(host.cwd, project);
+    const roots = parseRoots(flags.root?.filter((value) => !isProject(value)) ?? [], host.cwd, home ?? homedir());
+    const history = createHistory({ ...options, roots, ...(home ? { home } : { env: host.env }) });
     try {
       const readers = flags.provider === undefined ? history.readers : [history.reader(flags.provider)];
-      const sources = readers.map(({ source }) => source);
       const signal = AbortSignal.any([out.broken, ...(host.signal ? [host.signal] : [])]);
-      const sessions: Reader['sessions'] = (options): Promise<SessionPage> =>
-        listSessions(sources, Infinity, { ...options, signal });
-      await body({ readers, sessions, home, cwd: host.cwd, env: host.env, out, err, signal });
+      await body({
+        readers,
+        set: readerSet(readers),
+        home,
+        projectRoot,
+        cwd: host.cwd,
+        env: host.env,
+        out,
+        err,
+        signal,
+      });
     } finally {
       history.close();
     }

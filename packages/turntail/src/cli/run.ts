@@ -13,6 +13,7 @@ import { addTail } from './commands/tail.ts';
 import { addTrace } from './commands/trace.ts';
 import { addTurns } from './commands/turns.ts';
 import { contextOf, type Host } from './context.ts';
+import { withRootFlag } from './roots.ts';
 import { plain, plainLine, Terminal } from './terminal.ts';
 
 const COMMANDS = [
@@ -45,6 +46,7 @@ export async function run(args: string[], host: Host): Promise<number> {
 
   try {
     await program.parseAsync(args, { from: 'user' });
+    await out.flush();
     return 0;
   } catch (error) {
     if (error instanceof CommanderError) return error.exitCode === 0 ? 0 : 2;
@@ -55,7 +57,7 @@ export async function run(args: string[], host: Host): Promise<number> {
       return 1;
     }
     if (!(error instanceof HistoryError)) throw error;
-    await err.print(`turntail: ${plain(error.message)}`);
+    await err.print(`turntail: ${plain(withRootFlag(error.message))}`);
     return error.code === 'invalid_argument' || error.code === 'unknown_provider' ? 2 : 1;
   }
 }

@@ -1,13 +1,13 @@
 // What is safe to say of a store in public: counts, fixed codes, and the short names that agents give their records.
 import { existsSync } from 'node:fs';
 import { sep } from 'node:path';
-import { HistoryError } from '@turntail/core';
-import { listSessions, type Source } from '@turntail/core/internal';
+import { HistoryError, type Reader } from '@turntail/core';
+import type { ReaderSet } from '@turntail/core/internal';
 import type { Observer } from '@turntail/core/provider';
 
 /** How much of each session's end is read. */
 const SAMPLE_BYTES = 4 * 1024 * 1024;
-const MOST_NAMES = 64;
+const MAX_NAMES = 64;
 
 // A store can put anything in these fields. Words of letters leave no room for a sentence, a path or a key.
 const TYPE = /^(?=.{1,64}$)([a-z]{1,32}\d?|\d{1,4})([_.:/-]([a-z]{1,32}\d?|\d{1,4})){0,7}$/i;
@@ -31,8 +31,8 @@ export interface Survey {
 
 /** What `survey` takes. */
 interface SurveyOptions {
-  /** Every source that is being surveyed, so that the sessions of a shared root are counted once. */
-  among: readonly Source[];
+  /** Every reader that is being surveyed, so that the sessions of a shared root are counted once. */
+  set: ReaderSet;
   /** Shown as `~`, since it holds the person's name. */
   home: string;
   /** How many of the newest sessions to read. */
@@ -41,7 +41,8 @@ interface SurveyOptions {
 }
 
 /** Lists a store and reads the ends of its newest sessions. */
-export async function survey(source: Source, { among, home, limit, signal }: SurveyOptions): Promise<Survey> {
+export async function survey(reader: Reader, { set, home, limit, signal }: SurveyOptions): Promise<Survey> {
+  const { source } = reader;
   const [versions, types] = [namesLike(VERSION), namesLike(TYPE)];
   const observe: Observer = ({ version, type }) => {
     versions.add(version);
@@ -59,7 +60,7 @@ export async function survey(source: Source, { among, home, limit, signal }: Sur
     if (walk.branch === 'unverified') note('unverified_branch');
   }
 
-  const { sessions, problems } = await listSessions([source], Infinity, { limit: Infinity, signal }, among);
+  const { sessions, problems } = await set.sessionsOf(reader, { limit: Infinity, signal });
   for (const { code } of problems) note(code);
   for (const { problem } of sessions.slice(limit)) if (problem) note(problem);
   let read = 0;
@@ -96,7 +97,7 @@ function namesLike(shape: RegExp) {
     add(value: unknown): void {
       if (value === undefined || value === null) return;
       const name = typeof value === 'string' || typeof value === 'number' ? String(value) : '';
-      if (!names.has(name)) names.add(names.size < MOST_NAMES && shape.test(name) ? name : WITHHELD);
+      if (!names.has(name)) names.add(names.size < MAX_NAMES && shape.test(name) ? name : WITHHELD);
     },
     sorted: () => [...names].sort(),
   };

@@ -73,6 +73,14 @@ export class Terminal {
     if (!this.#stream.write(text)) await once(this.#stream, 'drain');
   }
 
+  /** Waits until all has been written, and throws if some of it could not be. */
+  async flush(): Promise<void> {
+    this.broken.throwIfAborted();
+    const error = await new Promise<unknown>((resolve) => this.#stream.write('', resolve));
+    if (error) this.#broken.abort(this.#stream.errored ?? error);
+    this.broken.throwIfAborted();
+  }
+
   /** On a terminal, shows a line in place of the last such line. An empty one erases it. */
   status(line: string): void {
     if (!this.isInteractive || line === this.#status || this.broken.aborted) return;

@@ -1,7 +1,7 @@
 // What can happen to a store's files while they are read and followed.
 import { execFileSync } from 'node:child_process';
 import * as fs from 'node:fs';
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import { collect, fingerprint, follow, outcomeOf, readAll, tempHome } from '@turntail/testing';
 import { describe, expect, test } from 'vitest';
 import { HistoryError, search } from '../../src/index.ts';
@@ -32,6 +32,26 @@ const IMPOSTORS = {
 };
 
 // Windows lets nobody replace or move an open database, and has neither FIFOs nor modes.
+const TOP_FOLDER = /[\\/](sessions|projects|conversations)$/;
+
+/** Root reads anything. Each test file has a process of its own. */
+async function asNobody(read) {
+  const isRoot = process.geteuid() === 0;
+  if (isRoot) process.seteuid(NOBODY);
+  try {
+    return await read();
+  } finally {
+    if (isRoot) process.seteuid(0);
+  }
+}
+
+/** The largest file of a store, which holds its conversation. */
+const fileOf = ({ files }) => files.toSorted((a, b) => fs.statSync(b).size - fs.statSync(a).size)[0];
+
+/** The folders between a home and a file in it, innermost first. */
+const foldersAbove = (path, home) =>
+  dirname(path) === home ? [] : [dirname(path), ...foldersAbove(dirname(path), home)];
+
 describe.skipIf(isWindows).each(providers)('%s', (provider) => {
   test.each(Object.keys(CHANGES))('keeps up with files that are %s in mid-read, and then restored', async (change) => {
     const store = await finished(provider);
@@ -78,22 +98,48 @@ describe.skipIf(isWindows).each(providers)('%s', (provider) => {
     const locked = kind === 'files' ? store.files : fs.readdirSync(store.home).map((name) => join(store.home, name));
     fs.chmodSync(store.home, 0o755);
     for (const path of locked) fs.chmodSync(path, 0);
-    // Root reads anything. Each test file has a process of its own.
-    const isRoot = process.geteuid() === 0;
-    if (isRoot) process.seteuid(NOBODY);
-    try {
+    await asNobody(async () => {
       expect(await coldRead(store)).toMatchObject({ code: 'access_denied' });
       const { sessions, problems } = await store.reader().sessions();
       expect([...sessions.map(({ problem }) => problem), ...problems.map(({ code }) => code)]).toContain(
         'access_denied',
       );
       await outcomeOf(readAll(reader, store.id));
-    } finally {
-      if (isRoot) process.seteuid(0);
-      for (const path of locked) fs.chmodSync(path, 0o700);
-    }
+    });
+    for (const path of locked) fs.chmodSync(path, 0o700);
     expect(await readAll(reader, store.id)).toEqual(store.entries);
     await shows(viewer, store.entries);
+  });
+
+  test.each([0o000, 0o444])('names the cause when any one folder has the mode %i', async (mode) => {
+    const store = await finished(provider);
+    fs.chmodSync(store.home, 0o755);
+    for (const folder of foldersAbove(fileOf(store), store.home)) {
+      fs.chmodSync(folder, mode);
+      const [outcome, { sessions, problems }] = await asNobody(async () => [
+        await coldRead(store),
+        await store.reader().sessions(),
+      ]);
+      fs.chmodSync(folder, 0o755);
+      expect(outcome, folder).toMatchObject({ code: 'access_denied' });
+      const codes = [...sessions.map(({ problem }) => problem), ...problems.map(({ code }) => code)];
+      expect(codes, folder).toContain('access_denied');
+    }
+  });
+
+  test("follows a store's top folder that was moved to another disk", async () => {
+    const store = await finished(provider);
+    const { roots } = store.reader().source;
+    const isTop = (folder) => roots.includes(folder) || (roots.includes(dirname(folder)) && TOP_FOLDER.test(folder));
+    const tops = foldersAbove(fileOf(store), store.home).filter(isTop);
+    expect(tops).not.toEqual([]);
+    for (const folder of tops) {
+      const elsewhere = join(tempHome(), 'moved');
+      fs.renameSync(folder, elsewhere);
+      fs.symlinkSync(elsewhere, folder);
+      expect(await coldRead(store), folder).toEqual(store.entries);
+      expect(await store.reader().sessions(), folder).toMatchObject({ sessions: [{ id: store.id }], problems: [] });
+    }
   });
 
   test.each(Object.keys(IMPOSTORS))('answers with %s in the place of any file', async (impostor) => {

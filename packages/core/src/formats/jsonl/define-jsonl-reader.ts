@@ -1,5 +1,5 @@
 import { resolve as absolute } from 'node:path';
-import { filesUnder, statOf } from '../../files/confined.ts';
+import { filesUnder, statOrReport } from '../../files/confined.ts';
 import { inDirectory } from '../../files/directory.ts';
 import { HistoryError, quote } from '../../model/errors.ts';
 import type { ReaderOptions } from '../../model/options.ts';
@@ -27,7 +27,7 @@ export function defineJsonlReader<R, F>(format: JsonlFormat<R, F> | JsonlProvide
 }
 
 function jsonlStore<R, F>(provider: JsonlFormat<R, F>, settings: Settings): Store {
-  const files = filesUnder(settings.roots);
+  const files = filesUnder(settings.confinedTo);
 
   /** The files under one root that may answer a query. Of several with one id, the latest comes first. */
   async function candidates(root: string, query: Parameters<typeof provider.locate>[1], scan: Scan) {
@@ -36,7 +36,7 @@ function jsonlStore<R, F>(provider: JsonlFormat<R, F>, settings: Settings): Stor
     for (const path of provider.locate(root, query, (folder) => files.list(folder, scan))) {
       if (count++ % LISTED_PER_PAUSE === 0) await scan.pause();
       const id = idOf(provider, path);
-      const stats = query.id === undefined || id === query.id ? statOf(path) : undefined;
+      const stats = query.id === undefined || id === query.id ? statOrReport(path, scan) : undefined;
       if (stats) found.push({ id, path, updatedAt: stats.mtimeMs });
     }
     return found.sort((a, b) => b.updatedAt - a.updatedAt);

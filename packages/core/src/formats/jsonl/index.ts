@@ -1,4 +1,12 @@
-export { type Files, filesUnder, isUnchanged, mayExist, readRange, statOf } from '../../files/confined.ts';
+export {
+  type Files,
+  filesUnder,
+  isUnchanged,
+  mayExist,
+  readRange,
+  statOf,
+  statOrReport,
+} from '../../files/confined.ts';
 export {
   COMMIT_DELAY_MS,
   Lookout,

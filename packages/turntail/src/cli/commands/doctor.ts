@@ -10,10 +10,9 @@ export function addDoctor(program: Command, withContext: WithContext): void {
   addCommand(program, 'doctor', 'describe each store for a bug report, with no conversation text')
     .option('-n, --limit <count>', "how many of each provider's newest sessions to read", parseCount, 5)
     .action((flags: CommonFlags & { limit: number }) =>
-      withContext(flags, async ({ readers, home = homedir(), out, signal }) => {
-        const among = readers.map(({ source }) => source);
+      withContext(flags, async ({ readers, set, home = homedir(), out, signal }) => {
         const providers: Survey[] = [];
-        for (const source of among) providers.push(await survey(source, { among, home, limit: flags.limit, signal }));
+        for (const reader of readers) providers.push(await survey(reader, { set, home, limit: flags.limit, signal }));
 
         const about = { turntail: manifest.version, node: process.versions.node, platform: process.platform };
         if (flags.json) return out.print(plainJson({ ...about, providers }));

@@ -1,9 +1,10 @@
-import { type Bounds, HistoryError } from '@turntail/core';
+import { type Bounds, type Diagnostic, HistoryError } from '@turntail/core';
 import { type ExportOptions, entryJsonSchema, exportAll, exportSession, FORMATS, type Format } from '@turntail/export';
 import { type Command, Option } from 'commander';
 import { addCommand, type CommonFlags, type Context, type WithContext } from '../context.ts';
 import { findSession } from '../find-session.ts';
-import { plain, plainJson, plainJsonText, plainLine } from '../terminal.ts';
+import { plain, plainJson, plainJsonText } from '../terminal.ts';
+import { problemLine, warnOfSkips } from '../warnings.ts';
 
 interface Flags extends CommonFlags {
   format?: Format;
@@ -44,12 +45,14 @@ async function write(context: Context, name: string | undefined, flags: Flags): 
   const { readers, out, err, signal } = context;
   if (flags.schema) return out.print(plainJson(entryJsonSchema(), 2));
   const format = formatOf(name, flags);
-  const options = {
+  const failures: string[] = [];
+  const skips: { diagnostics: Diagnostic[]; where: string }[] = [];
+  const options: ExportOptions = {
     view: flags.conversation ? 'conversation' : 'full',
     signal,
     onProgress: progress(context),
-  } as const;
-  const failures: string[] = [];
+    onDiagnostics: (diagnostics, { provider, id }) => skips.push({ diagnostics, where: `${provider} session ${id}` }),
+  };
 
   async function start(): Promise<AsyncIterable<string>> {
     if (!flags.all) {
@@ -58,9 +61,7 @@ async function write(context: Context, name: string | undefined, flags: Flags): 
     }
     return exportAll(readers, {
       ...options,
-      onProblem({ provider, session, message }) {
-        failures.push(`\n  ${plainLine(`${provider}${session ? ` ${session}` : ''}: ${message}`)}`);
-      },
+      onProblem: (problem) => void failures.push(`\n  ${problemLine(problem)}`),
     });
   }
 
@@ -71,6 +72,7 @@ async function write(context: Context, name: string | undefined, flags: Flags): 
   } finally {
     err.status('');
   }
+  for (const { diagnostics, where } of skips) await warnOfSkips(err, diagnostics, where);
   if (!failures.length) return;
   throw new HistoryError('corrupt', `The export has all but these, which could not be read whole:${failures.join('')}`);
 }

@@ -4,6 +4,7 @@ import type { Command } from 'commander';
 import { addCommand, type CommonFlags, parseCount, type WithContext } from '../context.ts';
 import { truncate } from '../render.ts';
 import { plainJson, plainLine, type Terminal } from '../terminal.ts';
+import { problemLine } from '../warnings.ts';
 
 const DIRECTORY_COLUMNS = 28;
 
@@ -14,14 +15,14 @@ export function addList(program: Command, withContext: WithContext): void {
     .option('-n, --limit <count>', 'how many to list', parseCount, 50)
     .option('--subagents', "include subagents' sessions")
     .action((flags: CommonFlags & { cwd?: string; limit: number; subagents?: boolean }) =>
-      withContext(flags, async ({ sessions, cwd, out, err }) => {
+      withContext(flags, async ({ set, cwd, out, err, signal }) => {
         const directory = flags.cwd === undefined ? undefined : resolve(cwd, flags.cwd);
-        const page = await sessions({ cwd: directory, limit: flags.limit, subagents: flags.subagents });
+        const page = await set.sessions({ cwd: directory, limit: flags.limit, subagents: flags.subagents, signal });
         if (flags.json) return out.print(plainJson(page));
 
         const lines = out.isInteractive ? table(page.sessions, out) : page.sessions.map(fields);
         for (const line of lines) await out.print(line);
-        for (const { provider, message } of page.problems) await err.print(`${provider}: ${plainLine(message)}`);
+        for (const problem of page.problems) await err.print(problemLine(problem));
         if (page.hasMore) await err.print(err.paint.dim('There are more. Raise --limit to see them.'));
         if (!page.sessions.length)
           await err.print(`No sessions found${directory ? ` for ${plainLine(directory)}` : ''}.`);

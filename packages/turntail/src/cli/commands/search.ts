@@ -1,11 +1,12 @@
 import { resolve } from 'node:path';
-import type { Session } from '@turntail/core';
+import { HistoryError, type Session } from '@turntail/core';
 import { type Hit, patternOf, searchSteps } from '@turntail/search';
 import type { Command } from 'commander';
 import { addCommand, type CommonFlags, parseCount, type WithContext } from '../context.ts';
 import { findSession } from '../find-session.ts';
 import { renderHeading, truncate } from '../render.ts';
 import { plainJson, plainLine, type Terminal } from '../terminal.ts';
+import { problemLine } from '../warnings.ts';
 
 /** How much of an excerpt may precede the match on a terminal's line. */
 const LEAD_COLUMNS = 30;
@@ -24,18 +25,20 @@ export function addSearch(program: Command, withContext: WithContext): void {
         const { out, err, signal } = context;
         const found = flags.session === undefined ? undefined : await findSession(context, flags.session);
         const sessions = new Map<string, Session>();
+        const problems: string[] = [];
         const steps = searchSteps(found?.reader ?? context.readers, {
           query,
           session: found?.ref,
           cwd: flags.cwd === undefined ? undefined : resolve(context.cwd, flags.cwd),
           technical: flags.technical,
           filter: (session) => Boolean(sessions.set(`${session.provider} ${session.id}`, session)),
+          onProblem: (problem) => void problems.push(problemLine(problem)),
           signal,
         });
 
         let [count, skipped] = [0, 0];
         let current: Session | undefined;
-        for await (const step of steps) {
+        searching: for await (const step of steps) {
           skipped += step.skipped;
           for (const hit of step.hits) {
             const session = sessions.get(`${hit.provider} ${hit.session}`);
@@ -44,10 +47,13 @@ export function addSearch(program: Command, withContext: WithContext): void {
             }
             current = session;
             await out.print(flags.json ? plainJson(hit) : renderHit(hit, query, out));
-            if (++count === flags.limit) return;
+            if (++count === flags.limit) break searching;
           }
         }
+        for (const line of problems) await err.print(err.paint.yellow(line));
         if (skipped) await err.print(err.paint.yellow(`${skipped} sessions or records could not be read.`));
+        if (!count && problems.length > 0)
+          throw new HistoryError('corrupt', 'Nothing matches in the sessions that could be read.');
         if (!count)
           await err.print(`No matches.${flags.technical ? '' : ' Add --technical to search tool calls too.'}`);
       }),

@@ -1,9 +1,11 @@
-import type { Entry } from '@turntail/core';
+import type { Diagnostic } from '@turntail/core';
+import { exportSession } from '@turntail/export';
 import type { Command } from 'commander';
 import { addCommand, type CommonFlags, parseCount, type WithContext } from '../context.ts';
 import { findSession } from '../find-session.ts';
 import { renderEntry, renderHeading } from '../render.ts';
-import { plainJson, type Terminal } from '../terminal.ts';
+import { plainJson, plainJsonText } from '../terminal.ts';
+import { warnOfSkips } from '../warnings.ts';
 
 /** Adds `turntail show`. */
 export function addShow(program: Command, withContext: WithContext): void {
@@ -16,31 +18,26 @@ export function addShow(program: Command, withContext: WithContext): void {
         const { out, err, signal } = context;
         const { reader, ref, session } = await findSession(context, name);
         const view = flags.full ? 'full' : 'conversation';
-        if (flags.all && flags.json) return printAll(out, session, reader.entries(ref, { view, signal }));
-
         const page = flags.all ? undefined : await reader.page(ref, { view, limit: flags.limit, signal });
-        if (flags.json) return out.print(plainJson({ session, ...page }));
+        let skipped = page?.diagnostics;
+        const onDiagnostics = (diagnostics: Diagnostic[]) => {
+          skipped = diagnostics;
+        };
+
+        if (flags.json && page) return out.print(plainJson({ session, ...page }));
+        if (flags.json) {
+          const document = await exportSession(reader, ref, { format: 'json', view, signal, onDiagnostics });
+          for await (const chunk of document) await out.write(plainJsonText(chunk));
+          return warnOfSkips(err, skipped);
+        }
 
         await out.print(renderHeading(session, out.paint).join('\n'));
         if (page?.hasMore) await out.print(out.paint.dim('\n— Earlier entries are left out. Add --all to see them.'));
-        for await (const entry of page?.entries ?? reader.entries(ref, { view, signal })) {
+        for await (const entry of page?.entries ?? reader.entries(ref, { view, signal, onDiagnostics })) {
           const lines = renderEntry(entry, out.paint);
           if (lines.length) await out.print(lines.join('\n'));
         }
-        const skipped = page?.diagnostics.map(({ code, count }) => `${code} ×${count}`) ?? [];
-        if (skipped.length)
-          await err.print(err.paint.yellow(`Parts of the store could not be read: ${skipped.join(', ')}.`));
+        await warnOfSkips(err, skipped);
       }),
     );
-}
-
-/** One JSON document, written as it is read. */
-async function printAll(out: Terminal, session: unknown, entries: AsyncIterable<Entry>): Promise<void> {
-  let pending = `{"session":${plainJson(session)},"entries":[`;
-  let separator = '';
-  for await (const entry of entries) {
-    await out.print(pending + separator);
-    [pending, separator] = [plainJson(entry), ','];
-  }
-  await out.print(`${pending}]}`);
 }

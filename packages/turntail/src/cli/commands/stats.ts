@@ -5,6 +5,7 @@ import { addCommand, type CommonFlags, type WithContext } from '../context.ts';
 import { findSession } from '../find-session.ts';
 import { renderHeading } from '../render.ts';
 import { type Paint, plainJson, plainLine } from '../terminal.ts';
+import { warnOfSkips } from '../warnings.ts';
 
 type Row = [label: string, value: string];
 
@@ -20,9 +21,10 @@ export function addStats(program: Command, withContext: WithContext): void {
   addCommand(program, 'stats [session]', "count the turns, tool calls and tokens of a session's active branch").action(
     (name: string | undefined, flags: CommonFlags) =>
       withContext(flags, async (context) => {
-        const { out, signal } = context;
+        const { out, err, signal } = context;
         const { reader, ref, session } = await findSession(context, name);
         const counted = await stats(reader, ref, { signal });
+        await warnOfSkips(err, counted.diagnostics);
         if (flags.json) return out.print(plainJson({ session, ...counted }));
         await out.print([...renderHeading(session, out.paint), '', ...table(rowsOf(counted), out.paint)].join('\n'));
       }),

@@ -1,27 +1,34 @@
 import { readFile } from 'node:fs/promises';
 import { resolve } from 'node:path';
-import { HistoryError } from '@turntail/core';
+import { type Diagnostic, HistoryError } from '@turntail/core';
 import { quote } from '@turntail/core/provider';
 import { trace } from '@turntail/trace';
 import type { Command } from 'commander';
-import { addCommand, type CommonFlags, type WithContext } from '../context.ts';
+import { addCommand, type CommonFlags, ROOT_HELP, type WithContext } from '../context.ts';
 import { findSession } from '../find-session.ts';
 import { plainJson } from '../terminal.ts';
+import { warnOfSkips } from '../warnings.ts';
+
+type Flags = CommonFlags & { lens: string; files?: string };
+
+const DESCRIPTION = "print the files that a session touched, as JSON in mindwalk's trace format";
+const TRACE_ROOT_HELP = `${ROOT_HELP}. A plain <dir> is the project's folder, by default the session's directory`;
 
 /** Adds `turntail trace`. */
 export function addTrace(program: Command, withContext: WithContext): void {
-  addCommand(program, 'trace [session]', "print the files that a session touched, as JSON in mindwalk's trace format")
+  addCommand(program, 'trace [session]', DESCRIPTION, TRACE_ROOT_HELP)
     .option('--lens <call>', 'trace the subagent that the call with this id launched', 'main')
-    .option('--root <dir>', "the project's folder; by default, the session's directory")
     .option('--files <list>', "a file that lists the project's files, one on each line, as git ls-files does")
-    .action((name: string | undefined, flags: CommonFlags & { lens: string; root?: string; files?: string }) =>
-      withContext(flags, async (context) => {
-        const { cwd, out, signal } = context;
-        const root = flags.root === undefined ? undefined : resolve(cwd, flags.root);
+    .action((name: string | undefined, flags: Flags) =>
+      withContext({ ...flags, takesProjectRoot: true }, async (context) => {
+        const { cwd, projectRoot, out, err, signal } = context;
         const files = flags.files === undefined ? undefined : await readList(resolve(cwd, flags.files));
         const { reader, ref } = await findSession(context, name);
-        const traced = await trace(reader, ref, { lens: flags.lens, root, files, signal });
+        const skipped: Diagnostic[] = [];
+        const onDiagnostics = (diagnostics: Diagnostic[]) => skipped.push(...diagnostics);
+        const traced = await trace(reader, ref, { lens: flags.lens, root: projectRoot, files, signal, onDiagnostics });
         await out.print(plainJson(traced, out.isInteractive && !flags.json ? 2 : 0));
+        await warnOfSkips(err, skipped);
       }),
     );
 }
