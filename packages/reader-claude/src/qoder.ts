@@ -27,6 +27,7 @@ export const qoder: (options?: ReaderOptions) => Reader = defineJsonlReader<Clau
     name: 'Qoder',
     aliases: ['qodercli'],
     variable: 'QODER_CONFIG_DIR',
+    topFolders: ['projects'],
     roots: ({ home, env }) =>
       [
         env.QODER_CONFIG_DIR || join(env.QODER_CLI_HOME || env.GEMINI_CLI_HOME || home, '.qoder'),
