@@ -23,7 +23,10 @@ export function jsonCeiling(value: unknown): number {
 export const fitsJson = (value: unknown, bytes: number): boolean =>
   jsonCeiling(value) <= bytes || jsonBytes(value) <= bytes;
 
-/** A slice alone would keep the whole of a huge string alive. V8 copies the parts of a joined string to slice it. */
+/**
+ * The start of a string, as a copy. In V8 a plain slice points into the original, and would keep all of a huge one in
+ * memory. Joining it to another string and slicing again forces the copy.
+ */
 const startOf = (text: string, length: number): string => ` ${text.slice(0, length)}`.slice(1);
 
 /** The longest start of a string that fits, never ending inside a character. Lone surrogates become U+FFFD. */
@@ -47,9 +50,9 @@ export function oneLine(text: string, bytes: number): string {
 /** As much of a prompt as a title can use. */
 export const titleSource = (prompt: string): string => startOf(prompt.trimStart(), 1024);
 
-/** The largest whole number up to `most` that passes a test which every smaller one passes too, or else 0. */
-export function largest(most: number, passes: (candidate: number) => boolean): number {
-  let [low, high] = [0, most];
+/** The largest whole number up to `max` that passes a test which every smaller one passes too, or else 0. */
+export function largest(max: number, passes: (candidate: number) => boolean): number {
+  let [low, high] = [0, max];
   while (low < high) {
     const middle = Math.ceil((low + high) / 2);
     if (passes(middle)) low = middle;

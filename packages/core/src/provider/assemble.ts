@@ -49,11 +49,12 @@ export async function* assemble(
   /** Whether a prompt or response follows, which shows that a call with no result will never get one. */
   let followed = resumed;
   let open: ResponsePart | undefined;
-  /** The position just before the open response, if this proves to be all of it. */
+  /** The position just below the open response. It is passed on if no older part of that response turns up. */
   let boundary: Position | undefined;
 
   function close(response: ResponsePart): Step[] {
-    // A damaged chain can put a result before its call, and then the boundary has left it behind.
+    // In a damaged file a result can precede its call. A walk resumed at the boundary would then meet that result with
+    // no call, so the boundary is not passed on.
     const held = results.size;
     if (held > 0) response.blocks = response.blocks.map(results.join);
     const position = results.size === held ? boundary : undefined;

@@ -65,7 +65,7 @@ export interface Listing {
   root?: string;
   /** Epoch milliseconds, as in its description. */
   updatedAt: number;
-  /** Called only for the page that is asked for. Undefined if it proves to be no session. */
+  /** Reads the session's title and other facts. Core calls it only as needed. Undefined if it proves not to be a session. */
   describe(): Description | undefined | Promise<Description | undefined>;
 }
 
@@ -92,11 +92,14 @@ export interface Transcript {
   describe(scan: Scan): Description | Promise<Description>;
   /** The active branch, newest first, from its end or from a position that an earlier walk yielded. */
   walk(scan: Scan, from?: Position): AsyncIterable<Step>;
-  /** A short digest that stays the same for as long as a position can be resumed from. Positions are untrusted. */
+  /**
+   * A short digest of the store around a position. While it stays the same, a walk can be resumed from that position.
+   * The position may come from a forged cursor.
+   */
   seal(position: Position): string;
   /**
-   * Catches up with the store, and says how it changed: undefined if it did not, which must cost next to nothing.
-   * The caller holds no entry from below `floor`, so edits there need not be noticed.
+   * Catches up with the store, and says how it changed. It gives undefined if nothing did, and that case must be very cheap.
+   * The caller holds no entry from below the position `floor`, so edits there need not be noticed.
    */
   refresh(scan: Scan, floor?: number): Change | undefined | Promise<Change | undefined>;
   /** Where records form a tree: see `OpenSession.select`. */
@@ -109,18 +112,18 @@ export interface Transcript {
    */
   sift?(scan: Scan, sieve: Sieve, below: number): Promise<Sifted>;
   /**
-   * A shortcut to a distant place: a position further along the same walk, still `above` an offset, found for less
-   * than walking there would cost. It does a bounded amount of work, and gives undefined if that gains nothing.
+   * A shortcut to a distant place. It gives a later position of the same walk that is still above the offset `above`, at
+   * less cost than walking there. It does a bounded amount of work, and gives undefined if it cannot get any further.
    */
   leap?(scan: Scan, from: Position, above: number): Promise<Position | undefined>;
 }
 
-/** Whether some raw bytes may hold what a search is after. That is at most 256 bytes long. */
+/** Whether some raw bytes may hold a search's match. A match is at most 256 bytes long. */
 export type Sieve = (bytes: Buffer) => boolean;
 
 /** How far a sift got. */
 export interface Sifted {
-  /** Nothing matches from here up. At 0, nothing is left. */
+  /** Nothing matches between this offset and where the sift began. At 0, the whole store has been tested. */
   clear: number;
   /** Where the text that may match starts, if the sift stopped at some. It ends at `clear`. */
   suspect?: number;
@@ -156,10 +159,10 @@ export interface Position {
 export type Change =
   /** Records were added, and the old ones are as they were. */
   | { type: 'appended' }
-  /** Records may also have been edited or removed, but none that a walk meets after a position `at` or below. */
+  /** Records may also have been edited or removed. Those that a walk meets after a position `at` or lower are unchanged. */
   | { type: 'edited'; at: number }
   /** Anything may have changed, and old positions mean nothing. */
-  | { type: 'rewritten' /** Viewers are reset even if their entries prove to be the same. */; reset?: true };
+  | { type: 'rewritten' /** Subscribers are reset even if their entries prove to be the same. */; reset?: true };
 
 /** What kind of record was met, and which release or format wrote it. Both are as the store has them, unchecked. */
 export interface Sighting {
@@ -167,10 +170,10 @@ export interface Sighting {
   version?: unknown;
 }
 
-/** Hears of the records that a read meets. It may hear of one twice. */
+/** Called for each record that a read meets, possibly twice for one. */
 export type Observer = (sighting: Sighting) => void;
 
-/** One call's account of its work, which a provider keeps up to date. */
+/** What one call has read and skipped so far. Core makes one for each call, and the provider keeps it up to date. */
 export interface Scan {
   /** Bytes read so far. A page ends at the first position after this passes `scanBytes`. */
   bytes: number;
@@ -183,7 +186,7 @@ export interface Scan {
   readonly wants?: 'text' | 'links' | 'positions';
   /** Set only by a caller that surveys a store. Call it with `?.` for each record, known or not, and each version. */
   readonly observe?: Observer;
-  /** Set while one page is read. That is short and never waits on the host, so a store may hold a snapshot for it. */
+  /** Set while one page is read. That is brief and never waits for the host, so a store may hold a transaction open for it. */
   readonly page?: PageRead;
   /** Counts something that was skipped. The code is fixed wording, never text from the store. */
   note(code: string): void;

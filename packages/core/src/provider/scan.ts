@@ -2,13 +2,16 @@ import type { HistoryError } from '../model/errors.ts';
 import type { Page } from '../model/page.ts';
 import type { Scan } from './contract.ts';
 
-/** Timers can wait through two of these, and the work between two pauses takes time too. That stays under 40 ms. */
+/**
+ * How long reading may hold the event loop. A host's timer can be delayed by two such slices and by the work between two
+ * pauses, which together stay under 40 ms.
+ */
 const SLICE_MS = 10;
 
 // Taken now, so that a host's fake timers cannot stall a read.
 const nextTurn: (callback: () => void) => unknown = globalThis.setImmediate ?? globalThis.setTimeout;
 
-/** When reading took hold of the event loop. Calls share it: a chain of short ones holds the loop like one long one. */
+/** When the event loop last turned for a read. All calls share it, since many short calls in a row block like one long one. */
 let heldSince: number | undefined;
 
 /** Throws if the signal is aborted, and lets the event loop turn if reading has held it for long enough. */
@@ -30,7 +33,7 @@ export interface Tally extends Scan {
   diagnostics(): Page['diagnostics'];
 }
 
-/** Starts one call's account of its work. */
+/** Makes the scan of one call. */
 export function createScan(
   signal?: AbortSignal,
   { wants, observe, page }: Pick<Scan, 'wants' | 'observe' | 'page'> = {},

@@ -4,14 +4,14 @@ import type { View } from '../model/page.ts';
 import type { SessionRef } from '../model/session.ts';
 import type { Target } from '../provider/contract.ts';
 
-const LONGEST_NAME = 4096;
+const MAX_NAME_LENGTH = 4096;
 
 /** Checks an id, a path or a directory. */
 export function checkName(what: string, value: unknown): string {
-  if (typeof value === 'string' && value && value.length <= LONGEST_NAME && !value.includes('\0')) return value;
+  if (typeof value === 'string' && value && value.length <= MAX_NAME_LENGTH && !value.includes('\0')) return value;
   throw new HistoryError(
     'invalid_argument',
-    `${what} must be a string of 1 to ${LONGEST_NAME} characters with no NUL, not ${quote(value)}.`,
+    `${what} must be a string of 1 to ${MAX_NAME_LENGTH} characters with no NUL, not ${quote(value)}.`,
   );
 }
 
@@ -26,10 +26,10 @@ export function checkRef(ref: SessionRef): Target | { cwd: string } {
   throw new HistoryError('invalid_argument', 'Name a session by an id, { id, cwd }, { path } or { cwd }.');
 }
 
-/** Checks a page size. One above `most` is lowered to it. */
-export function checkLimit(limit: unknown, fallback: number, most = Infinity): number {
-  if (limit === undefined) return Math.min(fallback, most);
-  if (typeof limit === 'number' && limit >= 1 && Math.floor(limit) === limit) return Math.min(limit, most);
+/** Checks a page size. One above `max` is lowered to it. */
+export function checkLimit(limit: unknown, fallback: number, max = Infinity): number {
+  if (limit === undefined) return Math.min(fallback, max);
+  if (typeof limit === 'number' && limit >= 1 && Math.floor(limit) === limit) return Math.min(limit, max);
   throw new HistoryError('invalid_argument', `limit must be a whole number of at least 1, not ${quote(limit)}.`);
 }
 

@@ -14,7 +14,7 @@ import type { OpenSession } from '../walk/source.ts';
 import { stale } from '../walk/walk.ts';
 
 /** What to read, and how the cursor of the page after it is scoped. */
-export interface WindowRequest {
+export interface AroundRequest {
   anchor: string;
   side: 'around' | 'after';
   view: View;
@@ -28,34 +28,44 @@ export const noSuchEntry = (id: string): HistoryError =>
   new HistoryError('not_found', `No entry ${quote(id)} in this session. It may have been undone.`);
 
 /** Reads the page around an entry, or the one after it. */
-export async function readWindow(session: OpenSession, bounds: Bounds, request: WindowRequest): Promise<Page> {
+export async function readPageAround(session: OpenSession, bounds: Bounds, request: AroundRequest): Promise<Page> {
   const { side, view, limit, scope, signal } = request;
   const { id, at } = session.readAnchor(request.anchor);
   const plan = await session.plan({ signal });
   const walk = session.walk({ toward: at, signal });
-  const mostNewer = side === 'around' ? Math.ceil(limit / 2) : limit;
+  const maxNewer = side === 'around' ? Math.ceil(limit / 2) : limit;
 
   /** Newest first, each with the position that preceded it. */
   let kept: { entry: Entry; bytes: number; at?: number }[] = [];
   const isOverfull = (more = 0) => kept.reduce((sum, { bytes }) => sum + bytes, more) > roomForEntries(bounds, plan);
-  let [found, hasNewer, hasMore, leaps] = [false, false, false, 0];
+  let found = false;
+  let hasNewer = false;
+  let hasMore = false;
+  let skips = 0;
 
   for await (const step of walk) {
     if (!isEntry(step)) {
       if (!found && at !== undefined && step.at < at) break;
-      if (walk.leaps > leaps) [kept, hasNewer, leaps] = [[], true, walk.leaps];
+      if (walk.leaps === skips) continue;
+      // Entries were skipped, so those that are held do not adjoin the ones to come.
+      skips = walk.leaps;
+      kept = [];
+      hasNewer = true;
       continue;
     }
     const isTarget: boolean = !found && step.id === id;
-    // A leap that lands with nothing to show before the entry would leave `newer` where it is.
-    if (isTarget && leaps > 0 && !kept.length) return readWindow(session, bounds, { ...request, anchor: id });
+    // The skip ended so close to the entry that no newer one is held, so `newer` would not advance. Read again without it.
+    if (isTarget && skips > 0 && !kept.length) return readPageAround(session, bounds, { ...request, anchor: id });
     const entry = session.present(step, view);
     const bytes = entry ? jsonBytes(entry) + 1 : 0;
     found ||= isTarget && side === 'after';
     hasMore = found && entry !== undefined && (side === 'after' || kept.length >= limit || isOverfull(bytes));
     if (hasMore) break;
     if (entry) kept.push({ entry, bytes, at: walk.at });
-    while (!found && (kept.length > mostNewer || isOverfull())) [kept, hasNewer] = [kept.slice(1), true];
+    while (!found && (kept.length > maxNewer || isOverfull())) {
+      kept.shift();
+      hasNewer = true;
+    }
     found ||= isTarget;
   }
   if (!found) throw side === 'around' ? noSuchEntry(id) : stale();

@@ -9,7 +9,7 @@ import { noSuchEntry } from './page-around.ts';
 import type { TextPiece, TextRequest } from './reader.ts';
 
 /** Room for one character of any width, so that every piece makes progress. */
-const LEAST_BYTES = 4;
+const MIN_BYTES = 4;
 
 /** Answers `Reader.text`. */
 export async function readText(source: Source, ref: SessionRef, request: TextRequest): Promise<TextPiece> {
@@ -25,7 +25,7 @@ export async function readText(source: Source, ref: SessionRef, request: TextReq
     if (!isEntry(step) && at !== undefined && step.at < at) break;
     if (!isEntry(step) || step.id !== id) continue;
     const { whole, isPartial } = storedText(step, tool);
-    const text = clipText(whole.slice(offset), Math.max(source.bounds.textBytes, LEAST_BYTES));
+    const text = clipText(whole.slice(offset), Math.max(source.bounds.textBytes, MIN_BYTES));
     const next = offset + text.length;
     return { text, next: next < whole.length ? next : null, length: whole.length, ...(isPartial && { partial: true }) };
   }

@@ -1,4 +1,5 @@
-// An anchor is an entry's id, after the position that preceded it. An id holds no space, so neither is taken for the other.
+// An anchor is an entry's id with a hint of where the entry lies: `offset seal id`. An id holds no space, so a plain id is
+// never mistaken for an anchor.
 import type { Transcript } from '../provider/contract.ts';
 
 /** An anchor for an entry that a walk met after this position, or before any. */

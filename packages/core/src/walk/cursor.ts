@@ -1,11 +1,11 @@
-// A cursor carries its own state, so it needs no table and works in another process.
+// A cursor holds all of its own state, so nothing is kept for it, and it works in another process.
 
 import { digest } from '../encoding/digest.ts';
 import type { Json } from '../encoding/json.ts';
 import { HistoryError } from '../model/errors.ts';
 
 const VERSION = 1;
-const LONGEST_CURSOR = 8192;
+const MAX_CURSOR_LENGTH = 8192;
 
 /** Packs a value into a URL-safe string that only `decodeCursor`, given a scope with the same JSON, accepts. */
 export function encodeCursor(scope: unknown, value: Json): string {
@@ -45,7 +45,7 @@ export function decodeCursor<T>(
 export const checksum = (scope: unknown, body: string): string => digest(JSON.stringify(scope) + body);
 
 function unpack(cursor: unknown, scope: unknown): Json[] | undefined {
-  if (typeof cursor !== 'string' || cursor.length > LONGEST_CURSOR) return undefined;
+  if (typeof cursor !== 'string' || cursor.length > MAX_CURSOR_LENGTH) return undefined;
   const [body = ''] = cursor.split('.');
   if (cursor !== `${body}.${checksum(scope, body)}`) return undefined;
   try {

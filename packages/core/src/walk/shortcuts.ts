@@ -1,28 +1,24 @@
-import type { Position, Scan, Transcript } from '../provider/contract.ts';
+// A search, or a read of a distant entry, does not need most of what lies on its way. This wraps a provider's walk in one
+// that skips those parts. Its positions are the provider's own, so the plain walk needs no knowledge of it.
+import { isEntry, type Position, type Scan, type Step, type Transcript } from '../provider/contract.ts';
 import type { WalkOptions } from './source.ts';
 
 /** A walk toward a place reads in full from this far above it, so that there are newer entries to show beside it. */
-const APPROACH = 1024 * 1024;
+const APPROACH_BYTES = 1024 * 1024;
 
-/** What a walk may do at a position instead of reading on. */
-export type Shortcut =
-  | { type: 'leap'; to: Position }
-  /** It has made progress without moving, and should let its consumer stop before it asks again. */
-  | { type: 'wait' }
-  /** Nothing that is left can match. */
-  | { type: 'end' };
-
-/** Decides, at each position of a walk, whether what follows needs to be read. */
-export class Shortcuts {
-  /** Nothing matches the sieve between here and the walk. */
+/** A provider's walk, less the parts that its caller does not need. */
+export class ShortcutWalk {
+  /** From this offset up to the walk's position, nothing matches the sieve. */
   clear?: number;
+  /** How many times it has left entries out. */
+  skips = 0;
   readonly #transcript: Transcript;
   readonly #scan: Scan;
   readonly #options: WalkOptions;
-  /** The walk must read down to here before it sifts again. */
+  /** The start of some text that may match. The walk must read down to it before it sifts again. */
   #suspect?: number;
-  /** Where the last leap that failed was aimed. Another from closer by would fail too. */
-  #outOfReach?: number;
+  /** The target of the last skip that failed. Another attempt from closer by would fail too. */
+  #unreachable?: number;
 
   constructor(transcript: Transcript, scan: Scan, options: WalkOptions) {
     this.#transcript = transcript;
@@ -30,24 +26,58 @@ export class Shortcuts {
     this.#options = options;
   }
 
-  async at(position: Position): Promise<Shortcut | undefined> {
-    const { sieve, toward } = this.#options;
-    if (toward !== undefined) return this.#leap(position, toward + APPROACH);
-    if (!sieve || !this.#transcript.sift) return undefined;
-
-    this.clear = Math.min(this.clear ?? position.at, position.at);
-    if (this.#suspect === undefined || position.at <= this.#suspect) {
-      const sifted = await this.#transcript.sift(this.#scan, sieve, this.clear);
-      [this.clear, this.#suspect] = [sifted.clear, sifted.suspect];
-      if (sifted.suspect === undefined) return { type: sifted.clear > 0 ? 'wait' : 'end' };
+  /** The steps from a position, or from the end. Nothing is skipped at a position where `maySkip` is false. */
+  async *steps(start: Position | undefined, maySkip: () => boolean): AsyncGenerator<Step> {
+    let from = start && maySkip() ? yield* this.#skipFrom(start) : start;
+    while (from !== 'end') {
+      const steps = this.#transcript.walk(this.#scan, from);
+      from = 'end';
+      for await (const step of steps) {
+        yield step;
+        const next: Position | 'end' | undefined =
+          !isEntry(step) && maySkip() ? yield* this.#skipFrom(step) : undefined;
+        if (next === undefined || next === step) continue;
+        from = next;
+        break;
+      }
     }
-    return this.#leap(position, this.clear);
   }
 
-  async #leap(from: Position, above: number): Promise<Shortcut | undefined> {
-    if (from.at <= above || above === this.#outOfReach) return undefined;
-    const to = await this.#transcript.leap?.(this.#scan, from, above);
-    if (!to) this.#outOfReach = above;
-    return to && { type: 'leap', to };
+  /**
+   * Skips as far as it can, and returns where to read on, or `end` if nothing that is left can match.
+   * It yields a position after each bounded piece of work, so that the caller can stop there.
+   */
+  async *#skipFrom(start: Position): AsyncGenerator<Position, Position | 'end'> {
+    for (let here = start; ; yield here) {
+      const target = await this.#targetFrom(here);
+      if (target === 'end') return 'end';
+      if (target === 'unknown') continue;
+      const next = await this.#skipTo(here, target);
+      if (!next) return here;
+      here = next;
+      this.skips++;
+    }
+  }
+
+  /** The offset above which nothing is needed. It is `unknown` while a sift has found nothing and has more to test. */
+  async #targetFrom({ at }: Position): Promise<number | 'unknown' | 'end'> {
+    const { sieve, toward } = this.#options;
+    if (toward !== undefined) return toward + APPROACH_BYTES;
+    if (!sieve || !this.#transcript.sift) return at;
+
+    this.clear = Math.min(this.clear ?? at, at);
+    if (this.#suspect !== undefined && at > this.#suspect) return this.clear;
+    const { clear, suspect } = await this.#transcript.sift(this.#scan, sieve, this.clear);
+    this.clear = clear;
+    this.#suspect = suspect;
+    if (suspect !== undefined) return clear;
+    return clear > 0 ? 'unknown' : 'end';
+  }
+
+  async #skipTo(from: Position, target: number): Promise<Position | undefined> {
+    if (from.at <= target || target === this.#unreachable) return undefined;
+    const next = await this.#transcript.leap?.(this.#scan, from, target);
+    if (!next) this.#unreachable = target;
+    return next;
   }
 }

@@ -16,10 +16,14 @@ export function roomForEntries(bounds: Bounds, plan?: PlanItem[]): number {
   return Math.max(bounds.pageBytes - ENVELOPE_BYTES - (plan ? jsonBytes(plan) : 0), bounds.entryBytes + 1);
 }
 
-/** Admits entries while they fit. Most pages are far from full, so sizes are exact only once they have to be. */
-function gate(bytes: number): (entry: Entry) => boolean {
+/**
+ * Gives a function that accepts entries until they no longer fit. Most pages are far from full, so it adds up a cheap upper
+ * bound, and serializes the entries only once that bound is passed.
+ */
+function entriesWithin(bytes: number): (entry: Entry) => boolean {
   const unmeasured: Entry[] = [];
-  let [room, ceiling] = [bytes, 0];
+  let room = bytes;
+  let ceiling = 0;
   return (entry) => {
     unmeasured.push(entry);
     ceiling += jsonCeiling(entry) + 1;
@@ -36,13 +40,13 @@ type SliceRequest = Parameters<OpenSession['slice']>[0];
 export async function readSlice(session: OpenSession, bounds: Bounds, request: SliceRequest): Promise<Slice> {
   const reading: PageRead = { isSpent: false, releases: [] };
   try {
-    return await gather(session, bounds, request, reading);
+    return await fillPage(session, bounds, request, reading);
   } finally {
     for (const release of reading.releases) release();
   }
 }
 
-async function gather(
+async function fillPage(
   session: OpenSession,
   bounds: Bounds,
   { view, limit, from, signal }: SliceRequest,
@@ -53,7 +57,7 @@ async function gather(
   const walk = session.walk({ from, signal, page: reading });
   const entries: Entry[] = [];
   const marks: Slice['marks'] = [];
-  const admit = gate(roomForEntries(bounds, plan));
+  const admit = entriesWithin(roomForEntries(bounds, plan));
   let hasMore = false;
 
   for await (const step of walk) {

@@ -53,7 +53,7 @@ export interface OpenSession {
    * a `refresh` is worth while. A feed calls this once, before its first read.
    */
   attach?(wake: () => void, signal: AbortSignal): Promise<void>;
-  /** Makes later walks follow the branch that a running agent has selected. Only some formats heed it. */
+  /** Makes later walks follow the branch that a running agent has selected. Only formats that store a tree can. */
   select?(leaf: Leaf): void;
   /** The current plan. `note` hears of what was skipped on the way to it. */
   plan(options?: { note?(code: string): void } & Abortable): Promise<PlanItem[] | undefined>;
@@ -106,13 +106,13 @@ export interface Walk extends AsyncIterable<Step> {
 export interface Bookmark {
   /** The newest entry when reading began. */
   head: string;
-  /** The position that followed `head`: a walk that gets below it has missed that entry. */
+  /** The first position below `head`. If a walk gets below it without meeting `head`, that entry is off the branch. */
   floor?: { at: number; seal: string };
   /** The last entry passed. */
   after: string;
   /** The last position passed, and its seal. */
   position?: Position & { seal: string };
-  /** Whether `after` is still ahead of `position`. */
+  /** Whether a walk from `position` meets `after` again, and so must drop the entries up to it. */
   skip: boolean;
   /** On a sieved walk: nothing matches between here and `position`. */
   clear?: number;

@@ -3,7 +3,7 @@ import { digest } from '../encoding/digest.ts';
 import { HistoryError } from '../model/errors.ts';
 import { isEntry, type Position, type Step, type Transcript } from '../provider/contract.ts';
 import { createScan } from '../provider/scan.ts';
-import { Shortcuts } from './shortcuts.ts';
+import { ShortcutWalk } from './shortcuts.ts';
 import type { Bookmark, Walk, WalkOptions } from './source.ts';
 
 /** The error for a place that is no longer part of the conversation. */
@@ -11,69 +11,53 @@ export const stale = (): HistoryError =>
   new HistoryError('cursor_stale', 'The conversation was rewound or rewritten. Start again from its newest page.');
 
 /**
- * Runs a provider's generator, and keeps track of where it is. A provider yields positions only where that is easy,
- * so a bookmark is the last position and the last entry: resuming walks on from the one, and skips to the other.
+ * Runs a provider's generator, and keeps track of where it is. A provider yields positions only where that is easy, so a
+ * bookmark holds both the last position and the last entry. Resuming walks on from the position, and drops the entries up
+ * to that one.
  */
 export function startWalk(transcript: Transcript, options: WalkOptions = {}): Walk {
   const { from, signal, sieve, toward, observe, page } = options;
   const scan = createScan(signal, { wants: options.textOnly ? 'text' : undefined, observe, page });
-  const shortcuts = sieve || toward !== undefined ? new Shortcuts(transcript, scan, options) : undefined;
+  const shortcuts = sieve || toward !== undefined ? new ShortcutWalk(transcript, scan, options) : undefined;
+  // The first four are as in `Bookmark`.
   let head = from?.head;
   let floor: number | undefined;
   let position: Position | undefined;
-  let passed: string | undefined;
   let skip = false;
-  let leaps = 0;
-
-  /** Takes what shortcuts there are from a position. Says whether the provider's walk is still the one to follow. */
-  async function* cutShort(start: Position): AsyncGenerator<Position, 'read' | 'restart' | 'end'> {
-    for (let here = start; ; ) {
-      const shortcut = await shortcuts?.at(here);
-      if (!shortcut) return here === start ? 'read' : 'restart';
-      if (shortcut.type === 'end') return 'end';
-      if (shortcut.type === 'leap') {
-        position = here = shortcut.to;
-        leaps++;
-      }
-      yield here;
-    }
-  }
+  let passed: string | undefined;
 
   async function* steps(): AsyncGenerator<Step> {
-    // Where the file was rewritten the position means nothing, and the entry is looked for from the end.
+    // If the file was rewritten, the position means nothing, and the entry is looked for from the end.
     if (from?.position && transcript.seal(from.position) === from.position.seal) {
       position = { at: from.position.at, state: from.position.state };
       if (shortcuts) shortcuts.clear = from.clear;
     }
-    let wanted = from && (from.skip || !position) ? from.after : undefined;
-    skip = wanted !== undefined;
-    if (shortcuts && position && !skip && (yield* cutShort(position)) === 'end') return;
+    /** The entry to resume after, until it has been met. */
+    let resumeAfter = from && (from.skip || !position) ? from.after : undefined;
+    skip = resumeAfter !== undefined;
+    // A bookmark names the newest entry and the last one, so neither may be skipped.
+    const maySkip = () => head !== undefined && resumeAfter === undefined;
 
-    reading: while (true) {
-      for await (const step of transcript.walk(scan, position)) {
-        if (isEntry(step)) {
-          const id = clipId(step.id);
-          if (wanted) {
-            if (digest(id) === wanted) wanted = undefined;
-            continue;
-          }
-          head ??= digest(id);
-          yield id === step.id ? step : { ...step, id };
-          [passed, skip] = [id, true];
-          continue;
-        }
+    for await (const step of shortcuts?.steps(position, maySkip) ?? transcript.walk(scan, position)) {
+      if (!isEntry(step)) {
         position = step;
-        if (wanted) continue;
+        if (resumeAfter) continue;
         if (!from && head) floor ??= step.at;
         skip = false;
         yield step;
-        const next = shortcuts && head ? yield* cutShort(step) : 'read';
-        if (next === 'end') return;
-        if (next === 'restart') continue reading;
+        continue;
       }
-      if (wanted) throw stale();
-      return;
+      const id = clipId(step.id);
+      if (resumeAfter) {
+        if (digest(id) === resumeAfter) resumeAfter = undefined;
+        continue;
+      }
+      head ??= digest(id);
+      yield id === step.id ? step : { ...step, id };
+      passed = id;
+      skip = true;
     }
+    if (resumeAfter) throw stale();
   }
 
   return {
@@ -91,7 +75,7 @@ export function startWalk(transcript: Transcript, options: WalkOptions = {}): Wa
       return passed;
     },
     get leaps() {
-      return leaps;
+      return shortcuts?.skips ?? 0;
     },
     get at() {
       return position?.at;
