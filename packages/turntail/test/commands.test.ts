@@ -158,3 +158,15 @@ test.skipIf(!existsSync(bin) || process.platform === 'win32')('ends quietly when
   );
   expect({ status, stdout, stderr }).toEqual({ status: 0, stdout: 'Question 1\n', stderr: '' });
 });
+
+test.skipIf(process.platform === 'win32')('exits with 1 when a file takes only part of its output', () => {
+  const home = tempHome();
+  const id = writeSession(piWriter, home, plainTurns(40));
+  // Under a limit on file sizes a write is cut short, as on a full disk.
+  const script = 'ulimit -f 1; exec "$@" > "$0"';
+  const command = [process.execPath, bin, 'show', id, '--json', '--home', home];
+  const { status, stderr } = spawnSync('sh', ['-c', script, join(tempHome(), 'out.json'), ...command], {
+    encoding: 'utf8',
+  });
+  expect([status, stderr]).toEqual([1, expect.stringMatching(/The output could not be written: EFBIG/)]);
+});
