@@ -43,6 +43,7 @@ export {
   type Transcript,
 } from './provider/contract.ts';
 export { type InjectedRule, type InjectedText, injectedText, withoutReminders } from './provider/injected-text.ts';
+export { awaitsSubagent, type Lookback, type SubagentNews, withLookback } from './provider/lookback.ts';
 export { NOTICE_TEXT, notice } from './provider/notices.ts';
 export { quietScan } from './provider/scan.ts';
 export { titleOf } from './provider/titles.ts';

@@ -3,16 +3,15 @@ import type { Omission, ToolCall, Usage } from '@turntail/core';
 import { type Draft, isoTime, joinBlocks, notice, type Settings } from '@turntail/core/provider';
 import { reported } from '@turntail/fields';
 import type { Decoded } from './decode.ts';
+import { INJECTED } from './injected.ts';
 import type { Message, Part } from './records.ts';
 import type { StoredMessage } from './rows.ts';
-import { readCall } from './tools.ts';
+import { readCall, stopsTurn } from './tools.ts';
 
 type Response = Extract<Message, { type: 'assistant' }>;
 
 /** 1.x stores a `!` command as this hidden prompt, then a response with one call. */
 const SHELL_ESCAPE = 'The following tool was executed by the user';
-/** Unlike a refusal with feedback, this one ends the turn. */
-const REFUSAL = 'The user rejected permission to use this specific tool call.';
 const IDLE_ENDINGS = new Map<string | undefined, 'interrupted' | 'error'>([
   ['interrupted', 'interrupted'],
   ['failed', 'error'],
@@ -33,9 +32,10 @@ export function entriesOf({ id, row }: StoredMessage, decoded: Decoded, context:
   const command = (text: string): Draft[] => [{ id, role: 'notice', kind: 'command', timestamp, text: `!${text}` }];
 
   switch (message.type) {
-    case 'user': {
-      const { text, omitted } = readPrompt(decoded);
-      return text || omitted ? [{ id, role: 'user', timestamp, text, omitted }] : [];
+    case 'user':
+    case 'skill': {
+      const prompt = readPrompt(decoded);
+      return prompt ? [{ id, role: 'user', timestamp, ...prompt }] : [];
     }
     case 'assistant': {
       const ending = endingOf(message);
@@ -61,17 +61,29 @@ export function entriesOf({ id, row }: StoredMessage, decoded: Decoded, context:
   }
 }
 
-/** What the person typed and attached. OpenCode's own additions, such as a mentioned file's text, are synthetic. */
-export function readPrompt({ message, parts, isPartial }: Decoded): { text: string; omitted?: Omission[] } {
-  if (message.type !== 'user') return { text: '' };
+/** What the person typed and attached, if a message holds any of it. */
+export function readPrompt({ message, parts, isPartial }: Decoded): { text: string; omitted?: Omission[] } | undefined {
+  // The rest of a skill's row is its instructions.
+  if (message.type === 'skill') return { text: `/${message.name}` };
+  if (message.type !== 'user') return undefined;
   const files = [...(message.files ?? []), ...parts.filter((part) => part.type === 'file')];
   const omitted = new Set<Omission>(files.map(({ mime }) => (mime?.startsWith('image/') ? 'image' : 'attachment')));
   if (isPartial) omitted.add('blocks');
-  return { text: message.text ?? textOf(parts), omitted: omitted.size ? [...omitted] : undefined };
+  const text = message.text === undefined ? joinBlocks(parts.map(typedIn)) : INJECTED.remove(message.text);
+  return text || omitted.size ? { text, omitted: omitted.size ? [...omitted] : undefined } : undefined;
 }
 
-const textOf = (parts: Part[]): string =>
-  joinBlocks(parts.flatMap((part) => (part.type === 'text' && !part.synthetic && !part.ignored ? [part.text] : [])));
+/** What the person typed, of one part of a 1.x prompt. */
+function typedIn(part: Part): string {
+  // A command that runs in a subagent has no text part.
+  if (part.type === 'subtask') return part.command ? `/${part.command}` : (part.prompt ?? '');
+  if (part.type !== 'text') return '';
+  // The app sends a comment on a line of code inside a synthetic sentence, and keeps the comment itself beside it.
+  return isShown(part) ? INJECTED.remove(part.text) : (part.metadata?.opencodeComment?.comment ?? '');
+}
+
+/** OpenCode's own additions, such as a mentioned file's text, are `synthetic`, and a plugin's status lines are `ignored`. */
+const isShown = ({ synthetic, ignored }: Extract<Part, { type: 'text' }>): boolean => !synthetic && !ignored;
 
 function isShellEscape(decoded: Decoded | undefined): boolean {
   const [part] = decoded?.parts ?? [];
@@ -102,23 +114,37 @@ function readResponse(
     const call = readCall(part.callID ?? part.id ?? `${id}:${index}`, part.tool ?? part.name ?? 'unknown', part.state);
     return [hasStopped && call.status === 'pending' ? { ...call, status: 'interrupted' } : call];
   });
-  const text = textOf(parts);
+  const text = joinBlocks(parts.flatMap((part) => (part.type === 'text' && isShown(part) ? part.text : [])));
   const reasoning = joinBlocks(parts.flatMap((part) => (part.type === 'reasoning' ? [part.text] : [])));
   const usage = usageOf(message);
   if (!text && !reasoning && !tools.length && !omitted && !usage) return undefined;
 
-  const isLast = message.finish !== undefined && (!tools.length || tools.some(({ output }) => output === REFUSAL));
-  const endsTurn = hasStopped ? undefined : isLast;
+  const endsTurn = turnMarkOf(message, decoded.parts, isFollowed);
   const model = message.modelID ?? message.model?.id;
   return { id, role: 'assistant', timestamp, text, tools, model, usage, reasoning, omitted, endsTurn };
 }
 
-/** OpenCode counts reasoning apart from output. */
+/** Whether the turn ends with this response, by the rule of OpenCode's own loop. Undefined where that does not tell. */
+function turnMarkOf({ finish, error, retry }: Response, parts: Part[], isFollowed: boolean): boolean | undefined {
+  // A notice follows an error that is not retried, and closes the turn.
+  if (error) return retry ? false : undefined;
+  // A response that never finished, and has another after it, is from a process that was killed.
+  if (finish === undefined) return isFollowed ? undefined : false;
+  const states = parts.flatMap((part) => (part.type === 'tool' ? part.state : []));
+  // Some providers report `stop` for a response with calls, and OpenCode goes on all the same.
+  if (states.length > 0) return states.some(stopsTurn);
+  // Releases differ on whether they go on after `unknown`.
+  return finish === 'unknown' ? undefined : finish !== 'tool-calls';
+}
+
+/** Our `output` includes reasoning. OpenCode's did too in 1.2, and no longer does by 1.4. Its `total` shows which. */
 function usageOf({ tokens = {} }: Response): Usage | undefined {
-  const { input, output, reasoning = 0, cache } = tokens;
+  const { total, input, output, reasoning = 0, cache } = tokens;
+  const sumWithoutReasoning = (input ?? 0) + (output ?? 0) + (cache?.read ?? 0) + (cache?.write ?? 0);
+  const uncounted = total === sumWithoutReasoning ? 0 : reasoning;
   return reported({
     input,
-    output: output === undefined ? undefined : output + reasoning,
+    output: output === undefined ? undefined : output + uncounted,
     cacheRead: cache?.read,
     cacheWrite: cache?.write,
   });

@@ -2,6 +2,7 @@
 import { flag, loose, number, options, text, tokens, typesOf } from '@turntail/fields';
 import * as z from 'zod/mini';
 
+/** A row of `session` or `session_v2`. */
 export const SessionRow = z.object({
   id: z.string(),
   parent_id: text,
@@ -13,6 +14,7 @@ export const SessionRow = z.object({
 });
 export type SessionRow = z.infer<typeof SessionRow>;
 
+/** Where a staged undo cuts the session. */
 export const Revert = z.object({ messageID: z.string(), partID: text });
 export type Revert = z.infer<typeof Revert>;
 
@@ -33,8 +35,13 @@ const ToolState = z.object({
   metadata: loose(
     z.object({
       exit: loose(z.nullable(z.number())),
+      signal: text,
+      timeout: flag,
+      error: flag,
       output: text,
       interrupted: flag,
+      background: flag,
+      status: text,
       answers: loose(z.array(z.array(z.string()))),
       loaded: loose(z.array(z.string())),
       sessionId: text,
@@ -44,8 +51,16 @@ const ToolState = z.object({
 });
 export type ToolState = z.infer<typeof ToolState>;
 
+/** A piece of a message: a row of `part` in 1.x, an item of `content` in 2.x. */
 export const Part = z.discriminatedUnion('type', [
-  z.object({ type: z.literal('text'), text: z.string(), synthetic: flag, ignored: flag }),
+  z.object({
+    type: z.literal('text'),
+    text: z.string(),
+    synthetic: flag,
+    ignored: flag,
+    metadata: loose(z.object({ opencodeComment: loose(z.object({ comment: z.string() })) })),
+  }),
+  z.object({ type: z.literal('subtask'), prompt: text, command: text }),
   z.object({ type: z.literal('reasoning'), text: z.string() }),
   z.extend(File, { type: z.literal('file') }),
   // The first two fields are 1.x's, the next two 2.x's.
@@ -61,6 +76,7 @@ const Response = z.object({
   model: loose(z.object({ id: text })),
   tokens: loose(
     z.object({
+      total: number,
       input: tokens,
       output: tokens,
       reasoning: tokens,
@@ -80,6 +96,7 @@ export const Message = z.discriminatedUnion('type', [
   z.object({ type: z.literal('user'), text, files: loose(z.array(File)) }),
   z.extend(Response, { type: z.literal('assistant') }),
   z.object({ type: z.literal('synthetic'), text }),
+  z.object({ type: z.literal('skill'), name: z.string() }),
   z.object({ type: z.literal('shell'), command: z.string() }),
   z.object({ type: z.literal('compaction'), status: text }),
   z.object({ type: z.literal('idle'), outcome: text }),
@@ -89,8 +106,13 @@ export type Message = z.infer<typeof Message>;
 /** The types of message that we read. */
 export const MESSAGE_TYPES = typesOf(Message);
 
+/** The arguments that give a call its title or its MCP server. */
+export const Arguments = z.object({ patchText: text, server: text });
+
+/** The input of `question`. */
 export const Questions = z.object({
   questions: z.array(z.object({ question: z.string(), options })),
 });
 
+/** The input of `todowrite`. */
 export const Todos = z.object({ todos: z.array(z.object({ content: z.string(), status: text })) });

@@ -95,7 +95,7 @@ function describe(snapshot: Snapshot, session: StoredSession, { bounds }: Settin
   let title = PLACEHOLDER.test(session.title ?? '') ? undefined : session.title;
   for (const stored of title ? [] : firstMessages(snapshot, session, bounds)) {
     const decoded = decode(stored, quietScan(scan));
-    title = decoded && readPrompt(decoded).text;
+    title = decoded && readPrompt(decoded)?.text;
     if (title) break;
   }
   return {

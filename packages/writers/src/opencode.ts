@@ -13,6 +13,8 @@ interface Options {
 const TOKENS = { input: 100, output: 20, reasoning: 5, cache: { read: 50, write: 0 } };
 const THOUGHT = { type: 'reasoning', text: HIDDEN };
 
+const textParts = (text: string | undefined): Fields[] => (text ? [{ type: 'text', text }] : []);
+
 /** Writes one session's rows, a commit for each, as OpenCode does. */
 function startSession({ home, cwd, disk, uuid, now }: WriterContext, { version, batched }: Options) {
   const id = `ses_${uuid().replaceAll('-', '')}`;
@@ -88,6 +90,7 @@ function v1Writer(context: WriterContext, options: Options): ReturnType<CreateWr
 
   return {
     id,
+    marksTurns: true,
     close,
     prompt(text) {
       add({ role: 'user', system: HIDDEN, summary: { diffs: [HIDDEN] } }, [
@@ -97,9 +100,9 @@ function v1Writer(context: WriterContext, options: Options): ReturnType<CreateWr
       prompts.push(messages.at(-1) ?? '');
     },
     reply: (text) => void respond({ finish: 'stop' }, [{ type: 'step-start' }, THOUGHT, { type: 'text', text }]),
-    call(made) {
+    call(made, text) {
       const running = made.map((call) => tool(call.id, { status: 'running', input: { command: call.command } }));
-      const parts = respond({ finish: 'tool-calls' }, running);
+      const parts = respond({ finish: 'tool-calls' }, [...textParts(text), ...running]).slice(-made.length);
       for (const [index, call] of made.entries()) {
         calls.set(call.id, { part: parts[index] ?? '', input: { command: call.command } });
       }
@@ -131,7 +134,7 @@ function v2Writer(context: WriterContext, options: Options): ReturnType<CreateWr
   const { id, commit, nextId, stageUndo, close } = startSession(context, options);
   const prompts: { message: string; seq: number }[] = [];
   let seq = 0;
-  let calling = { message: '', content: [] as { id: string; state: Fields }[] };
+  let calling = { message: '', said: [] as Fields[], content: [] as { id: string; state: Fields }[] };
 
   function add(type: string, data: Fields): string {
     const message = nextId('msg');
@@ -150,6 +153,7 @@ function v2Writer(context: WriterContext, options: Options): ReturnType<CreateWr
 
   return {
     id,
+    marksTurns: true,
     close,
     prompt(text) {
       prompts.push({ message: add('user', { text }), seq });
@@ -159,20 +163,21 @@ function v2Writer(context: WriterContext, options: Options): ReturnType<CreateWr
       add('assistant', response('stop', [{ type: 'text', text }]));
       add('idle', { outcome: 'succeeded' });
     },
-    call(made) {
+    call(made, text) {
       const content = made.map((call) => ({
         type: 'tool',
         id: call.id,
         name: 'shell',
         state: { status: 'running', input: { command: call.command } },
       }));
-      calling = { message: add('assistant', response('tool-calls', content)), content };
+      const said = textParts(text);
+      calling = { message: add('assistant', response('tool-calls', [...said, ...content])), said, content };
     },
     result(callId, text, failed) {
-      const { message, content } = calling;
+      const { message, said, content } = calling;
       const done = { status: 'completed', content: [{ type: 'text', text }], metadata: { exit: Number(failed) } };
       Object.assign(content.find((call) => call.id === callId)?.state ?? {}, done);
-      const data = JSON.stringify(response('tool-calls', content));
+      const data = JSON.stringify(response('tool-calls', [...said, ...content]));
       commit('UPDATE session_message SET data = :data, time_updated = :time WHERE id = :message', { message, data });
     },
     undo(turns) {
