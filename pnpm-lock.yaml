@@ -150,6 +150,9 @@ importers:
 
   packages/core:
     dependencies:
+      lru-cache:
+        specifier: ^11.6.6
+        version: 11.6.6
       xxhash-wasm:
         specifier: ^1.1.0
         version: 1.1.0

@@ -7,7 +7,7 @@ export { defined, parseJson } from './encoding/json.ts';
 export { isoTime } from './encoding/time.ts';
 export { dependOn, type WriteVisibility } from './files/dependencies.ts';
 export { expandHome, folderMayHold, inDirectory } from './files/directory.ts';
-export { quote } from './model/errors.ts';
+export { quote, sessionDeleted } from './model/errors.ts';
 export { addUsage } from './model/usage.ts';
 export {
   assemble,

@@ -1,15 +1,30 @@
 import type { Reader, ReaderOptions } from '@turntail/core';
-import { defineReader } from '@turntail/core/provider';
-import { roots } from './locate.ts';
-import { connect } from './store.ts';
+import { defineJsonlReader } from '@turntail/core/jsonl';
+import { zstd } from '@turntail/core/zstd';
+import { parts } from './entries.ts';
+import { checkHeader, describe, type Facts, summaryRules, windowBytes } from './facts.ts';
+import { locate, newestFile, roots, workspaceOf } from './locate.ts';
+import { COMPRESSION } from './log.ts';
+import { type DshRecord, decode } from './records.ts';
 
 /** A reader of DeepSeek Harness's sessions, under `$DSH_HOME` or `~/.dsh`. */
-export const dsh: (options?: ReaderOptions) => Reader = defineReader({
+export const dsh: (options?: ReaderOptions) => Reader = defineJsonlReader<DshRecord, Facts>({
   id: 'dsh',
   name: 'DeepSeek Harness',
   aliases: ['deepseekharness'],
   variable: 'DSH_HOME',
   roots,
   topFolders: ['sessions'],
-  connect,
+  locate,
+  escapesIds: true,
+  // A log that is opened by its path may have been copied to any folder, so it goes by the id in its header.
+  identify: () => ({}),
+  newestFile,
+  sidecars: (path) => [workspaceOf(path)],
+  storage: zstd({ ...COMPRESSION, windowBytes }),
+  decode,
+  checkHeader,
+  summary: summaryRules,
+  describe,
+  parts,
 });

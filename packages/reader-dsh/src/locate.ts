@@ -1,6 +1,6 @@
-import { dirname, join } from 'node:path';
-import { type Files, statOf } from '@turntail/core/jsonl';
-import { folderMayHold, type Place, type Scan } from '@turntail/core/provider';
+import { basename, dirname, join } from 'node:path';
+import { type Candidate, type Folders, type Query, type Sidecars, statOf } from '@turntail/core/jsonl';
+import { folderMayHold, type Place } from '@turntail/core/provider';
 import { Workspace } from './records.ts';
 
 const LOG_NAME = /^session(?:\.v(\d+))?\.jsonl(?:\.zstd)?$/;
@@ -18,23 +18,19 @@ const unescapeName = (name: string): string =>
 const folderName = (id: string): string =>
   id.replace(/[^\w.-]|^\.(?=\.?$)/g, (unit) => `~${unit.charCodeAt(0).toString(16).toUpperCase().padStart(4, '0')}`);
 
-/** The folders that may be sessions, under a root that is dsh's home or the folder of its projects. */
-export function* sessionFolders(
-  root: string,
-  query: { id?: string; cwd?: string },
-  files: Files,
-  scan: Scan,
-): Generator<{ id: string; folder: string }> {
+/** The id that a log's folder gives its session. */
+export const sessionIdOf = (log: string): string => unescapeName(basename(dirname(log)));
+
+/** The logs under a root that is dsh's home or the folder of its projects. */
+export function* locate(root: string, { id, cwd }: Query, folders: Folders): Generator<Candidate> {
+  const subfolders = (folder: string) => folders(folder).flatMap(({ name, isFolder }) => (isFolder ? [name] : []));
   const sessions = statOf(join(root, 'sessions')) ? join(root, 'sessions') : root;
-  for (const { name, isFolder } of files.list(sessions, scan)) {
-    if (!isFolder || !/^--.*--$|^_no-cwd$/.test(name)) continue;
-    if (query.cwd && name.length < PROJECT_NAME_LENGTH && !folderMayHold(unescapeName(name), query.cwd)) continue;
-    const project = join(sessions, name);
-    if (query.id !== undefined) yield { id: query.id, folder: join(project, folderName(query.id)) };
-    else {
-      for (const session of files.list(project, scan)) {
-        if (session.isFolder) yield { id: unescapeName(session.name), folder: join(project, session.name) };
-      }
+  for (const project of subfolders(sessions)) {
+    if (!/^--.*--$|^_no-cwd$/.test(project)) continue;
+    if (cwd && project.length < PROJECT_NAME_LENGTH && !folderMayHold(unescapeName(project), cwd)) continue;
+    for (const name of id === undefined ? subfolders(join(sessions, project)) : [folderName(id)]) {
+      const path = logIn(join(sessions, project, name), folders);
+      if (path) yield { path, id: unescapeName(name) };
     }
   }
 }
@@ -46,8 +42,8 @@ export function versionOf(name: string): number | undefined {
 }
 
 /** A session's log. An upgrade writes a new file beside the old one, which then goes stale. */
-export function logIn(folder: string, files: Files, scan: Scan): string | undefined {
-  const logs = files.list(folder, scan).flatMap(({ name }) => {
+function logIn(folder: string, folders: Folders): string | undefined {
+  const logs = folders(folder).flatMap(({ name }) => {
     const version = versionOf(name);
     return version === undefined ? [] : [{ name, version }];
   });
@@ -55,9 +51,13 @@ export function logIn(folder: string, files: Files, scan: Scan): string | undefi
   return newest && join(folder, newest.name);
 }
 
+/** The newest log of the session that has a log at a path. A file under another name is a copy, and has no newer one. */
+export const newestFile = (path: string, folders: Folders): string =>
+  versionOf(basename(path)) === undefined ? path : (logIn(dirname(path), folders) ?? path);
+
 /** The file that says which of a store's sessions are archived. */
 export const workspaceOf = (log: string): string => join(dirname(log), '..', '..', '..', 'storages', 'workspace.json');
 
 /** The ids of the archived sessions. */
-export const archivedIn = (workspace: string, files: Files): string[] =>
-  Workspace.safeParse(files.readJson(workspace, WORKSPACE_BYTES)).data?.global.archivedSessionIds ?? [];
+export const archivedIds = ({ path, readJson }: Sidecars): string[] =>
+  Workspace.safeParse(readJson(workspaceOf(path), WORKSPACE_BYTES)).data?.global.archivedSessionIds ?? [];

@@ -80,7 +80,6 @@ export type Tokens = z.infer<typeof Tokens>;
 
 /** Reads a line's object. */
 export function decode(value: object, scan: Scan): DshRecord | undefined {
-  scan.observe?.(value);
   const { type = '', surfaceOp } = Envelope.safeParse(value).data ?? {};
   if (!READ.has(type) || (ON_SURFACE.has(type) && surfaceOp !== 'append')) return undefined;
   const data = parseNoting(Row, value, scan);

@@ -2,8 +2,9 @@
 import { HistoryError } from '@turntail/core';
 import { noSuchTurn, toJson } from '@turntail/core/native';
 import { clipId, type Scan } from '@turntail/core/provider';
+import { openJournal, type ZstdOptions } from '@turntail/core/zstd';
 import * as z from 'zod/mini';
-import { type Access, openLog } from './log.ts';
+import { COMPRESSION } from './log.ts';
 import { promptOf } from './prompts.ts';
 import { decode } from './records.ts';
 
@@ -29,8 +30,13 @@ interface Seed {
 }
 
 /** Reads a log from its start to the last event of a turn. */
-export async function readSeed(path: string, turnId: string, access: Access, scan: Scan): Promise<Seed> {
-  const log = await openLog(path, { ...access, decode: (value) => value }, scan);
+export async function readSeed(
+  path: string,
+  turnId: string,
+  access: Omit<ZstdOptions<never>, 'decode'>,
+  scan: Scan,
+): Promise<Seed> {
+  const log = await openJournal(path, COMPRESSION, { ...access, decode: (value) => value }, scan);
   const seed: Seed = { header: {}, version: 0, events: [], length: 0 };
   let cut: { rows: number; last: Event; step?: Event } | undefined;
   let step: Event | undefined;
@@ -66,7 +72,7 @@ export async function readSeed(path: string, turnId: string, access: Access, sca
   return { ...seed, events: seed.events.slice(0, rows).concat(closers), length: last.seq + 1 + closers.length };
 }
 
-/** A prompt that steers a running turn shares its brackets. A fork from before that prompt has to close them itself. */
+/** A prompt sent while a turn runs lies inside dsh's turn, so a fork from before it must end that step and turn itself. */
 function closersOf(last: Event, step: Event | undefined, version: number): object[] {
   if (last.type === 'turn/end' || !step) return [];
   const reason = { kind: version < 4 ? 'interrupted' : 'forked' };

@@ -1,15 +1,27 @@
 import { join } from 'node:path';
 import type { Reader, ReaderOptions } from '@turntail/core';
-import { defineReader } from '@turntail/core/provider';
-import { connect } from './store.ts';
+import { defineJsonlReader } from '@turntail/core/jsonl';
+import { activeBranch } from './branch.ts';
+import { parts } from './entries.ts';
+import { checkHeader } from './header.ts';
+import { decode, type KimiRecord, label } from './records.ts';
+import { agentAt, idOf } from './session.ts';
+import { store } from './store.ts';
 
 /** A reader of Kimi Code's sessions, under `$KIMI_CODE_HOME` or `~/.kimi-code`. */
-export const kimi: (options?: ReaderOptions) => Reader = defineReader({
+export const kimi: (options?: ReaderOptions) => Reader = defineJsonlReader<KimiRecord, unknown>({
   id: 'kimi',
   name: 'Kimi Code',
   aliases: ['kimicode'],
   variable: 'KIMI_CODE_HOME',
   roots: ({ home, env }) => [env.KIMI_CODE_HOME || join(home, '.kimi-code')],
   topFolders: ['sessions'],
-  connect,
+  ...store,
+  decode,
+  label,
+  checkHeader,
+  parts(journal, scan, from, _leaf, settings) {
+    const { session } = agentAt(journal.path);
+    return parts(activeBranch(journal, scan, from), settings, (agent) => idOf(session, agent), scan);
+  },
 });

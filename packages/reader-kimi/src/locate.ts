@@ -25,33 +25,26 @@ export function foundIn(read: Metadata, folder: string, name = MAIN): Found | un
   return state && { ...agent, state };
 }
 
-/** The agent with this id in the first root that has it. With `cwd`, a root that has it in that directory comes first. */
-export async function findById(read: Metadata, roots: readonly string[], id: string, cwd?: string) {
+/** The agent with this id under a root. The bucket of `cwd` is tried first, then the one in the index, then all. */
+export async function findById(read: Metadata, root: string, id: string, cwd?: string): Promise<Found | undefined> {
   const [session, agent] = splitId(id);
   if (!isPlainName(session) || !isPlainName(agent)) return undefined;
-  let elsewhere: Found | undefined;
+  const row = await read.indexRow(root, session);
+  if (row?.deleted) return undefined;
 
-  for (const root of roots) {
-    const row = await read.indexRow(root, session);
-    if (row?.deleted) continue;
-    const sessions = join(root, 'sessions');
-    const inBucket = (bucket?: string) =>
-      bucket && isPlainName(bucket) ? foundIn(read, join(sessions, bucket, session), agent) : undefined;
-    const inAnyBucket = () => {
-      const [first, second] = read.folders(sessions).flatMap((bucket) => inBucket(bucket) ?? []);
-      if (!second) return first;
-      throw new HistoryError('ambiguous', `${quote(sessions)} holds ${quote(session)} twice. Give its cwd or path.`);
-    };
-    const found = inBucket(cwd && bucketOf(cwd)) ?? inBucket(row?.bucket) ?? inAnyBucket();
-    if (found && (!cwd || inDirectory(found.state?.cwd, cwd))) return found;
-    elsewhere ??= found;
-  }
-  return elsewhere;
+  const sessions = join(root, 'sessions');
+  const inBucket = (bucket?: string) =>
+    bucket && isPlainName(bucket) ? foundIn(read, join(sessions, bucket, session), agent) : undefined;
+  const likely = inBucket(cwd && bucketOf(cwd)) ?? inBucket(row?.bucket);
+  if (likely) return likely;
+  const [first, second] = read.folders(sessions).flatMap((bucket) => inBucket(bucket) ?? []);
+  if (!second) return first;
+  throw new HistoryError('ambiguous', `${quote(sessions)} holds ${quote(session)} twice. Give its cwd or path.`);
 }
 
 /** The id of a directory's latest unarchived session, in the first root that has one. */
 export async function findCurrent(read: Metadata, roots: readonly string[], cwd: string, scan: Scan) {
-  /** An id means its first root's session, even where that one is archived. */
+  /** The ids in earlier roots. Such an id opens the earlier root's session, even if that one is archived. */
   const taken = new Set<string>();
   for (const root of roots) {
     const index = await read.index(root);

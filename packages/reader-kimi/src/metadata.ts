@@ -1,4 +1,4 @@
-// The small files beside the journals. They and the index are the only others that are ever opened.
+// The small files beside the journals. Apart from these, the journals and the index, no file is ever opened.
 import { basename, join } from 'node:path';
 import { HistoryError } from '@turntail/core';
 import { type Files, readRange, statOf } from '@turntail/core/jsonl';
@@ -16,7 +16,7 @@ interface Budget {
   bytes: number;
 }
 
-/** What finding one session may read. */
+/** What finding one session under one root may read. */
 export const LOOK_UP: Budget = { entries: 2048, bytes: 4 * 1024 * 1024 };
 /** A listing goes through a store of any size. */
 export const LISTING: Budget = { entries: Infinity, bytes: Infinity };
@@ -46,22 +46,41 @@ export type Metadata = ReturnType<typeof metadata>;
 /** Where the state of the session in a folder lies. */
 export const statePath = (folder: string): string => join(folder, 'state.json');
 
+/** The text of a small file, if there is one. `spend` is told its size before it is read. */
+function readWhole(files: Files, path: string, spend?: (bytes: number) => void): string | undefined {
+  if (!statOf(path)) return undefined;
+  const stats = files.inspect(path);
+  if (stats.size > FILE_BYTES) {
+    throw new HistoryError('too_large', `${quote(path)} is over 256 KiB, far more than Kimi Code writes. Repair it.`);
+  }
+  spend?.(stats.size);
+  const json = new TextDecoder().decode(readRange(path, stats, 0, stats.size));
+  if (json.includes('\0')) checkEncoding({ path, stats });
+  return json;
+}
+
+/** The state of the session in a folder, or undefined if it has none. */
+export function readState(files: Files, folder: string, spend?: (bytes: number) => void): State | undefined {
+  const path = statePath(folder);
+  const json = readWhole(files, path, spend);
+  if (json === undefined) return undefined;
+  // Protocol 1.4 overwrites this file in place, which empties it first.
+  if (json === '') throw new HistoryError('busy', `${quote(path)} is empty, as it is while being saved. Try again.`);
+  const state = State.safeParse(parseJson(json)).data;
+  if (!state) throw new HistoryError('corrupt', `${quote(path)} is not a JSON object. Repair or remove it.`);
+  if ((state.id ?? basename(folder)) !== basename(folder)) {
+    throw new HistoryError('ambiguous', `${quote(path)} is another session's. Name its folder after the id in it.`);
+  }
+  return { ...state, cwd: state.cwd ?? state.workDir ?? state.custom?.cwd };
+}
+
 /** Starts one look-up or listing. */
 export function metadata(files: Files, scan: Scan, budget: Budget) {
   let { entries, bytes } = budget;
 
-  /** The text of a file, if there is one. */
-  function readWhole(path: string): string | undefined {
-    if (!statOf(path)) return undefined;
-    const stats = files.inspect(path);
-    if (stats.size > FILE_BYTES) {
-      throw new HistoryError('too_large', `${quote(path)} is over 256 KiB, far more than Kimi Code writes. Repair it.`);
-    }
-    bytes -= stats.size;
+  function spend(size: number): void {
+    bytes -= size;
     if (bytes < 0) throw tooLarge('takes more than 4 MiB of metadata');
-    const json = new TextDecoder().decode(readRange(path, stats, 0, stats.size));
-    if (json.includes('\0')) checkEncoding({ path, stats });
-    return json;
   }
 
   return {
@@ -73,29 +92,14 @@ export function metadata(files: Files, scan: Scan, budget: Budget) {
       return found.flatMap(({ name, isFolder }) => (isFolder && !name.startsWith('.') ? [name] : [])).sort();
     },
 
-    /** The state of the session in a folder, or undefined if it has none. */
-    state(folder: string): State | undefined {
-      const path = statePath(folder);
-      const json = readWhole(path);
-      if (json === undefined) return undefined;
-      // Protocol 1.4 overwrites this file in place, which empties it first.
-      if (json === '')
-        throw new HistoryError('busy', `${quote(path)} is empty, as it is while being saved. Try again.`);
-      const state = State.safeParse(parseJson(json)).data;
-      if (!state) throw new HistoryError('corrupt', `${quote(path)} is not a JSON object. Repair or remove it.`);
-      if ((state.id ?? basename(folder)) !== basename(folder)) {
-        throw new HistoryError('ambiguous', `${quote(path)} is another session's. Name its folder after the id in it.`);
-      }
-      return { ...state, cwd: state.cwd ?? state.workDir ?? state.custom?.cwd };
-    },
-
+    state: (folder: string) => readState(files, folder, spend),
     index: (root: string) => readIndex(files, root, scan),
     indexRow: (root: string, session: string) => readRow(files, root, session, scan),
 
     /** The directory that each bucket is registered for. */
     workspaces(root: string): { bucket: string; workDir?: string }[] {
-      const { workspaces = {} } =
-        Workspaces.safeParse(parseJson(readWhole(join(root, 'workspaces.json')) ?? '')).data ?? {};
+      const json = readWhole(files, join(root, 'workspaces.json'), spend);
+      const { workspaces = {} } = Workspaces.safeParse(parseJson(json)).data ?? {};
       return Object.entries(workspaces).map(([bucket, workspace]) => ({ bucket, workDir: workspace?.root }));
     },
   };

@@ -1,5 +1,5 @@
 // The fields that we read from a journal. What is not named here has no way out of the store.
-import type { Scan } from '@turntail/core/provider';
+import type { Scan, Sighting } from '@turntail/core/provider';
 import { flag, loose, number, options, parseNoting, text, tokens, typesOf, valued } from '@turntail/fields';
 import * as z from 'zod/mini';
 import { damaged, unknown } from './refusals.ts';
@@ -99,8 +99,7 @@ export function decode(value: object, scan: Scan): KimiRecord {
     return data;
   }
 
-  const { type, time, reason, event, protocol_version } = required(Envelope, value, 'a record with no type');
-  scan.observe?.({ type: event?.type ?? type, version: protocol_version });
+  const { type, time, reason, event } = required(Envelope, value, 'a record with no type');
   if (type === 'agent.switched' && reason !== 'undo') throw unknown('a branch switch that is not an undo');
   if (TOP_LEVEL.has(type)) return { ...required(TopLevel, value, `a malformed ${type} record`), time };
   if (type === 'context.append_loop_event') {
@@ -109,6 +108,12 @@ export function decode(value: object, scan: Scan): KimiRecord {
   }
   if (type.startsWith('context.') && type !== 'context.update_token_count') throw unknown('a new context.* record');
   return { type: type === 'agent.message.appended' || type.startsWith('human.') ? 'copy' : 'bookkeeping' };
+}
+
+/** A record's type and protocol, for a survey of the store. */
+export function label(value: object): Sighting {
+  const { type, event, protocol_version } = Envelope.safeParse(value).data ?? {};
+  return { type: event?.type ?? type, version: protocol_version };
 }
 
 const Questions = z.object({

@@ -1,45 +1,35 @@
-import { join, resolve } from 'node:path';
+// Kimi keeps all that a listing shows in each session's `state.json`, so a listing never opens a journal.
+import { join } from 'node:path';
 import { HistoryError } from '@turntail/core';
-import { type Files, filesUnder, isPlainName, statOf } from '@turntail/core/jsonl';
-import type { Listing, Scan, Settings, Store, Target } from '@turntail/core/provider';
+import { type Candidate, type FileFormat, isPlainName, statOf } from '@turntail/core/jsonl';
+import type { Scan } from '@turntail/core/provider';
 import { findById, findCurrent, foundIn } from './locate.ts';
-import { LISTING, LOOK_UP, type Metadata, metadata } from './metadata.ts';
-import { agentAt, agentIn, describe, type Found, MAIN } from './session.ts';
+import { LISTING, LOOK_UP, type Metadata, metadata, readState, statePath } from './metadata.ts';
+import { agentAt, agentIn, describe, type Found, idOf, MAIN } from './session.ts';
 import { type Index, indexPath } from './session-index.ts';
-import { openTranscript } from './transcript.ts';
 
-/** The sessions under a reader's roots. A listing reads each `state.json`, and never a journal. */
-export function connect(settings: Settings): Store {
-  const { roots } = settings;
-  const inRoots = filesUnder(settings.confinedTo);
-
-  async function find(target: Target, files: Files, scan: Scan): Promise<Found | undefined> {
-    const read = metadata(files, scan, LOOK_UP);
-    if ('id' in target) return findById(read, roots, target.id, target.cwd);
-    const agent = agentAt(resolve(target.path));
-    return statOf(agent.journal) && { ...agent, state: agent.folder ? read.state(agent.folder) : undefined };
-  }
-
-  return {
-    async *list({ subagents = false }, scan) {
-      const read = metadata(inRoots, scan, LISTING);
-      for (const root of roots) {
-        const rows = await indexRows(read, root, scan);
-        for (const bucket of read.folders(join(root, 'sessions'))) {
-          await scan.pause();
-          for (const id of read.folders(join(root, 'sessions', bucket))) {
-            if (!rows?.get(id)?.deleted) yield* listings(read, join(root, 'sessions', bucket, id), subagents);
-          }
-        }
-      }
-    },
-    async open(target, scan) {
-      const [files, indexes] = 'id' in target ? [inRoots, roots.map(indexPath)] : [filesUnder(), []];
-      return openTranscript({ settings, files, indexes, find: (again) => find(target, files, again) }, scan);
-    },
-    current: (cwd, scan) => findCurrent(metadata(inRoots, scan, LOOK_UP), roots, cwd, scan),
-  };
-}
+/** How Kimi's sessions are found and described. */
+export const store: Pick<FileFormat<unknown, unknown>, 'locate' | 'identify' | 'current' | 'sidecars' | 'describe'> = {
+  async locate(root, { id, likelyCwd, subagents = false }, _folders, { files, scan }) {
+    const read = metadata(files, scan, id === undefined ? LISTING : LOOK_UP);
+    if (id === undefined) return everySession(read, root, await indexRows(read, root, scan), subagents);
+    const found = await findById(read, root, id, likelyCwd);
+    return found ? [found.journal] : [];
+  },
+  identify(path) {
+    const { session, name } = agentAt(path);
+    return { id: idOf(session, name) };
+  },
+  current: (cwd, { roots, files, scan }) => findCurrent(metadata(files, scan, LOOK_UP), roots, cwd, scan),
+  sidecars(path, roots) {
+    const { folder } = agentAt(path);
+    return folder ? [statePath(folder), ...roots.map(indexPath)] : [];
+  },
+  describe(_facts, { path, files }) {
+    const agent = agentAt(path);
+    return describe({ ...agent, state: agent.folder ? readState(files, agent.folder) : undefined });
+  },
+};
 
 /** An index that cannot be read is a problem of the listing, and hides no session. */
 async function indexRows(read: Metadata, root: string, scan: Scan): Promise<Index | undefined> {
@@ -52,12 +42,20 @@ async function indexRows(read: Metadata, root: string, scan: Scan): Promise<Inde
   }
 }
 
+function* everySession(read: Metadata, root: string, rows: Index | undefined, subagents: boolean) {
+  for (const bucket of read.folders(join(root, 'sessions'))) {
+    for (const id of read.folders(join(root, 'sessions', bucket))) {
+      if (!rows?.get(id)?.deleted) yield* agentsIn(read, join(root, 'sessions', bucket, id), subagents);
+    }
+  }
+}
+
 /** The session in a folder, and its subagents if they are wanted. */
-function listings(read: Metadata, folder: string, subagents: boolean): Listing[] {
-  const listing = (description: ReturnType<typeof describe>): Listing => ({
-    key: description.id,
-    updatedAt: description.updatedAt,
-    describe: () => description,
+function agentsIn(read: Metadata, folder: string, subagents: boolean): Candidate[] {
+  const candidate = (found: Found, description = describe(found)) => ({
+    path: found.journal,
+    id: description.id,
+    description,
   });
   try {
     const main = foundIn(read, folder);
@@ -65,9 +63,10 @@ function listings(read: Metadata, folder: string, subagents: boolean): Listing[]
     const names = subagents ? Object.keys(main.state?.agents ?? {}) : [];
     const others = names.filter((name) => name !== MAIN && isPlainName(name)).map((name) => agentIn(folder, name));
     const agents = [main, ...others.filter(({ journal }) => statOf(journal))];
-    return agents.map((agent) => listing(describe({ ...agent, state: main.state })));
+    return agents.map((agent) => candidate({ ...agent, state: main.state }));
   } catch (error) {
     if (!(error instanceof HistoryError)) throw error;
-    return error.code === 'not_found' ? [] : [listing({ ...describe(agentIn(folder, MAIN)), problem: error.code })];
+    const main = agentIn(folder, MAIN);
+    return error.code === 'not_found' ? [] : [candidate(main, { ...describe(main), problem: error.code })];
   }
 }

@@ -1,6 +1,7 @@
 import { clipId } from '../clip/entry.ts';
 import { filesUnder } from '../files/confined.ts';
-import { Journal, type Located } from '../formats/jsonl/journal.ts';
+import type { Located } from '../formats/jsonl/any-journal.ts';
+import { Journal } from '../formats/jsonl/journal.ts';
 import { HistoryError } from '../model/errors.ts';
 import type { Abortable } from '../model/options.ts';
 import type { Scan } from '../provider/contract.ts';

@@ -54,3 +54,7 @@ export async function retryWhenBusy<T>(read: () => Promise<T>): Promise<T> {
     }
   }
 }
+
+/** The error for a session that has gone since it was opened. `agent` is the provider's name. */
+export const sessionDeleted = (agent: string, id: string): HistoryError =>
+  new HistoryError('not_found', `${agent} session ${quote(id)} has been deleted or moved away.`);

@@ -3,7 +3,8 @@
 
 import type { Leaf, Position, Scan } from '../../provider/contract.ts';
 import { quietScan } from '../../provider/scan.ts';
-import type { Journal, Located, Range } from './journal.ts';
+import type { Located, Range } from './any-journal.ts';
+import type { Journal } from './journal.ts';
 import { ParentRun } from './parent-run.ts';
 
 /** A record's place in the tree. */

@@ -1,55 +1,68 @@
 import { resolve as absolute } from 'node:path';
 import { filesUnder, statOrReport } from '../../files/confined.ts';
 import { inDirectory } from '../../files/directory.ts';
-import { HistoryError, quote } from '../../model/errors.ts';
+import { HistoryError } from '../../model/errors.ts';
 import type { ReaderOptions } from '../../model/options.ts';
-import type { Listing, Scan, Settings, Store, Target } from '../../provider/contract.ts';
+import type { Description, Scan, Settings, Store, Target } from '../../provider/contract.ts';
 import { defineReader } from '../../reader/define-reader.ts';
 import { LISTED_PER_PAUSE } from '../../reader/listing.ts';
 import type { Reader } from '../../reader/reader.ts';
 import type { JsonlProvider } from './legacy.ts';
-import type { JsonlFormat } from './provider.ts';
-import { describeFile, idOf, type Resolved, resolveFile } from './session-file.ts';
-import { journalTranscript } from './transcript.ts';
+import type { Candidate, Format, JsonlFormat, Query, StoredFormat } from './provider.ts';
+import { type Access, describeFile, idOf, type Resolved, resolveFile, summarize } from './session-file.ts';
+import { openTranscript } from './transcript.ts';
 
-/** Whether an id could be part of a file's name. Ids come from browsers, and no other one reaches a path. */
+/** Whether an id could be part of a file's name. Ids come from browsers, so no other id may reach a path. */
 export const isPlainName = (id: string): boolean => id.length <= 255 && !/[\\/\0]|^\.\.?$/.test(id);
 
 /** Makes the reader factory of an agent that keeps each session in a file of JSON lines. */
 export function defineJsonlReader<R, F>(format: JsonlFormat<R, F>): (options?: ReaderOptions) => Reader;
+/** Makes the reader factory of an agent that keeps some or all of its sessions compressed, or as JSON documents. */
+export function defineJsonlReader<R, F>(format: StoredFormat<R, F>): (options?: ReaderOptions) => Reader;
 /** @deprecated Rename `outline` to `summary`. */
 export function defineJsonlReader<R, F>(format: JsonlProvider<R, F>): (options?: ReaderOptions) => Reader;
-export function defineJsonlReader<R, F>(format: JsonlFormat<R, F> | JsonlProvider<R, F>) {
-  // The prototype keeps the methods of a format that is an instance of a class.
-  const provider: JsonlFormat<R, F> =
-    'outline' in format ? Object.create(format, { summary: { value: format.outline } }) : format;
-  return defineReader({ ...format, connect: (settings) => jsonlStore(provider, settings) });
+export function defineJsonlReader<R, F>(given: Format<R, F> | JsonlProvider<R, F>) {
+  // A copy would lose the methods of a format that is an instance of a class.
+  const format: Format<R, F> = 'outline' in given ? Object.create(given, { summary: { value: given.outline } }) : given;
+  return defineReader({ ...given, connect: (settings) => fileStore(format, settings) });
 }
 
-function jsonlStore<R, F>(provider: JsonlFormat<R, F>, settings: Settings): Store {
+function fileStore<R, F>(format: Format<R, F>, settings: Settings): Store {
+  const { roots } = settings;
   const files = filesUnder(settings.confinedTo);
+  const access: Access<R, F> = { format, settings, files, storage: format.storage?.connect(settings) };
 
   /** The files under one root that may answer a query. Of several with one id, the latest comes first. */
-  async function candidates(root: string, query: Parameters<typeof provider.locate>[1], scan: Scan) {
-    const found: { id: string; path: string; updatedAt: number }[] = [];
+  async function candidates(root: string, query: Query, scan: Scan) {
+    const found: { candidate: Candidate; id: string; updatedAt: number }[] = [];
     let count = 0;
-    for (const path of provider.locate(root, query, (folder) => files.list(folder, scan))) {
+    for (const located of await format.locate(root, query, (folder) => files.list(folder, scan), {
+      roots,
+      files,
+      scan,
+    })) {
       if (count++ % LISTED_PER_PAUSE === 0) await scan.pause();
-      const id = idOf(provider, path);
-      const stats = query.id === undefined || id === query.id ? statOrReport(path, scan) : undefined;
-      if (stats) found.push({ id, path, updatedAt: stats.mtimeMs });
+      const candidate: Candidate = typeof located === 'string' ? { path: located } : located;
+      const id = candidate.id ?? idOf(format, candidate.path);
+      if (query.id !== undefined && id !== query.id) continue;
+      const updatedAt = candidate.description?.updatedAt ?? statOrReport(candidate.path, scan)?.mtimeMs;
+      if (updatedAt !== undefined) found.push({ candidate, id, updatedAt });
     }
     return found.sort((a, b) => b.updatedAt - a.updatedAt);
   }
 
   async function find(target: Target, scan: Scan): Promise<Resolved<R, F> | undefined> {
     if ('path' in target) return atPath(absolute(target.path), scan);
-    if (!isPlainName(target.id)) return undefined;
+    if (!format.escapesIds && !isPlainName(target.id)) return undefined;
     let elsewhere: Resolved<R, F> | undefined;
-    for (const root of settings.roots) {
-      for (const { path } of await candidates(root, { id: target.id, subagents: true }, scan)) {
-        const session = await resolveFile(provider, settings, { files }, path, scan);
-        if (!target.cwd || inDirectory(describeFile(provider, session).cwd, target.cwd)) return session;
+    for (const root of roots) {
+      for (const { candidate } of await candidates(
+        root,
+        { id: target.id, likelyCwd: target.cwd, subagents: true },
+        scan,
+      )) {
+        const session = await resolveFile(access, candidate, scan);
+        if (!target.cwd || inDirectory((await summarize(format, session, scan)).cwd, target.cwd)) return session;
         elsewhere ??= session;
       }
     }
@@ -58,9 +71,8 @@ function jsonlStore<R, F>(provider: JsonlFormat<R, F>, settings: Settings): Stor
 
   async function atPath(path: string, scan: Scan): Promise<Resolved<R, F> | undefined> {
     try {
-      const session = await resolveFile(provider, settings, { files: filesUnder() }, path, scan);
-      const { current, sidecars } = session;
-      const recorded = provider.identify(path).id === undefined && provider.describe(current.facts, sidecars)?.id;
+      const session = await resolveFile({ ...access, files: filesUnder() }, { path }, scan);
+      const recorded = format.identify(path).id === undefined && (await summarize(format, session, scan)).id;
       return recorded ? { ...session, id: recorded, resumeId: recorded } : session;
     } catch (error) {
       if (error instanceof HistoryError && error.code === 'not_found') return undefined;
@@ -68,41 +80,33 @@ function jsonlStore<R, F>(provider: JsonlFormat<R, F>, settings: Settings): Stor
     }
   }
 
-  async function describe(path: string, scan: Scan): Promise<Awaited<ReturnType<Listing['describe']>>> {
+  async function describe(candidate: Candidate, scan: Scan): Promise<Description | undefined> {
     try {
-      const session = await resolveFile(provider, settings, { files, once: true }, path, scan);
-      const description = describeFile(provider, session);
+      const session = await resolveFile({ ...access, once: true }, candidate, scan);
+      const description = await describeFile(format, session, scan);
       // A continued conversation is listed once, by its newest file.
-      return description.unlisted || session.current.journal.path !== path ? undefined : description;
+      return description.unlisted || session.current.journal.path !== candidate.path ? undefined : description;
     } catch (error) {
       // A file that is neither named nor shaped like a session is somebody else's.
-      const isStray =
-        error instanceof HistoryError && error.code === 'unsupported_format' && !provider.identify(path).id;
-      if (isStray) return undefined;
+      const isNamed = candidate.id ?? format.identify(candidate.path).id;
+      if (!isNamed && error instanceof HistoryError && error.code === 'unsupported_format') return undefined;
       throw error;
     }
   }
 
   return {
     async *list(filter, scan) {
-      for (const root of settings.roots) {
-        for (const { id, path, updatedAt } of await candidates(root, filter, scan)) {
-          yield { key: id, root, updatedAt, describe: () => describe(path, scan) };
+      for (const root of roots) {
+        for (const { candidate, id, updatedAt } of await candidates(root, filter, scan)) {
+          yield { key: id, root, updatedAt, describe: () => candidate.description ?? describe(candidate, scan) };
         }
       }
     },
     async open(target, scan) {
       const session = await find(target, scan);
-      if (!session) return undefined;
-      describeFile(provider, session);
-      return journalTranscript(provider, settings, session, async (again) => {
-        const moved = await find(target, again);
-        if (moved) return moved;
-        throw new HistoryError(
-          'not_found',
-          `${provider.name} session ${quote(session.id)} has been deleted or moved away.`,
-        );
-      });
+      return session && openTranscript(format, settings, session, (again) => find(target, again), scan);
     },
+    current: format.current && (async (cwd, scan) => format.current?.(cwd, { roots, files, scan })),
+    close: () => access.storage?.close(),
   };
 }

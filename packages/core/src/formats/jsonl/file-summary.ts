@@ -1,5 +1,6 @@
 import type { Change, Scan } from '../../provider/contract.ts';
-import type { Journal, Located } from './journal.ts';
+import type { Located } from './any-journal.ts';
+import type { Journal } from './journal.ts';
 import { NEWLINE } from './line.ts';
 import type { OpenFile } from './open-file.ts';
 

@@ -15,11 +15,23 @@ export {
   type StatSnapshotOptions,
 } from '../../files/stat-snapshot.ts';
 export { ancestors, findRecord, type Link, type TreeNode, type TreeRules } from './ancestors.ts';
+export type { AnyJournal, BackwardRange, Located, Range } from './any-journal.ts';
 export { defineJsonlReader, isPlainName } from './define-jsonl-reader.ts';
-export { misencoding } from './encoding.ts';
+export { checkUnwritten, misencoding } from './encoding.ts';
 export { FileSummary, type FileSummaryRules } from './file-summary.ts';
-export { Journal, type JournalOptions, type Located, type Range } from './journal.ts';
-export { type JsonlProvider, jump, Outline, type OutlineRules, type Surroundings } from './legacy.ts';
-export type { Continuation, Folders, JsonlFormat, Sidecars, Summary } from './provider.ts';
-export { isUnwritten } from './session-file.ts';
+export { Journal, type JournalOptions } from './journal.ts';
+export { isUnwritten, type JsonlProvider, jump, Outline, type OutlineRules, type Surroundings } from './legacy.ts';
+export type {
+  Candidate,
+  Continuation,
+  FileFormat,
+  Folders,
+  JsonlFormat,
+  Lookup,
+  Query,
+  Sidecars,
+  StoredFormat,
+  Summary,
+} from './provider.ts';
 export { type PartSource, skipByOffset } from './skip.ts';
+export type { Storage } from './storage.ts';

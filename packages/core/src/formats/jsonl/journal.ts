@@ -1,20 +1,18 @@
+import { parseJson } from '../../encoding/json.ts';
 import type { Change, Scan, Sieve, Sifted } from '../../provider/contract.ts';
+import type { AnyJournal, Located, Range } from './any-journal.ts';
 import { endsInBrace, NEWLINE, parseLine, textOf } from './line.ts';
 import { OpenFile } from './open-file.ts';
 import { TrackedFile, type TrackingOptions } from './tracked-file.ts';
 
 /** How much of a followed file's end stays decoded from one change to the next. */
 const KEPT_BYTES = 4 * 1024 * 1024;
-/** The clock is read once for this much, and not for every short line. */
+/** A backward read offers to pause once for this many bytes, because reading the clock for every line is slow. */
 const PAUSE_BYTES = 16 * 1024;
+/** How much raw text one call of `sift` tests. */
 const SIFT_BYTES = 8 * 1024 * 1024;
-
-/** A record, and the bytes that it takes. */
-export interface Located<R> {
-  record: R;
-  start: number;
-  end: number;
-}
+/** How much of the head is searched for the end of a first record. */
+const UNWRITTEN_BYTES = 1024 * 1024;
 
 /** What a journal needs to know. */
 export interface JournalOptions<R> extends TrackingOptions {
@@ -27,24 +25,27 @@ export interface JournalOptions<R> extends TrackingOptions {
   skim?(line: Buffer, linksOnly: boolean): R | undefined;
 }
 
-/** A range of a journal, from one record's boundary to another's. By default, all of it. */
-export interface Range {
-  start?: number;
-  end?: number;
-}
-
 /**
  * A file of JSON lines that another process is appending to, as of when it was opened or last refreshed.
  * Damage costs only the record that it hits, and is noted on the scan.
  */
-export class Journal<R> extends TrackedFile {
+export class Journal<R> extends TrackedFile implements AnyJournal<R> {
   readonly #options: JournalOptions<R>;
-  /** The lines decoded since the last append, and before it. A feed goes over these again. */
+  /** The records of the lines decoded since the last append, and of those before it. A feed reads these repeatedly. */
   #recent?: [now: Map<string, Located<R>[]>, before?: Map<string, Located<R>[]>];
 
   constructor(path: string, options: JournalOptions<R>) {
     super(path, options);
     this.#options = options;
+  }
+
+  /** Whether the file is empty, or holds only the start of its first record. */
+  isUnwritten(): boolean {
+    const head = this.bytes(0, Math.min(this.size, UNWRITTEN_BYTES))
+      .toString('latin1')
+      .replace(/^\xef(\xbb\xbf?)?/, '')
+      .trimStart();
+    return head === '' || (/^\{\s*("|$)/.test(head) && !/[\r\n]/.test(head) && parseJson(head) === undefined);
   }
 
   override refresh(): Change | undefined {
@@ -55,7 +56,7 @@ export class Journal<R> extends TrackedFile {
 
   /**
    * The records of a range, newest first. With `containing`, only the lines that hold that text are parsed.
-   * A record that `passOver` takes is not yielded, which saves the promises of doing so.
+   * A record for which `passOver` is true is not yielded. That is cheaper than filtering the generator.
    */
   async *backward(
     scan: Scan,
@@ -121,7 +122,7 @@ export class Journal<R> extends TrackedFile {
     }
   }
 
-  /** The start of the first line in a range that has no such text in it or after it. The range may start anywhere. */
+  /** The start of the line after the last one in a range that holds `text`. Without any, of the range's first whole line. */
   async past(scan: Scan, text: string, start: number, end: number): Promise<number> {
     const file = this.open(scan);
     try {

@@ -1,5 +1,5 @@
 import type { TreeNode, TreeRules } from './ancestors.ts';
-import type { Located } from './journal.ts';
+import type { Located } from './any-journal.ts';
 
 const MAX_NODES = 16;
 

@@ -2,50 +2,107 @@ import type { Files } from '../../files/confined.ts';
 import type { PlanItem } from '../../model/entry.ts';
 import type { SessionFilter } from '../../model/session.ts';
 import type { Part } from '../../provider/assemble.ts';
-import type { Description, Leaf, Position, Provider, Scan, Sighting } from '../../provider/contract.ts';
+import type { Description, Leaf, Position, Provider, Scan, Settings, Sighting } from '../../provider/contract.ts';
+import type { AnyJournal } from './any-journal.ts';
 import type { FileSummary, FileSummaryRules } from './file-summary.ts';
 import type { Journal } from './journal.ts';
+import type { Storage } from './storage.ts';
 
-/** An agent that keeps each session in a file of JSON lines. `R` is its record, and `F` what a listing needs to know. */
-export interface JsonlFormat<R, F> extends Omit<Provider, 'connect'> {
-  /**
-   * The paths under a root that may be sessions. They need not exist. The query only allows leaving some out,
-   * and its `id` is safe to use as a file's name.
-   */
-  locate(root: string, query: SessionFilter & { id?: string }, folders: Folders): Iterable<string>;
+/**
+ * An agent that keeps each session in a file of records. `R` is its record, `F` the facts that a listing needs, and `J`
+ * the kind of journal that its files are opened as.
+ */
+export interface FileFormat<R, F, J = AnyJournal<R>> extends Omit<Provider, 'connect'> {
+  /** The files under a root that may be sessions. They need not exist, and the query only allows leaving some out. */
+  locate(root: string, query: Query, folders: Folders, lookup: Lookup): Candidates | Promise<Candidates>;
   /** What a path alone says. Without an id here, a session goes by its file's stem, or by path by its recorded id. */
   identify(path: string): { id?: string; parent?: string };
-  /** Picks the fields that we read from a line's object. Undefined skips it. It may `note` why, or throw. */
+  /** Set if the agent escapes an id to make a file's name. `locate` is then given any id, and must escape it too. */
+  escapesIds?: boolean;
+  /** Implements `Store.current`, for an agent that has its own rule for a directory's current session. */
+  current?(cwd: string, lookup: Lookup): Promise<string | undefined>;
+  /** For an agent that moves on to a new file in the same folder: the file that now holds the session of a path. */
+  newestFile?(path: string, folders: Folders): string;
+  /** The files besides the session's own that `describe` or `locate` reads. A feed follows these too. */
+  sidecars?(path: string, roots: readonly string[]): string[];
+
+  /** Picks the fields that we read from a stored object. Undefined skips it. It may `note` why, or throw. */
   decode(value: object, scan: Scan): R | undefined;
-  /** The type and version of a line's object, for a survey of the store. By default, its `type` and `version`. */
+  /** The type and version of a stored object, for a survey of the store. By default, its `type` and `version`. */
   label?(value: object): Sighting;
+  /** For a file that opens with a header: whether that is written yet. It throws unless we can read the format. */
+  checkHeader?(journal: J, scan: Scan): Promise<boolean>;
+  /** How to gather facts from the ends of the file. Leave it out if sidecars hold them all. */
+  summary?: FileSummaryRules<R, F>;
+  /** The session that the facts show, or undefined if they are not of this format. */
+  describe(facts: Partial<F>, sidecars: Sidecars, journal: J): Summary | undefined;
+  /** What the records of the active branch mean, newest first. `leaf` comes from `OpenSession.select`. */
+  parts(journal: J, scan: Scan, from: Position | undefined, leaf: Leaf, settings: Settings): AsyncIterable<Part>;
+  /** The current plan, for agents that store it apart from their tool calls. */
+  plan?(journal: J, scan: Scan): Promise<PlanItem[] | undefined>;
+}
+
+/** An agent that keeps each session in a plain file of JSON lines. */
+export interface JsonlFormat<R, F> extends FileFormat<R, F, Journal<R>> {
   /** For agents that also have a layout in plain text: the files with this ending, and the record of one line. */
   plainText?: { extension: string; decode(line: string): R };
   /** Whether the agent takes back its last line in ordinary use. A feed then sends that as a change. */
   overwritesLastLine?: boolean;
   /**
-   * A shortcut past `decode`: a record that does as well, from a glance at a whole line's bytes, or undefined when in
-   * any doubt. With `linksOnly` it need only keep its place in the branch.
+   * A shortcut past `decode`: an equivalent record, taken from a whole line's bytes without parsing them, or undefined
+   * when in any doubt. With `linksOnly`, the record need only have its place in the branch.
    */
   skim?(line: Buffer, linksOnly: boolean): R | undefined;
-  summary: FileSummaryRules<R, F>;
-  /** The session that the facts show, or undefined if they are not of this format. */
-  describe(facts: Partial<F>, sidecars: Sidecars): Summary | undefined;
-  /** What the records of the active branch mean, newest first. `leaf` comes from `OpenSession.select`. */
-  parts(journal: Journal<R>, scan: Scan, from?: Position, leaf?: Leaf): AsyncIterable<Part>;
-  /** The current plan, for agents that store it apart from their tool calls. */
-  plan?(journal: Journal<R>, scan: Scan): Promise<PlanItem[] | undefined>;
   continuation?: Continuation<R, F>;
 }
+
+/** An agent that keeps some or all of its sessions compressed, or as JSON documents. */
+export interface StoredFormat<R, F> extends FileFormat<R, F> {
+  storage: Storage<F>;
+}
+
+/** Either kind of format, as the kit sees it. */
+export type Format<R, F> = FileFormat<R, F> &
+  Omit<JsonlFormat<R, F>, keyof FileFormat<R, F>> &
+  Partial<Pick<StoredFormat<R, F>, 'storage'>>;
+
+/** What `locate` is asked for. */
+export interface Query extends SessionFilter {
+  /** The one session that is wanted. Unless the format `escapesIds`, it is safe to use as a file's name. */
+  id?: string;
+  /** With `id`: the directory that the session is expected in. Unlike `cwd`, it rules out no other. */
+  likelyCwd?: string;
+}
+
+/** What a format needs to read an index of its sessions. */
+export interface Lookup {
+  roots: readonly string[];
+  files: Files;
+  scan: Scan;
+}
+
+/** A file that may be a session, with what `locate` learnt on the way to it. */
+export interface Candidate {
+  path: string;
+  /** The session's id, in place of the one from `identify`. */
+  id?: string;
+  /** All that a listing shows. The listing then takes this, and does not open the file. */
+  description?: Description & { updatedAt: number };
+}
+
+/** What `locate` gives. A string is a path. */
+export type Candidates = Iterable<string | Candidate>;
 
 /** Lists a folder, as `Files.list` does. */
 export type Folders = (folder: string) => ReturnType<Files['list']>;
 
-/** A session's file and what lies around it, for agents that keep some facts in a small file of their own. */
+/** A session's file, and access to the small files around it in which some agents keep facts. */
 export interface Sidecars extends Pick<Files, 'readJson'> {
   path: string;
   roots: readonly string[];
   folders: Folders;
+  /** For a sidecar that `readJson` does not suit, such as one whose damage must be an error. */
+  files: Files;
 }
 
 /** What a file's records say about its session. */

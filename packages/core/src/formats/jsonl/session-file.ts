@@ -1,116 +1,180 @@
 // From a path to the session that it holds.
 import type { Stats } from 'node:fs';
-import { parse } from 'node:path';
-import { parseJson } from '../../encoding/json.ts';
+import { dirname, parse } from 'node:path';
 import { statOf } from '../../files/confined.ts';
 import { StatSnapshot } from '../../files/stat-snapshot.ts';
-import { HistoryError, quote } from '../../model/errors.ts';
-import type { Description, Scan, Settings } from '../../provider/contract.ts';
-import { misencoding } from './encoding.ts';
-import { FileSummary } from './file-summary.ts';
-import { Journal } from './journal.ts';
-import type { JsonlFormat, Sidecars } from './provider.ts';
-import type { TrackingOptions } from './tracked-file.ts';
+import { HistoryError } from '../../model/errors.ts';
+import type { Change, Description, Scan, Settings } from '../../provider/contract.ts';
+import type { AnyJournal } from './any-journal.ts';
+import { checkUnwritten } from './encoding.ts';
+import { FileSummary, type FileSummaryRules } from './file-summary.ts';
+import { Journal, type JournalOptions } from './journal.ts';
+import type { Candidate, Format, Sidecars, Summary } from './provider.ts';
+import type { OpenStorage, SummarizedJournal } from './storage.ts';
 
 const UNKNOWN = "none of its first records is one that we know. It may be another agent's, or from a newer release.";
+const NO_FACTS: FileSummaryRules<unknown, unknown> = { add() {}, enough: () => true };
+
+/** How one reader opens a format's files. */
+export interface Access<R, F> extends Pick<JournalOptions<R>, 'files' | 'once'> {
+  format: Format<R, F>;
+  settings: Settings;
+  storage?: OpenStorage<F>;
+}
+
+/** The file that holds a conversation. Its header and facts are kept up to date with its journal. */
+export class SessionFile<R, F> {
+  readonly #format: Format<R, F>;
+  readonly #summary: SummarizedJournal<R, F>;
+  #hasHeader = false;
+  /** The change that the facts do not reflect yet. */
+  #unread?: Change;
+
+  constructor(format: Format<R, F>, summary: SummarizedJournal<R, F>, hasFacts: boolean) {
+    this.#format = format;
+    this.#summary = summary;
+    this.#unread = hasFacts ? undefined : { type: 'rewritten' };
+  }
+
+  get journal(): AnyJournal<R> {
+    return this.#summary.journal;
+  }
+
+  /** Takes note of a change to the journal. Unless that is an append, the header is checked again. */
+  async update(scan: Scan, change: Change): Promise<void> {
+    const isAppended = change.type === 'appended';
+    // An append does not replace an unread rewrite. The copy tells a read in progress that it is out of date.
+    this.#unread = isAppended && this.#unread ? { ...this.#unread } : change;
+    if (!isAppended || !this.#hasHeader) await this.checkHeader(scan);
+  }
+
+  /** Throws if the header shows a format that we cannot read. */
+  async checkHeader(scan: Scan): Promise<void> {
+    this.#hasHeader = (await this.#format.checkHeader?.(this.journal, scan)) ?? true;
+  }
+
+  /** The facts, read now if the journal has changed since they last were. */
+  async facts(scan: Scan): Promise<Partial<F>> {
+    const change = this.#unread;
+    if (change) await this.#summary.update(scan, change);
+    if (this.#unread === change) this.#unread = undefined;
+    return this.#summary.facts;
+  }
+}
 
 /** A session's files. */
 export interface Resolved<R, F> {
   id: string;
   /** The id of the file that holds the conversation now. */
   resumeId: string;
-  current: FileSummary<R, F>;
+  current: SessionFile<R, F>;
   sidecars: Sidecars;
-  /** The paths whose change can make another file the current one, as they were before they were read. */
+  /** The session's other files: its sidecars, and those that it was continued from or may be continued in. */
+  otherFiles: string[];
+  /** Those, and any folder in which a newer file may appear, as they were before they were read. */
   others: StatSnapshot;
 }
 
 /** The id that a file goes by in its store. */
-export const idOf = <R, F>(provider: JsonlFormat<R, F>, path: string): string =>
-  provider.identify(path).id ?? parse(path).name;
+export const idOf = <R, F>(format: Format<R, F>, path: string): string => format.identify(path).id ?? parse(path).name;
 
-/** Reads the summary of a file, and of those that hold the same conversation. */
+/** Opens a file, and finds the others that belong to the same session. */
 export async function resolveFile<R, F>(
-  provider: JsonlFormat<R, F>,
-  { bounds, roots }: Settings,
-  { files, once }: Pick<TrackingOptions, 'files' | 'once'>,
-  path: string,
+  access: Access<R, F>,
+  candidate: Candidate,
   scan: Scan,
 ): Promise<Resolved<R, F>> {
-  const seen = new Map<string, Stats | undefined>();
-  const read = (file: string): Promise<FileSummary<R, F>> => {
-    const { plainText, overwritesLastLine } = provider;
-    const decodeText = plainText && file.endsWith(plainText.extension) ? plainText.decode : undefined;
-    const journal = new Journal(file, {
-      files,
-      once,
-      recordBytes: bounds.recordBytes,
-      decode(value, reading) {
-        reading.observe?.(provider.label?.(value) ?? value);
-        return provider.decode(value, reading);
-      },
-      decodeText,
-      overwritesLastLine,
-      skim: provider.skim,
-    });
-    seen.set(file, journal.stats);
-    return new FileSummary(journal, provider.summary).update(scan);
+  const { format, settings, files, once } = access;
+  const folders = (folder: string) => files.list(folder, scan);
+  const others = new StatSnapshot();
+  const otherFiles = once ? [] : [...(format.sidecars?.(candidate.path, settings.roots) ?? [])];
+  for (const path of otherFiles) others.add(path);
+  if (format.newestFile && !once) others.add(dirname(candidate.path));
+
+  const start = await openFile(access, (!once && format.newestFile?.(candidate.path, folders)) || candidate.path, scan);
+  const chain = format.continuation && start instanceof FileSummary ? await chainOf(access, start, scan) : undefined;
+  for (const [path, stats] of chain?.others ?? []) {
+    otherFiles.push(path);
+    others.set(path, stats);
+  }
+
+  // Following a chain has read the facts already.
+  const current = new SessionFile(format, chain?.last ?? start, chain !== undefined);
+  await current.checkHeader(scan);
+  const { path } = current.journal;
+  const id = candidate.id ?? idOf(format, (chain?.first ?? start).journal.path);
+  const sidecars = { path, roots: settings.roots, folders, files, readJson: files.readJson };
+  return { id, resumeId: chain ? idOf(format, path) : id, current, sidecars, otherFiles, others };
+}
+
+function journalOptions<R, F>({ format, settings, files, once }: Access<R, F>, path: string): JournalOptions<R> {
+  const { plainText, overwritesLastLine, skim } = format;
+  return {
+    files,
+    once,
+    recordBytes: settings.bounds.recordBytes,
+    decode(value, scan) {
+      scan.observe?.(format.label?.(value) ?? value);
+      return format.decode(value, scan);
+    },
+    decodeText: plainText && path.endsWith(plainText.extension) ? plainText.decode : undefined,
+    overwritesLastLine,
+    skim,
   };
+}
+
+const rulesOf = <R, F>({ summary }: Format<R, F>): FileSummaryRules<R, F> => summary ?? NO_FACTS;
+
+const openPlain = <R, F>(access: Access<R, F>, path: string): FileSummary<R, F> =>
+  new FileSummary(new Journal(path, journalOptions(access, path)), rulesOf(access.format));
+
+async function openFile<R, F>(access: Access<R, F>, path: string, scan: Scan): Promise<SummarizedJournal<R, F>> {
+  const stored = await access.storage?.open(path, journalOptions(access, path), rulesOf(access.format), scan);
+  return stored ?? openPlain(access, path);
+}
+
+/** The first and last file of a continued conversation, and the statuses of those whose change can alter the chain. */
+async function chainOf<R, F>(access: Access<R, F>, start: FileSummary<R, F>, scan: Scan) {
+  const seen = new Map<string, Stats | undefined>([[start.journal.path, start.journal.stats]]);
   // A neighbour that cannot be read is no part of this conversation.
-  const open = async (file: string): Promise<FileSummary<R, F> | undefined> => {
-    seen.set(file, statOf(file));
+  async function open(path: string): Promise<FileSummary<R, F> | undefined> {
+    seen.set(path, statOf(path));
     try {
-      return await read(file);
+      return await openPlain(access, path).update(scan);
     } catch (error) {
       if (error instanceof HistoryError && error.code !== 'busy') return undefined;
       throw error;
     }
-  };
-
-  const start = await read(path);
-  const { segments = [start], awaited } = (await provider.continuation?.segments(start, { open, files, scan })) ?? {};
-  const [first = start, current = start] = [segments[0], segments.at(-1)];
-  const others = new StatSnapshot();
-  for (const { journal } of segments.slice(0, -1)) others.set(journal.path, seen.get(journal.path));
-  if (awaited) others.set(awaited, seen.get(awaited));
-  return {
-    id: idOf(provider, first.journal.path),
-    resumeId: idOf(provider, current.journal.path),
-    current,
-    sidecars: {
-      path: current.journal.path,
-      roots,
-      folders: (folder) => files.list(folder, scan),
-      readJson: files.readJson,
-    },
-    others,
-  };
-}
-
-/** A session's description. A file that is not in the provider's format is an error, never an empty session. */
-export function describeFile<R, F>(
-  provider: JsonlFormat<R, F>,
-  { id, resumeId, current, sidecars }: Resolved<R, F>,
-): Description & { unlisted?: boolean } {
-  const { journal, facts } = current;
-  const summary = provider.describe(facts, sidecars) ?? (isUnwritten(journal) ? { unlisted: true } : undefined);
-  if (!summary) {
-    throw new HistoryError(
-      'unsupported_format',
-      `${quote(journal.path)} is not a ${provider.name} transcript: ${misencoding(journal) ?? UNKNOWN}`,
-    );
   }
-  const parent = provider.identify(journal.path).parent ?? summary.parent;
-  return { updatedAt: journal.stats.mtimeMs, ...summary, id, resumeId, parent };
+
+  const tools = { open, files: access.files, scan };
+  const { segments = [], awaited } =
+    (await access.format.continuation?.segments(await start.update(scan), tools)) ?? {};
+  const paths = segments.slice(0, -1).map(({ journal }) => journal.path);
+  if (awaited) paths.push(awaited);
+  const others = paths.map((path) => [path, seen.get(path)] as const);
+  return { first: segments[0] ?? start, last: segments.at(-1) ?? start, others };
 }
 
-const headOf = (journal: Journal<unknown>, bytes: number): string =>
-  journal.bytes(0, Math.min(journal.size, bytes)).toString('latin1');
+/** What the format makes of a session's facts. A file that is not in the format is an error, never an empty session. */
+export async function summarize<R, F>(
+  format: Format<R, F>,
+  { current, sidecars }: Resolved<R, F>,
+  scan: Scan,
+): Promise<Summary> {
+  const summary = format.describe(await current.facts(scan), sidecars, current.journal);
+  if (!summary) checkUnwritten(current.journal, `${format.name} transcript`, UNKNOWN);
+  return summary ?? { unlisted: true };
+}
 
-/** Whether a file is empty, or holds only the start of its first record. */
-export function isUnwritten(journal: Journal<unknown>): boolean {
-  const head = headOf(journal, 1024 * 1024)
-    .replace(/^\xef(\xbb\xbf?)?/, '')
-    .trimStart();
-  return head === '' || (/^\{\s*("|$)/.test(head) && !/[\r\n]/.test(head) && parseJson(head) === undefined);
+/** A session's description. */
+export async function describeFile<R, F>(
+  format: Format<R, F>,
+  session: Resolved<R, F>,
+  scan: Scan,
+): Promise<Description & { unlisted?: boolean }> {
+  const { id, resumeId, current } = session;
+  const summary = await summarize(format, session, scan);
+  const parent = format.identify(current.journal.path).parent ?? summary.parent;
+  return { updatedAt: current.journal.stats.mtimeMs, ...summary, id, resumeId, parent };
 }

@@ -1,69 +1,107 @@
-import { HistoryError } from '../../model/errors.ts';
+import { isDeepStrictEqual } from 'node:util';
+import { HistoryError, sessionDeleted } from '../../model/errors.ts';
 import { assemble } from '../../provider/assemble.ts';
 import type { Change, Description, Leaf, Position, Scan, Settings, Transcript } from '../../provider/contract.ts';
-import type { JsonlFormat } from './provider.ts';
-import { describeFile, type Resolved } from './session-file.ts';
-import { type PartSource, skipByLinks } from './skip.ts';
+import type { Format } from './provider.ts';
+import { describeFile, type Resolved, summarize } from './session-file.ts';
+import { skipByLinks } from './skip.ts';
 
-/** A session whose conversation is all in one journal. Which one can change: it may move, or be continued. */
-export function journalTranscript<R, F>(
-  provider: JsonlFormat<R, F>,
+/** How a journal changed, or that its file is no longer there. */
+type Refreshed = Change | 'gone' | undefined;
+
+/**
+ * A session whose conversation is all in one journal. Which one can change, because the session may move or be
+ * continued. `find` then looks for it afresh.
+ */
+export async function openTranscript<R, F>(
+  format: Format<R, F>,
   settings: Settings,
   opened: Resolved<R, F>,
-  resolve: (scan: Scan) => Promise<Resolved<R, F>>,
-): Transcript {
+  find: (scan: Scan) => Promise<Resolved<R, F> | undefined>,
+  opening: Scan,
+): Promise<Transcript> {
   let session = opened;
   let selected: Leaf;
+  /** The description that the caller last asked for. */
+  let described: Description | undefined;
 
-  const source: PartSource = { parts: (scan, from) => provider.parts(session.current.journal, scan, from), settings };
+  const parts = (scan: Scan, from?: Position, leaf?: Leaf) =>
+    format.parts(session.current.journal, scan, from, leaf, settings);
 
-  function refreshJournal(): Change | 'moved' | undefined {
+  /** Throws if the facts show that the file is of another format. */
+  async function checkFacts(scan: Scan): Promise<void> {
+    if (!format.storage?.isCostlyToSummarize) await summarize(format, session, scan);
+  }
+
+  function refreshJournal(scan: Scan): Refreshed | Promise<Refreshed> {
     try {
-      return session.current.journal.refresh();
+      const change = session.current.journal.refresh(scan);
+      return change instanceof Promise ? change.catch(goneOrThrow) : change;
     } catch (error) {
-      if (error instanceof HistoryError && error.code === 'not_found') return 'moved';
-      throw error;
+      return goneOrThrow(error);
     }
   }
 
-  async function catchUp(scan: Scan, change: Change | 'moved' | undefined, othersChanged: boolean): Promise<Change> {
-    if (change && change !== 'moved') await session.current.update(scan, change);
-    const mayHaveLeft = change === 'moved' || provider.continuation?.isMarked(session.current.facts);
-    if (othersChanged || mayHaveLeft) {
-      const next = await resolve(scan);
-      if (change === 'moved' || next.current.journal.path !== session.current.journal.path) {
-        session = next;
-        return { type: 'rewritten' };
-      }
-      session = { ...next, current: session.current };
-    }
-    // This throws if the file has become something else.
-    describeFile(provider, session);
-    return change ?? { type: 'appended' };
+  /** Finds the session again, and says whether another file holds it now. */
+  async function relocate(scan: Scan, isGone: boolean): Promise<boolean> {
+    const next = await find(scan);
+    if (!next) throw sessionDeleted(format.name, session.id);
+    const hasMoved = isGone || next.current.journal.path !== session.current.journal.path;
+    session = hasMoved ? next : { ...next, current: session.current };
+    return hasMoved;
   }
+
+  async function catchUp(scan: Scan, refreshed: Refreshed, othersChanged: boolean): Promise<Change | undefined> {
+    if (!refreshed && !othersChanged) return undefined;
+    const { current, otherFiles } = session;
+    const isGone = refreshed === 'gone';
+    let change = isGone ? undefined : refreshed;
+    if (change) await current.update(scan, change);
+    const mayHaveMoved = isGone || othersChanged || format.continuation?.isMarked(await current.facts(scan));
+    if (mayHaveMoved && (await relocate(scan, isGone))) change = { type: 'rewritten' };
+    await checkFacts(scan);
+    if (change) return change;
+
+    // Only another file changed, and that may make no difference to this session.
+    const isRedescribed = described && !isDeepStrictEqual(described, await describeFile(format, session, scan));
+    return isRedescribed || !isDeepStrictEqual(otherFiles, session.otherFiles) ? { type: 'appended' } : undefined;
+  }
+
+  await checkFacts(opening);
+  // `locate` may have read a sidecar before its status was recorded, so the first refresh looks again.
+  if (format.sidecars) session.others.invalidate();
 
   return {
     get id() {
       return session.id;
     },
     get paths() {
-      return [session.current.journal.path, ...session.others.statuses.keys()];
+      return [session.current.journal.path, ...session.otherFiles];
     },
-    describe: (): Description => describeFile(provider, session),
-    walk: (scan, from?: Position) =>
-      assemble(provider.parts(session.current.journal, scan, from, selected), settings, scan, from !== undefined),
+    async describe(scan) {
+      described = await describeFile(format, session, scan);
+      return described;
+    },
+    walk: (scan, from) => assemble(parts(scan, from, selected), settings, scan, from !== undefined),
     select(leaf) {
       selected = leaf;
     },
     seal: (position) => session.current.journal.seal(position),
     sift: (scan, sieve, below) => session.current.journal.sift(scan, sieve, below),
-    leap: provider.skim && ((scan, from, above) => skipByLinks(source, scan, from, above)),
-    plan: provider.plan && (async (scan) => provider.plan?.(session.current.journal, scan)),
+    leap: format.skim && ((scan, from, above) => skipByLinks({ parts, settings }, scan, from, above)),
+    plan: format.plan && (async (scan) => format.plan?.(session.current.journal, scan)),
 
     refresh(scan) {
       const othersChanged = session.others.hasChanged();
-      const change = refreshJournal();
-      return change || othersChanged ? catchUp(scan, change, othersChanged) : undefined;
+      const refreshed = refreshJournal(scan);
+      if (refreshed instanceof Promise) return refreshed.then((change) => catchUp(scan, change, othersChanged));
+      // An idle session costs no promise.
+      return refreshed || othersChanged ? catchUp(scan, refreshed, othersChanged) : undefined;
     },
   };
+}
+
+function goneOrThrow(error: unknown): 'gone' {
+  if (error instanceof HistoryError && error.code === 'not_found') return 'gone';
+  throw error;
 }

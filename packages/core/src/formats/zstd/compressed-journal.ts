@@ -1,19 +1,21 @@
 import type { Stats } from 'node:fs';
 import { digest } from '../../encoding/digest.ts';
 import { isUnchanged, statOf } from '../../files/confined.ts';
-import type { Change, Position, Scan } from '../../provider/contract.ts';
-import type { Located, Range } from '../jsonl/journal.ts';
+import type { Change, Position, Scan, Sieve, Sifted } from '../../provider/contract.ts';
+import type { AnyJournal, Located, Range } from '../jsonl/any-journal.ts';
 import { expand, join } from './expand.ts';
 import { type Compressed, compressedFile, damaged, type Frame, frameAt } from './frames.ts';
 import { linesOf, recordsBackward, recordsOf } from './lines.ts';
 import type { ZstdOptions } from './memory.ts';
 
 /**
- * A journal that was compressed whole once it was finished. It reads like a `Journal`, with the offsets of the
- * original. Going backwards expands all of it, once for as long as it is unchanged; going forwards, only what is read.
+ * A journal that was compressed whole once it was finished. Its offsets are those of the original. Reading backwards
+ * expands all of it, and keeps the text while the file is unchanged. Reading forwards expands only what is read.
  */
-export class CompressedJournal<R> {
+export class CompressedJournal<R> implements AnyJournal<R> {
   readonly path: string;
+  /** The length of the original is not known without expanding it. */
+  readonly size: number = Infinity;
   readonly #options: ZstdOptions<R>;
   #stats: Stats;
 
@@ -26,6 +28,16 @@ export class CompressedJournal<R> {
   /** The file's status when it was opened or last refreshed. */
   get stats(): Stats {
     return this.#stats;
+  }
+
+  /** Never, since the file was compressed only once it was finished. */
+  isUnwritten(): boolean {
+    return false;
+  }
+
+  /** Compressed bytes cannot be tested, so all of them may match. */
+  async sift(_scan: Scan, _sieve: Sieve, below: number): Promise<Sifted> {
+    return { clear: below, suspect: 0 };
   }
 
   /** Catches up with the file. While it is unchanged, this is one `stat`. */

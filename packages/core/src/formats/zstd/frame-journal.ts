@@ -1,8 +1,8 @@
 import type { Stats } from 'node:fs';
 import { digest } from '../../encoding/digest.ts';
 import { isUnchanged, statOf } from '../../files/confined.ts';
-import type { Change, Position, Scan } from '../../provider/contract.ts';
-import type { Located, Range } from '../jsonl/journal.ts';
+import type { Change, Position, Scan, Sieve, Sifted } from '../../provider/contract.ts';
+import { type AnyJournal, allSuspect, type BackwardRange, type Located, type Range } from '../jsonl/any-journal.ts';
 import { expand, join } from './expand.ts';
 import { endingAt, type FrameIndex, framesBefore, indexFrames, stillHolds } from './frame-index.ts';
 import { compressedFile, damaged, frameAt } from './frames.ts';
@@ -12,17 +12,12 @@ import type { ZstdOptions } from './memory.ts';
 /** A frame with less text than this is expanded again rather than kept. */
 const KEPT_FROM_BYTES = 256 * 1024;
 
-/** A record, the bytes that its frame takes, and where it starts in that frame's text. */
-export type InFrame<R> = Located<R> & { within?: number };
-
-/** The frames that overlap a range of the file. With `within`, also that much of the text of the frame at `end`. */
-export type FrameRange = Range & { within?: number };
-
 /**
  * A journal to which another process appends whole lines in zstd frames, as of when it was opened or last refreshed.
  * Only the frames that are read are expanded. A torn last frame is still being written; a damaged one is `corrupt`.
+ * A record's `start` and `end` are those of its frame, and `within` is its offset in the frame's text.
  */
-export class FrameJournal<R> {
+export class FrameJournal<R> implements AnyJournal<R> {
   readonly path: string;
   readonly #options: ZstdOptions<R>;
   #index: FrameIndex;
@@ -52,6 +47,16 @@ export class FrameJournal<R> {
     return this.#index.size;
   }
 
+  /** Whether the first frame is not whole yet. */
+  isUnwritten(): boolean {
+    return this.size === 0;
+  }
+
+  /** Compressed bytes cannot be tested, so all of them may match. */
+  async sift(_scan: Scan, _sieve: Sieve, below: number): Promise<Sifted> {
+    return allSuspect(below);
+  }
+
   /** Catches up with the file. While it is unchanged, this is one `stat`. */
   async refresh(scan: Scan): Promise<Change | undefined> {
     if (isUnchanged(this.stats, statOf(this.path))) return undefined;
@@ -73,9 +78,9 @@ export class FrameJournal<R> {
   /** The records of a range, newest first. With `containing`, only the lines that hold that text are parsed. */
   async *backward(
     scan: Scan,
-    { start = 0, end = this.size, within = 0 }: FrameRange = {},
+    { start = 0, end = this.size, within = 0 }: BackwardRange = {},
     containing?: string,
-  ): AsyncGenerator<InFrame<R>> {
+  ): AsyncGenerator<Located<R>> {
     for (let number = framesBefore(this.#index, within ? end + 1 : end) - 1; number >= 0; number--) {
       const frame = this.#extent(number);
       if (frame.end <= start) return;
@@ -88,7 +93,7 @@ export class FrameJournal<R> {
   }
 
   /** The records of the frames that start in a range, oldest first. */
-  async *forward(scan: Scan, { start = 0, end = this.size }: Range = {}): AsyncGenerator<InFrame<R>> {
+  async *forward(scan: Scan, { start = 0, end = this.size }: Range = {}): AsyncGenerator<Located<R>> {
     const last = framesBefore(this.#index, end);
     for (let number = framesBefore(this.#index, start); number < last; number++) {
       const frame = this.#extent(number);

@@ -1,4 +1,6 @@
 export { CompressedJournal } from './compressed-journal.ts';
-export { FrameJournal, type FrameRange, type InFrame } from './frame-journal.ts';
+export { FrameJournal } from './frame-journal.ts';
+export type { FrameRange, InFrame } from './legacy.ts';
 export { createZstdMemory, type ZstdMemory, type ZstdOptions } from './memory.ts';
+export { type Compression, openJournal, type ZstdStorageOptions, zstd } from './storage.ts';
 export { storedFrame } from './stored-frame.ts';

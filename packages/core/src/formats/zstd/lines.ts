@@ -1,7 +1,8 @@
 // The records of a text that has been expanded into memory.
 
 import type { Scan } from '../../provider/contract.ts';
-import type { JournalOptions, Located, Range } from '../jsonl/journal.ts';
+import type { Located, Range } from '../jsonl/any-journal.ts';
+import type { JournalOptions } from '../jsonl/journal.ts';
 import { parseLine } from '../jsonl/line.ts';
 
 const NEWLINE = 0x0a;

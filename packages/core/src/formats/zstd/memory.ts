@@ -1,3 +1,4 @@
+import { LRUCache } from 'lru-cache';
 import type { JournalOptions } from '../jsonl/journal.ts';
 import type { FrameIndex } from './frame-index.ts';
 
@@ -6,9 +7,9 @@ const MAX_FILES = 64;
 /** What one reader keeps of its compressed files from call to call, since they cannot be read from the end. */
 export interface ZstdMemory {
   /** Expanded texts. Together they take no more than the largest one may. */
-  texts: Recent<Buffer>;
+  texts: Cache<Buffer>;
   /** Where frames lie, by path. */
-  indexes: Recent<FrameIndex>;
+  indexes: Cache<FrameIndex>;
 }
 
 /** What a compressed journal needs to know. `recordBytes` also limits the text that is expanded in one piece. */
@@ -16,8 +17,8 @@ export interface ZstdOptions<R> extends JournalOptions<R> {
   memory: ZstdMemory;
 }
 
-/** The values that were last used. */
-interface Recent<T> {
+/** The part of a least-recently-used cache that journals use. The functions need no `this`. */
+interface Cache<T> {
   get(key: string): T | undefined;
   set(key: string, value: T): void;
   clear(): void;
@@ -25,41 +26,11 @@ interface Recent<T> {
 
 /** An empty memory, which holds at most `recordBytes` of text. */
 export const createZstdMemory = (recordBytes: number): ZstdMemory => ({
-  texts: recent(recordBytes, (text) => text.length),
-  indexes: recent(MAX_FILES, () => 1),
+  texts: cacheOf({ maxSize: recordBytes, sizeCalculation: (text) => text.length || 1 }),
+  indexes: cacheOf({ max: MAX_FILES }),
 });
 
-function recent<T>(maxWeight: number, weigh: (value: T) => number): Recent<T> {
-  const values = new Map<string, T>();
-  let weight = 0;
-
-  function take(key: string): T | undefined {
-    const value = values.get(key);
-    if (value !== undefined) weight -= weigh(value);
-    values.delete(key);
-    return value;
-  }
-
-  function set(key: string, value: T): void {
-    take(key);
-    values.set(key, value);
-    weight += weigh(value);
-    for (const oldest of values.keys()) {
-      if (weight <= maxWeight) break;
-      take(oldest);
-    }
-  }
-
-  return {
-    get(key) {
-      const value = values.get(key);
-      if (value !== undefined) set(key, value);
-      return value;
-    },
-    set,
-    clear() {
-      values.clear();
-      weight = 0;
-    },
-  };
+function cacheOf<T extends object>(options: LRUCache.Options<string, T, unknown>): Cache<T> {
+  const cache = new LRUCache(options);
+  return { get: (key) => cache.get(key), set: (key, value) => void cache.set(key, value), clear: () => cache.clear() };
 }
