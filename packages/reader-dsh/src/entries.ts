@@ -26,6 +26,8 @@ export async function* parts(log: Log<DshRecord>, scan: Scan, from?: Position): 
   const range = { end: from?.at, within: typeof from?.state === 'number' ? from.state : undefined };
   for await (const { record, start, within } of log.backward(scan, range)) {
     for (const part of partsOf(record, later)) yield part;
+    // A walk that resumed between `turn/end` and the turn's last message would not know that the message ends it.
+    if (later.endsTurn) continue;
     yield within ? { at: start, state: within } : { at: start };
   }
 }

@@ -1,5 +1,5 @@
 import { basename, dirname, join } from 'node:path';
-import { type Candidate, type Folders, type Query, type Sidecars, statOf } from '@turntail/core/jsonl';
+import { type Candidate, type Folders, mayExist, type Query, type Sidecars } from '@turntail/core/jsonl';
 import { folderMayHold, type Place } from '@turntail/core/provider';
 import { Workspace } from './records.ts';
 
@@ -24,7 +24,7 @@ export const sessionIdOf = (log: string): string => unescapeName(basename(dirnam
 /** The logs under a root that is dsh's home or the folder of its projects. */
 export function* locate(root: string, { id, cwd }: Query, folders: Folders): Generator<Candidate> {
   const subfolders = (folder: string) => folders(folder).flatMap(({ name, isFolder }) => (isFolder ? [name] : []));
-  const sessions = statOf(join(root, 'sessions')) ? join(root, 'sessions') : root;
+  const sessions = mayExist(join(root, 'sessions')) ? join(root, 'sessions') : root;
   for (const project of subfolders(sessions)) {
     if (!/^--.*--$|^_no-cwd$/.test(project)) continue;
     if (cwd && project.length < PROJECT_NAME_LENGTH && !folderMayHold(unescapeName(project), cwd)) continue;

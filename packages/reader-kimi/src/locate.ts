@@ -2,7 +2,7 @@
 import { createHash } from 'node:crypto';
 import { join } from 'node:path';
 import { HistoryError } from '@turntail/core';
-import { isPlainName, statOf } from '@turntail/core/jsonl';
+import { isPlainName } from '@turntail/core/jsonl';
 import { inDirectory, quote, type Scan } from '@turntail/core/provider';
 import type { Metadata } from './metadata.ts';
 import { agentIn, describe, type Found, MAIN, splitId } from './session.ts';
@@ -21,7 +21,7 @@ export function bucketOf(cwd: string): string {
 /** An agent of the session in a folder, if both its journal and the session's state have been written. */
 export function foundIn(read: Metadata, folder: string, name = MAIN): Found | undefined {
   const agent = agentIn(folder, name);
-  const state = statOf(agent.journal) && read.state(folder);
+  const state = read.exists(agent.journal) ? read.state(folder) : undefined;
   return state && { ...agent, state };
 }
 

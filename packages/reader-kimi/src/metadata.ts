@@ -1,7 +1,7 @@
 // The small files beside the journals. Apart from these, the journals and the index, no file is ever opened.
 import { basename, join } from 'node:path';
 import { HistoryError } from '@turntail/core';
-import { type Files, readRange, statOf } from '@turntail/core/jsonl';
+import { type Files, readRange, statOf, statOrReport } from '@turntail/core/jsonl';
 import { parseJson, quote, type Scan } from '@turntail/core/provider';
 import { flag, loose, text } from '@turntail/fields';
 import * as z from 'zod/mini';
@@ -92,6 +92,8 @@ export function metadata(files: Files, scan: Scan, budget: Budget) {
       return found.flatMap(({ name, isFolder }) => (isFolder && !name.startsWith('.') ? [name] : [])).sort();
     },
 
+    /** Whether a file is there. If its folder cannot be read, that is reported. */
+    exists: (path: string) => statOrReport(path, scan) !== undefined,
     state: (folder: string) => readState(files, folder, spend),
     index: (root: string) => readIndex(files, root, scan),
     indexRow: (root: string, session: string) => readRow(files, root, session, scan),

@@ -1,7 +1,7 @@
 // Kimi keeps all that a listing shows in each session's `state.json`, so a listing never opens a journal.
 import { join } from 'node:path';
 import { HistoryError } from '@turntail/core';
-import { type Candidate, type FileFormat, isPlainName, statOf } from '@turntail/core/jsonl';
+import { type Candidate, type FileFormat, isPlainName } from '@turntail/core/jsonl';
 import type { Scan } from '@turntail/core/provider';
 import { findById, findCurrent, foundIn } from './locate.ts';
 import { LISTING, LOOK_UP, type Metadata, metadata, readState, statePath } from './metadata.ts';
@@ -62,7 +62,7 @@ function agentsIn(read: Metadata, folder: string, subagents: boolean): Candidate
     if (!main) return [];
     const names = subagents ? Object.keys(main.state?.agents ?? {}) : [];
     const others = names.filter((name) => name !== MAIN && isPlainName(name)).map((name) => agentIn(folder, name));
-    const agents = [main, ...others.filter(({ journal }) => statOf(journal))];
+    const agents = [main, ...others.filter(({ journal }) => read.exists(journal))];
     return agents.map((agent) => candidate({ ...agent, state: main.state }));
   } catch (error) {
     if (!(error instanceof HistoryError)) throw error;
