@@ -85,5 +85,5 @@ export async function liveSession(
 
 function draftOf({ id, timestamp, text, calls, omitted }: LiveReply): Draft {
   const tools = calls.map((call) => ({ ...piToolCall(call.id, call.name, call.input), ...call }));
-  return { id, role: 'assistant', timestamp, text, tools, omitted, provisional: true };
+  return { id, role: 'assistant', timestamp, text, tools, omitted, provisional: true, endsTurn: false };
 }

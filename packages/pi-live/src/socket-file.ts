@@ -4,13 +4,14 @@ import { lstatSync, rmSync, type Stats } from 'node:fs';
 import { connect } from 'node:net';
 import { homedir } from 'node:os';
 import { dirname, join, resolve } from 'node:path';
+import { expandHome } from '@turntail/core/provider';
 
 /** macOS allows 103 bytes and Linux 107. Node cuts a longer path short, which would name some other file. */
-const LONGEST_PATH = 103;
+const MAX_PATH_BYTES = 103;
 
 /** Pi's agent folder: `$PI_CODING_AGENT_DIR`, or `~/.pi/agent`. */
 export function defaultAgentFolder(env: NodeJS.ProcessEnv = process.env, home = homedir()): string {
-  return resolve(env.PI_CODING_AGENT_DIR?.replace(/^~(?=$|[\\/])/, () => home) || join(home, '.pi', 'agent'));
+  return resolve(expandHome(env.PI_CODING_AGENT_DIR || join(home, '.pi', 'agent'), home));
 }
 
 /** The private folder of an agent folder's sockets. */
@@ -20,7 +21,7 @@ export const socketFolder = (agentFolder: string): string => join(agentFolder, '
 export function socketPath(agentFolder: string, session: string): string | undefined {
   const name = createHash('sha256').update(session).digest('hex').slice(0, 16);
   const path = join(socketFolder(agentFolder), `${name}.sock`);
-  return Buffer.byteLength(path) <= LONGEST_PATH ? path : undefined;
+  return Buffer.byteLength(path) <= MAX_PATH_BYTES ? path : undefined;
 }
 
 /** What is at a path, without following a link. */

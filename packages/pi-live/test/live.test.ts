@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import { activityOf } from '@turntail/core';
 import { pi } from '@turntail/reader-pi';
 import { follow, readAll } from '@turntail/testing';
 import { expect, onTestFinished, test } from 'vitest';
@@ -60,6 +61,27 @@ test('shows each call once as it starts, prints and ends, and nested calls only 
   fake.emit('turn_end', { message });
   await viewer.settle();
   expect(calls().map(({ id }) => id)).toEqual(['a', 'b']);
+});
+
+test('reads as working while a reply streams, and as its stored record says after that', async () => {
+  const { fake, viewer, sees } = await following();
+  const state = () => [activityOf(viewer.entries), viewer.entries.at(-1).endsTurn];
+  fake.begin();
+  fake.stream(text('Building'));
+  await sees('Hi | ~Building');
+  expect(state()).toEqual(['working', false]);
+  fake.finish([text('Building'), call('a', 'make')], 'toolUse');
+  await sees('Hi | Building');
+  expect(state()).toEqual(['working', false]);
+
+  fake.store({ role: 'toolResult', toolCallId: 'a', content: 'Done' });
+  fake.begin();
+  fake.stream(text('Built'));
+  await sees('Hi | Building | ~Built');
+  expect(state()).toEqual(['working', false]);
+  fake.finish([text('Built')]);
+  await sees('Hi | Building | Built');
+  expect(state()).toEqual(['idle', true]);
 });
 
 test.each(['aborted', 'error'])('is incomplete from a reply that ends as %s until the next one', async (reason) => {

@@ -1,31 +1,89 @@
+import type { NoticeEntry, UserEntry } from '@turntail/core';
 import type { Journal, Located } from '@turntail/core/jsonl';
-import { type Block, type Leaf, notice, type Part, type Position, type Scan } from '@turntail/core/provider';
+import {
+  type Block,
+  type Leaf,
+  notice,
+  type Part,
+  type Position,
+  type ResponsePart,
+  type ResultPart,
+  type Scan,
+} from '@turntail/core/provider';
 import { reported } from '@turntail/fields';
 import { activeBranch } from './branch.ts';
 import { readPrompt } from './prompts.ts';
-import type { AssistantMessage, Content, PiRecord } from './records.ts';
+import { type AssistantMessage, type Content, isBlank, type PiRecord } from './records.ts';
 import { finishCall, startCall } from './tools.ts';
+import { awaitsApproval, hasRunningSubagent, isEmpty, noteRecord, type Sequel } from './turn-state.ts';
+
+/** What a record can mean. */
+export type RecordPart = UserEntry | NoticeEntry | ResponsePart | ResultPart;
+
+/** How one of Pi's family reads its records. */
+interface Dialect<R> {
+  /** What one record of the session at `path` means, newest part first. */
+  meaning(located: Located<R>, sequel: Sequel, path: string): RecordPart[];
+  /** Whether the records before a user message show that the agent wrote it. */
+  isInjected?(located: Located<R>, journal: Journal<R>, scan: Scan): Promise<boolean>;
+}
+
+const ENDINGS = new Map<string | undefined, 'interrupted' | 'error'>([
+  ['aborted', 'interrupted'],
+  ['error', 'error'],
+]);
+
+/** Whether a turn is over after a response with this `stopReason` and no calls. */
+const ENDS_TURN = new Map<string | undefined, boolean>([
+  ['stop', true],
+  ['length', true],
+  ['toolUse', false],
+  ['deferred', false],
+]);
 
 /** Makes a provider's `parts` from what each record of the active branch means. */
-export const partsBy = <R extends PiRecord>(meaning: (located: Located<R>, path: string) => Part[]) =>
+export const partsBy = <R extends PiRecord>({ meaning, isInjected }: Dialect<R>) =>
   async function* (journal: Journal<R>, scan: Scan, from?: Position, leaf?: Leaf): AsyncGenerator<Part> {
+    let sequel: Sequel = { isNewest: !from };
     for await (const located of activeBranch(journal, scan, from, leaf)) {
-      for (const part of meaning(located, journal.path)) yield part;
-      if (located.position) yield located.position;
+      const { record, position } = located;
+      const isWake = isInjected && record.message?.role === 'user' && (await isInjected(located, journal, scan));
+      noteRecord(sequel, isWake ? { ...record, signal: 'continues' } : record);
+      // Without its result, the call that offers a plan stays pending.
+      const parts = isWake || awaitsApproval(sequel, record) ? [] : meaning(located, sequel, journal.path);
+
+      const entry = parts.find((part) => part.role !== 'result');
+      if (entry) {
+        const isStop = entry.role === 'notice' && entry.kind === 'interrupted';
+        if (!isStop) entry.endsTurn = sequel.endsTurn ?? entry.endsTurn;
+        if (sequel.isNewest && entry.endsTurn) entry.endsTurn = !(await hasRunningSubagent(journal, scan, leaf));
+        sequel = { isNewest: false, wasStopped: isStop && isBlank(record.message) };
+      }
+      for (const part of parts) yield part;
+      if (position && isEmpty(sequel)) yield position;
     }
   };
 
 /** What one record means. A relative passes its own way to start or finish a call. */
-export function partsOf({ record, start, end }: Located<PiRecord>, tools = { startCall, finishCall }): Part[] {
+export function partsOf(
+  { record, start, end }: Located<PiRecord>,
+  sequel: Sequel,
+  tools = { startCall, finishCall },
+): RecordPart[] {
   const { id = `@${start}`, timestamp, message } = record;
   if (record.type === 'compaction') return [notice('compaction', id, timestamp)];
+  // Pi stores such a command once it has finished and no turn is running.
+  const command = (text: string): RecordPart[] => [
+    { id, role: 'notice', kind: 'command', timestamp, text, endsTurn: true },
+  ];
+
   switch (message?.role) {
     case 'user': {
       const { text, omitted } = readPrompt(message.content);
       return text || omitted ? [{ id, role: 'user', timestamp, text, omitted }] : [];
     }
     case 'assistant':
-      return responseOf(id, timestamp, message, tools.startCall);
+      return responseOf({ id, timestamp }, message, sequel.retried?.has(id) === true, tools.startCall);
     case 'toolResult':
       return [
         {
@@ -35,32 +93,38 @@ export function partsOf({ record, start, end }: Located<PiRecord>, tools = { sta
           finish: (call) => tools.finishCall(call, message),
         },
       ];
-    case 'bashExecution': {
-      const text = (message.excludeFromContext ? '!!' : '!') + message.command;
-      return [{ id, role: 'notice', kind: 'command', timestamp, text }];
-    }
+    case 'bashExecution':
+      return command((message.excludeFromContext ? '!!' : '!') + message.command);
+    case 'pythonExecution':
+      return command((message.excludeFromContext ? '$$' : '$') + message.code);
     default:
       return [];
   }
 }
 
 function responseOf(
-  id: string,
-  timestamp: string | undefined,
+  { id, timestamp }: Pick<ResponsePart, 'id' | 'timestamp'>,
   message: AssistantMessage,
+  isRetried: boolean,
   start: typeof startCall,
-): Part[] {
+): RecordPart[] {
   const { content, model, stopReason } = message;
-  const ending = stopReason === 'aborted' ? 'interrupted' : stopReason === 'error' ? 'error' : undefined;
   const usage = reported(message.usage);
   const blocks = typeof content === 'string' ? [{ text: content }] : content.flatMap((block) => blockOf(block, start));
-  if (!ending) return [{ role: 'response', id, timestamp, model, usage, blocks }];
+  const ending = ENDINGS.get(stopReason);
+  if (!ending) {
+    // Some providers give `stop` beside calls, and Pi runs those too.
+    const endsTurn = isRetried || blocks.some((block) => 'call' in block) ? false : ENDS_TURN.get(stopReason);
+    return [{ role: 'response', id, timestamp, model, usage, blocks, endsTurn }];
+  }
 
+  // Older releases mark no retry, so an error without the mark may yet be retried.
+  const endsTurn = isRetried || message.retryRecovery?.status === 'recovered' ? false : undefined;
   const neverRun = (block: Block): Block =>
     'call' in block ? { call: { ...block.call, status: 'interrupted' } } : block;
   return [
-    notice(ending, `${id}:end`, timestamp),
-    { role: 'response', id, timestamp, model, usage, blocks: blocks.map(neverRun) },
+    { ...notice(ending, `${id}:end`, timestamp), endsTurn },
+    { role: 'response', id, timestamp, model, usage, blocks: blocks.map(neverRun), endsTurn },
   ];
 }
 

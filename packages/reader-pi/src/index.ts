@@ -1,14 +1,17 @@
-import type { Reader, ReaderOptions } from '@turntail/core';
+import type { Reader, ReaderOptions, ToolCall } from '@turntail/core';
 import { defineJsonlReader } from '@turntail/core/jsonl';
 import { partsBy, partsOf } from './entries.ts';
 import { describe, summaryRules } from './facts.ts';
-import { identify, locate, roots } from './locate.ts';
+import { identify, locate, roots, unlistingCopies } from './locate.ts';
 import { decode } from './records.ts';
 import { skim } from './skim.ts';
+import { startCall } from './tools.ts';
 
 export { ohMyOpenCode } from './oh-my-opencode.ts';
 export { ohMyPi } from './oh-my-pi.ts';
-export { startCall as piToolCall } from './tools.ts';
+
+/** A call as Pi's reader gives it before its result is stored. */
+export const piToolCall = (id: string, name: string, input: unknown): ToolCall => startCall(id, name, input);
 
 /** A reader of Pi's sessions, under `$PI_CODING_AGENT_DIR` or `~/.pi/agent`. */
 export const pi: (options?: ReaderOptions) => Reader = defineJsonlReader({
@@ -23,6 +26,6 @@ export const pi: (options?: ReaderOptions) => Reader = defineJsonlReader({
   decode,
   skim,
   summary: summaryRules,
-  describe,
-  parts: partsBy((located) => partsOf(located)),
+  describe: unlistingCopies(describe),
+  parts: partsBy({ meaning: (located, sequel) => partsOf(located, sequel) }),
 });

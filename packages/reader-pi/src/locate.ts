@@ -1,11 +1,13 @@
-import { basename, join } from 'node:path';
+import { basename, dirname, join } from 'node:path';
 import type { SessionFilter } from '@turntail/core';
-import { type Folders, filesUnder } from '@turntail/core/jsonl';
+import { type Folders, filesUnder, type Sidecars, type Summary } from '@turntail/core/jsonl';
 import { expandHome, folderMayHold, type Place } from '@turntail/core/provider';
 import { sessionFolderIn } from './records.ts';
 
 /** The creation time, then the id, which may itself hold underscores. */
 const FILE_NAME = /^\d{4}-\d\d-\d\dT[^_]*_(.+)\.jsonl$/;
+/** A folder that Pi has named after a directory. One that a setting or a variable names may hold any directory's sessions. */
+const PROJECT_FOLDER = /^--.*--$/s;
 
 /** The folder that an agent is set to use, if any, then its default one, which holds what came before. */
 export function sessionFolders(home: string, agentFolder: string, override?: string): string[] {
@@ -28,10 +30,26 @@ export function* locate(root: string, query: SessionFilter & { id?: string }, fo
   for (const { name, isFolder } of isAbove ? folders(sessions) : inRoot) {
     const path = join(sessions, name);
     if (name.endsWith(ending)) yield path;
-    if (!isFolder || (query.cwd && !folderMayHold(name, query.cwd))) continue;
+    if (!isFolder || (query.cwd && PROJECT_FOLDER.test(name) && !folderMayHold(name, query.cwd))) continue;
     for (const file of folders(path)) if (file.name.endsWith(ending)) yield join(path, file.name);
   }
 }
 
 /** A session's id is in its file's name, unless the person chose the path. */
 export const identify = (path: string): { id?: string } => ({ id: FILE_NAME.exec(basename(path))?.[1] });
+
+/** Whether a file is a copy that a sync tool or a person has made: its name adds to that of its session's file, which lies beside it. */
+export function isCopy(recordedId: string | undefined, { path, folders }: Sidecars): boolean {
+  const named = identify(path).id;
+  if (!recordedId || named === recordedId || !named?.startsWith(recordedId)) return false;
+  const original = `${basename(path).slice(0, -`${named}.jsonl`.length)}${recordedId}.jsonl`;
+  return folders(dirname(path)).some(({ name }) => name === original);
+}
+
+/** A provider's `describe`, which also leaves copies out of listings. */
+export const unlistingCopies =
+  <F>(describe: (facts: F, sidecars: Sidecars) => Summary | undefined) =>
+  (facts: F, sidecars: Sidecars): Summary | undefined => {
+    const summary = describe(facts, sidecars);
+    return isCopy(summary?.id, sidecars) ? { ...summary, unlisted: true } : summary;
+  };

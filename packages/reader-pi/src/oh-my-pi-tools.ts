@@ -1,81 +1,110 @@
 import type { ToolCall } from '@turntail/core';
-import { type ToolTable, toolCall } from '@turntail/core/provider';
-import { loose, options, text } from '@turntail/fields';
+import { question, type ToolTable } from '@turntail/core/provider';
+import { loose, text } from '@turntail/fields';
 import * as z from 'zod/mini';
-import { identify } from './locate.ts';
+import { subagentId } from './oh-my-pi-locate.ts';
 import { Phases, type ResultMessage } from './records.ts';
-import { finishCall, TOOLS } from './tools.ts';
+import { finishCall, hasExitCode, startCall as startCommon, TOOLS } from './tools.ts';
 
+/** Every call has an argument `i`, in which the model says what it intends. */
 const OMP_TOOLS: ToolTable = {
   ...TOOLS,
-  glob: ['search', 'pattern'],
-  ast_grep: ['search'],
+  search: ['search', 'pattern'],
+  ast_grep: ['search', 'pat'],
   ast_edit: ['edit'],
+  lsp: ['search', 'symbol', 'query', 'file', 'i'],
+  recall: ['search', 'query'],
   eval: ['execute', 'code'],
+  python: ['execute', 'code'],
+  debug: ['execute', 'i'],
   fetch: ['fetch', 'url'],
-  web_search: ['fetch'],
+  browser: ['fetch', 'url', 'i'],
+  github: ['fetch', 'i'],
   ask: ['question'],
   todo: ['plan', 'task', 'op'],
+  todo_write: ['plan', 'i'],
+  exit_plan_mode: ['proposal', 'title'],
   task: ['agent', 'task', 'i'],
+  goal: ['other', 'objective', 'i'],
 };
 
-const Questions = z.object({
-  questions: z.array(z.object({ question: z.string(), options })),
-});
+/** In plan mode, the model offers its plan by writing the plan's title to this path. */
+const Proposal = z.object({ path: z.literal('xd://propose'), content: text });
+
 const Outcome = z.object({ id: text, selectedOptions: loose(z.array(z.string())), customInput: text });
 
-/** The few fields that we read of a result's `details`. `results` has one item for each question or subagent. */
+/** The few fields that we read of the `details` of a result or a notice. `results` has one item for each question or subagent. */
 export const Details = z.extend(Outcome, {
   results: loose(z.array(Outcome)),
   progress: loose(z.array(z.object({ id: text }))),
-  async: loose(z.object({})),
+  async: loose(z.object({ type: text, jobId: text })),
+  jobs: loose(z.array(z.object({ id: text, jobId: text, status: text }))),
   phases: loose(Phases),
+  /** On a subagent's `yield`, the sections of a result that is not its last. */
+  type: loose(z.array(z.string())),
 });
 export type Details = z.infer<typeof Details>;
 
-/** The session id of a subagent, whose name is unique only under its parent. */
-export const subagentId = (parent: string, name: string): string => `${parent}:${name}`;
+/** A subagent's answer is wrapped in these for the model. Each starts a line, and the answer lies between them. */
+const TASK_OPENING = /^<task-result id="[^"\n]*" agent="[^"\n]*" status="([^"\n]*)"[^\n]*\n/gm;
+const TASK_TAGS =
+  /^(?:<meta lines="[^\n]*\/>|<\/?(?:output|preview|merge-summary|task-result)(?: [^\n]*)?>)$\n?|^<(?:error|abort-reason)>|<\/(?:error|abort-reason)>$/gm;
 
-/** How the calls in the session at `path` start, and how the result with these details finishes one. */
-export const toolsOf = (details: Details | undefined, path: string) => ({
+/** What a walk knows at a result. */
+interface Context {
+  details?: Details;
+  /** The id of the session that made the call. */
+  session?: string;
+  /** The person stopped the turn before the model could answer the result. */
+  wasStopped?: boolean;
+}
+
+/** How calls start, and how the result with this context finishes one. */
+export const toolsOf = (context: Context) => ({
   startCall,
-  finishCall: (call: ToolCall, result: ResultMessage): ToolCall => withDetails(finishCall(call, result), details, path),
+  finishCall: (call: ToolCall, result: ResultMessage): ToolCall => withContext(finishCall(call, result), context),
 });
 
 function startCall(id: string, name: string, input: unknown): ToolCall {
-  const call = toolCall(OMP_TOOLS, id, name, input);
-  if (name !== 'ask') return call;
-  const questions = Questions.safeParse(input).data?.questions.map(({ question, options = [] }) => ({
-    question,
-    options: options.map(({ label }) => label),
-  }));
-  return { ...call, title: questions?.[0]?.question ?? call.title, questions };
+  const call = startCommon(id, name, input, OMP_TOOLS);
+  const proposal = name === 'write' ? Proposal.safeParse(input).data : undefined;
+  return proposal ? { ...call, kind: 'plan', proposal: true, title: proposal.content || call.title } : call;
 }
 
-function withDetails(call: ToolCall, details: Details | undefined, path: string): ToolCall {
-  // A refusal has no mark but its wording.
-  if (call.status === 'error' && call.output?.startsWith('Tool call denied by user'))
-    return { ...call, status: 'denied' };
+function withContext(call: ToolCall, { details, session, wasStopped }: Context): ToolCall {
+  // A command that is stopped leaves only its output so far.
+  const isCutShort = wasStopped && call.kind === 'execute' && !hasExitCode(call.output ?? '');
+  if (isCutShort && call.status === 'error') return { ...call, status: 'interrupted' };
   if (!details) return call;
   switch (call.name) {
     case 'ask': {
       const answers = (details.results ?? [details]).map(({ selectedOptions = [], customInput }) =>
-        [...selectedOptions, customInput].filter(Boolean).join(', '),
+        customInput ? [...selectedOptions, customInput] : selectedOptions,
       );
-      return {
-        ...call,
-        questions: call.questions?.map((asked, at) => ({ ...asked, answer: answers[at] || undefined })),
-      };
+      const questions = call.questions?.map((asked, at) => question(asked.question, asked.options, answers[at]));
+      return { ...call, questions };
     }
     case 'todo':
+    case 'todo_write':
       return { ...call, plan: call.status === 'ok' ? details.phases : undefined };
     case 'task': {
-      const [parent, name] = [identify(path).id, details.results?.[0]?.id ?? details.progress?.[0]?.id];
+      const name = details.results?.[0]?.id ?? details.progress?.[0]?.id;
+      const launch = { ...call, subagent: session && name && subagentId(session, name) };
       // While a subagent runs on, the result is only directions to the model.
-      const output = details.async && call.status === 'ok' && !details.results?.length ? undefined : call.output;
-      return { ...call, output, subagent: parent && name && subagentId(parent, name) };
+      const isRunning = details.async && call.status === 'ok' && !details.results?.length;
+      return isRunning ? { ...launch, output: undefined } : withoutTaskWrapper(launch);
     }
     default:
       return call;
   }
+}
+
+/** A finished `task` with only its subagents' answers. The wrapper alone says that one of them failed or was stopped. */
+function withoutTaskWrapper(call: ToolCall): ToolCall {
+  const { output = '' } = call;
+  const outcomes = Array.from(output.matchAll(TASK_OPENING), ([, outcome = '']) => outcome);
+  if (outcomes.length === 0) return call;
+  const stopped = outcomes.includes('cancelled') ? 'interrupted' : call.status;
+  const status = outcomes.some((outcome) => outcome.includes('failed')) ? 'error' : stopped;
+  return { ...call, status, output: output.replace(TASK_TAGS, '').trim() };
 }

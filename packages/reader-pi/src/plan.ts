@@ -6,7 +6,7 @@ import { activeBranch } from './branch.ts';
 import type { PiRecord } from './records.ts';
 
 /** How many sessions' plans a reader keeps. */
-const MOST_KEPT = 64;
+const MAX_KEPT = 64;
 
 /** A record that may be a snapshot of the plan. */
 export interface PlanRecord extends PiRecord {
@@ -38,7 +38,7 @@ export function planFinder(marker: string) {
     );
     findings.delete(journal.path);
     findings.set(journal.path, finding);
-    for (const path of findings.keys()) if (findings.size > MOST_KEPT) findings.delete(path);
+    for (const path of findings.keys()) if (findings.size > MAX_KEPT) findings.delete(path);
     for (let count = 0; count < finding.invalid; count++) scan.note('invalid_plan');
     return finding.plan;
   };

@@ -1,4 +1,6 @@
+import type { UserEntry } from '@turntail/core';
 import { joinBlocks } from '@turntail/core/provider';
+import { injected } from './injected.ts';
 import type { Content } from './records.ts';
 
 const SKILL_OPENING = /^<skill name="([^"\n]+)" location="[^"\n]*">\n/;
@@ -14,12 +16,16 @@ export function readContent(content: Content | undefined): { text: string; omitt
 }
 
 /** A prompt as it was typed. Pi stores `/skill:NAME args` with the skill's body in place of its name. */
-export function readPrompt(content: Content): ReturnType<typeof readContent> {
+export function readPrompt(content: Content): Pick<UserEntry, 'text' | 'omitted'> {
   const { text, omitted } = readContent(content);
   const name = SKILL_OPENING.exec(text)?.[1];
-  if (!name) return { text, omitted };
+  if (!name) {
+    const typed = injected.remove(text);
+    const hadFiles = typed !== text && text.startsWith('<file ');
+    return { text: typed, omitted: hadFiles ? [...(omitted ?? []), 'attachment'] : omitted };
+  }
   // The body may quote the closing tag. Cutting at the last one can lose typed text, but never shows the body.
   const end = text.lastIndexOf(SKILL_CLOSING);
   const typed = end < 0 ? '' : text.slice(end + SKILL_CLOSING.length);
-  return { text: `/skill:${name} ${typed.trim()}`.trimEnd(), omitted };
+  return { text: `/skill:${name} ${injected.remove(typed).trim()}`.trimEnd(), omitted };
 }

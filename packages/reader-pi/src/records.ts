@@ -1,6 +1,6 @@
 // The fields that we read. What is not named here has no way out of the store.
 import { planItem, type Scan } from '@turntail/core/provider';
-import { blocksOf, flag, loose, number, parseNoting, text, tokens, typesOf } from '@turntail/fields';
+import { blocksOf, flag, loose, number, parseNoting, reported, text, tokens, typesOf } from '@turntail/fields';
 import * as z from 'zod/mini';
 
 const Block = z.discriminatedUnion('type', [
@@ -17,7 +17,23 @@ const Assistant = z.object({
   content: Content,
   model: text,
   stopReason: text,
+  /** Oh My Pi adds this to a failed response once it has tried again. */
+  retryRecovery: loose(z.object({ status: text })),
   usage: loose(z.object({ input: tokens, output: tokens, cacheRead: tokens, cacheWrite: tokens })),
+});
+
+/** The fields of a result's `details` that extensions agree on. Of these, only names and answers are exported. */
+const Details = z.object({
+  error: text,
+  isError: flag,
+  // The MCP server and the tool behind a call.
+  server: text,
+  serverName: text,
+  tool: text,
+  answer: text,
+  answers: loose(z.array(z.object({ label: text }))),
+  /** The run that pi-subagents has started in the background. */
+  asyncId: text,
 });
 
 const Result = z.object({
@@ -25,6 +41,7 @@ const Result = z.object({
   toolCallId: z.string(),
   content: loose(Content),
   isError: flag,
+  details: loose(Details),
 });
 
 const Message = z.discriminatedUnion('role', [
@@ -32,6 +49,7 @@ const Message = z.discriminatedUnion('role', [
   Assistant,
   Result,
   z.object({ role: z.literal('bashExecution'), command: z.string(), excludeFromContext: flag }),
+  z.object({ role: z.literal('pythonExecution'), code: z.string(), excludeFromContext: flag }),
 ]);
 
 const Envelope = z.object({
@@ -45,15 +63,31 @@ const Envelope = z.object({
   cwd: text,
   name: text,
   customType: text,
+  targetId: text,
 });
 
 /** The roles whose message we read. Any other record is at most a link. */
 const READ = typesOf(Message);
 const WithMessage = z.object({ message: Message });
 
+/** The notice with which pi-subagents reports the end of runs. Older releases do not name them. */
+const RunsEnded = z.object({
+  details: z.object({ runs: z.array(z.object({ runId: z.string() })).check(z.minLength(1)) }),
+});
+
 /** One line of a session. */
-export type PiRecord = Omit<z.infer<typeof Envelope>, 'message'> & { message?: z.infer<typeof Message> };
+export interface PiRecord extends Omit<z.infer<typeof Envelope>, 'message'> {
+  message?: z.infer<typeof Message>;
+  /** What follows this record: the model goes on with no prompt, the agent stops, or a plan awaits approval. */
+  signal?: 'continues' | 'stops' | 'proposes';
+  /** The background subagents that this record starts. */
+  launched?: string[];
+  /** The background subagents that this record shows to be over. */
+  settled?: string[] | 'all';
+}
+/** One response of the model. */
 export type AssistantMessage = z.infer<typeof Assistant>;
+/** What a call gave back. */
 export type ResultMessage = z.infer<typeof Result>;
 export type Content = z.infer<typeof Content>;
 
@@ -64,8 +98,36 @@ export function decode(value: object, scan: Scan): PiRecord | undefined {
   const isRead = envelope.type === 'message' && (!envelope.message || READ.has(envelope.message.role));
   const message = isRead ? parseNoting(WithMessage, value, scan)?.message : undefined;
   if (isRead && !message) scan.note('malformed_record');
-  return { ...envelope, message };
+  const record: PiRecord = { ...envelope, message };
+
+  if (message?.role === 'toolResult' && message.details?.asyncId) record.launched = [message.details.asyncId];
+  if (record.customType === 'subagent-notify') {
+    record.settled = RunsEnded.safeParse(value).data?.details.runs.map(({ runId }) => runId) ?? 'all';
+  }
+  // A last response with nothing in it makes no entry, so the entry before it has to close the turn.
+  const isSilentEnd = message?.role === 'assistant' && message.stopReason === 'stop' && isBlank(message);
+  return isSilentEnd ? { ...record, message: undefined, signal: 'stops' } : record;
 }
+
+/** Whether a message is a response with no content and no cost. */
+export const isBlank = (message: PiRecord['message']): boolean =>
+  message?.role === 'assistant' && message.content.length === 0 && !reported(message.usage);
+
+const Options = loose(z.array(z.union([z.string(), z.object({ label: z.string() })])));
+const Question = z.pipe(
+  z.union([z.object({ question: z.string(), options: Options }), z.object({ prompt: z.string(), options: Options })]),
+  z.transform((asked) => ({ text: 'question' in asked ? asked.question : asked.prompt, options: asked.options })),
+);
+const Questions = z.union([z.object({ questions: z.array(Question) }), Question]);
+
+/** The questions in the input of a tool that asks one or several. */
+export function questionsIn(input: unknown): z.infer<typeof Question>[] | undefined {
+  const found = Questions.safeParse(input).data;
+  return found && ('questions' in found ? found.questions : [found]);
+}
+
+/** The MCP server that a call's input names. */
+export const serverIn = (input: unknown): string | undefined => Details.safeParse(input).data?.server;
 
 /** A list of tasks, as plan items. */
 export const Tasks = z.pipe(

@@ -1,9 +1,9 @@
 import type { ToolCall } from '@turntail/core';
-import { type ToolTable, toolCall } from '@turntail/core/provider';
+import { question, type ToolTable, toolCall, withoutReminders } from '@turntail/core/provider';
 import { readContent } from './prompts.ts';
-import type { ResultMessage } from './records.ts';
+import { questionsIn, type ResultMessage, serverIn } from './records.ts';
 
-/** Pi's own tools, which its relatives have too. */
+/** Pi's own tools and those of its popular extensions. Its relatives have them too. */
 export const TOOLS: ToolTable = {
   read: ['read'],
   grep: ['search', 'pattern'],
@@ -14,17 +14,84 @@ export const TOOLS: ToolTable = {
   bash: ['execute'],
   powershell: ['execute'],
   codemode: ['execute', 'code'],
-  // From the example extension that ships with Pi. Its child writes no session.
+  tool_search: ['search', 'query'],
+  read_mcp_resource: ['read', 'uri'],
+  // The example extensions that ship with Pi. pi-subagents has a `subagent` too.
   subagent: ['agent', 'task', 'agent'],
+  question: ['question'],
+  questionnaire: ['question'],
+  todo: ['plan', 'text', 'action'],
+  rg: ['search', 'pattern'],
+  // pi-web-access
+  web_search: ['fetch', 'query', 'queries'],
+  source_check: ['fetch', 'claim'],
+  fetch_content: ['fetch', 'url', 'urls'],
+  get_search_content: ['fetch', 'url', 'query'],
+  // pi-mcp-adapter reaches every server's tools through this one.
+  mcp: ['other', 'tool', 'search', 'describe', 'connect', 'server', 'action'],
+  // Names that several extensions take from other agents.
+  glob: ['search', 'pattern'],
+  web_fetch: ['fetch', 'url'],
+  webfetch: ['fetch', 'url'],
+  websearch: ['fetch', 'query'],
+  apply_patch: ['edit'],
+  multi_edit: ['edit'],
+  interactive_shell: ['execute'],
+  ask_user: ['question'],
+  ask_user_question: ['question'],
+  Agent: ['agent', 'description'],
 };
 
-/** A call as the model made it. */
-export const startCall = (id: string, name: string, input: unknown): ToolCall => toolCall(TOOLS, id, name, input);
+const PATCHED_FILE = /^\*\*\* (?:Add|Update|Delete) File: (.+)/m;
 
-/** A call, joined to its result. One that an extension blocked bears no mark, so it reads as an error. */
-export function finishCall(call: ToolCall, { content, isError }: ResultMessage): ToolCall {
-  const { text, omitted } = readContent(content);
-  const wasStopped = ['Command aborted', 'Operation aborted'].some((ending) => text.trimEnd().endsWith(ending));
-  const failure = wasStopped ? 'interrupted' : 'error';
-  return { ...call, status: isError ? failure : 'ok', output: text, omitted };
+// A refused or stopped call is stored as any other error, so only its wording tells it apart.
+const DENIED = [
+  // Pi, when an extension blocks a call and gives no reason. A reason is the extension's own text, and could mean anything.
+  /^Tool execution was blocked/,
+  // Oh My Pi
+  /^(?:Tool call denied by user|Tool "[^"\n]*" is blocked by (?:user|tool) policy)/,
+  // Oh My OpenCode
+  /^The user (?:rejected permission to use|has specified a rule which prevents)/,
+];
+const STOPPED_OPENING = /^(?:\[Command cancelled\]|Ask (?:tool|input) was cancelled)/;
+const STOPPED_ENDINGS = ['Command aborted', '[Command aborted]', 'Operation aborted'];
+/** A command's own output can start with any of those wordings. */
+const EXIT_CODE = /Command exited with code -?\d+\s*$/;
+
+/** A call as the model made it. A relative passes its own table. */
+export function startCall(id: string, name: string, input: unknown, table: ToolTable = TOOLS): ToolCall {
+  const call = toolCall(table, id, name, input);
+  if (name === 'apply_patch') return { ...call, title: PATCHED_FILE.exec(call.title)?.[1] ?? call.title };
+  if (name === 'mcp' || name.includes('mcp_resource')) return { ...call, server: serverIn(input) };
+  if (call.kind !== 'question') return call;
+  const questions = questionsIn(input)?.map(({ text, options }) => question(text, options));
+  return { ...call, title: questions?.[0]?.question ?? call.title, questions };
 }
+
+/** A call, joined to its result. */
+export function finishCall(call: ToolCall, { content, isError, details = {} }: ResultMessage): ToolCall {
+  const { text, omitted } = readContent(content);
+  // Many extensions return a failure as an ordinary result, with its cause in the details.
+  const failure = details.error === 'aborted' ? 'interrupted' : failureOf(text);
+  const answers = details.answers?.map(({ label }) => label) ?? [details.answer];
+  const isMcp = call.name.startsWith('mcp') || details.tool !== undefined;
+  return {
+    ...call,
+    status: isError || details.isError || details.error ? failure : 'ok',
+    output: withoutReminders(text),
+    omitted,
+    server: (isMcp ? (details.server ?? details.serverName) : undefined) ?? call.server,
+    questions: call.questions?.map((asked, at) => question(asked.question, asked.options, answers[at])),
+  };
+}
+
+/** How a call that did not succeed ended, from its output. */
+export function failureOf(output: string): 'error' | 'denied' | 'interrupted' {
+  if (hasExitCode(output)) return 'error';
+  if (DENIED.some((wording) => wording.test(output))) return 'denied';
+  const wasStopped = STOPPED_OPENING.test(output) || STOPPED_ENDINGS.some((words) => output.trimEnd().endsWith(words));
+  return wasStopped ? 'interrupted' : 'error';
+}
+
+/** Whether an output is that of a command which ran to its end and failed. */
+export const hasExitCode = (output: string): boolean => EXIT_CODE.test(output.slice(-64));

@@ -73,8 +73,8 @@ test('gives shell escapes as notices, without their output', async () => {
     said('bashExecution', undefined, { command: 'ls', output: 'OUT', excludeFromContext }),
   );
   expect(await entriesOf(escapes)).toEqual([
-    { id: 'e0', role: 'notice', kind: 'command', text: '!ls' },
-    { id: 'e1', role: 'notice', kind: 'command', text: '!!ls' },
+    { id: 'e0', role: 'notice', kind: 'command', text: '!ls', endsTurn: true },
+    { id: 'e1', role: 'notice', kind: 'command', text: '!!ls', endsTurn: true },
   ]);
 });
 

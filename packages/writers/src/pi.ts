@@ -25,6 +25,7 @@ export const piWriter: CreateWriter = ({ home, cwd, disk, uuid, now }) => {
 
   return {
     id,
+    marksTurns: true,
     prompt(text) {
       if (count === 0) {
         disk.append(path, `${JSON.stringify({ type: 'session', version: 3, id, timestamp: createdAt, cwd })}\n`);
@@ -35,9 +36,17 @@ export const piWriter: CreateWriter = ({ home, cwd, disk, uuid, now }) => {
       append('custom_message', { customType: 'context', content: HIDDEN, display: false });
     },
     reply: (text) => respond([{ type: 'text', text }], 'stop'),
-    call: (calls) =>
+    call: (calls, text) =>
       respond(
-        calls.map((call) => ({ type: 'toolCall', id: call.id, name: 'bash', arguments: { command: call.command } })),
+        [
+          ...(text ? [{ type: 'text', text }] : []),
+          ...calls.map((call) => ({
+            type: 'toolCall',
+            id: call.id,
+            name: 'bash',
+            arguments: { command: call.command },
+          })),
+        ],
         'toolUse',
       ),
     result(toolCallId, text, isError) {

@@ -1,0 +1,48 @@
+// Where Oh My Pi keeps its sessions. A subagent's file lies in a folder that is named like its parent's file, at any depth.
+import { basename, dirname, join } from 'node:path';
+import type { SessionFilter } from '@turntail/core';
+import type { Folders } from '@turntail/core/jsonl';
+import type { Place } from '@turntail/core/provider';
+import { identify as identifySession, locate as locateSessions, sessionFolders } from './locate.ts';
+
+/** How many levels of subagents Oh My Pi itself looks through. */
+const MAX_DEPTH = 8;
+
+/** An advisor watches a session and is nobody's subagent. A name with a space or a conflict's mark is a copy of a file. */
+const NOT_A_SUBAGENT = /^__advisor\.|\.sync-conflict-| /;
+
+/** The session id of a subagent, whose name is unique only under its parent. */
+export const subagentId = (parent: string, name: string): string => `${parent}:${name}`;
+
+/** The id of the session at a path, and its parent's if it is a subagent's. */
+export function identify(path: string, depth = MAX_DEPTH): { id?: string; parent?: string } {
+  const own = identifySession(path);
+  const parent = own.id === undefined && depth > 0 ? identify(`${dirname(path)}.jsonl`, depth - 1).id : undefined;
+  return parent ? { id: subagentId(parent, basename(path, '.jsonl')), parent } : own;
+}
+
+/** The session files under a root. A project's folder is named relative to home, so its name rules out no directory. */
+export function* locate(root: string, query: SessionFilter & { id?: string }, folders: Folders): Generator<string> {
+  function* subagentsOf(path: string, depth: number): Generator<string> {
+    const folder = path.slice(0, -'.jsonl'.length);
+    for (const { name } of depth > 0 ? folders(folder) : []) {
+      if (!name.endsWith('.jsonl') || (query.id === undefined && NOT_A_SUBAGENT.test(name))) continue;
+      yield join(folder, name);
+      yield* subagentsOf(join(folder, name), depth - 1);
+    }
+  }
+
+  for (const path of locateSessions(root, { id: query.id?.split(':')[0] }, folders)) {
+    yield path;
+    if (query.subagents) yield* subagentsOf(path, MAX_DEPTH);
+  }
+}
+
+/** The folders that Oh My Pi may keep its sessions in. */
+export function roots({ home, env }: Place): string[] {
+  const profile = env.OMP_PROFILE || env.PI_PROFILE;
+  const within = profile && profile !== 'default' ? join('profiles', profile) : '';
+  const agent = env.PI_CODING_AGENT_DIR || join(home, env.PI_CONFIG_DIR || '.omp', within, 'agent');
+  const data = !env.PI_CODING_AGENT_DIR && env.XDG_DATA_HOME && join(env.XDG_DATA_HOME, 'omp', within, 'sessions');
+  return [...(data ? [data] : []), ...sessionFolders(home, agent, env.PI_CODING_AGENT_SESSION_DIR)];
+}
