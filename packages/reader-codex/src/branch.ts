@@ -1,9 +1,9 @@
 import { Journal } from '@turntail/core/jsonl';
 import { quietScan, type Scan } from '@turntail/core/provider';
 import { type History, type Row, rowsOf } from './history.ts';
+import { UUID_V7 } from './locate.ts';
 import { parentOf, type Rollout } from './rollout.ts';
 
-const UUID_V7 = /^[\da-f]{8}-[\da-f]{4}-7/;
 /** The end of `thread_rolled_back`. A search is fastest for a text that starts with a rare byte. */
 const ROLLBACK_MARKER = '_back"';
 
@@ -13,8 +13,8 @@ export async function* activeBranch(history: History, scan: Scan, end?: number):
   const firstOrdinal = rollout.meta?.subagent_history_start_ordinal;
   const replayed = firstOrdinal === undefined ? await replayedBytes(rollout, scan) : 0;
   const isUndone = trackRollbacks();
-  if (history.isCut) {
-    scan.note('missing_base');
+  for (const code of history.diagnostics) {
+    scan.note(code);
     scan.unverified = true;
   }
   for await (const row of rowsOf(history, scan, { start: replayed && start + replayed, end })) {
@@ -24,7 +24,7 @@ export async function* activeBranch(history: History, scan: Scan, end?: number):
   }
 }
 
-/** The start of the first record in a range that no rollback in the range follows. A compressed file has to be read. */
+/** The start of the first record after the last rollback in a range. A compressed file cannot be searched, and gives `end`. */
 export async function pastRollbacks({ segments }: History, scan: Scan, start: number, end: number): Promise<number> {
   const segment = segments.find((each) => each.start < end);
   const journal = segment?.rollout.journal;
@@ -38,6 +38,8 @@ function trackRollbacks(): (row: Row) => boolean {
   let turnsLeft = 0;
   /** The turn being dropped, where its start is marked. It counts once, however many prompts steered it. */
   let turn: { hasPrompt: boolean } | undefined;
+  /** Whether the record after this one was dropped. */
+  let wasUndone = false;
 
   function leaveTurn(): void {
     if (turn?.hasPrompt) turnsLeft--;
@@ -47,7 +49,10 @@ function trackRollbacks(): (row: Row) => boolean {
   return ({ record }) => {
     if (record.type === 'end' || record.type === 'rollback') leaveTurn();
     if (record.type === 'rollback') turnsLeft += record.turns;
-    if (turnsLeft === 0) return false;
+    // `/review` is written before the start of its turn.
+    const opensUndoneTurn = wasUndone && record.type === 'review';
+    wasUndone = turnsLeft > 0;
+    if (turnsLeft === 0) return opensUndoneTurn;
     if (record.type === 'end' && record.turn) turn = { hasPrompt: false };
     if (record.type === 'start') leaveTurn();
     if (record.type === 'prompt' && turn) turn.hasPrompt = true;
@@ -56,7 +61,10 @@ function trackRollbacks(): (row: Row) => boolean {
   };
 }
 
-/** A legacy subagent does not mark where the copy ends. Ids sort by time, and its own turns are younger than it is. */
+/**
+ * How many bytes of a legacy subagent's file are a copy of its parent's. Nothing marks the end of the copy, but ids sort
+ * by time, so the first turn whose id is greater than the subagent's is its own.
+ */
 async function replayedBytes({ journal, meta }: Rollout, scan: Scan): Promise<number> {
   if (!meta?.forked_from_id || !parentOf(meta) || !UUID_V7.test(meta.id)) return 0;
   let replayed = 0;

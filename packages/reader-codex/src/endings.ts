@@ -1,16 +1,24 @@
-// The events that say how a command or a patch ended. Outputs have no error flag, and what a script ran has no output.
+// The events that say how a call ended. They are the only record of what a script ran.
 import { posix } from 'node:path';
 import type { DraftCall } from '@turntail/core/provider';
 import type * as z from 'zod/mini';
-import { textOf } from './prompts.ts';
-import type { Command, Item, Patch } from './schemas.ts';
+import { hasImage, textOf } from './content.ts';
+import { statusOfWording } from './outputs.ts';
+import type { Meaning } from './records.ts';
+import type { Command, Event, Item, McpResult, Patch } from './schemas.ts';
+import { commandLine } from './titles.ts';
 
 /** How the call with this id ended. */
-export interface Ending extends Partial<Pick<DraftCall, 'status' | 'output' | 'paths' | 'subagent'>> {
+export interface Ending extends Partial<Pick<DraftCall, 'status' | 'output' | 'paths' | 'subagent' | 'server'>> {
   type: 'ending';
   id: string;
-  /** For what ran inside a script, and so has no call in the rollout: the call that it amounts to. */
-  inner?: { name: string; input: unknown };
+  hasImage?: boolean;
+  /** The call as the event describes it. It is set where the rollout may have no item for the call. */
+  call?: { name: string; input: unknown };
+  /** The path of a subagent that the call started, if the release also records when that subagent finishes. */
+  launched?: string;
+  /** Set on the kinds of ending that never give an entry its id, because hosts hold ids that were made without them. */
+  isAnonymous?: true;
 }
 
 type Path = NonNullable<DraftCall['paths']>[number];
@@ -21,15 +29,11 @@ const STATUSES = new Map<string | undefined, DraftCall['status']>([
   ['declined', 'denied'],
 ]);
 
-const inScript = (id: string, name: string, input: unknown): Ending['inner'] =>
-  id.startsWith('exec-') ? { name, input } : undefined;
+/** Whether a call was made by a code-mode script. Codex makes up the ids of those. */
+export const isFromScript = (id: string): boolean => id.startsWith('exec-');
 
-/** A command as it would be typed, without the shell that Codex runs it in. */
-export function commandLine(words: string[]): string {
-  const [flag = '', script = ''] = words.slice(-2);
-  const isShell = /(sh|cmd|powershell)(\.exe)?$/i.test(words[0] ?? '') && /^(-l?c|-Command|\/c)$/i.test(flag);
-  return isShell ? script : words.join(' ');
-}
+const inScript = (id: string, name: string, input: unknown): Ending['call'] =>
+  isFromScript(id) ? { name, input } : undefined;
 
 /** The ending of a command. */
 export function commandEnding(id: string, command: Command): Ending {
@@ -40,7 +44,7 @@ export function commandEnding(id: string, command: Command): Ending {
     status: STATUSES.get(command.status) ?? (command.exit_code ? 'error' : 'ok'),
     output: command.aggregated_output,
     paths: paths?.length ? paths : undefined,
-    inner: inScript(id, 'exec_command', { cmd: commandLine(command.command) }),
+    call: inScript(id, 'exec_command', { cmd: commandLine(command.command) }),
   };
 }
 
@@ -53,27 +57,93 @@ export function patchEnding(id: string, { changes = {}, status, success }: Patch
     id,
     status: STATUSES.get(status) ?? (success === false ? 'error' : 'ok'),
     paths: touched.map((path) => ({ path, use: 'edit' })),
-    inner: inScript(id, 'apply_patch', { path: touched[0] ?? null, changes: edits }),
+    call: inScript(id, 'apply_patch', { path: touched[0] ?? null, changes: edits }),
   };
 }
 
-/** The ending of any other call that has an event. */
-export function itemEnding(item: z.infer<typeof Item>): Ending | undefined {
+/** What any other item of a paginated rollout says about a call. */
+export function itemEnding(item: z.infer<typeof Item>): Meaning | undefined {
   switch (item.type) {
-    case 'ImageView': {
-      const inner = inScript(item.id, 'view_image', { path: withoutScheme(item.path) });
-      return { type: 'ending', id: item.id, status: 'ok', inner };
+    case 'ImageView':
+      return imageEnding(item.id, item.path);
+    case 'McpToolCall':
+      return mcpEnding(item.id, item, item.result, item.error?.message, item.status === 'failed');
+    case 'DynamicToolCall':
+      return anonymous(appToolEnding(item.id, item.tool, item.arguments, item.success));
+    case 'WebSearch':
+      return anonymous(searchEnding(item.id, item.query));
+    case 'SubAgentActivity': {
+      const { id, kind, agent_thread_id: subagent, agent_path: agent, model } = item;
+      // Codex began to record completions before it began to name the model here.
+      if (kind === 'started') return { type: 'ending', id, subagent, launched: model ? agent : undefined };
+      return agent && kind !== 'interacted' ? { type: 'report', agent } : undefined;
     }
-    case 'McpToolCall': {
-      const inner = inScript(item.id, `mcp__${item.server}__${item.tool}`, item.arguments);
-      const output = item.result && textOf(item.result.content);
-      return { type: 'ending', id: item.id, status: STATUSES.get(item.status), output, inner };
-    }
-    case 'SubAgentActivity':
-      return item.kind === 'started' ? { type: 'ending', id: item.id, subagent: item.agent_thread_id } : undefined;
     default:
       return undefined;
   }
+}
+
+/** What any other event of a legacy rollout says about a call. */
+export const eventEnding = (event: z.infer<typeof Event>): Ending | undefined => anonymous(readEventEnding(event));
+
+const anonymous = (ending: Ending | undefined): Ending | undefined => ending && { ...ending, isAnonymous: true };
+
+function readEventEnding(event: z.infer<typeof Event>): Ending | undefined {
+  switch (event.type) {
+    case 'view_image_tool_call':
+      return isFromScript(event.call_id) ? imageEnding(event.call_id, event.path) : undefined;
+    case 'mcp_tool_call_end':
+      return mcpEnding(event.call_id, event.invocation, event.result?.Ok, event.result?.Err);
+    case 'dynamic_tool_call_response':
+      return appToolEnding(event.call_id, event.tool, event.arguments, event.success);
+    case 'web_search_end':
+      return searchEnding(event.call_id, event.query);
+    case 'image_generation_end': {
+      const call = inScript(event.call_id, 'image_generation', { prompt: event.revised_prompt ?? null });
+      return call && { type: 'ending', id: event.call_id, status: STATUSES.get(event.status) ?? 'ok', call };
+    }
+    case 'sub_agent_activity':
+      if (event.kind !== 'started') return undefined;
+      return { type: 'ending', id: event.event_id, subagent: event.agent_thread_id };
+    default:
+      return undefined;
+  }
+}
+
+/** `error` is Codex's reason for having no result, such as a refusal. A tool's own failure is in its result. */
+function mcpEnding(
+  id: string,
+  invocation: { server: string; tool: string; arguments?: unknown } | undefined,
+  result: McpResult | undefined,
+  error: string | undefined,
+  hasFailed = false,
+): Ending {
+  const failure = error === undefined ? undefined : (statusOfWording(error) ?? 'error');
+  const structured = result?.structuredContent ? JSON.stringify(result.structuredContent) : undefined;
+  return {
+    type: 'ending',
+    id,
+    status: failure ?? (hasFailed || result?.isError ? 'error' : 'ok'),
+    output: result ? textOf(result.content) || structured : error,
+    hasImage: result && hasImage(result.content),
+    server: invocation?.server,
+    call: invocation && { name: `mcp__${invocation.server}__${invocation.tool}`, input: invocation.arguments },
+  };
+}
+
+function imageEnding(id: string, path: string): Ending {
+  return { type: 'ending', id, status: 'ok', call: inScript(id, 'view_image', { path: withoutScheme(path) }) };
+}
+
+/** The ending of a tool that the desktop app or another client provides. */
+function appToolEnding(id: string, tool: string, input: unknown, success: boolean | undefined): Ending {
+  return { type: 'ending', id, status: success === false ? 'error' : 'ok', call: inScript(id, tool, input) };
+}
+
+/** A search outside a script is complete in its own item, so it needs no ending. */
+function searchEnding(id: string, query = ''): Ending | undefined {
+  const call = inScript(id, 'web_search', { query });
+  return call && { type: 'ending', id, status: 'ok', call };
 }
 
 function pathOf({ type, cmd = '', path }: NonNullable<Command['parsed_cmd']>[number], cwd = ''): Path[] {

@@ -2,9 +2,12 @@
 import { HistoryError } from '@turntail/core';
 import { Journal } from '@turntail/core/jsonl';
 import { digest, type Position, quietScan, quote, type Scan, type Sieve, type Sifted } from '@turntail/core/provider';
-import type { Catalog } from './locate.ts';
+import { type Catalog, mayHideUndo } from './locate.ts';
 import type { CodexRecord } from './records.ts';
-import { type Access, openRollout, type Rollout } from './rollout.ts';
+import { type FileAccess, openRollout, type Rollout } from './rollout.ts';
+
+/** How far back a related record is looked for, so that a page costs the same in a session of any size. */
+export const LOOK_BACK_BYTES = 1024 * 1024;
 
 /** The part of a rollout that belongs to a history. */
 export interface Segment {
@@ -18,8 +21,8 @@ export interface Segment {
 export interface History {
   /** Newest first. The first has no end. */
   segments: [Segment, ...Segment[]];
-  /** Whether it goes on in a file that is gone. */
-  isCut: boolean;
+  /** Why it may not be what the person saw: its start is in a file that is gone, or an undo may be out of reach. */
+  diagnostics: ('missing_base' | 'unreadable_folder')[];
 }
 
 /** A record and its place. */
@@ -28,17 +31,17 @@ export interface Row {
   /** The offset in the joined history. */
   at: number;
   bytes: number;
-  /** Names the file and the offset in it, since the files of two undos start at the same place in the history. */
+  /** The file and the offset in it. `at` would not be unique: the files of two undos can start at the same offset. */
   id: string;
 }
 
 /** Follows a rollout's bases back to the start of the conversation. */
-export async function historyOf(current: Rollout, catalog: Catalog, access: Access, scan: Scan): Promise<History> {
+export async function historyOf(current: Rollout, catalog: Catalog, access: FileAccess, scan: Scan): Promise<History> {
   const segments: History['segments'] = [{ rollout: current, start: 0, length: Infinity }];
   const seen = new Set([current.id]);
   let base = current.meta?.history_base;
   while (base) {
-    // Despite its name, this is the id of a file.
+    // Despite its name, `thread_id` is the id of a file.
     const file = catalog.byId.get(base.thread_id);
     if (!file) break;
     if (seen.has(file.id)) {
@@ -58,7 +61,9 @@ export async function historyOf(current: Rollout, catalog: Catalog, access: Acce
     segment.start = start;
     start += segment.length;
   }
-  return { segments, isCut: Boolean(base) };
+  const diagnostics: History['diagnostics'] = base ? ['missing_base'] : [];
+  if (mayHideUndo(catalog, current) || (base && catalog.unreadable.size > 0)) diagnostics.push('unreadable_folder');
+  return { segments, diagnostics };
 }
 
 /** The records of a range, newest first. With `containing`, only the lines that hold that text are parsed. */
@@ -73,7 +78,7 @@ export async function* rowsOf(
     if (range.start >= range.end) continue;
     const name = rollout.id.slice(-12);
     for await (const { record, start: offset, end: after } of rollout.journal.backward(scan, range, containing)) {
-      // Among envelopes, a bare item can only be the inside of a torn line.
+      // In a file of envelopes, an item without one is a fragment of a torn line.
       if (record.isBare && !rollout.isBare) continue;
       yield { record, at: start + offset, bytes: after - offset, id: `${name}@${offset}` };
     }
@@ -110,7 +115,7 @@ export function sealOf({ segments }: History, { at, state }: Position): string {
   return digest(`${at} ${segment.rollout.id} ${segment.rollout.journal.seal({ at: at - segment.start, state })}`);
 }
 
-/** How much two histories have in common from their start, in files that have stayed as they were. */
+/** How many bytes two histories share from their start, counting only files that have not been moved or replaced. */
 export function sharedLength(before: History, after: History): number {
   const older = before.segments.toReversed();
   let shared = 0;

@@ -1,13 +1,16 @@
 import { basename, dirname, join } from 'node:path';
-import { type Files, Lookout } from '@turntail/core/jsonl';
+import type { HistoryError } from '@turntail/core';
+import { type Files, StatSnapshot } from '@turntail/core/jsonl';
 import type { Place, Scan } from '@turntail/core/provider';
 
-/** The creation time, the thread's id and, after an undo, an id for this file. */
+/** The creation time, the thread's id and, after an undo, an id for this file. A sync tool's conflict copy does not match. */
 const FILE_NAME = /^rollout-(\d{4}-\d\d-\d\dT\d\d-\d\d-\d\d)-([\da-f-]{36})(?:_([\da-f-]{36}))?\.jsonl(\.zst)?$/i;
+/** An id that starts with the time, in UTC, at which it was made. */
+export const UUID_V7 = /^[\da-f]{8}-[\da-f]{4}-7/i;
 const ARCHIVE = 'archived_sessions';
 const FOLDER_NAME = /^(sessions|archived_sessions|\d{2}|\d{4})$/;
 /** `sessions`, then the year, the month and the day. */
-const DEPTH = 4;
+const MAX_DEPTH = 4;
 
 /** One file of a thread. */
 export interface RolloutFile {
@@ -15,9 +18,9 @@ export interface RolloutFile {
   /** The root that it was found under. */
   root: string;
   thread: string;
-  /** What a later file calls it by. For a thread's first file, the thread's id. */
+  /** The id by which a later file names it as its base. For a thread's first file, the thread's id. */
   id: string;
-  /** Later files have greater ones. */
+  /** Sorts a thread's files from oldest to newest. */
   order: string;
 }
 
@@ -26,8 +29,10 @@ export interface Catalog {
   byId: Map<string, RolloutFile>;
   /** Each thread's files, newest first. */
   byThread: Map<string, RolloutFile[]>;
+  /** The folders that could not be listed, and why. */
+  unreadable: Map<string, HistoryError>;
   /** Watches the folders in which the next file can appear. */
-  lookout: Lookout;
+  watched: StatSnapshot;
 }
 
 /** Codex's home. */
@@ -36,28 +41,38 @@ export const roots = ({ home, env }: Place): string[] => [env.CODEX_HOME || join
 /** What a file's name says, if it is named as a rollout. */
 export function identify(path: string, root: string, name = basename(path)): RolloutFile | undefined {
   const [, time, thread, id = thread] = FILE_NAME.exec(name) ?? [];
-  return thread && id ? { path, root, thread, id, order: `${time} ${id}` } : undefined;
+  return time && thread && id ? { path, root, thread, id, order: orderOf(time, thread, id) } : undefined;
 }
 
-/** The Codex home that a file lies in, or else its folder. */
+/** The time in a name is local, so it goes back when the clock or the time zone changes. It is the last resort. */
+function orderOf(time: string, thread: string, id: string): string {
+  if (id === thread) return '0';
+  return UUID_V7.test(id) ? `2 ${id.toLowerCase()}` : `1 ${time} ${id}`;
+}
+
+/** The Codex home that a file lies in. Outside one, as in the target of a linked `sessions`, the folder above its year. */
 export const rootOf = (path: string): string =>
-  dirname(path).replace(/(?<=.)[\\/](sessions[\\/]\d+[\\/]\d+[\\/]\d+|archived_sessions)$/, '');
+  dirname(path).replace(/(?<=.)[\\/]((sessions[\\/])?\d{4}[\\/]\d\d[\\/]\d\d|archived_sessions)$/, '');
 
 /** Whether `codex archive` has put a file away. */
 export const isArchived = (path: string): boolean => basename(dirname(path)) === ARCHIVE;
 
-/** Lists every rollout. A name does not say which files an undo or a fork has added, so no folder can be left out. */
+/** Lists every rollout. An undo or a fork can put a thread's files in the folder of any day, so all are read. */
 export async function catalogOf(under: readonly string[], files: Files, scan: Scan): Promise<Catalog> {
-  const catalog: Catalog = { byId: new Map(), byThread: new Map(), lookout: new Lookout() };
+  const catalog: Catalog = { byId: new Map(), byThread: new Map(), unreadable: new Map(), watched: new StatSnapshot() };
   const days: string[] = [];
 
   async function visit(folder: string, root: string, depth: number): Promise<void> {
     await scan.pause();
-    catalog.lookout.add(folder);
-    if (depth === DEPTH || /\d{4}[\\/]\d\d[\\/]\d\d$/.test(folder)) days.push(folder);
-    for (const { name, isFolder } of files.list(folder, scan)) {
+    catalog.watched.add(folder);
+    if (depth === MAX_DEPTH || /\d{4}[\\/]\d\d[\\/]\d\d$/.test(folder)) days.push(folder);
+    const report = (problem: HistoryError): void => {
+      catalog.unreadable.set(folder, problem);
+      scan.report(problem);
+    };
+    for (const { name, isFolder } of files.list(folder, { report })) {
       const path = join(folder, name);
-      if (isFolder && depth < DEPTH && FOLDER_NAME.test(name)) await visit(path, root, depth + 1);
+      if (isFolder && depth < MAX_DEPTH && FOLDER_NAME.test(name)) await visit(path, root, depth + 1);
       const file = isFolder ? undefined : identify(path, root, name);
       // Both copies exist while a file is being compressed or resumed, and the plain one is never behind.
       const known = file && catalog.byId.get(file.id);
@@ -71,19 +86,30 @@ export async function catalogOf(under: readonly string[], files: Files, scan: Sc
     thread.push(file);
     catalog.byThread.set(file.thread, thread);
   }
-  catalog.lookout.keep(under.flatMap((root) => growingEdge(root, days)));
+  catalog.watched.keep(under.flatMap((root) => foldersToWatch(root, days)));
   return catalog;
 }
 
+/** Whether a folder that could not be listed is of a file's day or later, and so may hold an undo of it. */
+export function mayHideUndo({ unreadable }: Catalog, { path }: RolloutFile): boolean {
+  const day = dateOf(dirname(path));
+  if (!day) return false;
+  return [...unreadable.keys()].map(dateOf).some((date) => date !== undefined && date >= day.slice(0, date.length));
+}
+
+/** The digits of the year, month or day that a folder stands for, such as `202601`. */
+const dateOf = (folder: string): string | undefined =>
+  /[\\/]\d{4}(?:[\\/]\d\d){0,2}$/.exec(folder)?.[0].replace(/\D/g, '');
+
 /**
- * An undo writes its file in the folder of that day, and a new folder changes the one above it. Codex's clock may
- * differ from ours, so this takes the latest day that exists, and the latest that is not in our future.
+ * The folders in which an undo's file or its new folder can appear: a day's folder and those above it. Codex's clock may
+ * differ from ours, so two days are watched: the latest that exists, and the latest that is not after today.
  */
-function growingEdge(root: string, days: string[]): string[] {
+function foldersToWatch(root: string, days: string[]): string[] {
   const now = new Date();
   const today = now.getFullYear() * 10_000 + (now.getMonth() + 1) * 100 + now.getDate();
   const own = days.filter((day) => day.startsWith(root)).sort();
-  const latest = [own.at(-1), own.findLast((day) => Number(day.slice(-10).replace(/\D/g, '')) <= today)];
+  const latest = [own.at(-1), own.findLast((day) => Number(dateOf(day)) <= today)];
   const above = (day: string) => [day, dirname(day), dirname(dirname(day)), dirname(dirname(dirname(day)))];
   return own.length > 0 ? latest.flatMap((day) => (day ? above(day) : [])) : [root, join(root, 'sessions')];
 }

@@ -1,44 +1,56 @@
-import { joinBlocks } from '@turntail/core/provider';
+import type { Omission } from '@turntail/core';
+import { joinBlocks, parseJson } from '@turntail/core/provider';
+import { readRequest } from './app-context.ts';
+import { hasImage, textOf, textsIn } from './content.ts';
+import { withoutInjected } from './injected.ts';
 import type { Meaning } from './records.ts';
-import type { Parts } from './schemas.ts';
+import { type Parts, QuestionReplies } from './schemas.ts';
 
-const EDITOR_OPENING = '# Context from my IDE setup:';
-const EDITOR_CLOSING = '## My request for Codex:';
+/** `/init` is stored as the long instructions that it stands for. */
+const INIT_OPENING = 'Generate a file named AGENTS.md that serves as a contributor guide for this repository.';
+const INIT_WORDING = 'Repository Guidelines';
+const QUESTION_REPLY = /^\s*<send_user_message_question_reply>([\s\S]*)<\/send_user_message_question_reply>\s*$/;
+const SPOKEN_REQUEST = /^\s*<realtime_delegation>\s*<input>([^<]*)<\/input>/;
 
-/** How the messages open that Codex sends in the person's name. */
-const INJECTED =
-  /^\s*(# AGENTS\.md instructions|<(user_instructions|environment_context|skill|turn_aborted|user_shell_command|subagent_notification|goal_context|codex_internal_context|recommended_plugins)[\s>])/;
-
-/** What a person sent. */
+/** A message in the person's name. If they sent none of it, `text` is empty and nothing is `omitted`. */
 export interface Prompt {
   type: 'prompt';
   text: string;
-  hasImage: boolean;
+  omitted?: Omission[];
 }
 
-/** The text among some parts. Events spell its type `text` or `Text`, and items put a prefix before it. */
-export const textsIn = (parts: Parts): string[] =>
-  parts.flatMap(({ type, text }) => (/^((input|output|summary)_)?text$/i.test(type) ? (text ?? []) : []));
-
-/** The text of some parts, as one. */
-export const textOf = (parts: Parts): string => joinBlocks(textsIn(parts));
-
-/** A prompt as it was typed. The editor extension puts open files and the selection before it. */
-export function readPrompt(text: string, hasImage: boolean): Prompt {
-  if (!text.trimStart().startsWith(EDITOR_OPENING)) return { type: 'prompt', text, hasImage };
-  // A selection may quote the heading. Cutting at the last one can lose typed text, but never shows the context.
-  const end = text.lastIndexOf(EDITOR_CLOSING);
-  return { type: 'prompt', text: end < 0 ? '' : text.slice(end + EDITOR_CLOSING.length).trim(), hasImage };
+/** A prompt as the person typed it, without what Codex or an app added. */
+export function readPrompt(message: string, withImage: boolean): Prompt {
+  const remaining = withoutInjected(message);
+  // Removing a leading element can also remove the sign that an app wrote the rest, so the whole message is tried too.
+  const request = remaining ? (readRequest(remaining) ?? readRequest(message)) : undefined;
+  const omitted: Omission[] = [];
+  if (withImage) omitted.push('image');
+  if (request?.hasAttachment) omitted.push('attachment');
+  return {
+    type: 'prompt',
+    text: unwrap(request?.text ?? remaining),
+    omitted: omitted.length > 0 ? omitted : undefined,
+  };
 }
 
-/** A message of a rollout without events, where only its wrapper shows that nobody typed it. */
+/** What the person did, where Codex stores it in another form: `/init`, an answer to a question, or speech. */
+function unwrap(text: string): string {
+  if (text.startsWith(INIT_OPENING) && text.includes(INIT_WORDING)) return '/init';
+  const spoken = SPOKEN_REQUEST.exec(text)?.[1];
+  if (spoken !== undefined) return spoken.replaceAll('&lt;', '<').replaceAll('&gt;', '>').replaceAll('&amp;', '&');
+  const json = QUESTION_REPLY.exec(text)?.[1];
+  const replies = json === undefined ? undefined : QuestionReplies.safeParse(parseJson(json)).data;
+  return replies ? joinBlocks(replies.map(({ answer }) => answer)) : text;
+}
+
+/** A message of a rollout without events, where only its wording shows whether somebody typed it. */
 export function bareMessage(role: string, parts: Parts): Meaning | undefined {
   if (role === 'assistant') return { type: 'block', block: { text: textOf(parts) } };
   if (role !== 'user') return undefined;
   const texts = textsIn(parts);
-  const typed = joinBlocks(texts.filter((text) => !INJECTED.test(text)));
-  const hasImage = parts.some(({ type }) => type === 'input_image');
-  if (typed || hasImage) return readPrompt(typed, hasImage);
+  const typed = joinBlocks(texts.filter(withoutInjected));
+  if (typed || hasImage(parts)) return readPrompt(typed, hasImage(parts));
   const environment = texts.find((text) => text.startsWith('<environment_context>'));
   return { type: 'context', cwd: environment?.match(/<cwd>([^<]*)<\/cwd>/)?.[1] };
 }

@@ -1,25 +1,48 @@
-// Three generations of rollout, in one vocabulary. Nearly everything is stored twice, as the model saw it and as the
-// screen showed it. Prompts and replies are taken from the screen's events, and calls from the model's items.
+// Reads the three generations of rollout into one set of records. Nearly everything is stored twice: as an item that the
+// model saw, and as an event that the screen showed. Prompts and replies are taken from events, and calls from items.
 import type { NoticeEntry, Usage } from '@turntail/core';
 import { type Block, NOTICE_TEXT, type Scan } from '@turntail/core/provider';
 import { parseNoting, typesOf } from '@turntail/fields';
 import * as z from 'zod/mini';
-import { commandEnding, commandLine, type Ending, itemEnding, patchEnding } from './endings.ts';
-import { bareMessage, type Prompt, readPrompt, textOf } from './prompts.ts';
-import { BareItem, Context, Envelope, Event, Item, Meta, type Tokens, ToolItem, UsageRecord } from './schemas.ts';
-import { type Output, readToolItem } from './tools.ts';
+import { type GoalUpdate, readFindings, readGoal, readReview, readShellCopy } from './commands.ts';
+import { hasImage, textOf } from './content.ts';
+import { withoutDirectives } from './directives.ts';
+import { commandEnding, type Ending, eventEnding, itemEnding, patchEnding } from './endings.ts';
+import type { Output } from './outputs.ts';
+import { bareMessage, type Prompt, readPrompt } from './prompts.ts';
+import {
+  BareItem,
+  Context,
+  Envelope,
+  Event,
+  Item,
+  MailItem,
+  Meta,
+  type Tokens,
+  ToolItem,
+  UsageRecord,
+  UserItem,
+} from './schemas.ts';
+import { commandLine } from './titles.ts';
+import { readToolItem } from './tools.ts';
 
 /** What a line means. */
 export type Meaning =
   | { type: 'header'; meta: Meta }
-  | { type: 'context'; model?: string; cwd?: string }
+  | { type: 'context'; model?: string; cwd?: string; turn?: string }
   | { type: 'start'; turn?: string }
   | { type: 'end'; turn?: string; failure?: 'interrupted' | 'error' }
-  | { type: 'block'; block: Block }
+  /** `isCommentary` marks a progress message, and `isFindings` the result of a review. */
+  | { type: 'block'; block: Block; isCommentary?: boolean; isFindings?: boolean }
   /** One response's tokens. With `total`, it is a running count, which Codex repeats. */
   | { type: 'usage'; usage: Usage; model?: string; total?: string }
   | { type: 'rollback'; turns: number }
-  | ({ type: 'notice' } & Pick<NoticeEntry, 'kind' | 'text'>)
+  /** `isCopy` marks the model's copy of a `!` command, which may have an event too. */
+  | ({ type: 'notice'; isCopy?: boolean } & Pick<NoticeEntry, 'kind' | 'text'>)
+  /** The subagent at this path has stopped, or has written to its parent. */
+  | { type: 'report'; agent: string }
+  | { type: 'review'; text: string }
+  | GoalUpdate
   | Prompt
   | Output
   | Ending;
@@ -28,6 +51,9 @@ export type Meaning =
 export type CodexRecord = Meaning & { timestamp?: string; ordinal?: number; isBare: boolean };
 
 const COMPACTION: Meaning = { type: 'notice', kind: 'compaction', text: NOTICE_TEXT.compaction };
+const FAILURE: Meaning = { type: 'notice', kind: 'error', text: NOTICE_TEXT.error };
+/** Errors in something that the person asked of Codex itself. The turn goes on after them. */
+const HARMLESS_ERRORS = new Set(['thread_rollback_failed', 'active_turn_not_steerable']);
 const Typed = z.object({ type: z.string() });
 const Release = z.object({ cli_version: z.string() });
 
@@ -42,8 +68,10 @@ function parserOf<T>(union: z.ZodMiniType<T> & z.ZodMiniDiscriminatedUnion) {
   };
 }
 
-const [parseEvent, parseItem] = [parserOf(Event), parserOf(Item)];
-const [parseToolItem, parseBareItem] = [parserOf(ToolItem), parserOf(BareItem)];
+const parseEvent = parserOf(Event);
+const parseItem = parserOf(Item);
+const parseToolItem = parserOf(ToolItem);
+const parseBareItem = parserOf(BareItem);
 
 /** Reads a line's object. */
 export function decode(value: object, scan: Scan): CodexRecord | undefined {
@@ -53,29 +81,47 @@ export function decode(value: object, scan: Scan): CodexRecord | undefined {
     version: Release.safeParse(payload).data?.cli_version,
   });
   const isBare = payload === undefined;
-  const meaning = isBare ? readBare(type, value, scan) : readPayload(type, payload, scan);
+  const meaning = isBare ? readBare(type, value, scan) : readPayload(type, payload, ordinal !== undefined, scan);
   return meaning && { ...meaning, timestamp, ordinal, isBare };
 }
 
-function readPayload(type: string | undefined, payload: unknown, scan: Scan): Meaning | undefined {
+function readPayload(
+  type: string | undefined,
+  payload: unknown,
+  isPaginated: boolean,
+  scan: Scan,
+): Meaning | undefined {
   switch (type) {
     case 'session_meta': {
       const meta = Meta.safeParse(payload).data;
       return meta && { type: 'header', meta };
     }
-    case 'turn_context':
-      return { type: 'context', model: Context.safeParse(payload).data?.model };
+    case 'turn_context': {
+      const { model, cwd, turn_id: turn } = Context.safeParse(payload).data ?? {};
+      return { type: 'context', model, cwd, turn };
+    }
     case 'token_usage_record': {
       const record = parseNoting(UsageRecord, payload, scan);
       return record && { type: 'usage', usage: usageOf(record.usage), model: record.model };
     }
     case 'response_item':
-      return readToolItem(parseToolItem(payload, scan));
+      return readToolItem(parseToolItem(payload, scan)) ?? readMessageItem(payload, isPaginated);
     case 'event_msg':
       return readEvent(parseEvent(payload, scan), scan);
     default:
       return undefined;
   }
+}
+
+/** The two things that only a message to the model shows: a subagent's mail and, in a legacy rollout, a `!` command. */
+function readMessageItem(payload: unknown, isPaginated: boolean): Meaning | undefined {
+  const { type, role } = Object(payload);
+  if (type === 'agent_message') {
+    const mail = MailItem.safeParse(payload).data;
+    return mail && { type: 'report', agent: mail.author };
+  }
+  if (role !== 'user' || isPaginated) return undefined;
+  return readShellCopy(UserItem.safeParse(payload).data?.content[0]?.text ?? '');
 }
 
 function readBare(type: string | undefined, value: object, scan: Scan): Meaning | undefined {
@@ -97,13 +143,25 @@ function readEvent(event: z.infer<typeof Event> | undefined, scan: Scan): Meanin
       if ((event.kind ?? 'plain') !== 'plain') return undefined;
       return readPrompt(event.message, Boolean(event.images?.length || event.local_images?.length));
     case 'agent_message':
-      return reply(event.message, event.delivery);
+      return reply(event.message, event);
     case 'agent_reasoning':
       return { type: 'block', block: { reasoning: event.text } };
     case 'exec_command_end':
       return event.source === 'user_shell' ? shellEscape(event.command) : commandEnding(event.call_id, event);
     case 'patch_apply_end':
       return patchEnding(event.call_id, event);
+    case 'thread_goal_updated':
+      return readGoal(event);
+    case 'entered_review_mode':
+      return readReview(event);
+    case 'exited_review_mode':
+      return readFindings(event.review_output);
+    case 'error': {
+      // The kind of error is a string, or the one key of an object with its details.
+      const info = event.codex_error_info;
+      const [kind = ''] = typeof info === 'string' ? [info] : Object.keys(info ?? {});
+      return HARMLESS_ERRORS.has(kind) ? undefined : FAILURE;
+    }
     case 'context_compacted':
       return COMPACTION;
     case 'thread_rolled_back':
@@ -120,19 +178,16 @@ function readEvent(event: z.infer<typeof Event> | undefined, scan: Scan): Meanin
       return { type: 'usage', usage: usageOf(last), total: `${total.input_tokens} ${total.output_tokens}` };
     }
     default:
-      return undefined;
+      return event && eventEnding(event);
   }
 }
 
 function readItem(item: z.infer<typeof Item> | undefined): Meaning | undefined {
   switch (item?.type) {
     case 'UserMessage':
-      return readPrompt(
-        textOf(item.content),
-        item.content.some(({ type }) => type.endsWith('image')),
-      );
+      return readPrompt(textOf(item.content), hasImage(item.content));
     case 'AgentMessage':
-      return reply(textOf(item.content), item.delivery);
+      return reply(textOf(item.content), item);
     case 'Plan':
       return reply(item.text);
     case 'Reasoning':
@@ -141,6 +196,10 @@ function readItem(item: z.infer<typeof Item> | undefined): Meaning | undefined {
       return item.source === 'user_shell' ? shellEscape(item.command) : commandEnding(item.id, item);
     case 'FileChange':
       return patchEnding(item.id, item);
+    case 'EnteredReviewMode':
+      return readReview(item);
+    case 'ExitedReviewMode':
+      return readFindings(item.review_output);
     case 'ContextCompaction':
       return COMPACTION;
     default:
@@ -148,9 +207,11 @@ function readItem(item: z.infer<typeof Item> | undefined): Meaning | undefined {
   }
 }
 
-/** A question that does not wait for its answer is also shown as a message, which only repeats the call. */
-const reply = (text: string, delivery?: string): Meaning | undefined =>
-  delivery === 'async' ? undefined : { type: 'block', block: { text } };
+function reply(text: string, { delivery, phase }: { delivery?: string; phase?: string } = {}): Meaning | undefined {
+  // A question that does not wait for its answer is also stored as a message, which only repeats the call.
+  if (delivery === 'async') return undefined;
+  return { type: 'block', block: { text: withoutDirectives(text) }, isCommentary: phase === 'commentary' };
+}
 
 const shellEscape = (words: string[]): Meaning => ({ type: 'notice', kind: 'command', text: `!${commandLine(words)}` });
 

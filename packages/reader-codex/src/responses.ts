@@ -1,36 +1,64 @@
 // Nothing in a rollout says which records belong to one response, so they are told apart by what lies between them.
+import { mergeCommand } from './commands.ts';
 import type { Row } from './history.ts';
+import type { CodexRecord } from './records.ts';
 
-const MOST_ROWS = 4096;
+/** The records of one prompt or one response, oldest first. */
+export type Group = [Row, ...Row[]];
 
-/** What can only be written once the response before it is over. A command can end while the model is still writing. */
-const CLOSERS = new Set<Row['record']['type']>(['output', 'usage', 'notice', 'end']);
+const MAX_ROWS = 4096;
+
+/** Records that are written only after a response is over. An ending is not one: a command can end while the model writes. */
+const AFTER_RESPONSE = new Set<CodexRecord['type']>(['output', 'usage', 'notice', 'end']);
+const PROMPTS = new Set<CodexRecord['type']>(['prompt', 'goal', 'review']);
+const IGNORED = new Set<CodexRecord['type']>(['header', 'context', 'report']);
 
 /**
  * Groups records that come newest first. A group is a prompt, or the blocks of one response with all that follows them
- * up to the next: outputs, endings, usage and notices. Within a group the oldest comes first.
+ * up to the next: outputs, endings, usage and notices.
  */
-export async function* groupsOf(rows: AsyncIterable<Row>, mostBytes: number): AsyncGenerator<[Row, ...Row[]]> {
+export async function* groupsOf(rows: AsyncIterable<Row>, maxBytes: number): AsyncGenerator<Group> {
   let group: Row[] = [];
   let bytes = 0;
   let hasBlock = false;
+  /** A prompt is held until the record before it is read, since that may be the command which caused it. */
+  let prompt: Row | undefined;
 
-  function* close(): Generator<[Row, ...Row[]]> {
+  function* close(): Generator<Group> {
     const [first, ...rest] = group.reverse();
-    [group, bytes, hasBlock] = [[], 0, false];
+    group = [];
+    bytes = 0;
+    hasBlock = false;
     if (first) yield [first, ...rest];
   }
 
   for await (const row of rows) {
-    const { type } = row.record;
-    if (type === 'header' || type === 'context') continue;
-    const isBetween = type === 'prompt' || type === 'start';
-    if (isBetween || (hasBlock && CLOSERS.has(type)) || group.length >= MOST_ROWS || bytes > mostBytes) yield* close();
-    if (type === 'prompt') yield [row];
-    if (isBetween) continue;
+    const { record } = row;
+    const { type } = record;
+    if (IGNORED.has(type) || (type === 'goal' && !record.isCommand)) continue;
+    const oldest = group.at(-1);
+    if (type === 'block' && record.isFindings && hasBlock && oldest) {
+      // A message repeats the findings. The group starts at them, so that a walk which resumes below it skips them too.
+      group[group.length - 1] = { ...oldest, at: row.at };
+      continue;
+    }
+    if (prompt) {
+      if (type === 'start') continue;
+      const merged = mergeCommand(row, prompt);
+      yield [merged ?? prompt];
+      prompt = undefined;
+      if (merged) continue;
+    }
+
+    const isBetweenResponses = PROMPTS.has(type) || type === 'start';
+    const isFull = group.length >= MAX_ROWS || bytes > maxBytes;
+    if (isBetweenResponses || isFull || (hasBlock && AFTER_RESPONSE.has(type))) yield* close();
+    if (PROMPTS.has(type)) prompt = row;
+    if (isBetweenResponses) continue;
     group.push(row);
     bytes += row.bytes;
     hasBlock ||= type === 'block';
   }
+  if (prompt) yield [prompt];
   yield* close();
 }

@@ -6,11 +6,13 @@ import type { RolloutFile } from './locate.ts';
 import { type CodexRecord, decode } from './records.ts';
 import type { Meta } from './schemas.ts';
 
-/** Blank or torn lines that may precede the header. */
-const HEADER_LINES = 4;
+/** How many lines are searched for the header, since blank or torn ones may precede it. */
+const MAX_HEADER_LINES = 4;
 
-/** How one reader gets at files. */
-export type Access = Omit<ZstdOptions<never>, 'decode'>;
+const INTERNAL_PURPOSES = new Set<string | undefined>(['memory_consolidation', 'compact', 'guardian']);
+
+/** What a journal needs to open a file: the folders that are allowed, the size limit and the cache of expanded text. */
+export type FileAccess = Omit<ZstdOptions<never>, 'decode'>;
 
 /** A rollout that has been opened. */
 export interface Rollout extends RolloutFile {
@@ -22,10 +24,10 @@ export interface Rollout extends RolloutFile {
 }
 
 /** Reads a file's header. A file that starts with anything else is an error, never an empty session. */
-export async function openRollout(file: RolloutFile, access: Access, scan: Scan): Promise<Rollout> {
+export async function openRollout(file: RolloutFile, access: FileAccess, scan: Scan): Promise<Rollout> {
   const options = { ...access, decode };
   const journal = new (file.path.endsWith('.zst') ? CompressedJournal : Journal)(file.path, options);
-  for await (const { record } of journal.forward(quietScan(scan), {}, (_, lines) => lines >= HEADER_LINES)) {
+  for await (const { record } of journal.forward(quietScan(scan), {}, (_, lines) => lines >= MAX_HEADER_LINES)) {
     if (record.type === 'header') return { ...file, journal, meta: record.meta, isBare: record.isBare };
     break;
   }
@@ -36,10 +38,17 @@ export async function openRollout(file: RolloutFile, access: Access, scan: Scan)
   throw new HistoryError('unsupported_format', `${quote(file.path)} is not a Codex rollout: ${why}`);
 }
 
+/** Whether Codex runs a thread for its own upkeep, such as tidying its memories. Nobody typed such a thread's prompts. */
+export function isInternal(meta: Meta | undefined): boolean {
+  const { internal, subagent } = meta?.source ?? {};
+  const purpose = typeof subagent === 'object' ? subagent.other : subagent;
+  return Boolean(internal) || INTERNAL_PURPOSES.has(purpose) || INTERNAL_PURPOSES.has(meta?.thread_source);
+}
+
 /** The thread that launched a subagent. One that Codex runs for itself, such as a review, may name none. */
 export function parentOf(meta: Meta | undefined): string | undefined {
   const subagent = meta?.source?.subagent;
-  if (!meta || (!subagent && meta.thread_source !== 'subagent')) return undefined;
+  if (!meta || (!subagent && meta.thread_source !== 'subagent' && !isInternal(meta))) return undefined;
   const spawner = typeof subagent === 'object' ? subagent.thread_spawn?.parent_thread_id : undefined;
   return meta.parent_thread_id ?? spawner ?? meta.forked_from_id ?? 'unknown';
 }

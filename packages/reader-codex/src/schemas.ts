@@ -1,4 +1,4 @@
-// The fields that we read. What is not named here has no way out of the store.
+// The fields that we read. A field that is not named here is never exported.
 import { flag, loose, number, text, tokens, valued } from '@turntail/fields';
 import * as z from 'zod/mini';
 
@@ -33,7 +33,10 @@ export const Meta = z.object({
   thread_source: text,
   source: loose(
     z.object({
-      subagent: z.union([z.string(), z.object({ thread_spawn: loose(z.object({ parent_thread_id: text })) })]),
+      internal: z.optional(z.unknown()),
+      subagent: loose(
+        z.union([z.string(), z.object({ thread_spawn: loose(z.object({ parent_thread_id: text })), other: text })]),
+      ),
     }),
   ),
   subagent_history_start_ordinal: count,
@@ -42,7 +45,7 @@ export const Meta = z.object({
 export type Meta = z.infer<typeof Meta>;
 
 /** The payload of `turn_context`. */
-export const Context = z.object({ model: text });
+export const Context = z.object({ model: text, cwd: text, turn_id: text });
 /** The payload of `token_usage_record`. */
 export const UsageRecord = z.object({ model: text, usage: Tokens });
 
@@ -65,10 +68,32 @@ export type Command = z.infer<z.ZodMiniObject<typeof command>>;
 /** How a patch ended. */
 export type Patch = z.infer<z.ZodMiniObject<typeof patch>>;
 
+const McpResult = z.object({ content: Parts, structuredContent: z.optional(z.unknown()), isError: flag });
+/** What an MCP tool returned. */
+export type McpResult = z.infer<typeof McpResult>;
+const invocation = { server: z.string(), tool: z.string(), arguments: z.optional(z.unknown()) };
+const appTool = { tool: z.string(), arguments: z.optional(z.unknown()), success: flag };
+
+const goal = { turnId: text, goal: z.object({ objective: z.string(), status: text, createdAt: number }) };
+/** The state of a thread's goal. */
+export type Goal = z.infer<z.ZodMiniObject<typeof goal>>;
+
+const review = { target: loose(z.object({ instructions: text })), user_facing_hint: text };
+/** What a review was asked to look at. */
+export type Review = z.infer<z.ZodMiniObject<typeof review>>;
+
+const Place = z.object({ absolute_file_path: text, line_range: loose(z.object({ start: number })) });
+const ReviewOutput = z.object({
+  overall_explanation: text,
+  findings: valued(z.array(z.object({ title: z.string(), body: z.string(), code_location: loose(Place) }))),
+});
+/** What a review found. */
+export type ReviewOutput = z.infer<typeof ReviewOutput>;
+
 /** What the screen showed, in a paginated rollout. */
 export const Item = z.discriminatedUnion('type', [
   typed('UserMessage', { content: Parts }),
-  typed('AgentMessage', { content: Parts, delivery: text }),
+  typed('AgentMessage', { content: Parts, delivery: text, phase: text }),
   typed('Plan', { text: z.string() }),
   typed('Reasoning', { summary_text: loose(z.array(z.string())) }),
   typed('CommandExecution', { id: z.string(), ...command }),
@@ -76,26 +101,43 @@ export const Item = z.discriminatedUnion('type', [
   typed('ImageView', { id: z.string(), path: z.string() }),
   typed('McpToolCall', {
     id: z.string(),
-    server: z.string(),
-    tool: z.string(),
-    arguments: z.optional(z.unknown()),
+    ...invocation,
     status: text,
-    result: loose(z.object({ content: Parts })),
+    result: loose(McpResult),
+    error: loose(z.object({ message: text })),
   }),
-  typed('SubAgentActivity', { id: z.string(), kind: text, agent_thread_id: z.string() }),
+  typed('DynamicToolCall', { id: z.string(), ...appTool }),
+  typed('WebSearch', { id: z.string(), query: text }),
+  typed('SubAgentActivity', { id: z.string(), kind: text, agent_thread_id: z.string(), agent_path: text, model: text }),
+  typed('EnteredReviewMode', review),
+  typed('ExitedReviewMode', { review_output: loose(ReviewOutput) }),
   typed('ContextCompaction', {}),
 ]);
 
-const some = loose(z.array(z.unknown()));
+const list = loose(z.array(z.unknown()));
 
 /** The payload of `event_msg`. */
 export const Event = z.discriminatedUnion('type', [
   typed('item_completed', { item: z.unknown() }),
-  typed('user_message', { message: z.string(), kind: text, images: some, local_images: some }),
-  typed('agent_message', { message: z.string(), delivery: text }),
+  typed('user_message', { message: z.string(), kind: text, images: list, local_images: list }),
+  typed('agent_message', { message: z.string(), delivery: text, phase: text }),
   typed('agent_reasoning', { text: z.string() }),
   typed('exec_command_end', { call_id: z.string(), ...command }),
   typed('patch_apply_end', { call_id: z.string(), ...patch }),
+  typed('mcp_tool_call_end', {
+    call_id: z.string(),
+    invocation: loose(z.object(invocation)),
+    result: loose(z.object({ Ok: loose(McpResult), Err: text })),
+  }),
+  typed('dynamic_tool_call_response', { call_id: z.string(), ...appTool }),
+  typed('view_image_tool_call', { call_id: z.string(), path: z.string() }),
+  typed('web_search_end', { call_id: z.string(), query: text }),
+  typed('image_generation_end', { call_id: z.string(), status: text, revised_prompt: text }),
+  typed('sub_agent_activity', { event_id: z.string(), kind: text, agent_thread_id: z.string() }),
+  typed('thread_goal_updated', goal),
+  typed('entered_review_mode', review),
+  typed('exited_review_mode', { review_output: loose(ReviewOutput) }),
+  typed('error', { codex_error_info: z.optional(z.unknown()) }),
   typed('context_compacted', {}),
   typed('thread_rolled_back', { num_turns: whole }),
   typed('task_started', { turn_id: text }),
@@ -106,17 +148,23 @@ export const Event = z.discriminatedUnion('type', [
 
 /** The calls and outputs among the payloads of `response_item`. */
 export const ToolItem = z.discriminatedUnion('type', [
-  typed('function_call', { call_id: z.string(), name: z.string(), arguments: z.string() }),
+  typed('function_call', { call_id: z.string(), name: z.string(), namespace: text, arguments: z.string() }),
   typed('custom_tool_call', { call_id: z.string(), name: z.string(), input: z.string() }),
   typed('local_shell_call', { call_id: z.string(), action: z.object({ command: z.array(z.string()) }) }),
   typed('tool_search_call', { call_id: text, arguments: loose(z.object({ query: text })) }),
   typed('web_search_call', { id: text, status: text, action: loose(z.object({ query: text, url: text })) }),
   typed('image_generation_call', { id: text, status: text, revised_prompt: text }),
   typed(['function_call_output', 'custom_tool_call_output'], {
-    call_id: z.string(),
-    output: z.union([z.string(), Parts]),
-  }),
+    call_id: text,
+    name: text,
+    output: z.union([z.string(), Parts, z.object({ content: z.string() })]),
+  }).check(z.refine((output) => (output.call_id ?? output.name) !== undefined)),
 ]);
+
+/** A message to the model in the person's name. */
+export const UserItem = typed('message', { role: z.literal('user'), content: Parts });
+/** A message to the model from another agent. */
+export const MailItem = typed('agent_message', { author: z.string() });
 
 /** What the model saw of the conversation. It is read only where there are no events. */
 export const BareItem = z.discriminatedUnion('type', [
@@ -130,7 +178,19 @@ export const IndexLine = z.object({ id: z.string(), thread_name: z.string() });
 /** The input of the oldest shell tool. */
 export const ShellInput = z.object({ command: z.array(z.string()) });
 /** The input of the tool that writes a plan. */
-export const PlanInput = z.object({ plan: z.array(z.object({ step: z.string(), status: text })) });
+export const PlanInput = z.object({ explanation: text, plan: z.array(z.object({ step: z.string(), status: text })) });
+const handle = loose(z.union([z.string(), z.number()]));
+const handles = loose(z.array(z.string()));
+/** The input of the tools that act on a running command, script or subagent. */
+export const Targets = z.object({
+  session_id: handle,
+  chars: text,
+  cell_id: handle,
+  target: text,
+  targets: handles,
+  id: text,
+  ids: handles,
+});
 /** The input of the tools that ask the person. */
 export const QuestionInput = z.object({
   questions: z.array(
@@ -145,6 +205,11 @@ export const QuestionInput = z.object({
 
 /** A command's output, where an old release wraps it in JSON. */
 export const ShellOutput = z.object({ output: z.string(), metadata: z.object({ exit_code: z.number() }) });
+const McpContent = z.array(z.object({ type: z.enum(['text', 'image', 'audio', 'resource', 'resource_link']), text }));
+/** An MCP tool's output: its content or, in the oldest releases, its whole result. */
+export const McpOutput = z.union([McpContent, z.object({ content: McpContent, isError: flag })]);
+/** The person's answers to questions that did not wait for them, which come as a prompt. */
+export const QuestionReplies = z.array(z.object({ answer: z.string() }));
 /** The person's answers, by question. */
 export const Answers = z.object({ answers: z.record(z.string(), z.object({ answers: z.array(z.string()) })) });
 /** The output of the tool that launches a subagent. */

@@ -1,43 +1,50 @@
 import { parse, resolve } from 'node:path';
-import { filesUnder, statOf, statOrReport } from '@turntail/core/jsonl';
+import { filesUnder, mayExist, statOrReport } from '@turntail/core/jsonl';
 import type { Description, Scan, Settings, Store, Target } from '@turntail/core/provider';
 import { createZstdMemory } from '@turntail/core/zstd';
-import { describe, readName, readOpening } from './facts.ts';
+import { describe, readLatestDirectory, readName, readOpening } from './description.ts';
 import { type Catalog, catalogOf, identify, type RolloutFile, rootOf } from './locate.ts';
-import { type Access, openRollout } from './rollout.ts';
+import { type FileAccess, openRollout } from './rollout.ts';
 import { currentHistory, openThread, type Thread } from './thread.ts';
 import { threadTranscript } from './transcript.ts';
 
 /** The threads under a reader's roots. */
 export function connect(settings: Settings): Store {
   const { recordBytes } = settings.bounds;
-  const confined: Access = {
+  const confined: FileAccess = {
     files: filesUnder(settings.confinedTo),
     recordBytes,
     memory: createZstdMemory(recordBytes),
   };
-  const anywhere: Access = { ...confined, files: filesUnder() };
+  const anywhere: FileAccess = { ...confined, files: filesUnder() };
 
   async function describeThread(files: [RolloutFile, ...RolloutFile[]], catalog: Catalog, scan: Scan) {
     const history = await currentHistory(files, catalog, confined, scan);
     const [{ rollout }] = history.segments;
-    return rollout.meta && describe(history, await readName(rollout, confined, scan), await readOpening(history, scan));
+    if (!rollout.meta) return undefined;
+    const name = await readName(rollout, confined, scan);
+    return describe(history, name, await readOpening(history, scan), await readLatestDirectory(history, scan));
   }
 
   async function withId(id: string, scan: Scan): Promise<Thread | undefined> {
     const catalog = await catalogOf(settings.roots, confined.files, scan);
     const [newest, ...older] = catalog.byThread.get(id) ?? [];
-    return newest && openThread([newest, ...older], catalog, confined, scan);
+    if (newest) return openThread([newest, ...older], catalog, confined, scan);
+    // A follower must not be told that its thread was deleted when only its folder has become unreadable.
+    const [problem] = catalog.unreadable.values();
+    if (problem) throw problem;
+    return undefined;
   }
 
-  /** A path stands for its thread, which an undo or the archive may have taken to another file since. */
+  /** Opens the thread that a file belongs to. After an undo or a move to the archive, its current file is another one. */
   async function atPath(path: string, scan: Scan): Promise<Thread | undefined> {
     const root = rootOf(path);
     const catalog = await catalogOf([root], anywhere.files, scan);
     const [newest, ...older] = catalog.byThread.get(identify(path, root)?.thread ?? '') ?? [];
     if (newest) return openThread([newest, ...older], catalog, anywhere, scan);
-    if (!statOf(path)) return undefined;
+    if (!mayExist(path)) return undefined;
 
+    // A copy under another name belongs to no thread's chain, so only its header can give its id.
     const renamed = { path, root, thread: '', id: '', order: '' };
     const id = (await openRollout(renamed, anywhere, scan)).meta?.id ?? parse(path).name;
     return openThread([{ ...renamed, thread: id, id: 'renamed' }], catalog, anywhere, scan);

@@ -1,21 +1,21 @@
 import type { Scan } from '@turntail/core/provider';
-import { indexOf } from './facts.ts';
+import { indexPathOf } from './description.ts';
 import { type History, historyOf } from './history.ts';
 import type { Catalog, RolloutFile } from './locate.ts';
-import { type Access, openRollout } from './rollout.ts';
+import { type FileAccess, openRollout } from './rollout.ts';
 
-/** A thread as it was found. */
+/** An open thread: its records, and the paths to watch for it. */
 export interface Thread {
   history: History;
-  /** Watches whatever can give it another file or name. */
-  lookout: Catalog['lookout'];
+  /** The folders and the index, where a change can give the thread another file or name. */
+  watched: Catalog['watched'];
 }
 
 /** The history of a thread with these files, newest first. An undo takes effect once its file has a whole header. */
 export async function currentHistory(
   [newest, ...older]: [RolloutFile, ...RolloutFile[]],
   catalog: Catalog,
-  access: Access,
+  access: FileAccess,
   scan: Scan,
 ): Promise<History> {
   let rollout = await openRollout(newest, access, scan);
@@ -23,18 +23,18 @@ export async function currentHistory(
   return historyOf(rollout, catalog, access, scan);
 }
 
-/** Opens a thread to be read and followed. It takes over the catalog's lookout. */
+/** Opens a thread to be read and followed. It takes over the catalog's snapshot of its folders. */
 export async function openThread(
   files: [RolloutFile, ...RolloutFile[]],
   catalog: Catalog,
-  access: Access,
+  access: FileAccess,
   scan: Scan,
 ): Promise<Thread> {
-  const { lookout } = catalog;
+  const { watched } = catalog;
   const history = await currentHistory(files, catalog, access, scan);
   const [{ rollout }] = history.segments;
-  lookout.add(indexOf(rollout));
-  // A header that is being written decides what the history is.
-  if (!rollout.meta || rollout.path !== files[0].path) lookout.doubt();
-  return { history, lookout };
+  watched.add(indexPathOf(rollout));
+  // The newest file's header is still being written. It will change the history, so look again at the next refresh.
+  if (!rollout.meta || rollout.path !== files[0].path) watched.invalidate();
+  return { history, watched };
 }

@@ -1,49 +1,57 @@
-import { type DraftCall, parseJson, planItem, type ToolTable, toolCall } from '@turntail/core/provider';
+import { type DraftCall, parseJson, planItem, question, type ToolTable, toolCall } from '@turntail/core/provider';
 import type * as z from 'zod/mini';
-import { commandLine, type Ending } from './endings.ts';
-import { textsIn } from './prompts.ts';
+import { hasImage, textsIn } from './content.ts';
+import type { Ending } from './endings.ts';
+import { type Output, type Result, readOutput } from './outputs.ts';
 import type { Meaning } from './records.ts';
-import { Answers, PlanInput, QuestionInput, ShellInput, ShellOutput, Spawned, type ToolItem } from './schemas.ts';
+import { Answers, PlanInput, QuestionInput, Spawned, type ToolItem } from './schemas.ts';
+import { betterTitle } from './titles.ts';
 
 const TOOLS: ToolTable = {
   exec: ['execute'],
-  wait: ['execute', 'cell_id'],
+  js_repl: ['execute'],
+  wait: ['execute'],
   exec_command: ['execute', 'cmd'],
   write_stdin: ['execute', 'chars'],
   shell: ['execute'],
   shell_command: ['execute'],
   local_shell: ['execute'],
+  'container.exec': ['execute'],
   apply_patch: ['edit', 'input'],
   view_image: ['read'],
   read_file: ['read'],
   list_dir: ['search', 'dir_path'],
   grep_files: ['search', 'pattern'],
   tool_search: ['search'],
-  web_search: ['fetch'],
+  search_tool_bm25: ['search'],
+  list_mcp_resources: ['search', 'server'],
+  list_mcp_resource_templates: ['search', 'server'],
+  read_mcp_resource: ['read', 'uri'],
+  web_search: ['fetch', 'query', 'url'],
+  create_goal: ['other', 'objective'],
+  request_permissions: ['other', 'reason'],
   request_user_input: ['question'],
   request_user_input_async: ['question'],
   update_plan: ['plan', 'explanation'],
   spawn_agent: ['agent', 'task_name', 'message'],
+  send_input: ['agent', 'message'],
+  send_message: ['agent', 'message'],
+  followup_task: ['agent', 'message'],
+  wait_agent: ['agent'],
+  close_agent: ['agent'],
+  stop_agent: ['agent'],
+  interrupt_agent: ['agent'],
+  resume_agent: ['agent'],
+  list_agents: ['agent'],
 };
 
-/** Codex's own lines before what a command or script printed. */
-const HEADER = /^(?:Chunk ID:|Wall time|Exit code:|Script \w+).*\n(?:.*\n){0,5}?Output:\n?/;
-/** Codex's wording for a call that it did not run to its end. */
-const WORDINGS: [RegExp, DraftCall['status']][] = [
-  [/^(Wall time.*\n)?aborted( by user.*)?$/, 'interrupted'],
-  [/^(\w+ failed.{0,200}Rejected\(|(exec command|patch) rejected)/, 'denied'],
-  [/^(\w+ (verification )?failed|failed to parse function arguments|unsupported (custom tool )?call)\b/, 'error'],
-];
+/** The server in an MCP tool's namespace (`mcp__server`), or in the name that older releases gave it (`server__tool`). */
+const MCP_NAMESPACE = /^mcp__(.+?)(?:__|$)/;
+const MCP_NAME = /^(?:mcp__)?(.+?)__./;
+/** Codex puts this before words that the person adds to an answer. */
+const NOTE_PREFIX = /^user_note: /;
 
-/** What the model was given back for a call. */
-export interface Output {
-  type: 'output';
-  id: string;
-  text: string;
-  hasImage: boolean;
-}
-
-/** A call or an output. */
+/** Reads a response item that is a call or an output. */
 export function readToolItem(item: z.infer<typeof ToolItem> | undefined): Meaning | undefined {
   const block = (call: DraftCall): Meaning => ({ type: 'block', block: { call } });
   // These run at the provider, so they are over by the time that they are written.
@@ -52,7 +60,7 @@ export function readToolItem(item: z.infer<typeof ToolItem> | undefined): Meanin
 
   switch (item?.type) {
     case 'function_call':
-      return block(startCall(item.call_id, item.name, parseJson(item.arguments) ?? item.arguments));
+      return block(startCall(item.call_id, item.name, parseJson(item.arguments) ?? item.arguments, item.namespace));
     case 'custom_tool_call':
       return block(startCall(item.call_id, item.name, item.input));
     case 'local_shell_call':
@@ -65,9 +73,12 @@ export function readToolItem(item: z.infer<typeof ToolItem> | undefined): Meanin
       return hosted('image_generation', { prompt: item.revised_prompt ?? null }, item.id, item.status);
     case 'function_call_output':
     case 'custom_tool_call_output': {
-      const parts = typeof item.output === 'string' ? [{ type: 'text', text: item.output }] : item.output;
+      // A message from another thread is stored as an output that has no call.
+      if (item.call_id === undefined) return undefined;
+      const output = typeof item.output === 'object' && 'content' in item.output ? item.output.content : item.output;
+      const parts = typeof output === 'string' ? [{ type: 'text', text: output }] : output;
       const text = textsIn(parts).reduce((all, more) => all + (/[^\n]$/.test(all.slice(-1)) ? '\n' : '') + more, '');
-      return { type: 'output', id: item.call_id, text, hasImage: parts.some(({ type }) => type === 'input_image') };
+      return { type: 'output', id: item.call_id, text, hasImage: hasImage(parts) };
     }
     default:
       return undefined;
@@ -75,38 +86,42 @@ export function readToolItem(item: z.infer<typeof ToolItem> | undefined): Meanin
 }
 
 /** A call as the model made it. */
-export function startCall(id: string, name: string, input: unknown): DraftCall {
+export function startCall(id: string, name: string, input: unknown, namespace = ''): DraftCall {
+  const server = (MCP_NAMESPACE.exec(namespace) ?? MCP_NAME.exec(name))?.[1];
+  // An MCP tool may have the same name as one of Codex's own.
+  if (server !== undefined) return { ...toolCall({}, id, name, input), server };
+
   const call = toolCall(TOOLS, id, name, input);
   switch (call.kind) {
-    case 'execute': {
-      const words = Array.isArray(Object(input).command) && ShellInput.safeParse(input).data?.command;
-      return words ? { ...call, title: commandLine(words) } : call;
+    case 'plan': {
+      const { plan: steps, explanation } = PlanInput.safeParse(input).data ?? {};
+      const plan = steps?.map(({ step, status }) => planItem(step, status));
+      const current = plan?.find(({ status }) => status !== 'done') ?? plan?.at(-1);
+      return { ...call, title: explanation || current?.text || call.title, plan };
     }
-    case 'edit':
-      return { ...call, title: /^\*\*\* \w+ File: (.+)/m.exec(call.title)?.[1] ?? call.title };
-    case 'plan':
-      return { ...call, plan: PlanInput.safeParse(input).data?.plan.map(({ step, status }) => planItem(step, status)) };
     case 'question': {
       const questions = questionsOf(input);
       return { ...call, title: questions?.[0]?.question ?? call.title, questions };
     }
-    default:
-      return call;
+    default: {
+      const title = betterTitle(call);
+      return title ? { ...call, title } : call;
+    }
   }
 }
 
 /** A call, joined to its output and to the event that ended it. Either can come first, or never. */
-export function finishCall(call: DraftCall, output?: Output, ending?: Ending): DraftCall {
-  const result = output && readOutput(output.text);
-  // A refusal at the prompt has the same output as an interrupt, and an interrupt can make a command fail.
-  const wasStopped = result?.status === 'interrupted' && ending?.status !== 'denied';
-  const status = wasStopped ? 'interrupted' : (ending?.status ?? result?.status ?? call.status);
-  const spawned = call.kind === 'agent' ? Spawned.safeParse(parseJson(output?.text)).data : undefined;
+export function finishCall(started: DraftCall, output?: Output, ending?: Ending): DraftCall {
+  // A tool's name has a simplified spelling of its server, and the event has the real one.
+  const call = ending?.server === undefined ? started : { ...started, server: ending.server };
+  const result = output && readOutput(call, output.text);
+  const status = statusOf(result, ending) ?? call.status;
+  const spawned = call.name === 'spawn_agent' ? Spawned.safeParse(parseJson(output?.text)).data : undefined;
   return {
     ...call,
     status,
     output: ending?.output ?? result?.text,
-    omitted: output?.hasImage ? ['image'] : undefined,
+    omitted: output?.hasImage || result?.hasImage || ending?.hasImage ? ['image'] : undefined,
     paths: ending?.paths,
     plan: status === 'ok' || status === 'pending' ? call.plan : undefined,
     questions: call.questions && questionsOf(call.input, output),
@@ -114,20 +129,19 @@ export function finishCall(call: DraftCall, output?: Output, ending?: Ending): D
   };
 }
 
-function readOutput(text: string): { text: string; status: DraftCall['status'] } {
-  const legacy = text.startsWith('{"output"') ? ShellOutput.safeParse(parseJson(text)).data : undefined;
-  if (legacy) return { text: legacy.output, status: legacy.metadata.exit_code ? 'error' : 'ok' };
-  const header = HEADER.exec(text)?.[0];
-  if (!header) return { text, status: WORDINGS.find(([wording]) => wording.test(text))?.[1] ?? 'ok' };
-  const hasFailed = /^(Script failed|(Process exited with code|Exit code:) -?[1-9])/m.test(header);
-  return { text: text.slice(header.length), status: hasFailed ? 'error' : 'ok' };
+/** The event's outcome counts, except where the output says why the call failed. */
+function statusOf(result?: Result, ending?: Ending): DraftCall['status'] | undefined {
+  // A refusal at the prompt has the same output as an interrupt, and only the event tells them apart.
+  if (ending?.status === 'denied') return 'denied';
+  if (result?.status === 'interrupted') return 'interrupted';
+  if (result?.status === 'denied' && ending?.status === 'error') return 'denied';
+  return ending?.status ?? result?.status;
 }
 
 function questionsOf(input: unknown, output?: Output): DraftCall['questions'] {
   const answers = new Map(Object.entries(Answers.safeParse(parseJson(output?.text)).data?.answers ?? {}));
-  return QuestionInput.safeParse(input).data?.questions.map(({ id = '', question, title, options = [] }) => ({
-    question: question ?? title ?? '',
-    options: options.map((option) => (typeof option === 'string' ? option : option.label)),
-    answer: answers.get(id)?.answers.join(', '),
-  }));
+  return QuestionInput.safeParse(input).data?.questions.map(({ id = '', question: text, title, options }) => {
+    const answer = answers.get(id)?.answers.map((each) => each.replace(NOTE_PREFIX, ''));
+    return question(text ?? title ?? '', options, answer);
+  });
 }

@@ -10,26 +10,26 @@ import {
   type Transcript,
 } from '@turntail/core/provider';
 import { pastRollbacks } from './branch.ts';
+import { describe, indexPathOf, type Opening, readLatestDirectory, readName, readOpening } from './description.ts';
 import { parts } from './entries.ts';
-import { describe, indexOf, type Opening, readName, readOpening } from './facts.ts';
 import { type History, sealOf, sharedLength, sift } from './history.ts';
-import type { Access } from './rollout.ts';
+import type { FileAccess } from './rollout.ts';
 import type { Thread } from './thread.ts';
 
-/** A thread that is followed from file to file. `find` looks for it afresh. */
+/** The transcript of a thread. An undo or archiving changes its current file, and `find` then looks the thread up again. */
 export function threadTranscript(
   opened: Thread,
   find: (scan: Scan) => Promise<Thread | undefined>,
-  access: Access,
+  access: FileAccess,
   settings: Settings,
 ): Transcript {
-  let { history, lookout } = opened;
+  let { history, watched } = opened;
   let naming: { name?: string } | undefined;
   let opening: Opening | undefined;
   const current = () => history.segments[0].rollout;
   const { thread: id } = current();
 
-  /** How the newest file has changed. A base never changes below the cut. */
+  /** How the newest file has changed. The part of an older file that the history uses never changes. */
   function refreshCurrent(): Change | undefined {
     try {
       return current().journal.refresh();
@@ -42,12 +42,12 @@ export function threadTranscript(
   return {
     id,
     get paths() {
-      return [current().path, indexOf(current())];
+      return [current().path, indexPathOf(current())];
     },
     async describe(scan) {
       naming ??= { name: await readName(current(), access, scan) };
       if (opening?.prompt === undefined) opening = await readOpening(history, scan);
-      return describe(history, naming.name, opening);
+      return describe(history, naming.name, opening, await readLatestDirectory(history, scan));
     },
     walk: (scan, from) => assemble(parts(history, settings.bounds, scan, from), settings, scan, from !== undefined),
     sift: (scan, sieve, below) => sift(history, scan, sieve, below),
@@ -63,24 +63,27 @@ export function threadTranscript(
 
     async refresh(scan) {
       const change = refreshCurrent();
-      if (change?.type !== 'rewritten' && !lookout.hasNews) return change;
+      if (change?.type !== 'rewritten' && !watched.hasChanged()) return change;
 
       const found = await find(scan);
       if (!found) throw new HistoryError('not_found', `Codex session ${quote(id)} has been deleted or moved away.`);
-      const [before, named] = [history, naming];
-      ({ history, lookout } = found);
+      const before = history;
+      const oldName = naming?.name;
+      ({ history, watched } = found);
       naming = { name: await readName(current(), access, scan) };
       const difference = change?.type === 'rewritten' ? change : compare(before, history);
       if (difference) opening = undefined;
-      return difference ?? change ?? (naming.name === named?.name ? undefined : { type: 'appended' });
+      return difference ?? change ?? (naming.name === oldName ? undefined : { type: 'appended' });
     },
   };
 }
 
+/** How a thread's history has changed between two look-ups. */
 function compare(before: History, after: History): Change | undefined {
   const shared = sharedLength(before, after);
   if (shared < Infinity) return shared > 0 ? { type: 'edited', at: shared } : { type: 'rewritten' };
-  const [old, now] = [before.segments[0].rollout.journal.stats, after.segments[0].rollout.journal.stats];
+  const old = before.segments[0].rollout.journal.stats;
+  const now = after.segments[0].rollout.journal.stats;
   if (isUnchanged(old, now)) return undefined;
   return { type: now.size > old.size ? 'appended' : 'rewritten' };
 }

@@ -1,13 +1,10 @@
 import type { Usage } from '@turntail/core';
 import { addUsage, type Scan } from '@turntail/core/provider';
-import { findRow, type History, type Row } from './history.ts';
-
-/** How far before a response its turn's context is looked for. */
-const CONTEXT_REACH = 1024 * 1024;
+import { findRow, type History, LOOK_BACK_BYTES, type Row } from './history.ts';
 
 /**
  * The tokens of a group. Current releases write one record for each response, and a running count too. Older ones write
- * only the count, which they repeat unchanged, so it is believed only where its total has moved.
+ * only the count, and repeat it unchanged, so a count is used only if its total differs from the one before it.
  */
 export async function usageOf(group: readonly Row[], history: History, scan: Scan): Promise<Usage | undefined> {
   const all = group.flatMap(({ record, at }) => (record.type === 'usage' ? [{ ...record, at }] : []));
@@ -21,18 +18,27 @@ export async function usageOf(group: readonly Row[], history: History, scan: Sca
   return counted.reduce((sum: Usage | undefined, { usage }) => addUsage(sum, usage), undefined);
 }
 
-/** Makes a look-up of the model behind each group of one walk. Older releases name it only at the start of a turn. */
-export function modelFinder(history: History, scan: Scan): (group: [Row, ...Row[]]) => Promise<string | undefined> {
-  let context: { at: number; model?: string } | undefined;
+/** The model that a group's own records name. Older releases name it only in the context of the turn. */
+export function modelOf(group: readonly Row[]): string | undefined {
+  for (const { record } of group) if (record.type === 'usage' && record.model) return record.model;
+  return undefined;
+}
 
-  return async (group) => {
-    for (const { record } of group) if (record.type === 'usage' && record.model) return record.model;
-    const [{ at, record }] = group;
+/** What a `turn_context` says about the responses after it. */
+interface TurnContext {
+  model?: string;
+  turn?: string;
+}
+
+/** Makes a look-up, for one walk, of the `turn_context` before a row. */
+export function contextFinder(history: History, scan: Scan): (row: Row) => Promise<TurnContext | undefined> {
+  let found: { at: number; record: TurnContext } | undefined;
+
+  return async ({ at, record }) => {
     if (record.isBare) return undefined;
-    if (!context || context.at >= at) {
-      const found = await findRow(history, scan, { start: at - CONTEXT_REACH, end: at }, 'context', '"turn_context"');
-      context = found && { at: found.at, model: found.record.model };
+    if (!found || found.at >= at) {
+      found = await findRow(history, scan, { start: at - LOOK_BACK_BYTES, end: at }, 'context', '"turn_context"');
     }
-    return context?.model;
+    return found?.record;
   };
 }

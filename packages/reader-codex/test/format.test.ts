@@ -1,5 +1,5 @@
-import { appendFileSync, mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
-import { basename, dirname, join } from 'node:path';
+import { appendFileSync, mkdirSync, readFileSync, renameSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
+import { basename, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { sourceOf } from '@turntail/core/internal';
 import { storedFrame } from '@turntail/core/zstd';
@@ -18,33 +18,9 @@ import {
 import { codexWriter, legacyCodexWriter } from '@turntail/writers/codex';
 import { describe, expect, test } from 'vitest';
 import { codex } from '../src/index.ts';
+import { answered, event, header, ID, item, lines, OTHER, put, ran, rollout, said } from './rollout.ts';
 
-const ID = '019fa7f3-ca80-7ea1-9657-d4ae3f9da834';
-const OTHER = '019fa7f4-2840-74dc-91a2-664921a47383';
 const paginated = { reader: codex, writer: codexWriter };
-
-const lines = (...records: object[]) => records.map((record) => `${JSON.stringify(record)}\n`).join('');
-const header = (more = {}) => ({ type: 'session_meta', payload: { id: ID, cwd: '/srv/app', ...more } });
-const event = (type: string, fields = {}) => ({ type: 'event_msg', payload: { type, ...fields } });
-const item = (type: string, fields = {}) => ({ type: 'response_item', payload: { type, ...fields } });
-const said = (message: string) => event('user_message', { message });
-const answered = (message: string) => event('agent_message', { message });
-const ran = (id: string, status: string, more = {}) =>
-  event('item_completed', {
-    item: { type: 'CommandExecution', id, command: ['bash', '-lc', 'make'], status, ...more },
-  });
-
-function put(path: string, data: string | Buffer): string {
-  mkdirSync(dirname(path), { recursive: true });
-  writeFileSync(path, data);
-  return path;
-}
-
-function rollout(...records: object[]) {
-  const home = tempHome();
-  const path = put(join(home, `.codex/sessions/2026/01/01/rollout-2026-01-01T00-00-00-${ID}.jsonl`), lines(...records));
-  return { home, path, reader: codex({ home }) };
-}
 
 async function recorded(name: string) {
   const reader = codex({ home: fileURLToPath(new URL(`../../../fixtures/codex/${name}/home`, import.meta.url)) });
@@ -112,6 +88,12 @@ describe('calls', () => {
   test('tells a refusal from an interrupt', async () => {
     expect((await recorded('denied')).calls.map(({ status }) => status)).toEqual(['denied', 'denied']);
     expect((await recorded('interrupt')).calls.map(({ status }) => status)).toEqual(['interrupted', 'pending']);
+  });
+
+  test('gives the words typed after a refusal as a prompt', async () => {
+    const { entries } = await recorded('denied');
+    const refusal = entries.findLastIndex((entry) => entry.role === 'notice');
+    expect(entries.slice(refusal, refusal + 2)).toMatchObject([{ kind: 'interrupted' }, { role: 'user' }]);
   });
 
   test('reads questions and plans', async () => {
@@ -213,6 +195,15 @@ describe('branches', () => {
     expect(viewer.updates.map(({ type }) => type)).toEqual(['reset', 'change', 'change']);
   });
 
+  test('takes the later of two undos by its id, whatever the local time in its name', async () => {
+    const { home, reader } = rollout(header(), said('One'));
+    const day = join(home, '.codex/sessions/2026/01/01');
+    put(join(day, `rollout-2026-01-01T02-50-00-${ID}_${OTHER}.jsonl`), lines(header(), said('Two')));
+    const later = OTHER.replace('019fa7f4', '019fa7f5');
+    put(join(day, `rollout-2026-01-01T02-10-00-${ID}_${later}.jsonl`), lines(header(), said('Three')));
+    expect(prompts(await readAll(reader, ID))).toEqual(['Three']);
+  });
+
   test('calls a history unverified when its base is gone', async () => {
     const { id, home, reader } = stage(paginated, [...plainTurns(2), undo(1, 'Instead')]);
     rmSync(filesIn(home)[0] ?? '');
@@ -233,6 +224,80 @@ describe('branches', () => {
     await expect(reader.page(ID)).rejects.toMatchObject({ code: 'unsupported_format' });
     const path = put(join(home, 'copy.jsonl'), lines(header(), said('One')));
     expect(await reader.session({ path })).toMatchObject({ id: ID, title: 'One' });
+  });
+});
+
+describe('listing', () => {
+  test("leaves out a sync tool's conflict copies", async () => {
+    const { reader, path } = rollout(header(), said('One'));
+    for (const mark of ['.sync-conflict-20260101-120000-ABCDEFG', ' (conflicted copy 2026-01-01)', ' 2']) {
+      put(path.replace('.jsonl', `${mark}.jsonl`), lines(header(), said('Stale')));
+    }
+    expect((await reader.sessions()).sessions).toMatchObject([{ id: ID, title: 'One' }]);
+  });
+
+  const context = (cwd: string, turn_id: string) => ({ type: 'turn_context', payload: { cwd, turn_id } });
+
+  test('finds a thread in the directory that it was last resumed in', async () => {
+    const { reader } = rollout(header(), context('/srv/app', 'a'), said('One'), context('/srv/shop', 'b'), said('Two'));
+    expect((await reader.sessions({ cwd: '/srv/shop' })).sessions).toMatchObject([{ id: ID }]);
+    expect(await reader.session(ID)).toMatchObject({ cwd: '/srv/shop' });
+  });
+
+  test('takes no directory from the turns that a fork copied', async () => {
+    const { reader } = rollout(header({ forked_from_id: 'source' }), context('/srv/source', '019f0000'), said('One'));
+    expect(await reader.session(ID)).toMatchObject({ cwd: '/srv/app' });
+  });
+
+  test.each([{ internal: 'guardian' }, { subagent: 'memory_consolidation' }, { subagent: { other: 'guardian' } }])(
+    'lists a thread from %j only among subagents, without its prompt',
+    async (source) => {
+      const { reader } = rollout(header({ source }), said(HIDDEN), answered('Done'));
+      expect((await reader.sessions()).sessions).toEqual([]);
+      const { sessions } = await reader.sessions({ subagents: true });
+      expect(sessions).toMatchObject([{ id: ID }]);
+      expect(JSON.stringify([sessions, await reader.page(ID)])).not.toContain(HIDDEN);
+    },
+  );
+});
+
+describe('links and unreadable folders', () => {
+  test('follows a sessions folder that is a link, by id and by the real path of an undone file', async () => {
+    const { home, reader } = rollout(header(), said('One'));
+    const disk = join(tempHome(), 'codex-rollouts');
+    renameSync(join(home, '.codex/sessions'), disk);
+    symlinkSync(disk, join(home, '.codex/sessions'));
+    put(join(disk, `2026/01/02/rollout-2026-01-02T00-00-00-${ID}_${OTHER}.jsonl`), lines(header(), said('Two')));
+    expect((await reader.sessions()).sessions).toMatchObject([{ id: ID, title: 'Two' }]);
+    expect(prompts(await readAll(reader, ID))).toEqual(['Two']);
+    const path = join(disk, `2026/01/01/rollout-2026-01-01T00-00-00-${ID}.jsonl`);
+    expect(prompts(await readAll(reader, { path }))).toEqual(['Two']);
+  });
+
+  // Permissions do not stop root, but a link that leads out of the store is refused to everybody.
+  function deny(home: string, folder: string): void {
+    const path = join(home, '.codex/sessions', folder);
+    rmSync(path, { recursive: true, force: true });
+    symlinkSync(tempHome(), path);
+  }
+
+  test('names the folder, and does not call its thread missing', async () => {
+    const { home, reader } = rollout(header(), said('One'));
+    deny(home, '2026/01');
+    await expect(reader.page(ID)).rejects.toMatchObject({
+      code: 'access_denied',
+      message: expect.stringContaining('2026/01'),
+    });
+  });
+
+  test.each([
+    ['2025', 'verified', []],
+    ['2026/01/02', 'unverified', [{ code: 'unreadable_folder', count: 1 }]],
+    ['2027', 'unverified', [{ code: 'unreadable_folder', count: 1 }]],
+  ])('with %s unreadable, calls a thread of the first day of 2026 %s', async (folder, branch, diagnostics) => {
+    const { home, reader } = rollout(header(), said('One'));
+    deny(home, folder);
+    expect(await reader.page(ID)).toMatchObject({ entries: [{ text: 'One' }], branch, diagnostics });
   });
 });
 

@@ -54,6 +54,12 @@ const writerOf =
         info: responses ? { total_token_usage: tokens(responses), last_token_usage: tokens(1) } : null,
       });
 
+    function say(text: string, phase: 'commentary' | 'final_answer'): void {
+      if (isPaginated) item('AgentMessage', { content: [{ type: 'Text', text }], phase });
+      else event('agent_message', { message: text, phase });
+      message('assistant', text);
+    }
+
     function respond(write: () => void): void {
       if (isPaginated) item('Reasoning', { summary_text: [HIDDEN] });
       else {
@@ -69,27 +75,25 @@ const writerOf =
 
     return {
       id,
+      marksTurns: true,
       prompt(text) {
         const { id: thread_id, bytes } = file ?? startFile(id);
         starts.push({ thread_id, end_byte_offset: bytes });
         turn = uuid();
         event('task_started', { turn_id: turn });
         message('user', `<environment_context>${HIDDEN}</environment_context>`);
-        append('turn_context', { cwd, model: 'gpt-5.5' });
+        append('turn_context', { turn_id: turn, cwd, model: 'gpt-5.5' });
         message('user', text);
         if (isPaginated) item('UserMessage', { content: [{ type: 'text', text }] });
         else event('user_message', { message: text });
       },
       reply(text) {
-        respond(() => {
-          if (isPaginated) item('AgentMessage', { content: [{ type: 'Text', text }] });
-          else event('agent_message', { message: text });
-          message('assistant', text);
-        });
+        respond(() => say(text, 'final_answer'));
         event('task_complete', { turn_id: turn, last_agent_message: text });
       },
-      call: (calls) =>
+      call: (calls, text) =>
         respond(() => {
+          if (text) say(text, 'commentary');
           for (const { id: call_id, command: cmd } of calls) {
             commands.set(call_id, cmd);
             append('response_item', {

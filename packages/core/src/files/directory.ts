@@ -1,7 +1,7 @@
 // Directories are compared as text. A store may come from another machine, where they need not exist.
 
 /** Windows's prefixes for a long path: `\\?\C:\work` is `C:\work`, and `\\?\UNC\host\share` is `\\host\share`. */
-const withoutLongPrefix = (directory: string): string =>
+export const withoutLongPrefix = (directory: string): string =>
   directory.replace(/^[\\/]{2}[?.][\\/](?:(UNC)[\\/]|(?=[a-z]:))/i, (_, isShare) => (isShare ? '\\\\' : ''));
 
 /** A drive or a share. */

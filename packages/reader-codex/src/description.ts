@@ -1,0 +1,96 @@
+import { join } from 'node:path';
+import { HistoryError } from '@turntail/core';
+import { Journal } from '@turntail/core/jsonl';
+import { type Description, quietScan, type Scan, titleSource, withoutLongPrefix } from '@turntail/core/provider';
+import { findRow, type History, LOOK_BACK_BYTES } from './history.ts';
+import { isArchived, type RolloutFile } from './locate.ts';
+import { type FileAccess, isInternal, parentOf } from './rollout.ts';
+import { IndexLine } from './schemas.ts';
+
+/** The search for the first prompt stops once it has passed both limits. Instructions and tool schemas precede it. */
+const HEAD_BYTES = 512 * 1024;
+const HEAD_LINES = 32;
+/** How much of the end of the index is searched for a name. */
+const INDEX_BYTES = 16 * 1024 * 1024;
+
+/** What the start of a history says beyond its header. */
+export interface Opening {
+  prompt?: string;
+  cwd?: string;
+  /** Whether the start of the first turn is stored. A release that stores it also stores the ends of turns. */
+  marksTurns: boolean;
+}
+
+/** The file that holds the names of a root's threads. */
+export const indexPathOf = ({ root }: RolloutFile): string => join(root, 'session_index.jsonl');
+
+/** The name that a thread was last given, by the person or by Codex. If the index cannot be read, it has none. */
+export async function readName(file: RolloutFile, access: FileAccess, scan: Scan): Promise<string | undefined> {
+  try {
+    const index = new Journal(indexPathOf(file), { ...access, decode: (value) => IndexLine.safeParse(value).data });
+    const range = { start: Math.max(0, index.size - INDEX_BYTES) };
+    for await (const { record } of index.backward(quietScan(scan), range, file.thread)) {
+      if (record.id === file.thread) return record.thread_name.trim();
+    }
+  } catch (error) {
+    if (!(error instanceof HistoryError) || error.code === 'busy') throw error;
+  }
+  return undefined;
+}
+
+/** The first prompt of a history, and the directory of one whose header has none. */
+export async function readOpening({ segments }: History, scan: Scan): Promise<Opening> {
+  const enough = (offset: number, lines: number) => offset >= HEAD_BYTES && lines >= HEAD_LINES;
+  let cwd: string | undefined;
+  let marksTurns = false;
+  for (const { rollout, length } of segments.toReversed()) {
+    for await (const { record } of rollout.journal.forward(quietScan(scan), { end: length }, enough)) {
+      if (record.isBare && !rollout.isBare) continue;
+      if (record.type === 'context') cwd ??= record.cwd;
+      if (record.type === 'start') marksTurns = true;
+      const isPrompt =
+        record.type === 'prompt' || record.type === 'review' || (record.type === 'goal' && record.isCommand);
+      if (isPrompt && record.text) return { cwd, marksTurns, prompt: titleSource(record.text) };
+    }
+  }
+  return { cwd, marksTurns };
+}
+
+/** The directory of the newest turn. It differs from the header's if the thread was resumed after its project moved. */
+export async function readLatestDirectory(history: History, scan: Scan): Promise<string | undefined> {
+  const [{ rollout, start }] = history.segments;
+  const { journal, meta } = rollout;
+  // A compressed file would have to be expanded in full.
+  if (!(journal instanceof Journal) || rollout.isBare) return undefined;
+  const end = start + journal.size;
+  const range = { start: Math.max(start, end - LOOK_BACK_BYTES), end };
+  const context = (await findRow(history, scan, range, 'context', '"turn_context"'))?.record;
+  // A legacy fork copies the turns of its source. Ids sort by time, so those have smaller ones than the fork.
+  const isCopied = meta?.forked_from_id !== undefined && (context?.turn ?? '') < meta.id;
+  return isCopied ? undefined : context?.cwd;
+}
+
+/** A thread as a listing shows it. */
+export function describe(
+  { segments }: History,
+  name: string | undefined,
+  opening: Opening,
+  latestCwd?: string,
+): Description {
+  const [{ rollout }] = segments;
+  const { thread, meta, path, journal } = rollout;
+  const first = segments.findLast((segment) => segment.rollout.thread === thread)?.rollout;
+  const parent = parentOf(meta);
+  const cwd = latestCwd ?? meta?.cwd ?? opening.cwd;
+  // A subagent that starts from a copy opens with its parent's prompt.
+  const hasOwnPrompt = !isInternal(meta) && !(parent && meta?.forked_from_id);
+  return {
+    id: thread,
+    cwd: cwd && withoutLongPrefix(cwd),
+    title: name || (hasOwnPrompt ? opening.prompt : undefined),
+    createdAt: first?.meta?.timestamp,
+    updatedAt: journal.stats.mtimeMs,
+    archived: isArchived(path),
+    parent,
+  };
+}

@@ -1,0 +1,40 @@
+// Only `task_complete` or `turn_aborted` ends a turn. Even after a `final_answer`, a hook or a steering prompt can go on.
+import { quietScan, type Scan } from '@turntail/core/provider';
+import { readOpening } from './description.ts';
+import { findRow, type History, LOOK_BACK_BYTES, type Row, rowsOf } from './history.ts';
+import type { Group } from './responses.ts';
+
+/**
+ * Makes a test, for one walk, of whether a turn is known to go on after a response that no end follows. Releases before
+ * 2026 do not store the ends of turns, so there a missing end shows nothing.
+ */
+export function continuationFinder(history: History, scan: Scan): (group: Group, turn?: string) => Promise<boolean> {
+  let opensWithMark: boolean | undefined;
+
+  return async (group, turn) => {
+    if (group.some(({ record }) => record.type === 'block' && record.isCommentary)) return true;
+    // A release that numbers its records, or gives its turns ids, also stores their ends.
+    if (group[0].record.ordinal !== undefined || turn !== undefined) return true;
+    opensWithMark ??= (await readOpening(history, scan)).marksTurns;
+    return opensWithMark;
+  };
+}
+
+/** Whether a subagent that the newest turn launched has not reported back. `at` is an offset inside that turn. */
+export async function hasRunningSubagent(history: History, scan: Scan, at: number): Promise<boolean> {
+  const lowest = at - LOOK_BACK_BYTES;
+  const start = (await findRow(history, scan, { start: lowest, end: at }, 'start', '"task_started"'))?.at ?? lowest;
+  const stopped = new Set<string>();
+  const launched: string[] = [];
+  const note = ({ record }: Row): void => {
+    if (record.type === 'report') stopped.add(record.agent);
+    if (record.type === 'ending' && record.launched) launched.push(record.launched);
+  };
+  const isAnyRunning = () => launched.some((agent) => !stopped.has(agent));
+
+  for await (const row of rowsOf(history, quietScan(scan), { start }, '"SubAgentActivity"')) note(row);
+  if (!isAnyRunning()) return false;
+  // A subagent that fails has no closing activity, only a message to its parent.
+  for await (const row of rowsOf(history, quietScan(scan), { start }, '"agent_message"')) note(row);
+  return isAnyRunning();
+}
