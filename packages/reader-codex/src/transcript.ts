@@ -4,9 +4,9 @@ import {
   assemble,
   type Change,
   type Position,
-  quote,
   type Scan,
   type Settings,
+  sessionDeleted,
   type Transcript,
 } from '@turntail/core/provider';
 import { pastRollbacks } from './branch.ts';
@@ -66,7 +66,7 @@ export function threadTranscript(
       if (change?.type !== 'rewritten' && !watched.hasChanged()) return change;
 
       const found = await find(scan);
-      if (!found) throw new HistoryError('not_found', `Codex session ${quote(id)} has been deleted or moved away.`);
+      if (!found) throw sessionDeleted('Codex', id);
       const before = history;
       const oldName = naming?.name;
       ({ history, watched } = found);

@@ -1,8 +1,11 @@
 // Only `task_complete` or `turn_aborted` ends a turn. Even after a `final_answer`, a hook or a steering prompt can go on.
-import { quietScan, type Scan } from '@turntail/core/provider';
+import { awaitsSubagent, quietScan, type Scan } from '@turntail/core/provider';
 import { readOpening } from './description.ts';
-import { findRow, type History, LOOK_BACK_BYTES, type Row, rowsOf } from './history.ts';
+import { findRow, type History, LOOK_BACK_BYTES, rowsOf } from './history.ts';
 import type { Group } from './responses.ts';
+
+/** How a subagent's path starts. It is in the records of its launch and its end, and in its messages to its parent. */
+const AGENT_PATH = '"/root/';
 
 /**
  * Makes a test, for one walk, of whether a turn is known to go on after a response that no end follows. Releases before
@@ -24,17 +27,8 @@ export function continuationFinder(history: History, scan: Scan): (group: Group,
 export async function hasRunningSubagent(history: History, scan: Scan, at: number): Promise<boolean> {
   const lowest = at - LOOK_BACK_BYTES;
   const start = (await findRow(history, scan, { start: lowest, end: at }, 'start', '"task_started"'))?.at ?? lowest;
-  const stopped = new Set<string>();
-  const launched: string[] = [];
-  const note = ({ record }: Row): void => {
-    if (record.type === 'report') stopped.add(record.agent);
-    if (record.type === 'ending' && record.launched) launched.push(record.launched);
-  };
-  const isAnyRunning = () => launched.some((agent) => !stopped.has(agent));
-
-  for await (const row of rowsOf(history, quietScan(scan), { start }, '"SubAgentActivity"')) note(row);
-  if (!isAnyRunning()) return false;
-  // A subagent that fails has no closing activity, only a message to its parent.
-  for await (const row of rowsOf(history, quietScan(scan), { start }, '"agent_message"')) note(row);
-  return isAnyRunning();
+  return awaitsSubagent(rowsOf(history, quietScan(scan), { start }, AGENT_PATH), ({ record }) => ({
+    launched: record.type === 'ending' && record.launched ? [record.launched] : [],
+    reported: record.type === 'report' ? [record.agent] : [],
+  }));
 }
