@@ -318,6 +318,9 @@ importers:
       '@turntail/sqlite':
         specifier: workspace:^
         version: link:../sqlite
+      lru-cache:
+        specifier: ^11.6.6
+        version: 11.6.6
     devDependencies:
       '@turntail/fields':
         specifier: workspace:^
@@ -420,6 +423,9 @@ importers:
       better-sqlite3:
         specifier: ^12.11.1
         version: 12.11.1
+      lru-cache:
+        specifier: ^11.6.6
+        version: 11.6.6
     devDependencies:
       '@types/better-sqlite3':
         specifier: ^7.6.13

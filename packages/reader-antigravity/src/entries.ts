@@ -1,6 +1,6 @@
 import type { Omission } from '@turntail/core';
 import { isoTime, notice, type Part, type Scan } from '@turntail/core/provider';
-import { type Database, readBatches } from '@turntail/sqlite';
+import { type Database, readBelow } from '@turntail/sqlite';
 import { QUERIES } from './queries.ts';
 import { decodeStep, type Step } from './records.ts';
 import { finishCall, OUTCOMES, startCall } from './tools.ts';
@@ -11,16 +11,8 @@ const ECHO = /^\s*(?:<SYSTEM_MESSAGE>|\[Message\] timestamp=)/;
 /** What the steps below an index mean, newest first. */
 export async function* parts(database: Database, below: number, scan: Scan): AsyncGenerator<Part> {
   const query = scan.wants === 'text' ? QUERIES.textStepsBelow : QUERIES.stepsBelow;
-  const rows = readBatches<{ index: number; payload: unknown }>(database, scan, function* (snapshot, last) {
-    let previous = last?.index ?? below;
-    for (const { idx, step_payload, oversized } of snapshot.rows(query(snapshot), previous)) {
-      // A damaged table can be out of order, and a walk must end.
-      if (typeof idx !== 'number' || idx >= previous || oversized) continue;
-      previous = idx;
-      yield { index: idx, payload: step_payload };
-    }
-  });
-  for await (const { index, payload } of rows) {
+  const rows = readBelow(database, scan, below, (snapshot, limit) => snapshot.rows(query(snapshot), limit));
+  for await (const { at: index, step_payload: payload } of rows) {
     const step = decodeStep(payload);
     scan.observe?.({ type: step?.type });
     if (step) yield* partsOf(step, index);

@@ -1,13 +1,33 @@
-import { join } from 'node:path';
+import { basename, extname, join } from 'node:path';
 import type { Reader, ReaderOptions } from '@turntail/core';
-import { defineReader } from '@turntail/core/provider';
-import { connect } from './store.ts';
+import { defineSqliteReader, selectStamps } from '@turntail/sqlite';
+import { describe, findConversation } from './conversation.ts';
+import { parts } from './entries.ts';
+import { QUERIES } from './queries.ts';
 
-/** A reader of Antigravity's conversations, under `~/.gemini/antigravity-cli` and the desktop app's `~/.gemini/antigravity`. */
-export const antigravity: (options?: ReaderOptions) => Reader = defineReader({
+/** The folders of the command line, the desktop app and the editor. */
+const FOLDERS = ['antigravity-cli', 'antigravity', 'antigravity-ide'];
+const ENDINGS = ['.db', '.pb'];
+const ENCRYPTED = 'is in the encrypted form that Antigravity used before 1.0.4. Open it in Antigravity itself.';
+
+/** A reader of Antigravity's conversations, under `antigravity-cli`, `antigravity` and `antigravity-ide` in `~/.gemini`. */
+export const antigravity: (options?: ReaderOptions) => Reader = defineSqliteReader({
   id: 'antigravity',
   name: 'Antigravity',
   aliases: ['agy'],
-  roots: ({ home }) => ['antigravity-cli', 'antigravity'].map((folder) => join(home, '.gemini', folder)),
-  connect,
+  roots: ({ home }) => FOLDERS.map((folder) => join(home, '.gemini', folder)),
+  locate(root, { id, folders }) {
+    const folder = join(root, 'conversations');
+    if (id !== undefined) return ENDINGS.map((ending) => join(folder, id + ending));
+    const files = folders(folder).filter(({ name, isFolder }) => !isFolder && ENDINGS.includes(extname(name)));
+    return files.map(({ name }) => join(folder, name));
+  },
+  identify: (path) => basename(path, path.endsWith('.pb') ? '.pb' : '.db'),
+  unsupported: (path) => (path.endsWith('.pb') ? ENCRYPTED : undefined),
+  find: findConversation,
+  describe,
+  open: ({ database }) => ({
+    stamps: (snapshot, floor, ceiling) => selectStamps(snapshot, QUERIES.stamps, floor, ceiling),
+    parts: (scan, from) => parts(database, from.at, scan),
+  }),
 });

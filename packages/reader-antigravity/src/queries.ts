@@ -5,7 +5,7 @@ import { STEP } from './records.ts';
 const TEXT_TYPES = [0, ...Object.values(STEP)].join(', ');
 
 const steps = (snapshot: Snapshot, payload = 'step_payload'): string =>
-  `SELECT idx, ${snapshot.bounded(['step_payload', payload])} FROM steps`;
+  `SELECT idx AS at, ${snapshot.bounded(['step_payload', payload])} FROM steps`;
 
 /** All the SQL that this reader runs. A payload is the whole step: the other columns only copy parts of it. */
 export const QUERIES = {

@@ -2,9 +2,9 @@
 import { BinaryReader, WireType } from '@bufbuild/protobuf/wire';
 
 /** How deep unknown groups may nest. Messages do not count: they are opened only along the paths that we name. */
-const MOST_DEPTH = 16;
+const MAX_DEPTH = 16;
 /** A payload of tiny fields would otherwise take many times its size in memory. */
-const MOST_FIELDS = 65_536;
+const MAX_FIELDS = 65_536;
 
 const utf8 = new TextDecoder();
 
@@ -21,8 +21,8 @@ export class Message {
         const [number, type] = reader.tag();
         if (type === WireType.Varint) message.#fields.push({ number, value: Number(reader.int64()) });
         else if (type === WireType.LengthDelimited) message.#fields.push({ number, value: reader.bytes() });
-        else reader.skip(type, number, MOST_DEPTH);
-        if (message.#fields.length > MOST_FIELDS) return undefined;
+        else reader.skip(type, number, MAX_DEPTH);
+        if (message.#fields.length > MAX_FIELDS) return undefined;
       }
       return message;
     } catch {

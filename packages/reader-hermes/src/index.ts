@@ -1,14 +1,24 @@
 import type { Reader, ReaderOptions } from '@turntail/core';
-import { defineReader } from '@turntail/core/provider';
-import { roots } from './locate.ts';
-import { connect } from './store.ts';
+import { defineSqliteReader } from '@turntail/sqlite';
+import { keepLedgers } from './ledger.ts';
+import { locate, roots } from './locate.ts';
+import { describe, findConversation, listConversations } from './sessions.ts';
+import { conversationQueries } from './transcript.ts';
 
 /** A reader of Hermes Agent's sessions, in every profile under `$HERMES_HOME` or `~/.hermes`. */
-export const hermes: (options?: ReaderOptions) => Reader = defineReader({
-  id: 'hermes',
-  name: 'Hermes',
-  aliases: ['hermesagent'],
-  variable: 'HERMES_HOME',
-  roots,
-  connect,
-});
+export const hermes: (options?: ReaderOptions) => Reader = (options) => {
+  // Each reader has its own ledgers, since what they hold depends on its bounds and connections.
+  const ledgers = keepLedgers();
+  return defineSqliteReader({
+    id: 'hermes',
+    name: 'Hermes',
+    aliases: ['hermesagent'],
+    variable: 'HERMES_HOME',
+    roots,
+    locate,
+    list: listConversations,
+    find: findConversation,
+    describe: ({ chain }, { database }, scan) => database.read(scan, (snapshot) => describe(snapshot, chain)),
+    open: (source) => conversationQueries(source, ledgers),
+  })(options);
+};

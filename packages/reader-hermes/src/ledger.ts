@@ -1,20 +1,22 @@
 // Where a conversation cannot be read from its end, we keep the ids of its rows and which of them are copies.
 import type { Bounds } from '@turntail/core';
-import type { Scan } from '@turntail/core/provider';
+import { countBelow, type Scan } from '@turntail/core/provider';
 import type { Database, Snapshot } from '@turntail/sqlite';
+import { LRUCache } from 'lru-cache';
 import { Copies } from './copies.ts';
 import type { Chain } from './lineage.ts';
 import { queriesFor } from './queries.ts';
 import { KeyRow } from './records.ts';
 
 /** How many rows of a conversation one live check may read. */
-export const MOST_CHECKED_ROWS = 32_768;
+export const MAX_CHECKED_ROWS = 32_768;
 
-const MOST_LEDGERS = 8;
+const MAX_LEDGERS = 8;
 const KEYS_PER_SNAPSHOT = 1024;
-/** How many rows of the table are looked through at a time, and how many of other sessions' before we give that up. */
+/** How many rows of the table are scanned at a time. */
 const TABLE_STEP = 256;
-const MOST_FOREIGN_ROWS = 4096;
+/** After scanning this many rows of other sessions, a ledger reads its own session's index instead. */
+const MAX_FOREIGN_ROWS = 4096;
 
 const messagesIn = (chain: Chain): number => chain.reduce((sum, { messages = 0 }) => sum + messages, 0);
 
@@ -51,31 +53,32 @@ export class Ledger {
     const highest = highestId(snapshot);
     if (signature !== this.#signature || highest < (this.#ids.at(-1) ?? this.#base)) return false;
     const { isOrdered, idsBetween } = queriesFor(snapshot);
-    const worthReading = Math.min(2 * TABLE_STEP + this.#ids.length, MOST_CHECKED_ROWS);
+    const worthReading = Math.min(2 * TABLE_STEP + this.#ids.length, MAX_CHECKED_ROWS);
     if (!isOrdered && highest - this.#watermark > worthReading) return false;
-    const added = this.#select(snapshot, MOST_CHECKED_ROWS, idsBetween, this.#watermark, highest);
+    const added = this.#select(snapshot, MAX_CHECKED_ROWS, idsBetween, this.#watermark, highest);
     // A compaction resets the count, and so does a retry that writes the session again.
     if (!added || messagesIn(chain) !== this.#messages + added.length) return false;
     for (const id of added) this.#ids.push(id);
-    [this.#watermark, this.#messages] = [highest, messagesIn(chain)];
+    this.#watermark = highest;
+    this.#messages = messagesIn(chain);
     return true;
   }
 
   /**
-   * Takes in the rows from `floor` up. False if that means reading more than `most`.
+   * Takes in the rows from `floor` up. False if that means reading more than `maxRows`.
    *
    * The table is in the order of ids, and the index of an old build only in that of times, which can step back. So we
    * read the table backwards while few of its rows are another session's, and after that all of this one's index.
    */
-  reach(snapshot: Snapshot, floor: number, most = 2 ** 32): boolean {
+  reach(snapshot: Snapshot, floor: number, maxRows = 2 ** 32): boolean {
     const base = this.#base;
     if (floor > base || base === -Infinity) return true;
     const { allIds, idsBetween } = queriesFor(snapshot);
     const span = base - floor + 1;
-    const isNear = !this.copies && this.#foreignRows + span <= Math.min(this.#messages, MOST_FOREIGN_ROWS);
+    const isNear = !this.copies && this.#foreignRows + span <= Math.min(this.#messages, MAX_FOREIGN_ROWS);
     const found = isNear
-      ? this.#select(snapshot, most, idsBetween, floor - 1, base)
-      : this.#select(snapshot, most, allIds)?.filter((id) => id <= base);
+      ? this.#select(snapshot, maxRows, idsBetween, floor - 1, base)
+      : this.#select(snapshot, maxRows, allIds)?.filter((id) => id <= base);
     if (!found) return false;
     this.#ids = found.concat(this.#ids);
     this.#base = isNear ? floor - 1 : -Infinity;
@@ -96,12 +99,12 @@ export class Ledger {
     }
   }
 
-  /** The ids that a query gives for each session, in ascending order. Undefined if they are more than `most`. */
-  #select(snapshot: Snapshot, most: number, query: string, ...range: number[]): number[] | undefined {
+  /** The ids that a query gives for each session, in ascending order. Undefined if they are more than `maxRows`. */
+  #select(snapshot: Snapshot, maxRows: number, query: string, ...range: number[]): number[] | undefined {
     let ids: number[] = [];
     for (const session of this.#sessions) {
-      ids = ids.concat(JSON.parse(String(snapshot.row(query, session, ...range, most - ids.length + 1)?.ids)));
-      if (ids.length > most) return undefined;
+      ids = ids.concat(JSON.parse(String(snapshot.row(query, session, ...range, maxRows - ids.length + 1)?.ids)));
+      if (ids.length > maxRows) return undefined;
     }
     return ids.sort((a, b) => a - b);
   }
@@ -109,12 +112,12 @@ export class Ledger {
   /** Reads the keys of the rows that are new since the last time, to find the copies among them. Reach all rows first. */
   async findCopies(database: Database, { recordBytes }: Bounds, scan: Scan): Promise<void> {
     const { copies } = this;
-    // The pass is not a part of any page, so it must not use up a page's budget, nor fail at a commit.
+    // This work belongs to no page, so it must not use up a page's budget or fail because of a commit.
     const apart = { ...scan, page: undefined };
     while (copies && this.#keyed < this.#ids.length) {
       await database.read(apart, (snapshot) => {
         for (const id of this.#ids.slice(this.#keyed, this.#keyed + KEYS_PER_SNAPSHOT)) {
-          const row = KeyRow.safeParse(snapshot.row(queriesFor(snapshot).key, { id, mostBytes: recordBytes })).data;
+          const row = KeyRow.safeParse(snapshot.row(queriesFor(snapshot).key, { id, maxBytes: recordBytes })).data;
           if (row) copies.add(row);
           this.#keyed++;
           if (snapshot.isFull) return;
@@ -122,16 +125,6 @@ export class Ledger {
       });
     }
   }
-}
-
-function countBelow(ascending: number[], limit: number): number {
-  let [low, high] = [0, ascending.length];
-  while (low < high) {
-    const middle = (low + high) >> 1;
-    if ((ascending[middle] ?? limit) < limit) low = middle + 1;
-    else high = middle;
-  }
-  return low;
 }
 
 /** The highest id of any session's rows. Ids are not used again, so every later row lies above it. */
@@ -142,7 +135,7 @@ export type Ledgers = (snapshot: Snapshot, chain: Chain, held?: Ledger) => Ledge
 
 /** Keeps the ledgers that were used last, so that the next page of a conversation need not make its own. */
 export function keepLedgers(): Ledgers {
-  const kept = new Map<string, Ledger>();
+  const kept = new LRUCache<string, Ledger>({ max: MAX_LEDGERS });
   return (snapshot, chain, held) => {
     const { isOrdered, compacted } = queriesFor(snapshot);
     const isCompacted = chain.length > 1 || snapshot.row(compacted, chain[0].id) !== undefined;
@@ -155,9 +148,7 @@ export function keepLedgers(): Ledgers {
     const ledger =
       [...new Set([held, kept.get(key)])].find((known) => known?.extend(snapshot, chain, signature)) ??
       new Ledger(snapshot, chain, signature, isCompacted);
-    kept.delete(key);
     kept.set(key, ledger);
-    for (const oldest of kept.keys()) if (kept.size > MOST_LEDGERS) kept.delete(oldest);
     return ledger;
   };
 }

@@ -1,6 +1,6 @@
 import { basename, dirname, join } from 'node:path';
-import { type Files, statOf } from '@turntail/core/jsonl';
-import { expandHome, type Place, type Scan } from '@turntail/core/provider';
+import type { Folders } from '@turntail/core/jsonl';
+import { expandHome, type Place } from '@turntail/core/provider';
 
 /** Hermes's folder. `HERMES_HOME` may name a profile's, and the other profiles are then two levels up. */
 export function roots({ home, env }: Place): string[] {
@@ -10,11 +10,8 @@ export function roots({ home, env }: Place): string[] {
   return [...onWindows.map((folder) => join(folder, 'hermes')), join(home, '.hermes')];
 }
 
-/** The database of each root, and of each profile under one. */
-export function locate(roots: readonly string[], files: Files, scan: Scan): string[] {
-  const folders = roots.flatMap((root) => {
-    const profiles = files.list(join(root, 'profiles'), scan).filter(({ isFolder }) => isFolder);
-    return [root, ...profiles.map(({ name }) => join(root, 'profiles', name)).sort()];
-  });
-  return [...new Set(folders.map((folder) => join(folder, 'state.db')))].filter((path) => statOf(path));
+/** The database of a root, and of each profile under it. */
+export function locate(root: string, { folders }: { folders: Folders }): string[] {
+  const profiles = folders(join(root, 'profiles')).map(({ name }) => join(root, 'profiles', name));
+  return [root, ...profiles.sort()].map((folder) => join(folder, 'state.db'));
 }

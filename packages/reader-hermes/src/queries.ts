@@ -8,7 +8,7 @@ const REQUIRED = {
 };
 
 /** A live check knows a larger value, such as an image, by its size alone. */
-const MOST_COMPARED_BYTES = 256 * 1024;
+const MAX_COMPARED_BYTES = 256 * 1024;
 
 /** The SQL of every read, for one schema. */
 export type Queries = ReturnType<typeof writeQueries>;
@@ -60,7 +60,7 @@ function writeQueries(snapshot: Snapshot) {
   // Only late builds count their edits. In the others, an edit that keeps a row's size shows only in its text.
   const traceOf = (name: string) =>
     s('transcript_revision') === 'NULL'
-      ? `iif(octet_length(${name}) > ${MOST_COMPARED_BYTES}, octet_length(${name}), ${name})`
+      ? `iif(octet_length(${name}) > ${MAX_COMPARED_BYTES}, octet_length(${name}), ${name})`
       : `octet_length(${name})`;
   const stamps = `SELECT id AS at, ${isShown} AS isShown, role, timestamp, ${m('display_kind')} AS kind,
     ${m('finish_reason')} AS finishReason, octet_length(${m('reasoning')}), ${bodies.map(traceOf).join(', ')} FROM messages`;
@@ -92,10 +92,10 @@ function writeQueries(snapshot: Snapshot) {
     stampsBetween: `${stamps} WHERE session_id = ? AND id BETWEEN ? AND ? ORDER BY id DESC`,
     // Only a summary, a wrapped prompt and JSON are read whole: they start with a bracket or a NUL.
     key: `SELECT ${common}, ${isShown} AS isShown, ${m('display_order')} AS displayOrder,
-      CASE WHEN role = 'tool' OR octet_length(content) > :mostBytes THEN NULL
+      CASE WHEN role = 'tool' OR octet_length(content) > :maxBytes THEN NULL
         WHEN substr(CAST(content AS BLOB), 1, 1) IN (x'5b', x'00') THEN content
         ELSE substr(content, 1, 400) END AS content,
-      CASE WHEN octet_length(${calls}) > :mostBytes THEN NULL
+      CASE WHEN octet_length(${calls}) > :maxBytes THEN NULL
         WHEN json_valid(${calls}) THEN coalesce(${calls} ->> '$[0].id', ${calls} ->> '$[0].name') END AS firstCall
       FROM messages WHERE id = :id`,
   };

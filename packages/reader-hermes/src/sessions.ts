@@ -1,7 +1,7 @@
 import type { Usage } from '@turntail/core';
-import { addUsage, type Description, type Listing, type Scan } from '@turntail/core/provider';
+import { addUsage, type Description } from '@turntail/core/provider';
 import { reported } from '@turntail/fields';
-import { type Database, readBatches, type Snapshot } from '@turntail/sqlite';
+import type { Snapshot, SqliteSession } from '@turntail/sqlite';
 import { promptIn } from './entries.ts';
 import { type Chain, chainOf, directoryOf, type Family, launcherOf, predecessorOf } from './lineage.ts';
 import { queriesFor } from './queries.ts';
@@ -9,7 +9,14 @@ import { MessageRow, SessionRow } from './records.ts';
 
 /** What other programs start through Hermes, and it does not list itself. */
 const UNLISTED_SOURCES = ['tool', 'kanban', 'subagent'];
-const MOST_TITLE_ROWS = 16;
+const MAX_TITLE_ROWS = 16;
+
+/** The sessions that Hermes has split one conversation into. It goes by the id of the first. */
+export interface Conversation extends SqliteSession {
+  chain: Chain;
+}
+
+const toConversation = (chain: Chain): Conversation => ({ id: chain[0].id, updatedAt: updatedAt(chain), chain });
 
 function familyIn(snapshot: Snapshot): Family {
   const { session, children } = queriesFor(snapshot);
@@ -20,28 +27,21 @@ function familyIn(snapshot: Snapshot): Family {
 }
 
 /** The conversation that has a session with this id. */
-export function findChain(snapshot: Snapshot, id: string): Chain | undefined {
+export function findConversation(snapshot: Snapshot, id: string): Conversation | undefined {
   const family = familyIn(snapshot);
   const session = family.get(id);
-  return session && chainOf(family, session);
+  return session && toConversation(chainOf(family, session));
 }
 
-/** A database's conversations, each under the id of its first session. */
-export async function* listConversations(database: Database, scan: Scan): AsyncGenerator<Listing> {
-  const found = readBatches<{ rowid: number; chain?: Chain }>(database, scan, function* (snapshot, last) {
-    const family = familyIn(snapshot);
-    const after = last?.rowid ?? -Infinity;
-    for (const row of snapshot.rows(queriesFor(snapshot).sessionsAfter, after)) {
-      const session = SessionRow.safeParse(row).data;
-      if (!session || session.rowid <= after) continue;
-      const chain = predecessorOf(family, session) ? undefined : chainOf(family, session);
-      yield { rowid: session.rowid, chain: chain && isListed(family, chain) ? chain : undefined };
-    }
-  });
-  for await (const { chain } of found) {
-    if (!chain) continue;
-    const describeIt = () => database.read(scan, (snapshot) => describe(snapshot, chain));
-    yield { key: chain[0].id, updatedAt: updatedAt(chain), describe: describeIt };
+/** The conversations that follow `last`. A session that continues another comes by itself, unlisted. */
+export function* listConversations(snapshot: Snapshot, last: Conversation | undefined): Generator<Conversation> {
+  const family = familyIn(snapshot);
+  const after = last?.chain[0].rowid ?? -Infinity;
+  for (const row of snapshot.rows(queriesFor(snapshot).sessionsAfter, after)) {
+    const session = SessionRow.safeParse(row).data;
+    if (!session || session.rowid <= after) continue;
+    const chain = predecessorOf(family, session) ? undefined : chainOf(family, session);
+    yield { ...toConversation(chain ?? [session]), unlisted: !chain || !isListed(family, chain) };
   }
 }
 
@@ -76,7 +76,7 @@ function firstPrompt(snapshot: Snapshot, id: string): string | undefined {
   for (const found of snapshot.rows(queriesFor(snapshot).prompts, id)) {
     const row = MessageRow.safeParse(found).data;
     const text = row && promptIn(row)?.text;
-    if (text || ++count === MOST_TITLE_ROWS || snapshot.isFull) return text;
+    if (text || ++count === MAX_TITLE_ROWS || snapshot.isFull) return text;
   }
   return undefined;
 }

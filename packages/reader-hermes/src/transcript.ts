@@ -1,50 +1,44 @@
-import { HistoryError } from '@turntail/core';
-import { assemble, quote, type Scan, type Settings, type Transcript } from '@turntail/core/provider';
-import { type Database, readBatches, type Snapshot, watchSession } from '@turntail/sqlite';
+import type { Scan } from '@turntail/core/provider';
+import {
+  readBatches,
+  type SessionQueries,
+  type SessionSource,
+  type Snapshot,
+  type Stamp,
+  selectStamps,
+} from '@turntail/sqlite';
 import { parts, type ShownRow } from './entries.ts';
-import { highestId, type Ledger, type Ledgers, MOST_CHECKED_ROWS } from './ledger.ts';
-import type { Chain } from './lineage.ts';
+import { highestId, type Ledger, type Ledgers, MAX_CHECKED_ROWS } from './ledger.ts';
 import { queriesFor, schemaVersionOf } from './queries.ts';
 import { MessageRow } from './records.ts';
-import { describe, findChain } from './sessions.ts';
-import { watched } from './watched.ts';
+import type { Conversation } from './sessions.ts';
 
-/** What the transcripts of one reader share. */
-export interface Shared {
-  settings: Settings;
-  ledgers: Ledgers;
-}
-
-/** The conversation that has a session with this id, if the database holds one. */
-export async function openTranscript(
-  database: Database,
-  anyId: string,
-  { settings, ledgers }: Shared,
-  scan: Scan,
-): Promise<Transcript | undefined> {
-  const opened = await database.read(scan, (snapshot) => findChain(snapshot, anyId));
-  if (!opened) return undefined;
-  const [{ id }] = opened;
+/** How one conversation is read and followed. */
+export function conversationQueries(
+  { id, database, settings, session }: SessionSource<Conversation>,
+  ledgers: Ledgers,
+): SessionQueries<Conversation> {
   /** Held here too, since more sessions may be followed than the reader keeps ledgers for. */
   let held: Ledger | undefined;
   let known: unknown[] = [];
+  let lastHighest = -Infinity;
+  let unexplainedCommits = 0;
 
-  const chainIn = (snapshot: Snapshot): Chain => findChain(snapshot, id) ?? gone(id);
-  const ledgerIn = (snapshot: Snapshot, chain = chainIn(snapshot)): Ledger | undefined => {
+  const ledgerIn = (snapshot: Snapshot, chain = session(snapshot).chain): Ledger | undefined => {
     held = ledgers(snapshot, chain, held);
     return held;
   };
 
   /**
    * What a walk needs, as of one moment: a compaction after it adds only rows above `highest`.
-   * It `isReady` unless finding the copies would mean reading more than `most` rows.
+   * It `isReady` unless finding the copies would mean reading more than `maxRows` rows.
    */
-  async function prepare(scan: Scan, most?: number) {
+  async function prepare(scan: Scan, maxRows?: number) {
     const prepared = await database.read(scan, (snapshot) => {
-      const chain = chainIn(snapshot);
+      const { chain } = session(snapshot);
       const ledger = ledgerIn(snapshot, chain);
       const isReady =
-        !ledger?.copies || (ledger.reach(snapshot, -Infinity, most) && ledger.unkeyed <= (most ?? Infinity));
+        !ledger?.copies || (ledger.reach(snapshot, -Infinity, maxRows) && ledger.unkeyed <= (maxRows ?? Infinity));
       scan.observe?.({ version: schemaVersionOf(snapshot) });
       return { chain, ledger, isReady, highest: highestId(snapshot) };
     });
@@ -67,21 +61,28 @@ export async function openTranscript(
     for await (const { at, row } of found) if (row) yield { ...row, carriesCopy: carriers?.has(at) ?? false };
   }
 
-  const watch = await watchSession(database, watched(id, ledgerIn), scan);
-  if (!watch) return undefined;
   return {
-    id,
-    paths: watch.paths,
-    seal: watch.seal,
-    describe: (scan) => database.read(scan, (snapshot) => describe(snapshot, chainIn(snapshot))),
-    walk: (scan, from) =>
-      assemble(parts(rowsBelow(from?.at ?? Infinity, scan), scan), settings, scan, from !== undefined),
-    async refresh(scan, floor) {
-      const change = await watch.refresh(scan, floor);
-      if (change?.type !== 'edited') return change;
-      const { chain, ledger, isReady } = await prepare(scan, MOST_CHECKED_ROWS);
+    parts: (scan, from) => parts(rowsBelow(from.at, scan), scan),
+    maxRows: MAX_CHECKED_ROWS,
+    watermark: highestId,
+    state(snapshot, { chain }) {
+      // Only late builds count their edits. With the others, a commit that adds no row anywhere may have been one.
+      const highest = highestId(snapshot);
+      if (chain[0].revision === undefined && highest <= lastHighest) unexplainedCommits++;
+      lastHighest = highest;
+      return { token: JSON.stringify([chain, unexplainedCommits]) };
+    },
+    stamps(snapshot, floor, ceiling) {
+      const { isOrdered, stampsBetween } = queriesFor(snapshot);
+      const ledger = isOrdered && session(snapshot).chain.length === 1 ? undefined : ledgerIn(snapshot);
+      if (!ledger) return selectStamps(snapshot, stampsBetween, id, floor, ceiling);
+      if (!ledger.reach(snapshot, floor, MAX_CHECKED_ROWS)) return undefined;
+      return stampsOf(snapshot, ledger.below(snapshot, ceiling + 1, floor));
+    },
+    async reviseEdit(change, scan) {
+      const { chain, ledger, isReady } = await prepare(scan, MAX_CHECKED_ROWS);
       if (!isReady) return { type: 'rewritten' };
-      // Stamps show neither a late build's rewrite that keeps a row's size, nor that a row has proved to be a copy.
+      // Stamps miss two changes: a late build's edit that keeps a row's size, and a row that has proved to be a copy.
       const { copies } = ledger ?? {};
       const before = known;
       known = [chain.at(-1)?.revision, copies, copies?.dropped.size, copies?.carriers.size];
@@ -90,8 +91,9 @@ export async function openTranscript(
   };
 }
 
-function gone(id: string): never {
-  throw new HistoryError('not_found', `Hermes session ${quote(id)} was deleted. List the sessions again.`);
+function* stampsOf(snapshot: Snapshot, ids: Iterable<number>): Generator<Stamp> {
+  const { stamp } = queriesFor(snapshot);
+  for (const at of ids) yield { at, stamp: Object.values(snapshot.row(stamp, at) ?? {}).join(' ') };
 }
 
 function* idsBelow(snapshot: Snapshot, session: string, limit: number): Generator<number> {

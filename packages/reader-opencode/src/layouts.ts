@@ -1,4 +1,6 @@
 // All the SQL that reads messages. The same file holds credentials, so every table is named here or in sessions.ts.
+import { HistoryError } from '@turntail/core';
+import { quote } from '@turntail/core/provider';
 import type { Snapshot } from '@turntail/sqlite';
 
 /** The tables in which one major version keeps a session. Each query takes named parameters. */
@@ -74,5 +76,12 @@ const V2: Layout = {
 };
 
 /** The layouts that a store has. 2.x comes first: it imports 1.x sessions, and leaves their old rows to go stale. */
-export const layoutsIn = (snapshot: Snapshot): Layout[] =>
-  [V2, V1].filter(({ sessions }) => snapshot.columns(sessions).has('directory'));
+export function layoutsIn(snapshot: Snapshot): Layout[] {
+  const layouts = [V2, V1].filter(({ sessions }) => snapshot.columns(sessions).has('directory'));
+  // A database that has just been created has no tables yet.
+  if (layouts.length || !snapshot.row('SELECT 1 FROM sqlite_schema')) return layouts;
+  throw new HistoryError(
+    'unsupported_format',
+    `${quote(snapshot.path)} has the tables of neither OpenCode 1.x nor 2.x. Check the path, or upgrade Turntail.`,
+  );
+}

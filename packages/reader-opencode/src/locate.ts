@@ -1,6 +1,6 @@
 import { join, resolve } from 'node:path';
 import { HistoryError } from '@turntail/core';
-import { type Files, statOf } from '@turntail/core/jsonl';
+import { type Folders, mayExist, statOf } from '@turntail/core/jsonl';
 import { type Place, quote, type Scan } from '@turntail/core/provider';
 
 /** Builds other than releases add their channel to the name. */
@@ -15,19 +15,16 @@ export function roots({ home, env }: Place): string[] {
 }
 
 /** The databases at a root, which is a data folder or a database. The release's comes first. */
-export function locate(root: string, files: Files, scan: Scan): string[] {
-  const paths = statOf(root)?.isFile()
-    ? [root]
-    : files
-        .list(root, scan)
-        .flatMap(({ name }) => (DATABASE.test(name) ? [join(root, name)] : []))
-        .sort()
-        .reverse();
+export function locate(root: string, { folders, report }: { folders: Folders; report: Scan['report'] }): string[] {
+  const isDatabase = statOf(root)?.isFile();
+  const names = isDatabase ? [] : folders(root).map(({ name }) => name);
+  const inFolder = names.filter((name) => DATABASE.test(name)).map((name) => join(root, name));
+  const paths = isDatabase ? [root] : inFolder.sort().reverse();
 
-  if (!paths.length && LOOSE_FOLDERS.some((folder) => statOf(join(root, folder)))) {
+  if (names.length && !paths.length && LOOSE_FOLDERS.some((folder) => mayExist(join(root, folder)))) {
     const advice = 'Start a current OpenCode once, which imports them into opencode.db.';
     const message = `${quote(root)} keeps its sessions as loose JSON files, which are not supported. ${advice}`;
-    scan.report(new HistoryError('unsupported_format', message));
+    report(new HistoryError('unsupported_format', message));
   }
   // An empty file is about to be put in WAL mode, and OpenCode 1.x exits if anyone has a lock on it just then.
   return paths.filter((path) => statOf(path)?.size !== 0);

@@ -1,12 +1,12 @@
 // Which rows are the conversation, newest first.
 import { type Bounds, HistoryError } from '@turntail/core';
 import { quietScan, type Scan } from '@turntail/core/provider';
-import { type Database, type Row, readBatches, type Snapshot } from '@turntail/sqlite';
+import { type Database, type Row, readBatches, type Snapshot, sessionDeleted } from '@turntail/sqlite';
 import { Key } from './records.ts';
-import { releaseOf, requireSession, type StoredSession } from './sessions.ts';
+import { findSession, releaseOf, type StoredSession } from './sessions.ts';
 
-/** Of one message. A batch holds at most 64 messages, and so 16,384 parts. */
-const MOST_PARTS = 256;
+/** The parts that are read of one message. A batch holds at most 64 messages, and so 16,384 parts. */
+const MAX_PARTS = 256;
 /** A page ends with the batch that passes this many parts, which keeps it within 32,768. */
 const PAGE_PARTS = 16_000;
 const KEYS_AT_ONCE = 64;
@@ -54,7 +54,7 @@ export async function* messagesOf(source: Source, call: Scan, from?: string): As
     }
     const oldest = keys.at(-1) ?? END;
     const more = await database.read(scan, (snapshot) => keysDown(snapshot, session, oldest));
-    if (more[0]?.id !== oldest.id) throw movedUnderUs();
+    if (more[0]?.id !== oldest.id) throw removedWhileReading();
     keys = more.slice(1);
   }
 }
@@ -69,7 +69,7 @@ export function* firstMessages(snapshot: Snapshot, session: StoredSession, bound
 }
 
 function begin(snapshot: Snapshot, id: string, from: string | undefined) {
-  const session = requireSession(snapshot, id);
+  const session = findSession(snapshot, id) ?? sessionDeleted(snapshot.path, id);
   const { undo, layout } = session;
   const find = (message: string) => Key.safeParse(snapshot.row(layout.key, { session: id, id: message })).data;
   const resumed = from === undefined ? undefined : find(from);
@@ -105,20 +105,20 @@ function load(
   textOnly = false,
 ): StoredMessage {
   const row = snapshot.row(layout.message(snapshot, textOnly), { id });
-  if (!row) throw movedUnderUs();
+  if (!row) throw removedWhileReading();
   const message: StoredMessage = { at, id, row, parts: [], isCut: false };
   const sql = layout.parts(snapshot, textOnly);
   // 2.x keeps a message in one row, so the parts of one share the bound of a row.
-  const mostBytes = snapshot.bytes + bounds.recordBytes;
+  const maxBytes = snapshot.bytes + bounds.recordBytes;
   for (const part of sql ? snapshot.rows(sql, { id }) : []) {
     if (id === undo?.messageID && undo.partID && part.id === undo.partID) break;
-    message.isCut = message.parts.length === MOST_PARTS || snapshot.bytes > mostBytes;
+    message.isCut = message.parts.length === MAX_PARTS || snapshot.bytes > maxBytes;
     if (message.isCut) break;
     message.parts.push(part);
   }
   return message;
 }
 
-/** A long walk spans snapshots. Failing when a row has gone between two keeps it from joining two branches. */
-const movedUnderUs = (): HistoryError =>
+/** A long walk spans snapshots. If a row is removed between two, going on could join two branches, so the walk fails. */
+const removedWhileReading = (): HistoryError =>
   new HistoryError('busy', 'OpenCode removed messages while they were being read. Try again.');

@@ -1,33 +1,27 @@
-import { HistoryError } from '@turntail/core';
-import { parseJson, quote, type Scan } from '@turntail/core/provider';
-import { type Database, type Row, readBatches, type SessionState, type Snapshot } from '@turntail/sqlite';
+import { parseJson } from '@turntail/core/provider';
+import type { Row, SessionState, Snapshot, SqliteSession } from '@turntail/sqlite';
 import { type Layout, layoutsIn } from './layouts.ts';
 import { Revert, SessionRow } from './records.ts';
 
 /** A session's own row, and the tables that hold the rest. */
-export interface StoredSession extends SessionRow {
+export interface StoredSession extends SqliteSession {
+  rowid: number;
   layout: Layout;
   /** A staged undo: this message and all later ones are still stored, and no longer shown. */
   undo?: Revert;
 }
 
 // `revert` also holds the diff that was undone, which can be large.
-const COLUMNS = `id, parent_id, directory, substr(title, 1, 1000) AS title, time_created, time_updated, time_archived,
+const COLUMNS = `rowid, id, parent_id, directory, substr(title, 1, 1000) AS title, time_created, time_updated, time_archived,
   iif(json_valid(revert), json_object('messageID', revert ->> 'messageID', 'partID', revert ->> 'partID'), NULL) AS revert`;
 
-function toSession(row: Row | undefined, layout: Layout): StoredSession | undefined {
+function toSession(row: Row, layout: Layout): StoredSession | undefined {
   const session = SessionRow.safeParse(row).data;
-  return session && { ...session, layout, undo: Revert.safeParse(parseJson(row?.revert)).data };
-}
-
-/** The layouts of a store that must be OpenCode's, or so new that it has no tables yet. */
-export function checkLayouts(snapshot: Snapshot, path: string): Layout[] {
-  const layouts = layoutsIn(snapshot);
-  if (layouts.length || !snapshot.row('SELECT 1 FROM sqlite_schema')) return layouts;
-  throw new HistoryError(
-    'unsupported_format',
-    `${quote(path)} has the tables of neither OpenCode 1.x nor 2.x. Check the path, or upgrade Turntail.`,
-  );
+  if (!session) return undefined;
+  const { id, title, directory: cwd, parent_id: parent, time_created, time_updated = 0, time_archived } = session;
+  const times = { createdAt: time_created, updatedAt: time_updated, archived: Boolean(time_archived) };
+  const undo = Revert.safeParse(parseJson(row.revert)).data;
+  return { id, title, cwd, parent, ...times, rowid: Number(row.rowid), layout, undo };
 }
 
 /** The session with this id, from the newest layout that has it. */
@@ -39,20 +33,12 @@ export function findSession(snapshot: Snapshot, id: string): StoredSession | und
   return undefined;
 }
 
-/** A session that was there a moment ago. */
-export function requireSession(snapshot: Snapshot, id: string): StoredSession {
-  const session = findSession(snapshot, id);
-  if (session) return session;
-  throw new HistoryError('not_found', `OpenCode session ${quote(id)} is gone. It was deleted.`);
-}
-
-/** Every session of every layout, so an imported one comes twice. */
-export async function* listSessions(database: Database, scan: Scan): AsyncGenerator<StoredSession> {
-  for (const layout of await database.read(scan, (snapshot) => checkLayouts(snapshot, database.path))) {
-    const sql = `SELECT rowid, ${COLUMNS} FROM ${layout.sessions} WHERE rowid > ? ORDER BY rowid`;
-    for await (const row of readBatches<Row>(database, scan, (snapshot, last) =>
-      snapshot.rows(sql, last?.rowid ?? 0),
-    )) {
+/** The sessions that follow `last`, one layout after another. One that 2.x has imported comes twice. */
+export function* listSessions(snapshot: Snapshot, last: StoredSession | undefined): Generator<StoredSession> {
+  const layouts = layoutsIn(snapshot);
+  for (const layout of layouts.slice(last ? layouts.indexOf(last.layout) : 0)) {
+    const sql = `SELECT ${COLUMNS} FROM ${layout.sessions} WHERE rowid > ? ORDER BY rowid`;
+    for (const row of snapshot.rows(sql, layout === last?.layout ? last.rowid : 0)) {
       const session = toSession(row, layout);
       if (session) yield session;
     }

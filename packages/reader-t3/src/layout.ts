@@ -1,13 +1,9 @@
 import type { PlanItem } from '@turntail/core';
-import type { Position, Scan, Settings, Step } from '@turntail/core/provider';
-import type { Database, Snapshot, Stamp } from '@turntail/sqlite';
+import type { Position, Scan, Step } from '@turntail/core/provider';
+import type { SessionSource, Snapshot, Stamp } from '@turntail/sqlite';
 
 /** One thread, as a walk needs it. */
-export interface Thread {
-  id: string;
-  database: Database;
-  settings: Settings;
-}
+export type Thread = SessionSource<unknown>;
 
 /** One generation of T3 Code's tables. Credentials lie in the same file, so every query names what it reads. */
 export interface Layout {

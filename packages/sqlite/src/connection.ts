@@ -5,7 +5,7 @@ import type Sqlite from 'better-sqlite3';
 import { loadDriver } from './driver.ts';
 import { checkSideFiles } from './side-files.ts';
 
-/** SQLite waits for a lock with the event loop held, so it waits only briefly, and the caller tries again. */
+/** SQLite blocks the event loop while it waits for a lock, so it waits only briefly, and the caller tries again. */
 const BUSY_TIMEOUT_MS = 10;
 const CACHE_KIB = 2048;
 
@@ -16,10 +16,10 @@ const lastWriteOf = (stats: Stats | undefined): string => `${stats?.size} ${stat
 
 /** One held, read-only connection, with what it has learnt about the current schema. */
 export class Connection {
+  readonly path: string;
   readonly realPath: string;
   /** Tells it from every other connection of this process. */
   readonly serial = ++opened;
-  readonly #path: string;
   readonly #sqlite: Sqlite.Database;
   readonly #identity: string;
   readonly #statements = new Map<string, Sqlite.Statement>();
@@ -31,7 +31,7 @@ export class Connection {
   #overwrites = 0;
 
   constructor(path: string, stats: Stats) {
-    this.#path = path;
+    this.path = path;
     this.#identity = identityOf(stats);
     this.#written = lastWriteOf(stats);
     this.realPath = realpathSync.native(path);
@@ -45,14 +45,14 @@ export class Connection {
     return `${this.#identity} ${this.#schema}`;
   }
 
-  /** Inside a transaction: the same in another only if both see the same rows. */
+  /** Read it inside a transaction. Two transactions have the same value only if they see the same rows. */
   get moment(): string {
     return `${this.serial} ${this.prepare('PRAGMA data_version').pluck().get()}`;
   }
 
   /** Whether the files that it has open are still the ones on disk. Call it before each use. */
   revalidate(): boolean {
-    const stats = statOf(this.#path);
+    const stats = statOf(this.path);
     if (identityOf(stats) !== this.#identity) return false;
     // A writer that believes it is alone deletes the WAL as it exits, and later commits go to a new one.
     if (this.#walIdentity && this.#walIdentity !== identityOf(statOf(`${this.realPath}-wal`))) return false;
@@ -65,10 +65,8 @@ export class Connection {
 
   /** Changes with every commit, and reads no table. */
   version(): string {
-    const [before, now] = [
-      this.#versioned,
-      { written: this.#written, commits: this.prepare('PRAGMA data_version').pluck().get() },
-    ];
+    const before = this.#versioned;
+    const now = { written: this.#written, commits: this.prepare('PRAGMA data_version').pluck().get() };
     const isWrittenWithoutCommit = before && before.written !== now.written && before.commits === now.commits;
     // A checkpoint writes without a commit too, but only from a log that holds something.
     if (isWrittenWithoutCommit && !statOf(`${this.realPath}-wal`)?.size) this.#overwrites++;
@@ -82,8 +80,8 @@ export class Connection {
   }
 
   /**
-   * Runs `work` in a read transaction: the one that a page is holding, or else a new one. That ends with the work unless
-   * it is to be `held`. Without a WAL a reader blocks the writer, so there none is held.
+   * Runs `work` in the read transaction that a page is holding, or else in a new one. With `held`, a new one stays open
+   * afterwards, but only in WAL mode: in any other, an open transaction blocks the writer.
    */
   transact<T>(work: () => T, held = false): T {
     if (this.#sqlite.inTransaction) return work();
@@ -91,7 +89,7 @@ export class Connection {
     let staysOpen = false;
     try {
       const schema = this.prepare('PRAGMA schema_version').pluck().get();
-      if (schema !== this.#schema) this.#adopt(schema);
+      if (schema !== this.#schema) this.#loadSchema(schema);
       const result = work();
       staysOpen = held && this.#walIdentity !== undefined;
       return result;
@@ -121,7 +119,7 @@ export class Connection {
     this.#sqlite.close();
   }
 
-  #adopt(schema: unknown): void {
+  #loadSchema(schema: unknown): void {
     this.#statements.clear();
     this.#probes.clear();
     // Only running a query makes SQLite load a changed schema: preparing or explaining one does not.

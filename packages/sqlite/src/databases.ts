@@ -2,18 +2,19 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { HistoryError } from '@turntail/core';
 import { type Files, filesUnder, type StatSnapshot } from '@turntail/core/jsonl';
 import { dependOn, type PageRead, quote, type Scan, type Settings } from '@turntail/core/provider';
+import { LRUCache } from 'lru-cache';
 import { Connection } from './connection.ts';
 import { explain } from './errors.ts';
 import { settledWrite } from './last-write.ts';
-import { PageTurns } from './page-turns.ts';
+import { PageLock } from './page-lock.ts';
 import { type Snapshot, withSnapshot } from './snapshot.ts';
 
-const MOST_CONNECTIONS = 32;
+const MAX_CONNECTIONS = 32;
 const IDLE_MS = 30_000;
 const BUSY_ATTEMPTS = 20;
 const BUSY_PAUSE_MS = 25;
 
-/** Another program's database. This is only its name: the connection comes and goes behind it. */
+/** Another program's database. It holds nothing open: a connection is made when needed, and closed when idle. */
 export interface Database {
   readonly path: string;
   /** The files that a commit changes, for `Transcript.paths`. */
@@ -44,27 +45,25 @@ export interface Databases {
  * It touches nothing until the first read.
  */
 export function openDatabases({ roots, bounds }: Pick<Settings, 'roots' | 'bounds'>): Databases {
-  const [confined, unconfined] = [filesUnder(roots), filesUnder()];
-  /** The least recently used comes first. */
-  const held = new Map<string, { connection: Connection; idle: NodeJS.Timeout }>();
-  const turns = new PageTurns();
-
-  function release(key: string): void {
-    clearTimeout(held.get(key)?.idle);
-    held.get(key)?.connection.close();
-    held.delete(key);
-  }
+  const confined = filesUnder(roots);
+  const unconfined = filesUnder();
+  const pageLock = new PageLock();
+  const held = new LRUCache<string, { connection: Connection; idle: NodeJS.Timeout }>({
+    max: MAX_CONNECTIONS,
+    dispose({ connection, idle }) {
+      clearTimeout(idle);
+      connection.close();
+    },
+  });
 
   function acquire(key: string, connect: () => Connection): Connection {
-    if (held.get(key)?.connection.revalidate() === false) release(key);
-    const holding = held.get(key) ?? { connection: connect(), idle: setTimeout(release, IDLE_MS, key).unref() };
+    if (held.peek(key)?.connection.revalidate() === false) held.delete(key);
+    const holding = held.get(key) ?? {
+      connection: connect(),
+      idle: setTimeout(() => held.delete(key), IDLE_MS).unref(),
+    };
     holding.idle.refresh();
-    held.delete(key);
     held.set(key, holding);
-    for (const oldest of held.keys()) {
-      if (held.size <= MOST_CONNECTIONS) break;
-      release(oldest);
-    }
     return holding.connection;
   }
 
@@ -93,9 +92,9 @@ export function openDatabases({ roots, bounds }: Pick<Settings, 'roots' | 'bound
       }
     }
 
-    /** With more databases in use than connections, each check would otherwise connect, and push another out. */
+    /** The last version, if its connection was closed and the files are unchanged. Connecting would evict another. */
     function recallVersion(): string | undefined {
-      if (!settled || held.get(key)?.connection.serial === settled.serial) return undefined;
+      if (!settled || held.peek(key)?.connection.serial === settled.serial) return undefined;
       return settled.write.hasChanged() ? undefined : settled.version;
     }
 
@@ -108,11 +107,11 @@ export function openDatabases({ roots, bounds }: Pick<Settings, 'roots' | 'bound
     }
 
     const version = (scan: Scan) => use(scan, askVersion, recallVersion);
-    /** What each page's first read saw. Only a WAL lets a page hold on to that without blocking the writer. */
+    /** What each page's first read saw. Without a WAL no transaction is held, so later reads are compared with it. */
     const moments = new WeakMap<PageRead, string>();
 
     async function readForPage<T>(page: PageRead, scan: Scan, read: (snapshot: Snapshot) => T): Promise<T> {
-      await turns.take(key, page, () => held.get(key)?.connection.endTransaction());
+      await pageLock.acquire(key, page, () => held.peek(key)?.connection.endTransaction());
       const outcome = await use(scan, (connection) =>
         withSnapshot(connection, bounds, scan, (snapshot) => {
           const { moment } = connection;
@@ -121,7 +120,7 @@ export function openDatabases({ roots, bounds }: Pick<Settings, 'roots' | 'bound
         }),
       );
       if (outcome) return outcome.value;
-      await lull(() => version(scan));
+      await waitForQuiet(() => version(scan));
       throw new HistoryError('busy', `${quote(path)} was written to while a page of it was being read. Try again.`);
     }
 
@@ -142,14 +141,12 @@ export function openDatabases({ roots, bounds }: Pick<Settings, 'roots' | 'bound
     at: (path) => database(path, confined),
     anywhere: (path) => database(path, unconfined),
     files: confined,
-    close() {
-      for (const key of held.keys()) release(key);
-    },
+    close: () => held.clear(),
   };
 }
 
 /** Waits a little for a burst of commits to end, since it would spoil an immediate second attempt too. */
-async function lull(version: () => Promise<string>): Promise<void> {
+async function waitForQuiet(version: () => Promise<string>): Promise<void> {
   for (let attempt = 1; attempt <= BUSY_ATTEMPTS; attempt++) {
     const before = await version();
     await sleep(BUSY_PAUSE_MS);

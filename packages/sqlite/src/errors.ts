@@ -1,7 +1,19 @@
 import { HistoryError } from '@turntail/core';
-import { quote } from '@turntail/core/provider';
+import { quote, type Scan } from '@turntail/core/provider';
 
-/** An error from SQLite, as one that says what to do. Any other error is returned as it is. */
+/** Throws the `not_found` error of a session that was in a database when it was opened. */
+export function sessionDeleted(path: string, id?: string): never {
+  const session = id === undefined ? 'The session' : `Session ${quote(id)}`;
+  throw new HistoryError('not_found', `${session} was deleted from ${quote(path)}. List the sessions again.`);
+}
+
+/** Reports a `HistoryError` as a problem with one database. Any other error is a bug, and is thrown again. */
+export function reportProblem(error: unknown, scan: Scan): undefined {
+  if (!(error instanceof HistoryError)) throw error;
+  scan.report(error);
+}
+
+/** Turns an error from SQLite into one that says what to do. Any other error is returned as it is. */
 export function explain(cause: unknown, path: string): unknown {
   const code: unknown = (cause as { code?: unknown } | undefined)?.code;
   if (typeof code !== 'string' || !code.startsWith('SQLITE_')) return cause;

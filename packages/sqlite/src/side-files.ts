@@ -4,7 +4,7 @@ import { HistoryError } from '@turntail/core';
 import { statOf } from '@turntail/core/jsonl';
 import { quote } from '@turntail/core/provider';
 
-/** Throws if opening a database would hang on one of its side files, or would create them to its owner's harm. */
+/** Throws if opening a database would hang on one of its side files, or would create ones that its owner cannot write to. */
 export function checkSideFiles(path: string, stats: Stats): void {
   const [wal, shm] = ['-wal', '-shm', '-journal'].map((suffix) => {
     const side = statOf(path + suffix);

@@ -17,6 +17,8 @@ export type Parameter = Value | Row;
 
 /** A database at one moment. It is valid only inside the `read` that made it. */
 export interface Snapshot {
+  /** The database's path, for messages. */
+  readonly path: string;
   /** A query's rows, each fetched as it is asked for. Other queries may run meanwhile. */
   rows(sql: string, ...parameters: Parameter[]): IterableIterator<Row>;
   /** A query's first row. */
@@ -39,7 +41,7 @@ export interface Snapshot {
   readonly isFull: boolean;
   /** Differs once the file has been replaced or vacuumed, or its schema has changed. */
   readonly generation: string;
-  /** Differs once a check has found another file's bytes copied over this one. No row need show that. */
+  /** How often a check has found another file copied over this one, which the rows themselves may not show. */
   readonly overwrites: number;
 }
 
@@ -52,7 +54,7 @@ function sizeOf(row: Row): number {
   return bytes;
 }
 
-/** Runs `read` on a snapshot, and leaves no statement open, nor a transaction past its page: either blocks a checkpoint. */
+/** Runs `read` on a snapshot. Its statements end with it, and its transaction with its page: open ones block checkpoints. */
 export function withSnapshot<T>(
   connection: Connection,
   { recordBytes }: Pick<Bounds, 'recordBytes'>,
@@ -71,6 +73,7 @@ export function withSnapshot<T>(
   }
 
   const snapshot: Snapshot = {
+    path: connection.path,
     *rows(sql, ...parameters) {
       const rows = connection.prepare(sql).iterate(...parameters);
       running.add(rows);

@@ -1,14 +1,14 @@
 // Rows change in place and rowids are reused, so a watermark alone misses most changes. A check has three steps, each
 // taken only if the one before shows something: has anything been committed, was it for this session, and which of
 // the rows that a viewer holds does it touch.
-import { HistoryError } from '@turntail/core';
-import { type Change, digest, quote, type Scan, type Transcript } from '@turntail/core/provider';
+import { type Change, digest, type Scan, type Transcript } from '@turntail/core/provider';
 import type { Database } from './databases.ts';
+import { sessionDeleted } from './errors.ts';
 import { HeldRows } from './held-rows.ts';
 import type { Snapshot } from './snapshot.ts';
 import type { Stamp } from './stamps.ts';
 
-const MOST_LOADED = 20_000;
+const MAX_LOADED = 20_000;
 
 /** What one look at a session's own row shows. */
 export interface SessionState {
@@ -30,6 +30,8 @@ export interface Watched {
   /** A place at or above every row and below all later ones, where that is cheaper to find than the newest stamp. */
   watermark?(snapshot: Snapshot): number;
   /** How many rows are watched for edits. With more loaded, each change is a reset. Default 20,000. */
+  maxRows?: number;
+  /** @deprecated Use `maxRows`. */
   mostRows?: number;
 }
 
@@ -52,7 +54,7 @@ interface Seen {
 export async function watchSession(database: Database, watched: Watched, scan: Scan): Promise<Watch | undefined> {
   // A version is always taken before the snapshot that it stands for, so a commit between the two is seen again.
   let version = await database.version(scan);
-  const first = await database.read(scan, (snapshot) => glance(snapshot, watched));
+  const first = await database.read(scan, (snapshot) => firstLook(snapshot, watched));
   if (!first) return undefined;
   let seen = first;
 
@@ -62,11 +64,9 @@ export async function watchSession(database: Database, watched: Watched, scan: S
     async refresh(scan, floor = -Infinity) {
       const current = await database.version(scan);
       if (current === version) return undefined;
-      const outcome = await compare(database, watched, seen, floor, scan);
-      if (!outcome) {
-        throw new HistoryError('not_found', `The session is gone from ${quote(database.path)}. It was deleted.`);
-      }
-      [version, seen] = [current, outcome.seen];
+      const outcome = (await compare(database, watched, seen, floor, scan)) ?? sessionDeleted(database.path);
+      version = current;
+      seen = outcome.seen;
       return outcome.change;
     },
   };
@@ -77,7 +77,7 @@ const epochOf = (snapshot: Snapshot, { epoch = '' }: SessionState): string => `$
 const newestOf = ([newest]: Iterable<Stamp> = []): number => newest?.at ?? -Infinity;
 
 /** A first look, which takes no stamps: most sessions are opened for one page and never followed. */
-function glance(snapshot: Snapshot, watched: Watched): Seen | undefined {
+function firstLook(snapshot: Snapshot, watched: Watched): Seen | undefined {
   const state = watched.state(snapshot);
   if (!state) return undefined;
   const watermark = watched.watermark?.(snapshot) ?? newestOf(watched.stamps(snapshot, -Infinity, Infinity));
@@ -100,25 +100,25 @@ async function compare(
   floor: number,
   scan: Scan,
 ): Promise<{ seen: Seen; change?: Change } | undefined> {
-  const held = new HeldRows(before.watermark, watched.mostRows ?? MOST_LOADED);
-  const takeStretch = (snapshot: Snapshot) =>
-    held.take(snapshot, (ceiling) => watched.stamps(snapshot, floor, ceiling));
+  const held = new HeldRows(before.watermark, watched.maxRows ?? watched.mostRows ?? MAX_LOADED);
+  const readBatch = (snapshot: Snapshot) =>
+    held.readBatch(snapshot, (ceiling) => watched.stamps(snapshot, floor, ceiling));
   const now = await database.read(scan, (snapshot) => {
     const state = watched.state(snapshot);
     if (!state) return undefined;
     const isComparable = epochOf(snapshot, state) === before.epoch && snapshot.overwrites === before.overwrites;
     const isSame = isComparable && state.token !== undefined && state.token === before.token;
-    if (isComparable && !isSame) takeStretch(snapshot);
+    if (isComparable && !isSame) readBatch(snapshot);
     return { token: state.token, isComparable, isSame };
   });
   if (!now) return undefined;
   if (now.isSame) return { seen: before };
-  // The token is older than every stretch, so the next check sees whatever is committed between two.
-  while (now.isComparable && held.ceiling !== undefined) await database.read(scan, takeStretch);
+  // The token is older than every batch, so the next check sees whatever is committed between two.
+  while (now.isComparable && held.ceiling !== undefined) await database.read(scan, readBatch);
 
   const { rows } = held;
   if (!now.isComparable || !rows) {
-    const seen = await database.read(scan, (snapshot) => glance(snapshot, watched));
+    const seen = await database.read(scan, (snapshot) => firstLook(snapshot, watched));
     if (!seen) return undefined;
     return { seen, change: seen.epoch === before.epoch ? { type: 'rewritten' } : { type: 'rewritten', reset: true } };
   }

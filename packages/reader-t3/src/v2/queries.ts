@@ -7,7 +7,7 @@ export const THREADS = 'orchestration_v2_projection_threads';
 const RUNS = 'orchestration_v2_projection_runs';
 const ITEMS = 'orchestration_v2_projection_turn_items';
 
-const MOST_FORKS = 64;
+const MAX_FORKS = 64;
 /** An item's place is its ordinal, less this for each fork between its thread and the one that is read. */
 const FORK_SPAN = 2 ** 44;
 
@@ -34,7 +34,7 @@ export function segmentsOf(snapshot: Snapshot, id: string, scan?: Scan): Segment
   const segments: Segment[] = [{ thread: id, shift: 0, lastRun: null, forkedAt: null, keepsRunless: 1 }];
   for (let fork = snapshot.row(FORK, id); fork?.run; ) {
     const { thread, lastRun, keepsRunless } = snapshot.row(SOURCE, fork.run) ?? {};
-    const isNew = segments.length <= MOST_FORKS && segments.every((segment) => segment.thread !== thread);
+    const isNew = segments.length <= MAX_FORKS && segments.every((segment) => segment.thread !== thread);
     if (typeof thread !== 'string' || !isNew) {
       if (scan) scan.unverified = true;
       scan?.note('missing_parent');

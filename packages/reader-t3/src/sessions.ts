@@ -1,0 +1,81 @@
+import { HistoryError } from '@turntail/core';
+import { quote } from '@turntail/core/provider';
+import { text } from '@turntail/fields';
+import type { Row, SessionQueries, Snapshot, SqliteSession } from '@turntail/sqlite';
+import * as z from 'zod/mini';
+import type { Layout, Thread } from './layout.ts';
+import { v1 } from './v1/index.ts';
+import { v2 } from './v2/index.ts';
+
+const ThreadRow = z.object({
+  rowid: z.number(),
+  id: z.string(),
+  title: text,
+  worktree: text,
+  workspace: text,
+  parent: text,
+  created: text,
+  updated: text,
+  archived: text,
+});
+
+/** A thread's own row. */
+export interface StoredThread extends SqliteSession {
+  rowid: number;
+}
+
+/** Forks number their migrations differently, so the tables themselves tell the generation. */
+function layoutOf(snapshot: Snapshot): Layout {
+  const layout = [v2, v1].find(({ threads }) => snapshot.columns(threads).size > 0);
+  if (layout) return layout;
+  throw new HistoryError(
+    'unsupported_format',
+    `${quote(snapshot.path)} has no table of threads that we know. If T3 Code wrote it, upgrade @turntail/reader-t3.`,
+  );
+}
+
+/** A deleted thread keeps its rows. */
+function selectThreads(snapshot: Snapshot): string {
+  const { threads, threadColumns } = layoutOf(snapshot);
+  return `SELECT t.rowid AS rowid, t.thread_id AS id, substr(t.title, 1, 1024) AS title, ${threadColumns},
+      p.workspace_root AS workspace, t.created_at AS created, t.updated_at AS updated,
+      ${snapshot.columns(threads).has('archived_at') ? 't.archived_at' : 'NULL'} AS archived
+    FROM ${threads} t LEFT JOIN projection_projects p USING (project_id) WHERE +t.deleted_at IS NULL`;
+}
+
+function toThread(row: Row | undefined): StoredThread | undefined {
+  const thread = ThreadRow.safeParse(row).data;
+  if (!thread) return undefined;
+  const { rowid, id, title, parent, worktree, workspace, created, updated = '', archived } = thread;
+  const times = { createdAt: created, updatedAt: Date.parse(updated) || 0 };
+  return { rowid, id, title, parent, cwd: worktree || workspace, archived: archived !== undefined, ...times };
+}
+
+/** The thread with this id. */
+export const findThread = (snapshot: Snapshot, id: string): StoredThread | undefined =>
+  toThread(snapshot.row(`${selectThreads(snapshot)} AND t.thread_id = ?`, id));
+
+/** The threads that follow `last`. */
+export function* listThreads(snapshot: Snapshot, last: StoredThread | undefined): Generator<StoredThread> {
+  const sql = `${selectThreads(snapshot)} AND t.rowid > ? ORDER BY t.rowid`;
+  for (const row of snapshot.rows(sql, last?.rowid ?? -Infinity)) {
+    const thread = toThread(row);
+    if (thread) yield thread;
+  }
+}
+
+/** A thread's queries, each in the generation of tables that the database has when it runs. */
+export function threadQueries(thread: Thread): SessionQueries<StoredThread> {
+  const { id, database } = thread;
+  return {
+    state(snapshot, stored) {
+      const token = layoutOf(snapshot).token?.(snapshot, id);
+      return { token: token && JSON.stringify([token, stored]) };
+    },
+    stamps: (snapshot, floor, ceiling) => layoutOf(snapshot).stamps(snapshot, id, floor, ceiling),
+    plan: (snapshot) => layoutOf(snapshot).plan?.(snapshot, id),
+    async *walk(scan, from) {
+      yield* (await database.read(scan, layoutOf)).walk(thread, scan, from);
+    },
+  };
+}

@@ -1,0 +1,116 @@
+import { HistoryError, type Reader, type ReaderOptions } from '@turntail/core';
+import { isPlainName, mayExist, statOf } from '@turntail/core/jsonl';
+import { defineReader, inDirectory, quote, type Scan, type Settings, type Store } from '@turntail/core/provider';
+import { readBatches } from './batches.ts';
+import { type Database, openDatabases } from './databases.ts';
+import { reportProblem } from './errors.ts';
+import type { DatabasePerSession, SharedDatabase, SqliteProvider, SqliteSession } from './provider.ts';
+import { type Context, describe, openTranscript } from './transcript.ts';
+
+/** Makes the reader factory of an agent that keeps its sessions in SQLite. */
+export function defineSqliteReader<S extends SqliteSession>(
+  provider: SqliteProvider<S>,
+): (options?: ReaderOptions) => Reader {
+  return defineReader({ ...provider, connect: (settings) => sqliteStore(provider, settings) });
+}
+
+/** The store behind `defineSqliteReader`, for a reader that joins it with sessions of another kind. */
+export function sqliteStore<S extends SqliteSession>(provider: SqliteProvider<S>, settings: Settings): Store {
+  const context = { provider, settings, databases: openDatabases(settings) };
+  const store = 'list' in provider ? sharedStore(context, provider) : perSessionStore(context, provider);
+  return { ...store, close: context.databases.close };
+}
+
+function locate<S extends SqliteSession>({ provider, settings, databases }: Context<S>, scan: Scan, id?: string) {
+  const search = { id, folders: (folder: string) => databases.files.list(folder, scan), report: scan.report };
+  return [...new Set(settings.roots.flatMap((root) => [...provider.locate(root, search)]))];
+}
+
+/** A database that cannot be read is reported, and does not hide the others. */
+function sharedStore<S extends SqliteSession>(context: Context<S>, provider: SharedDatabase<S>): Store {
+  const databases = (scan: Scan) => locate(context, scan).filter(mayExist).map(context.databases.at);
+
+  return {
+    async *list({ cwd, descendants, subagents }, scan) {
+      const mayPass = (session: S) =>
+        (subagents || !session.parent) && (!cwd || !session.cwd || inDirectory(session.cwd, cwd, descendants));
+      for (const database of databases(scan)) {
+        try {
+          for await (const session of readBatches(database, scan, provider.list)) {
+            if (session.unlisted) continue;
+            // A session that fails the filter still claims its id, so that an older copy of it is not shown instead.
+            const read = () => (mayPass(session) ? describe(context, database, session, scan) : undefined);
+            yield { key: session.id, updatedAt: session.updatedAt, describe: read };
+          }
+        } catch (error) {
+          reportProblem(error, scan);
+        }
+      }
+    },
+    async open(target, scan) {
+      if ('path' in target) {
+        throw new HistoryError(
+          'invalid_argument',
+          `${context.provider.name} keeps many sessions in one database, so ${quote(target.path)} names none. Pass a session's id, and the store's folder in roots.`,
+        );
+      }
+      for (const database of databases(scan)) {
+        const opening = openTranscript(context, database, target.id, scan);
+        const transcript = await opening.catch((error) => reportProblem(error, scan));
+        if (transcript) return transcript;
+      }
+      return undefined;
+    },
+  };
+}
+
+function perSessionStore<S extends SqliteSession>(context: Context<S>, provider: DatabasePerSession): Store {
+  const { at, anywhere } = context.databases;
+
+  /** Readable files come first, since the first with an id wins. */
+  function paths(scan: Scan, id?: string): string[] {
+    const found = locate(context, scan, id);
+    const isReadable = (path: string) => !provider.unsupported?.(path);
+    return [...found.filter(isReadable), ...found.filter((path) => !isReadable(path))];
+  }
+
+  function checked(database: Database): Database {
+    const reason = provider.unsupported?.(database.path);
+    if (reason) throw new HistoryError('unsupported_format', `${quote(database.path)} ${reason}`);
+    return database;
+  }
+
+  async function describeFile(path: string, id: string, scan: Scan) {
+    const database = checked(at(path));
+    const session = await database.read(scan, (snapshot) => context.provider.find(snapshot, id));
+    return session && !session.unlisted ? describe(context, database, session, scan) : undefined;
+  }
+
+  return {
+    *list({ cwd }, scan) {
+      // The directory of an unreadable session is unknown, so a listing by directory would drop it in silence.
+      const rethrow = (error: unknown): never => {
+        if (cwd && error instanceof HistoryError && error.code === 'access_denied') scan.report(error);
+        throw error;
+      };
+      for (const path of paths(scan)) {
+        const key = provider.identify(path);
+        yield { key, updatedAt: lastWrittenAt(path), describe: () => describeFile(path, key, scan).catch(rethrow) };
+      }
+    },
+    async open(target, scan) {
+      const byId = (id: string) =>
+        isPlainName(id) ? paths(scan, id).filter((path) => provider.identify(path) === id) : [];
+      const candidates = 'path' in target ? [anywhere(target.path)] : byId(target.id).map(at);
+      const database = candidates.find(({ path }) => mayExist(path));
+      return database && openTranscript(context, checked(database), provider.identify(database.path), scan);
+    },
+  };
+}
+
+/** When a database was last written, in epoch milliseconds. A running agent writes only the WAL. */
+export function lastWrittenAt(path: string): number {
+  // An empty WAL does not count, since a reader creates one as it connects.
+  const wal = statOf(`${path}-wal`);
+  return Math.floor(Math.max(statOf(path)?.mtimeMs ?? 0, wal?.size ? wal.mtimeMs : 0));
+}
