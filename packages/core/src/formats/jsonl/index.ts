@@ -14,7 +14,7 @@ export {
   StatSnapshot,
   type StatSnapshotOptions,
 } from '../../files/stat-snapshot.ts';
-export { ancestors, findRecord, type Link, type TreeNode, type TreeRules } from './ancestors.ts';
+export { ancestors, findRecord } from './ancestors.ts';
 export type { AnyJournal, BackwardRange, Located, Range } from './any-journal.ts';
 export { defineJsonlReader, isPlainName } from './define-jsonl-reader.ts';
 export { checkUnwritten, misencoding } from './encoding.ts';
@@ -35,3 +35,4 @@ export type {
 } from './provider.ts';
 export { type PartSource, skipByOffset } from './skip.ts';
 export type { Storage } from './storage.ts';
+export type { Link, TreeNode, TreeRules } from './tree.ts';

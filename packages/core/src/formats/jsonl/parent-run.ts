@@ -1,5 +1,5 @@
-import type { TreeNode, TreeRules } from './ancestors.ts';
 import type { Located } from './any-journal.ts';
+import type { TreeNode, TreeRules } from './tree.ts';
 
 const MAX_NODES = 16;
 

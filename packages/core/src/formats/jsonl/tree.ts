@@ -1,0 +1,27 @@
+// The tree that a journal's records form when they name their parents.
+import type { Leaf } from '../../provider/contract.ts';
+import type { Located, Range } from './any-journal.ts';
+
+/** A record's place in the tree. */
+export interface Link {
+  id: string;
+  /** Null at a root, where history ends. Undefined means whichever record precedes it. */
+  parent?: string | null;
+}
+
+/** A record that is in the tree. */
+export type TreeNode<R> = Located<R> & Link;
+
+/** How a format's records form a tree. */
+export interface TreeRules<R> {
+  /** Undefined for a record that is not in the tree. */
+  link(record: R): Link | undefined;
+  /** For a record that moves the leaf: to an id, or with null to before the first record. */
+  leaf?(record: R): string | null | undefined;
+  /** The end of the branch, where a running agent knows it better than the file does. */
+  selected?: Leaf;
+  /** The records between a child and its parent that belong to the conversation, newest first. By default none do. */
+  between?(range: Required<Range>, parent: TreeNode<R>): AsyncIterable<Located<R>>;
+  /** Whether a child's parent is known to be written after it, which is then no damage. */
+  isLate?(child: TreeNode<R>): Promise<boolean>;
+}
