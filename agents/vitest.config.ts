@@ -1,4 +1,4 @@
-import { defineConfig } from 'vitest/config';
-import base from '../vitest.config.ts';
+import { mergeConfig } from 'vitest/config';
+import { common } from '../vitest.config.ts';
 
-export default defineConfig({ ...base, test: { ...base.test, include: ['agents/recordings.test.js'] } });
+export default mergeConfig(common, { test: { include: ['agents/recordings.test.js'] } });

@@ -15,10 +15,17 @@ import { homeOf } from './homes.ts';
 const onPath = process.env.PATH.split(delimiter).flatMap((folder) =>
   ['chromium', 'chromium-browser', 'google-chrome'].map((name) => join(folder, name)),
 );
-const executablePath = process.env.CHROMIUM ?? onPath.find((path) => existsSync(path));
+const OFF_PATH = [
+  '/Applications/Google Chrome.app/Contents/MacOS/Google Chrome',
+  'C:/Program Files/Google/Chrome/Application/chrome.exe',
+];
+const executablePath = process.env.CHROMIUM ?? [...onPath, ...OFF_PATH].find((path) => existsSync(path));
 export const hasChromium = Boolean(executablePath);
-if (!hasChromium)
-  process.stderr.write('Skipped the browser tests: no Chromium on PATH. Install it, or set CHROMIUM.\n');
+if (!hasChromium) {
+  const advice = 'There is no Chromium on PATH. Install it, or set CHROMIUM.';
+  if (process.env.CI) throw new Error(`CI must run the browser tests. ${advice}`);
+  process.stderr.write(`Skipped the browser tests. ${advice}\n`);
+}
 
 export const DESKTOP = { width: 1280, height: 800 };
 export const PHONE = { width: 390, height: 844 };
