@@ -24,7 +24,7 @@ const {
 function writeCase(recorder) {
   const mask = maskerOf(recorder.prompts(), recorder.truth());
   let stored = '';
-  for (const path of recorder.store()) {
+  for (const path of recorder.agent.store()) {
     const bytes = mask(readFileSync(path));
     put(`${HOME}/case/home/${relative(HOME, path)}`, bytes);
     stored += bytes.toString('latin1');
@@ -44,7 +44,7 @@ const recorder = await agent.createRecorder({ ...options, release: releases[0] }
 try {
   await recorder.start();
   await play(recorder);
-  await recorder.stop();
+  await recorder.agent.stop();
   const { queue, unscripted } = recorder.model;
   assert.deepEqual({ unused: queue, unscripted }, { unused: [], unscripted: 0 }, 'The agent left the script.');
   if (!asserts) writeCase(recorder);

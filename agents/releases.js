@@ -23,5 +23,5 @@ export function packageName(release) {
   return name;
 }
 
-/** The agents that have a recorder, by provider id. */
+/** The agents that have an adapter, by provider id. */
 export const AGENTS = ['pi', 'claude', 'codex', 'opencode', 'kimi'];

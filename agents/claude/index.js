@@ -1,22 +1,21 @@
-import { forkCase } from '../shared/fork-case.js';
-import branches from './cases/branches.js';
-import conversation from './cases/conversation.js';
-import failures from './cases/failures.js';
-import tools from './cases/tools.js';
-import { bash } from './steps.js';
+import { startModel } from '../shared/model.js';
+import { Recorder } from '../shared/recorder.js';
+import * as messages from '../shared/wire/messages.js';
+import { Claude, configure } from './agent.js';
 
-export { createRecorder } from './recorder.js';
-
-const resume = (r, id, prompt, steps) => r.print(['--resume', id], prompt, ...steps);
-
-const plannedFork = forkCase('claude', {
-  shell: bash,
-  resume,
-  async converse(r, [[prompt, steps], ...later]) {
-    await r.print(r.fresh(), prompt, ...steps);
-    for (const turn of later) await resume(r, r.session.id, ...turn);
-  },
-});
+export { default as cases } from './cases.js';
 
 export const releases = ['claude'];
-export const cases = { 'planned-fork': plannedFork, ...conversation, ...branches, ...failures, ...tools };
+
+function aside(body) {
+  const wantsSummary = /create a detailed summary/.test(JSON.stringify(body.messages?.slice(-2)));
+  if (wantsSummary) return { text: '<summary>CANARY_SUMMARY earlier work.</summary>' };
+  return body.tools?.length ? undefined : { text: '{"title":"Shop upkeep"}' };
+}
+
+const isSubagent = (body) => JSON.stringify(body.messages?.[0]).includes('SUBTASK:');
+
+export async function createRecorder(options) {
+  const model = await startModel(messages, { aside, isSubagent });
+  return new Recorder(model, new Claude(configure(model.origin), options));
+}

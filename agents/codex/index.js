@@ -1,10 +1,20 @@
-import branches from './cases/branches.js';
-import conversation from './cases/conversation.js';
-import failures from './cases/failures.js';
-import legacy from './cases/legacy.js';
-import tools from './cases/tools.js';
+import { startModel } from '../shared/model.js';
+import { Recorder } from '../shared/recorder.js';
+import * as responses from '../shared/wire/responses.js';
+import { Codex, configure } from './agent.js';
 
-export { createRecorder } from './recorder.js';
+export { default as cases } from './cases.js';
 
 export const releases = ['codex'];
-export const cases = { ...conversation, ...branches, ...failures, ...tools, ...legacy };
+
+function aside({ input, text }) {
+  const wantsSummary = /CONTEXT CHECKPOINT COMPACTION/.test(JSON.stringify(input?.slice(-2)));
+  if (wantsSummary) return { text: 'CANARY_SUMMARY earlier work.' };
+  return text?.format ? { text: '{"title":"Shop upkeep"}' } : undefined;
+}
+
+export async function createRecorder({ settings, ...options }) {
+  const model = await startModel(responses, { aside, isSubagent: (_body, headers) => headers['x-openai-subagent'] });
+  configure(`${model.origin}/v1`, settings);
+  return new Recorder(model, new Codex(options));
+}

@@ -3,10 +3,10 @@ import assert from 'node:assert/strict';
 import { existsSync, readFileSync, statSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { CWD, filesUnder, HOME, programOf, put, until } from '../shared/home.js';
-import { tool } from '../shared/recorder.js';
+import { call } from '../shared/script.js';
 import { Terminal } from '../shared/terminal.js';
 
-/** @import { Expected, Sending, Tools } from '../shared/types.ts' */
+/** @import { Sending, Tools } from '../shared/types.ts' */
 
 const ROOT = `${HOME}/.kimi-code`;
 const HISTORY =
@@ -61,13 +61,6 @@ function index() {
 
 /** @param {string | undefined} id */
 const journal = (id) => `${index().find(({ sessionId }) => sessionId === id)?.sessionDir}/agents/main/wire.jsonl`;
-/**
- * @param {string} name
- * @param {object} input
- * @param {string | undefined} inputHas
- * @param {Expected} [expected]
- */
-const call = (name, input, inputHas, expected) => tool(name, input, { inputHas, ...expected });
 
 /** @type {Tools & { media: Tools['read'] }} */
 const TOOLS = {

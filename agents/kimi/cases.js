@@ -3,30 +3,13 @@
 import * as s from '../shared/scenarios/index.js';
 import { kimi } from './agent.js';
 
-const one = (note, plays, more) => ({
-  note,
-  ...more,
-  async play(r) {
-    await r.create();
-    for (const play of plays) await play(r);
-  },
-});
 const rename = (r) => r.rename('Numbers 🔢');
-const steerAndQueue = async (r) => {
-  await s.busy(r, 'steer');
-  await s.busy(r, 'queue');
-};
 
 async function slash(r) {
   await r.turn('This prompt is hooked.', s.say('Seen with its hook.'));
   await r.agent.shell('echo typed by hand');
   await r.turn('/audit cart.js', s.say('No rounding errors.'));
   await r.turn('Please /skill:audit the stock too.', s.say('The stock is fine.'));
-}
-
-async function clear(r) {
-  await r.create();
-  await r.turn('After /clear: who are you?', s.say('A fresh session.'));
 }
 
 async function image(r) {
@@ -74,52 +57,59 @@ async function upgrade(r) {
 }
 
 export default {
-  basic: one('Three turns: unicode, thinking, parallel tools with one failure, search, edit, shell.', [s.basic]),
-  'resume-rename': one('A second process continues the session; then /title.', [s.resume, rename]),
-  compact: one('/compact, an automatic compaction in mid-turn, and an undo after them.', [
+  basic: s.inOneSession('Three turns: unicode, thinking, parallel tools with one failure, search, edit, shell.', [
+    s.basic,
+  ]),
+  'resume-rename': s.inOneSession('A second process continues the session; then /title.', [s.resume, rename]),
+  compact: s.inOneSession('/compact, an automatic compaction in mid-turn, and an undo after them.', [
     s.compact,
     autoCompact,
     undoAfterCompact,
   ]),
-  branch: one(
+  branch: s.inOneSession(
     'Five undo triples: one reaches back past an earlier branch point, one removes a steered turn, and the journal ends on one.',
     [s.branch, undoSteered, s.undoLast],
   ),
-  fork: one('An undo, then /fork; both sessions go on separately.', [s.undoLast, s.fork]),
-  interrupt: one(
+  fork: s.inOneSession('An undo, then /fork; both sessions go on separately.', [s.undoLast, s.fork]),
+  interrupt: s.inOneSession(
     'Esc mid-tool and mid-text, a kill mid-tool with a resume, and a last kill that leaves the step open.',
     [s.interrupt, s.killed, s.afterKill, (r) => s.killed(r, 'backup')],
   ),
-  'provider-error': one(
+  'provider-error': s.inOneSession(
     'HTTP 400, a retried 503, a non-zero exit and a stream dropped halfway then retried (the half stays on screen).',
     [s.providerError, s.droppedStream],
   ),
-  subagent: one(
+  subagent: s.inOneSession(
     'A foreground subagent with its own journal, and a background task whose notice starts a turn with no prompt (its reply is listed under the last prompt).',
     [s.subagent, background],
   ),
-  'question-plan-denied': one(
+  'question-plan-denied': s.inOneSession(
     'AskUserQuestion, two todo lists and a rejected command.',
     [s.question, s.plan, s.denied],
     { flags: [] },
   ),
-  slash: one(
+  slash: s.inOneSession(
     'A prompt hook, a shell escape, a skill command, a skill named inside a prompt, and /clear, which starts a second session.',
-    [slash, clear],
+    [slash, s.clear],
   ),
-  'image-big-output': one('A pasted image, an image read by a tool, and a 200 KB shell result.', [image, s.bigOutput]),
-  queued: one('One prompt steered into a running turn with Ctrl-S and one queued with Enter.', [steerAndQueue]),
-  'v036-basic-branch': one(
+  'image-big-output': s.inOneSession('A pasted image, an image read by a tool, and a 200 KB shell result.', [
+    image,
+    s.bigOutput,
+  ]),
+  queued: s.inOneSession('One prompt steered into a running turn with Ctrl-S and one queued with Enter.', [
+    s.steerAndQueue,
+  ]),
+  'v036-basic-branch': s.inOneSession(
     '0.36 native engine: basic, bare context.undo records, compaction, steering and Esc.',
-    [s.basic, s.branch, s.compact, steerAndQueue, s.interrupt],
+    [s.basic, s.branch, s.compact, s.steerAndQueue, s.interrupt],
     { releases: ['kimi036'] },
   ),
-  'legacy-basic-branch': one(
+  'legacy-basic-branch': s.inOneSession(
     '0.36 legacy engine (protocol 1.4): basic, undo, compaction, steering, Esc and /title; text cut off by Esc is never stored by this engine and is left out of replies.',
-    [s.basic, s.branch, s.compact, steerAndQueue, s.interrupt, rename],
+    [s.basic, s.branch, s.compact, s.steerAndQueue, s.interrupt, rename],
     { releases: ['kimi036'], legacy: true },
   ),
-  'legacy-upgraded': one(
+  'legacy-upgraded': s.inOneSession(
     'A 1.4 journal with a bare undo, rewritten to 1.5 when the latest version resumes it, then undone again with a triple.',
     [s.undoLast, upgrade, undoAfterCompact],
     { releases: ['kimi036', 'kimi'], legacy: true },

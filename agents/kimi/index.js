@@ -1,5 +1,5 @@
-import { AdapterRecorder } from '../shared/adapter-recorder.js';
 import { startModel } from '../shared/model.js';
+import { Recorder } from '../shared/recorder.js';
 import * as chat from '../shared/wire/chat.js';
 import { configure, kimi } from './agent.js';
 
@@ -10,5 +10,5 @@ export const releases = ['kimi'];
 export async function createRecorder(options) {
   const model = await startModel(chat);
   configure(`${model.origin}/v1`);
-  return new AdapterRecorder(model, kimi(options));
+  return new Recorder(model, kimi(options));
 }

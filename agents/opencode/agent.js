@@ -5,9 +5,9 @@ import { once } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { checkpoint } from '../shared/database.js';
 import { CWD, HOME, programOf, put, until } from '../shared/home.js';
-import { tool } from '../shared/recorder.js';
+import { call } from '../shared/script.js';
 
-/** @import { Expected, Sending, Tools } from '../shared/types.ts' */
+/** @import { Sending, Tools } from '../shared/types.ts' */
 
 /**
  * The fields of an answer that are looked at. Each request gives only some.
@@ -86,13 +86,6 @@ export function opencode(release) {
   const post = (path, body) => api('POST', `/session/${session}${path}`, body);
   /** @param {string} path */
   const first = (path) => until(path, async () => (await api('GET', path))[0]);
-  /**
-   * @param {string} name
-   * @param {object} input
-   * @param {string | undefined} inputHas
-   * @param {Expected} [expected]
-   */
-  const call = (name, input, inputHas, expected) => tool(name, input, { inputHas, ...expected });
   /** @param {string} file */
   const path = (file) => ({ [v2 ? 'path' : 'filePath']: `${CWD}/${file}` });
 

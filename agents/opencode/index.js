@@ -1,5 +1,5 @@
-import { AdapterRecorder } from '../shared/adapter-recorder.js';
 import { startModel } from '../shared/model.js';
+import { Recorder } from '../shared/recorder.js';
 import * as chat from '../shared/wire/chat.js';
 import { configure, opencode } from './agent.js';
 
@@ -10,5 +10,5 @@ const isTitle = ({ messages }) => /title generator|You name conversations/.test(
 export async function createRecorder({ release }) {
   const model = await startModel(chat, { aside: (body) => (isTitle(body) ? { text: 'Generated title' } : undefined) });
   configure(`${model.origin}/v1`);
-  return new AdapterRecorder(model, opencode(release));
+  return new Recorder(model, opencode(release));
 }

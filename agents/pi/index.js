@@ -1,33 +1,17 @@
-import { forkCase } from '../shared/fork-case.js';
-import branches from './cases/branches.js';
-import conversation from './cases/conversation.js';
-import failures from './cases/failures.js';
-import tools from './cases/tools.js';
-import { live, liveInTerminal } from './live.js';
-import { bash } from './steps.js';
+import { startModel } from '../shared/model.js';
+import { Recorder } from '../shared/recorder.js';
+import * as chat from '../shared/wire/chat.js';
+import { configure, Pi } from './agent.js';
+import { PiInTerminal } from './terminal-agent.js';
 
-export { createRecorder } from './recorder.js';
-
-const plannedFork = forkCase('pi', {
-  shell: bash,
-  async converse(r, turns) {
-    await r.open();
-    for (const [prompt, steps] of turns) await r.turn(prompt, steps);
-    await r.stop();
-  },
-  async resume(r, id, prompt, steps) {
-    await r.open('--session', id);
-    await r.turn(prompt, steps);
-  },
-});
+export { default as cases } from './cases.js';
 
 export const releases = ['pi'];
-export const cases = {
-  live,
-  'live-terminal': liveInTerminal,
-  'planned-fork': plannedFork,
-  ...conversation,
-  ...branches,
-  ...failures,
-  ...tools,
-};
+
+export async function createRecorder({ terminal, flags }) {
+  // Compaction and branch summaries are the only requests without tools.
+  const summary = { text: '## Goal\nCANARY_SUMMARY The person is working on the shop cart.' };
+  const model = await startModel(chat, { aside: ({ tools }) => (tools?.length ? undefined : summary) });
+  configure(`${model.origin}/v1`);
+  return new Recorder(model, terminal ? new PiInTerminal() : new Pi(flags));
+}

@@ -3,7 +3,6 @@ import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { HOME, put, think, until } from '../shared/home.js';
-import { bash } from './steps.js';
 
 const DIST = '/opt/project/packages/turntail/dist';
 const SOCKETS = `${HOME}/.pi/agent/turntail-live`;
@@ -34,11 +33,11 @@ async function watch(id) {
 
 async function toolProgress(r, viewer) {
   const command = 'echo one; until [ -e /tmp/go ]; do sleep 0.1; done; echo two';
-  await r.prompt('Count.', [{ think, text: 'Counting.', tools: [bash(command)] }, { text: 'Counted.' }]);
+  await r.prompt('Count.', [{ think, text: 'Counting.', tools: [r.tool.shell(command)] }, { text: 'Counted.' }]);
   const { provisional, tools } = await viewer.last((entry) => entry.tools?.[0]?.output === 'one\n');
   assert.deepEqual([provisional, tools[0].status, tools[0].title], [true, 'pending', command]);
   put('/tmp/go', '');
-  await r.idle();
+  await r.settle();
   await viewer.last((entry) => entry.text === 'Counted.' && !entry.provisional);
   assert.deepEqual(viewer.entries, (await viewer.reader.page(r.session.id)).entries);
 }
@@ -47,8 +46,8 @@ async function streamAndAbort(r, viewer) {
   const text = 'Once upon a time there was';
   await r.prompt('Tell a story.', [{ think, text, end: 'hang' }]);
   await viewer.last((entry) => entry.provisional && entry.text === text);
-  assert(!readFileSync(r.file, 'utf8').includes(text), 'The streamed text is on disk already.');
-  await r.abort();
+  assert(!readFileSync(r.agent.file(), 'utf8').includes(text), 'The streamed text is on disk already.');
+  await r.agent.abort();
   await viewer.reaches('incomplete');
   await viewer.last((entry) => entry.kind === 'interrupted');
   assert.deepEqual(
@@ -58,10 +57,10 @@ async function streamAndAbort(r, viewer) {
 }
 
 async function switchBranch(r, viewer) {
-  const before = readFileSync(r.file, 'utf8');
-  await r.rewind(1);
+  const before = readFileSync(r.agent.file(), 'utf8');
+  await r.undo(1);
   await viewer.last((entry) => entry.text === 'Counted.');
-  assert.equal(readFileSync(r.file, 'utf8'), before, 'The switch wrote something.');
+  assert.equal(readFileSync(r.agent.file(), 'utf8'), before, 'The switch wrote something.');
   const { reason, page } = viewer.updates.findLast(({ type }) => type === 'reset');
   assert.deepEqual([reason, page.branch], ['branch', 'verified']);
   assert.deepEqual(viewer.entries, (await viewer.reader.page(r.session.id)).entries);
@@ -74,13 +73,13 @@ async function providerError(r, viewer) {
 }
 
 async function killAndResume(r, viewer) {
-  await r.stop('SIGKILL');
+  await r.agent.stop(true);
   await viewer.reaches('recorded');
   assert.equal(readdirSync(SOCKETS).length, 1, 'A killed Pi leaves its socket.');
-  await r.open('--continue');
+  await r.restart();
   await viewer.reaches('live');
   await r.turn('Still there?', [{ think, text: 'Yes.' }]);
-  await r.stop();
+  await r.agent.stop();
   await viewer.reaches('recorded');
   await viewer.last((entry) => entry.text === 'Yes.' && !entry.provisional);
   assert.deepEqual(readdirSync(SOCKETS), []);
@@ -88,14 +87,14 @@ async function killAndResume(r, viewer) {
 
 async function play(r) {
   turntail('pi', 'install');
-  await r.open();
+  await r.create();
   await r.turn('Hello.', [{ think, text: 'Hi.' }]);
   const viewer = await watch(r.session.id);
   await viewer.reaches('live');
   for (const part of [toolProgress, streamAndAbort, switchBranch, providerError, killAndResume]) await part(r, viewer);
 
   for (const secret of ['CANARY_SYSTEM', 'CANARY_REASONING', 'CANARY_ERROR']) {
-    assert(readFileSync(r.file, 'utf8').includes(secret), `Pi never held ${secret}.`);
+    assert(readFileSync(r.agent.file(), 'utf8').includes(secret), `Pi never held ${secret}.`);
   }
   assert.doesNotMatch(JSON.stringify(viewer.updates), /CANARY/);
   turntail('pi', 'remove');

@@ -3,21 +3,18 @@ import { put, think } from './home.js';
 
 const MARK = /(PROMPT|OUTPUT|REPLY)_[A-Z]+/g;
 
-/**
- * The case that forks a session at its second turn and has the real agent resume the fork. `converse` plays turns in a
- * new session, `resume` plays one in the fork, and `shell` scripts a command.
- */
-export function forkCase(provider, { converse, resume, shell }) {
+/** The case that forks a session at its second turn and has the real agent resume the fork. */
+export function forkCase(provider, more) {
   async function play(r) {
     const { createHistory, turns } = await import('../../packages/turntail/dist/index.js');
     const { forkAt } = await import(`../../packages/reader-${provider}/dist/native.js`);
     // The marks are split in the commands, so that only their output holds them.
-    const calls = [shell('echo OUTPUT_"LEFT"'), shell('echo OUTPUT_"RIGHT"')];
-    await converse(r, [
-      ['PROMPT_ONE', [{ think, text: 'REPLY_ONE' }]],
-      ['PROMPT_TWO', [{ tools: calls }, { text: 'REPLY_TWO' }]],
-      ['PROMPT_THREE', [{ text: 'REPLY_THREE' }]],
-    ]);
+    const calls = [r.tool.shell('echo OUTPUT_"LEFT"'), r.tool.shell('echo OUTPUT_"RIGHT"')];
+    await r.create();
+    await r.turn('PROMPT_ONE', [{ think, text: 'REPLY_ONE' }]);
+    await r.turn('PROMPT_TWO', [{ tools: calls }, { text: 'REPLY_TWO' }]);
+    await r.turn('PROMPT_THREE', [{ text: 'REPLY_THREE' }]);
+    await r.agent.stop();
 
     const reader = createHistory().reader(provider);
     const turnsOf = async (id) => (await turns(reader, id)).turns;
@@ -25,7 +22,8 @@ export function forkCase(provider, { converse, resume, shell }) {
     const plan = await forkAt(reader, original.id, (await turnsOf(original.id))[1].id);
     for (const { path, bytes } of plan.files) put(path, Buffer.from(bytes), { flag: 'wx' });
     r.begin(plan.id, original.turns.slice(0, 2));
-    await resume(r, plan.id, 'PROMPT_FORK', [{ text: 'REPLY_FORK' }]);
+    await r.use(r.session);
+    await r.turn('PROMPT_FORK', [{ text: 'REPLY_FORK' }]);
 
     const { messages } = r.model.requests.findLast(({ tools }) => tools?.length);
     const sent = JSON.stringify(messages)
@@ -37,5 +35,5 @@ export function forkCase(provider, { converse, resume, shell }) {
     assert.deepEqual(await repliesOf(plan.id), ['REPLY_ONE', 'REPLY_TWO', 'REPLY_FORK']);
     assert.deepEqual(await repliesOf(original.id), ['REPLY_ONE', 'REPLY_TWO', 'REPLY_THREE']);
   }
-  return { asserts: true, play };
+  return { ...more, asserts: true, play };
 }

@@ -62,9 +62,6 @@ export async function until(what, test) {
   throw new Error(`Timed out waiting for ${what}.`);
 }
 
-/** Waits for a scripted command to announce itself with `touch /tmp/FLAG`. */
-export const started = (flag = 'started') => until('the tool to start', () => existsSync(`/tmp/${flag}`));
-
 export function makeProject() {
   for (const name of ['AGENTS.md', 'CLAUDE.md']) put(`${CWD}/${name}`, 'CANARY_SYSTEM Keep prices in cents.\n');
   put(

@@ -1,125 +1,108 @@
-import assert from 'node:assert/strict';
-import { CWD } from './home.js';
+import { execFileSync } from 'node:child_process';
+import { CWD, until } from './home.js';
+import { Script } from './script.js';
 
-/** @import { Call, Expected, Model, ScriptedSession, Step, Usage } from './types.ts' */
+/** @import { Adapter, Model, ScriptedSession, Sending, Step } from './types.ts' */
 
-/**
- * A scripted call, with what the person should see of it.
- * @param {string} name
- * @param {unknown} input
- * @param {Expected} [expected]
- * @returns {Call}
- */
-export const tool = (name, input, expected) => ({ name, input, ...expected });
-
-/** @param {Call} call */
-const trueCall = ({ name, status = 'ok', inputHas, outputHas }) => ({ name, status, inputHas, outputHas });
-/** @param {Step} step */
-const isWhole = ({ unseen, usage, tools = [] }) =>
-  usage && !unseen && tools.every(({ status }) => status !== 'unfinished');
-
-/** Keeps the truth from the script alone, never from the store. */
-export class Recorder {
-  /** @type {ScriptedSession[]} */
-  sessions = [];
-  /** @type {ScriptedSession | undefined} */
-  current;
-
-  /** @param {Model} model */
-  constructor(model) {
-    this.model = model;
-  }
-
-  /** The session that the script is in. */
-  get session() {
-    return this.current ?? assert.fail('No session has begun.');
-  }
-
-  set session(session) {
-    this.current = session;
-  }
-
+/** Plays a script through an adapter, which says how one release of an agent is driven. */
+export class Recorder extends Script {
   /**
-   * Starts a session in the truth. A fork passes the turns that it inherits.
-   * @template {string | undefined} Id
-   * @param {Id} id
-   * @param {ScriptedSession['turns']} [inherited]
+   * @param {Model} model
+   * @param {Adapter} agent
    */
-  begin(id, inherited) {
-    this.session = { id, cwd: CWD, turns: structuredClone(inherited ?? []), steps: [], isCounted: !inherited };
-    this.sessions.push(this.session);
-    return id;
+  constructor(model, agent) {
+    super(model);
+    this.agent = agent;
   }
 
-  /**
-   * Queues a turn's steps and notes it.
-   * @param {string} prompt
-   * @param {Step[]} steps
-   */
-  script(prompt, steps) {
-    this.model.queue.push(...steps);
-    this.session.steps.push(...steps);
-    const seen = steps.filter((step) => !step.unseen);
-    const calls = seen.flatMap((step) => step.tools ?? []);
-    const inner = calls.flatMap((call) => call.inner ?? []);
-    this.session.turns.push({
-      prompt,
-      replies: seen.flatMap(({ text, unstored }) => (text && !unstored ? text : [])),
-      tools: calls.map(trueCall),
-      inner: inner.length ? inner.map(trueCall) : undefined,
-    });
+  get tool() {
+    return this.agent.tools;
   }
 
-  /**
-   * Takes the last turns off the branch.
-   * @param {number} turns
-   */
-  drop(turns) {
-    this.session.turns.splice(-turns);
-    this.noUsage();
-  }
-
-  /** Totals are given only where "each response once" has a single meaning. */
-  noUsage() {
-    this.session.isCounted = false;
-  }
-
-  truth() {
-    return this.sessions.map(({ id, cwd, title, turns, steps, isCounted }) => {
-      /** @param {keyof Usage} kind */
-      const sum = (kind) => steps.reduce((total, { usage }) => total + (usage?.[kind] ?? 0), 0);
-      const usage =
-        isCounted && steps.every(isWhole)
-          ? { input: sum('input'), output: sum('output'), cached: sum('cached') }
-          : undefined;
-      return { id, cwd, title, turns, usage };
-    });
-  }
-
-  /**
-   * Where the agent's own wording is to be found, so that it can be masked.
-   * @returns {unknown[]}
-   */
-  prompts() {
-    return this.model.requests;
+  start() {
+    // Some agents name a project after its repository.
+    const commit = 'git init -q && git add . && git -c user.name=dev -c user.email=dev@example.com commit -qm init';
+    execFileSync('bash', ['-c', commit], { cwd: CWD });
+    return this.agent.start();
   }
 
   /** What the agent shows, for the report of a failure. */
   screen() {
-    return '';
+    return this.agent.screen?.() ?? '';
+  }
+
+  /** Where the agent's own wording is to be found, so that it can be masked. */
+  prompts() {
+    return [...this.model.requests, ...(this.agent.storedPrompts?.() ?? [])];
+  }
+
+  async create() {
+    this.begin(await this.agent.create());
+  }
+
+  /** @param {ScriptedSession} session */
+  async use(session) {
+    this.session = session;
+    await this.agent.open(session.id);
+  }
+
+  async restart(agent = this.agent) {
+    await this.agent.stop();
+    this.agent = agent;
+    await agent.start(this.current?.id);
+  }
+
+  async settle() {
+    await until('the script to be played', () => !this.model.queue.length && !this.model.busy);
+    await this.agent.idle();
+    this.session.id ??= await this.agent.id?.();
   }
 
   /**
-   * The files that the agent has stored.
-   * @returns {string[]}
+   * Starts a turn. `typed` is what the person types, where the agent shows the prompt in other words.
+   * @param {string} prompt
+   * @param {Step[]} steps
+   * @param {Sending & { typed?: string }} [options]
    */
-  store() {
-    return assert.fail('This recorder does not say where its agent stores sessions.');
+  async prompt(prompt, steps, { typed = prompt, ...options } = {}) {
+    this.script(prompt, steps);
+    await this.agent.send(typed, options);
   }
 
-  /** Starts the agent, unless its cases do. */
-  async start() {}
+  /**
+   * Plays a whole turn. `during` is what the person does while it runs.
+   * @param {string} prompt
+   * @param {Step[]} steps
+   * @param {Sending & { typed?: string, during?(): unknown }} [options]
+   */
+  async turn(prompt, steps, { during, ...options } = {}) {
+    await this.prompt(prompt, steps, options);
+    await during?.();
+    await this.settle();
+  }
 
-  /** Ends the agent, if it is still running. */
-  async stop() {}
+  /** @param {number} turns */
+  async undo(turns) {
+    await this.agent.undo(turns);
+    this.drop(turns);
+  }
+
+  /** @param {string} text */
+  async compact(text) {
+    if (!this.agent.summarizesAside) this.model.queue.push({ text });
+    this.noUsage();
+    await this.agent.compact();
+    await this.settle();
+  }
+
+  async fork() {
+    this.begin(await this.agent.fork(), this.session.turns);
+    await this.use(this.session);
+  }
+
+  /** @param {string} title */
+  async rename(title) {
+    await this.agent.rename(title);
+    this.session.title = title;
+  }
 }

@@ -98,35 +98,50 @@ export interface ScriptedSession {
 
 /** What goes with a prompt. */
 export interface Sending {
+  /** How a prompt typed during a turn is to reach the model: `steer` or `queue`. */
   delivery?: string;
+  /** Sends it through a process of its own, with no terminal. */
+  headless?: boolean;
   picture?: boolean;
   files?: { url: string; filename: string }[];
 }
 
-/** Scripts a call of each kind, under the name and with the input that one agent has for it. */
+/** Scripts a call of each kind, under the name and with the input that one agent has for it, if it has one. */
 export interface Tools {
   shell(command: string, expected?: Expected): Call;
   read(path: string, expected?: Expected): Call;
   grep(pattern: string, expected?: Expected): Call;
   edit(path: string, before: string, after: string, expected?: Expected): Call;
-  todo(items: [text: string, status: string][]): Call;
-  ask(question: string, labels: string[], expected?: Expected): Call;
-  subagent(prompt: string, expected?: Expected): Call;
+  todo?(items: [text: string, status: string][]): Call;
+  ask?(question: string, labels: string[], expected?: Expected): Call;
+  subagent?(prompt: string, expected?: Expected): Call;
 }
 
 /** How one release of an agent is driven. Cases also use whatever else their agent's adapter has. */
 export interface Adapter {
   tools: Tools;
+  /** Its requests for a summary are answered by `Routing.aside`, and take no step. */
+  summarizesAside?: boolean;
+  /** It asks the model again after the person has refused a call. */
+  continuesAfterDenial?: boolean;
+  /** It never stores text that the person cut off. */
+  dropsAbortedText?: boolean;
+  /** It stores a call that was cut off or refused as an ordinary error. */
+  storesStopsAsErrors?: boolean;
+  /** Resumes the session with this id. Without one it may put off starting until there is a session. */
   start(id?: string): Promise<void>;
   stop(kill?: boolean): Promise<void>;
   screen?(): string | undefined;
   store(): string[];
+  /** Wording of its own that it stores without sending it to the model. */
+  storedPrompts?(): string[];
   /** Gives the new session's id, unless that is known only later, from `id`. */
   create(): Promise<string | undefined>;
-  id?(): string | undefined;
+  id?(): string | undefined | Promise<string>;
   open(id?: string): unknown;
   send(text: string, options?: Sending): Promise<unknown>;
-  idle(): Promise<void>;
+  idle(): Promise<unknown>;
+  abort(): Promise<unknown>;
   undo(turns: number): Promise<void>;
   compact(): Promise<unknown>;
   fork(): Promise<string | undefined>;

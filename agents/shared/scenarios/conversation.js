@@ -71,3 +71,21 @@ export async function fork(r) {
   await r.use(parent);
   await r.turn('In the original: add kettles.', say('Ten percent off kettles too.'));
 }
+
+export async function undoFirst(r) {
+  await r.turn('CANARY_ABANDONED pick a colour', say('CANARY_ABANDONED Ochre.'));
+  await r.undo(1);
+  await r.turn('Pick a font.', say('Garamond.'));
+}
+
+export async function rename(r) {
+  await r.turn('Tidy the checkout page.', say('Tidied.'));
+  await r.rename('First name');
+  await r.rename('Checkout 整理 ✨');
+  await r.turn('Anything else?', say('Nothing else.'));
+}
+
+export async function clear(r) {
+  await r.create();
+  await r.turn('After /clear: who are you?', say('A fresh session.'));
+}

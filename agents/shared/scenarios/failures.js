@@ -3,11 +3,13 @@ import { think, until } from '../home.js';
 import { gate, say } from './steps.js';
 
 export async function interrupt(r) {
-  const slow = gate(r, 'build', { status: 'unfinished' });
+  const slow = gate(r, 'build', { status: r.agent.storesStopsAsErrors ? 'error' : 'unfinished' });
   await r.turn('Run the slow build.', [{ text: 'Starting the build.', tools: [slow.call] }], {
     during: () => slow.started().then(() => r.agent.abort()),
   });
-  const half = { think, text: 'The history of the kettle begins in', end: 'hang', unstored: r.agent.dropsAbortedText };
+  // Claude Code shows and keeps only whole lines.
+  const text = 'The history of the kettle\nbegins long ago.\n';
+  const half = { think, text, end: 'hang', unstored: r.agent.dropsAbortedText };
   await r.turn('Tell me a long story.', [half], {
     during: () =>
       until('the stream', () => half.streamed)
@@ -21,8 +23,7 @@ export async function interrupt(r) {
 export async function killed(r, label = 'deploy') {
   await r.turn(`Is the ${label} ready?`, say('It is ready.'));
   const slow = gate(r, label, { status: 'unfinished' });
-  r.script(`Run the ${label}.`, [{ think, text: `Starting the ${label}.`, tools: [slow.call] }]);
-  await r.agent.send(`Run the ${label}.`, {});
+  await r.prompt(`Run the ${label}.`, [{ think, text: `Starting the ${label}.`, tools: [slow.call] }]);
   await slow.started();
   await r.agent.stop(true);
   await slow.release();

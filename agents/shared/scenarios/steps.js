@@ -2,6 +2,16 @@ import { existsSync, rmSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { put, think, until } from '../home.js';
 
+/** A case that plays scenarios one after another in a new session. `more` goes to the agent's `createRecorder`. */
+export const inOneSession = (note, scenarios, more) => ({
+  note,
+  ...more,
+  async play(r) {
+    await r.create();
+    for (const play of scenarios) await play(r);
+  },
+});
+
 export const say = (text) => [{ think, text }];
 export const summary = (text) =>
   `## Objective\n- CANARY_SUMMARY ${text}\n\n## Next Move\n1. Wait for the next request.`;

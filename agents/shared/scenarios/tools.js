@@ -45,7 +45,8 @@ export async function plan(r) {
 }
 
 export async function denied(r) {
-  const steps = [{ text: 'Removing it.', tools: [r.tool.shell('rm stock.csv', { status: 'denied' })] }];
+  const status = r.agent.storesStopsAsErrors ? 'error' : 'denied';
+  const steps = [{ text: 'Removing it.', tools: [r.tool.shell('rm stock.csv', { status })] }];
   if (r.agent.continuesAfterDenial) steps.push({ text: 'Understood, I left it alone.' });
   await r.turn('Delete the stock file.', steps, { during: () => r.agent.reject() });
   await r.turn('Good, keep it.', say('Keeping it.'));
@@ -66,6 +67,11 @@ export async function busy(r, delivery) {
   await sleep(1000);
   await slow.release();
   await r.settle();
+}
+
+export async function steerAndQueue(r) {
+  await busy(r, 'steer');
+  await busy(r, 'queue');
 }
 
 export async function bigOutput(r) {
