@@ -67,36 +67,6 @@ importers:
       '@turntail/core':
         specifier: workspace:^
         version: link:../packages/core
-      '@turntail/reader-antigravity':
-        specifier: workspace:^
-        version: link:../packages/reader-antigravity
-      '@turntail/reader-claude':
-        specifier: workspace:^
-        version: link:../packages/reader-claude
-      '@turntail/reader-codex':
-        specifier: workspace:^
-        version: link:../packages/reader-codex
-      '@turntail/reader-cursor':
-        specifier: workspace:^
-        version: link:../packages/reader-cursor
-      '@turntail/reader-dsh':
-        specifier: workspace:^
-        version: link:../packages/reader-dsh
-      '@turntail/reader-hermes':
-        specifier: workspace:^
-        version: link:../packages/reader-hermes
-      '@turntail/reader-kimi':
-        specifier: workspace:^
-        version: link:../packages/reader-kimi
-      '@turntail/reader-opencode':
-        specifier: workspace:^
-        version: link:../packages/reader-opencode
-      '@turntail/reader-pi':
-        specifier: workspace:^
-        version: link:../packages/reader-pi
-      '@turntail/reader-t3':
-        specifier: workspace:^
-        version: link:../packages/reader-t3
       '@turntail/search':
         specifier: workspace:^
         version: link:../packages/search

@@ -1,38 +1,22 @@
-import type { CreateWriter } from '@turntail/testing/script';
-import { antigravityWriter } from '@turntail/writers/antigravity';
-import { claudeWriter } from '@turntail/writers/claude';
-import { codexWriter } from '@turntail/writers/codex';
-import { cursorWriter } from '@turntail/writers/cursor';
-import { dshWriter } from '@turntail/writers/dsh';
-import { hermesWriter } from '@turntail/writers/hermes';
-import { kimiWriter } from '@turntail/writers/kimi';
-import { opencodeWriter } from '@turntail/writers/opencode';
-import { piWriter } from '@turntail/writers/pi';
-import { ohMyOpenCodeWriter, ohMyPiWriter } from '@turntail/writers/pi-relatives';
-import { qoderWriter } from '@turntail/writers/qoder';
-import { t3Writer } from '@turntail/writers/t3';
+import { readdirSync } from 'node:fs';
+import { join } from 'node:path';
+import { pathToFileURL } from 'node:url';
+import * as turntail from 'turntail';
+import { CHECKOUT } from './revision.ts';
 
-/** A provider, as the benchmarks need it. */
-export interface Benched {
-  /** The package that exports its reader, and the name of the factory. */
+/** Where a provider's factory is: the built reader package, and the name that it exports. */
+export interface FactoryPlace {
   module: string;
   factory: string;
-  writer: CreateWriter;
 }
 
-/** Every provider, by id. */
-export const PROVIDERS: Record<string, Benched> = {
-  claude: { module: '@turntail/reader-claude', factory: 'claude', writer: claudeWriter },
-  pi: { module: '@turntail/reader-pi', factory: 'pi', writer: piWriter },
-  cursor: { module: '@turntail/reader-cursor', factory: 'cursor', writer: cursorWriter },
-  opencode: { module: '@turntail/reader-opencode', factory: 'opencode', writer: opencodeWriter('v2') },
-  kimi: { module: '@turntail/reader-kimi', factory: 'kimi', writer: kimiWriter },
-  codex: { module: '@turntail/reader-codex', factory: 'codex', writer: codexWriter },
-  dsh: { module: '@turntail/reader-dsh', factory: 'dsh', writer: dshWriter },
-  t3: { module: '@turntail/reader-t3', factory: 't3', writer: t3Writer },
-  hermes: { module: '@turntail/reader-hermes', factory: 'hermes', writer: hermesWriter },
-  antigravity: { module: '@turntail/reader-antigravity', factory: 'antigravity', writer: antigravityWriter },
-  qoder: { module: '@turntail/reader-claude', factory: 'qoder', writer: qoderWriter },
-  omp: { module: '@turntail/reader-pi', factory: 'ohMyPi', writer: ohMyPiWriter },
-  omo: { module: '@turntail/reader-pi', factory: 'ohMyOpenCode', writer: ohMyOpenCodeWriter },
-};
+/** Finds a built-in provider's own package, so that a fresh process can load that alone. */
+export async function locateFactory(provider: string): Promise<FactoryPlace> {
+  const [factory = ''] = Object.entries(turntail).find(([, value]) => value === turntail.PROVIDERS[provider]) ?? [];
+  const packages = join(CHECKOUT, 'packages');
+  for (const folder of readdirSync(packages).filter((name) => name.startsWith('reader-'))) {
+    const module = pathToFileURL(join(packages, folder, 'dist', 'index.js')).href;
+    if (factory in (await import(module))) return { module, factory };
+  }
+  throw new Error(`No reader package exports the factory of ${provider} under the name that turntail gives it.`);
+}

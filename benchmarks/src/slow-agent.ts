@@ -3,7 +3,7 @@ import { once } from 'node:events';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { play, prompt, reply, writerContext } from '@turntail/testing/script';
-import { type Benched, PROVIDERS } from './providers.ts';
+import { writerFor } from '@turntail/writers';
 
 /** Its multiples spread the writes evenly over the phases of a feed's timer. */
 const GOLDEN_RATIO = 0.618;
@@ -11,7 +11,7 @@ const GOLDEN_RATIO = 0.618;
 const [folder = '', writes, pauseMs, ...providers] = process.argv.slice(2);
 const agents = providers.map((provider, index) => {
   const context = writerContext(join(folder, `${index}`));
-  const writer = (PROVIDERS[provider] as Benched).writer(context);
+  const writer = writerFor(provider)(context);
   function write(text: string): void {
     play(writer, context, [prompt(text), reply('Done.')]);
     context.disk.flush();

@@ -1,14 +1,15 @@
 // The agents of the soak test. They run apart, since what their writers remember would count as a leak of the feed's.
 
+import { PROVIDERS } from 'turntail';
 import { seeded } from './random.ts';
 import { startAgent } from './soak/agent.ts';
-import { WRITERS } from './writers.ts';
+import { realisticWriterFor } from './writers.ts';
 
 const WRITES_PER_STEP = 3;
 
 const [home = '', seed, count] = process.argv.slice(2);
 const random = seeded(Number(seed), 1);
-const writers = Object.entries(WRITERS);
+const writers = Object.keys(PROVIDERS).map((provider) => [provider, realisticWriterFor(provider)] as const);
 const agents = Array.from({ length: Math.ceil(Number(count) / writers.length) }, () => writers)
   .flat()
   .slice(0, Number(count))

@@ -22,5 +22,5 @@ test.for(packages)('$folder imports only what docs/architecture.md allows', ({ f
   const ours = used.flatMap((name) => folderOf.get(name) ?? []);
 
   expect(ours.filter((name) => !allowed.get(folder).includes(name))).toEqual([]);
-  expect(used.includes('better-sqlite3')).toBe(folder === 'sqlite');
+  expect(used.includes('better-sqlite3')).toBe(['sqlite', 'writers'].includes(folder));
 });

@@ -3,12 +3,12 @@ import { cpSync, readdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { isEntry } from '@turntail/core/provider';
 import { writeSession } from '@turntail/testing/script';
+import { writerFor } from '@turntail/writers';
 import { createHistory } from 'turntail';
 import { type Entrant, race } from '../compare/run-trial.ts';
 import type { Job } from '../compare/trial.ts';
 import { EARLY_WORD, LAST_REPLY } from '../landmarks.ts';
 import { PEERS, whyAbsent } from '../peers.ts';
-import { type Benched, PROVIDERS } from '../providers.ts';
 import { CHECKOUT } from '../revision.ts';
 import { MIB, turnMaker, writeLargeSession } from '../stores.ts';
 import type { Row, Run, Suite } from '../suite.ts';
@@ -60,7 +60,7 @@ async function* largeSession(run: Run, provider: Job['provider']): AsyncGenerato
   const size = run.sizes[1];
   run.progress(`Writing a ${provider} session of ${size} MiB`);
   const home = join(run.folder, provider);
-  const { id, prompts } = writeLargeSession((PROVIDERS[provider] as Benched).writer, home, size * MIB);
+  const { id, prompts } = writeLargeSession(writerFor(provider), home, size * MIB);
   const job = jobFor(provider, home, id);
   // Pi's `open` writes, so peers get a copy.
   cpSync(home, `${home}-copy`, { recursive: true });
@@ -112,7 +112,7 @@ function* manySessions(run: Run): Generator<Row> {
   const turn = turnMaker(3);
   const ids = Array.from({ length: sessions }, (_, seed) => {
     const script = Array.from({ length: TURNS_PER_LISTED_SESSION }, turn).flat();
-    return writeSession((PROVIDERS.claude as Benched).writer, home, script, {
+    return writeSession(writerFor('claude'), home, script, {
       seed,
       cwd: `/home/dev/project${seed % 20}`,
     });

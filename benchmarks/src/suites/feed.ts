@@ -6,9 +6,9 @@ import { mkdirSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { prompt, reply, writeSession } from '@turntail/testing/script';
+import { writerFor } from '@turntail/writers';
 import { createFeed, createHistory, type Reader } from 'turntail';
 import { median } from '../measure.ts';
-import { type Benched, PROVIDERS } from '../providers.ts';
 import type { Row, Suite } from '../suite.ts';
 
 const SOURCES = 1000;
@@ -69,7 +69,8 @@ async function costOfBareLoop(folder: string): Promise<number> {
 async function idleCost(providers: string[], home: string): Promise<Row> {
   const history = createHistory({ home });
   const sessions = inTurn(providers, SOURCES).map((provider, seed) => {
-    const [{ writer }, cwd] = [PROVIDERS[provider] as Benched, `/home/dev/project-${seed % 20}`];
+    const writer = writerFor(provider);
+    const cwd = `/home/dev/project-${seed % 20}`;
     const id = writeSession(writer, home, [prompt('Hello'), reply('Hello.')], { seed, cwd });
     return { reader: history.reader(provider), id };
   });

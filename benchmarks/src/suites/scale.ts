@@ -5,10 +5,11 @@ import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { prompt, reply, tool } from '@turntail/testing/script';
+import { writerFor } from '@turntail/writers';
 import { createFeed, createHistory, type Reader } from 'turntail';
 import { LAST_REPLY } from '../landmarks.ts';
 import { cpuMs, interleaved, wallMs } from '../measure.ts';
-import { type Benched, PROVIDERS } from '../providers.ts';
+import { type FactoryPlace, locateFactory } from '../providers.ts';
 import { MIB, type SyntheticSession, writeLargeSession } from '../stores.ts';
 import type { Suite } from '../suite.ts';
 
@@ -24,7 +25,7 @@ const newestPage = ({ reader, id }: Subject) =>
     ({ entries }) => assert.deepEqual([entries.length, entries.at(-1)?.text], [50, LAST_REPLY]),
   );
 
-function peakMib({ module, factory }: Benched, { home, id }: Subject): number {
+function peakMib({ module, factory }: FactoryPlace, { home, id }: Subject): number {
   const program = fileURLToPath(new URL('fresh-process.js', import.meta.url));
   // A child's peak starts at its parent's, so a shell stands between them.
   const output = execFileSync('sh', ['-c', '"$@"; true', 'sh', process.execPath, program, module, factory, home, id]);
@@ -61,10 +62,10 @@ async function appendCosts(subjects: Subject[]): Promise<number[]> {
 
 export const scale: Suite = async function* ({ providers, sizes, folder, progress }) {
   for (const provider of providers) {
-    const benched = PROVIDERS[provider] as Benched;
+    const place = await locateFactory(provider);
     const subjects = sizes.map((size, index): Subject => {
       progress(`Writing a ${provider} session of ${size} MiB`);
-      const session = writeLargeSession(benched.writer, join(folder, `${provider}-${index}`), size * MIB);
+      const session = writeLargeSession(writerFor(provider), join(folder, `${provider}-${index}`), size * MIB);
       return { ...session, reader: createHistory({ home: session.home }).reader(provider) };
     });
 
@@ -82,7 +83,7 @@ export const scale: Suite = async function* ({ providers, sizes, folder, progres
     yield compare('newest 50 entries, ms', pages);
     yield compare(
       'peak memory of a fresh process, MiB',
-      subjects.map((subject) => peakMib(benched, subject)),
+      subjects.map((subject) => peakMib(place, subject)),
     );
     const appends = await appendCosts(subjects);
     yield compare('one reply appended to a long open turn, CPU ms', appends);

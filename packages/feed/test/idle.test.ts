@@ -3,15 +3,15 @@ import fs from 'node:fs';
 import { syncBuiltinESMExports } from 'node:module';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { writerFor } from '@turntail/writers';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
-import { PROVIDERS as BENCHED } from '../../../benchmarks/src/providers.ts';
 import { PROVIDERS } from '../../turntail/src/providers.ts';
 import * as rig from './rig.ts';
 
 const { feedOnFakeClock, filesIn, PI, pass, plainTurns, prompt, readAll, reply, stage, tempHome, undo, viewing } = rig;
 
 const onLinux = test.runIf(process.platform === 'linux');
-const subjectOf = (provider) => ({ reader: PROVIDERS[provider], writer: BENCHED[provider].writer });
+const subjectOf = (provider) => ({ reader: PROVIDERS[provider], writer: writerFor(provider) });
 
 /** Replaces a function of `node:fs` for every module that imports it. */
 function spyOnFs(name, replacement = fs[name]) {

@@ -1,3 +1,3 @@
-export type * from './model.ts';
+export type { Action, Confidence, Mark, Target, Touch, Trace, TraceEvent, TraceSession, TraceStats } from './model.ts';
 export { type Stats, stats, type ToolStats } from './stats.ts';
 export { type TraceOptions, trace } from './trace.ts';

@@ -1,7 +1,7 @@
 import { HistoryError, type Reader, type ReaderOptions } from '@turntail/core';
-import { readerSet } from '@turntail/core/internal';
+import { readerSet, sourceOf } from '@turntail/core/internal';
 import { quote } from '@turntail/core/provider';
-import { PROVIDERS } from './providers.ts';
+import { PROVIDERS, type ReaderFactory } from './providers.ts';
 
 /** Every agent's history. */
 export interface History {
@@ -17,29 +17,34 @@ export interface History {
 export interface HistoryOptions extends Omit<ReaderOptions, 'roots'> {
   /** Store locations by provider id, instead of that provider's defaults. */
   roots?: Record<string, string[]>;
+  /** The factories of the host's own readers, besides the built-in ones. One with a built-in's id takes its place. */
+  providers?: readonly ReaderFactory[];
 }
 
 const simplify = (name: string): string => name.toLowerCase().replace(/[\s_-]/g, '');
+const invalid = (message: string) => new HistoryError('invalid_argument', message);
 
 /** Makes a reader for every provider. An agent that is not installed simply has no sessions. */
-export function createHistory({ roots = {}, ...options }: HistoryOptions = {}): History {
-  const known = `The providers are ${Object.keys(PROVIDERS).join(', ')}.`;
+export function createHistory({ roots = {}, providers = [], ...options }: HistoryOptions = {}): History {
   if (typeof roots !== 'object' || roots === null || Array.isArray(roots)) {
-    throw new HistoryError('invalid_argument', `roots must map provider ids to arrays of paths. ${known}`);
+    throw invalid(`roots must map provider ids to arrays of paths. ${listProviders(Object.keys(PROVIDERS))}`);
   }
+  const own = createOwnReaders(providers, options, roots);
+  const ids = [...new Set([...Object.keys(PROVIDERS), ...own.keys()])];
+  const known = listProviders(ids);
   for (const id of Object.keys(roots)) {
-    if (!Object.hasOwn(PROVIDERS, id)) throw new HistoryError('unknown_provider', `roots names ${quote(id)}. ${known}`);
+    if (!ids.includes(id)) throw new HistoryError('unknown_provider', `roots names ${quote(id)}. ${known}`);
   }
 
-  const readers = Object.entries(PROVIDERS).map(([id, create]) => create({ ...options, roots: roots[id] }));
+  const readers = ids.flatMap((id) => own.get(id) ?? PROVIDERS[id]?.({ ...options, roots: roots[id] }) ?? []);
   const set = readerSet(readers);
   return {
     readers,
     reader(name) {
-      const wanted = typeof name === 'string' ? simplify(name) : undefined;
-      const found = readers.find(({ source }) =>
-        [source.provider, source.name, ...source.aliases].some((alias) => simplify(alias) === wanted),
-      );
+      const isWanted = (candidate: string) => typeof name === 'string' && simplify(candidate) === simplify(name);
+      const found =
+        readers.find(({ provider }) => isWanted(provider)) ??
+        readers.find(({ source }) => [source.name, ...source.aliases].some(isWanted));
       if (found) return found;
       throw new HistoryError('unknown_provider', `There is no provider called ${quote(name)}. ${known}`);
     },
@@ -48,4 +53,30 @@ export function createHistory({ roots = {}, ...options }: HistoryOptions = {}): 
       for (const reader of readers) reader.close();
     },
   };
+}
+
+const listProviders = (ids: string[]): string => `The providers are ${ids.join(', ')}.`;
+
+/** The readers of a host's own providers, by id. */
+function createOwnReaders(
+  providers: readonly ReaderFactory[],
+  options: ReaderOptions,
+  roots: Record<string, string[]>,
+): Map<string, Reader> {
+  if (!Array.isArray(providers) || providers.some((create) => typeof create !== 'function')) {
+    throw invalid("providers must be an array of readers' factories, such as [myReader] and not [myReader()].");
+  }
+  const readers = new Map<string, Reader>();
+  for (const create of providers) {
+    // Only a reader knows its provider's id, so one that turns out to have roots is made again.
+    let reader = create(options);
+    const id = sourceOf(reader).provider;
+    if (readers.has(id)) throw invalid(`Two of the providers have the id ${quote(id)}.`);
+    if (Object.hasOwn(roots, id)) {
+      reader.close();
+      reader = create({ ...options, roots: roots[id] });
+    }
+    readers.set(id, reader);
+  }
+  return readers;
 }

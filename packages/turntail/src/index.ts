@@ -22,7 +22,28 @@ export type {
 } from '@turntail/core';
 export { activityOf, HistoryError, turns } from '@turntail/core';
 export { type Export, entryJsonSchema, exportAll, exportSession } from '@turntail/export';
-export { applyUpdate, createFeed, type Feed, type Subscription, type Update } from '@turntail/feed';
+export {
+  applySessionsUpdate,
+  applyUpdate,
+  createFeed,
+  type Feed,
+  type FeedOptions,
+  type SessionsSubscription,
+  type SessionsUpdate,
+  type Subscription,
+  type Update,
+} from '@turntail/feed';
+export { antigravity } from '@turntail/reader-antigravity';
+export { claude, qoder } from '@turntail/reader-claude';
+export { codex } from '@turntail/reader-codex';
+export { cursor } from '@turntail/reader-cursor';
+export { dsh } from '@turntail/reader-dsh';
+export { hermes } from '@turntail/reader-hermes';
+export { kimi } from '@turntail/reader-kimi';
+export { opencode } from '@turntail/reader-opencode';
+export { ohMyOpenCode, ohMyPi } from '@turntail/reader-pi';
+export { t3 } from '@turntail/reader-t3';
 export { type Hit, type SearchOptions, type SearchStep, search, searchSteps } from '@turntail/search';
 export { type Stats, stats, type Trace, trace } from '@turntail/trace';
 export { createHistory, type History, type HistoryOptions } from './history.ts';
+export { PROVIDERS, pi, type ReaderFactory } from './providers.ts';

@@ -1,10 +1,11 @@
-import { mkdirSync, symlinkSync, utimesSync } from 'node:fs';
+import { mkdirSync, symlinkSync, utimesSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { filesIn, prompt, tempHome, writeSession } from '@turntail/testing';
 import { claudeWriter } from '@turntail/writers/claude';
 import { piWriter } from '@turntail/writers/pi';
-import { expect, test, vi } from 'vitest';
-import { createHistory } from '../src/index.ts';
+import { describe, expect, test, vi } from 'vitest';
+import { wren } from '../../../examples/custom-reader/src/wren.ts';
+import { claude, createHistory, PROVIDERS } from '../src/index.ts';
 
 test.each(['claude', 'CLAUDE', 'Claude Code', 'claude-code', 'claude_code'])('knows %s', (name) => {
   expect(createHistory().reader(name).provider).toBe('claude');
@@ -49,4 +50,56 @@ test('ignores the environment once it is given a home', async () => {
   const count = async (options) => (await createHistory(options).sessions()).sessions.length;
   expect([await count({}), await count({ home: tempHome() })]).toEqual([1, 0]);
   vi.unstubAllEnvs();
+});
+
+describe("a host's own provider", () => {
+  function writeWren(folder) {
+    mkdirSync(folder, { recursive: true });
+    const records = [
+      { type: 'start', cwd: '/shop' },
+      { type: 'prompt', text: 'Chirp' },
+    ];
+    writeFileSync(
+      join(folder, 'one.jsonl'),
+      records.map((record) => `${JSON.stringify({ ...record, time: new Date() })}\n`).join(''),
+    );
+  }
+
+  test('is listed with the built-in ones, and gets the options', async () => {
+    const home = tempHome();
+    writeSession(piWriter, home, [prompt('Hi')]);
+    writeWren(join(home, '.wren'));
+    const history = createHistory({ home, providers: [wren], bounds: { textBytes: 2 } });
+    expect(history.readers.map(({ provider }) => provider)).toEqual([...Object.keys(PROVIDERS), 'wren']);
+    expect((await history.sessions()).sessions.map(({ provider }) => provider).sort()).toEqual(['pi', 'wren']);
+    expect((await history.reader('Wren').page('one')).entries).toMatchObject([{ text: 'Ch' }]);
+    expect(() => history.reader('robin')).toThrow('wren');
+  });
+
+  test('takes roots by its id', async () => {
+    const elsewhere = tempHome();
+    writeWren(elsewhere);
+    const history = createHistory({ home: tempHome(), providers: [wren], roots: { wren: [elsewhere] } });
+    expect((await history.sessions()).sessions).toMatchObject([{ provider: 'wren', id: 'one' }]);
+  });
+
+  test('takes the place of a built-in one with its id, and is closed with the rest', () => {
+    const own = { ...claude(), close: vi.fn() };
+    const history = createHistory({ providers: [() => own] });
+    expect(history.readers.map(({ provider }) => provider)).toEqual(Object.keys(PROVIDERS));
+    expect(history.reader('claude')).toBe(own);
+    history.close();
+    expect(own.close).toHaveBeenCalledOnce();
+  });
+
+  test.each([
+    [wren, 'an array'],
+    [[wren()], 'factories'],
+    [['claude'], 'factories'],
+    [[() => undefined], 'reader'],
+    [[wren, wren], 'Two of the providers'],
+  ])('is refused with the cause (%#)', (providers, cause) => {
+    const refusal = expect.objectContaining({ code: 'invalid_argument', message: expect.stringContaining(cause) });
+    expect(() => createHistory({ providers })).toThrow(refusal);
+  });
 });

@@ -2,9 +2,10 @@
 import fs from 'node:fs';
 import { syncBuiltinESMExports } from 'node:module';
 import { follow, plainTurns, prompt, stage, tempHome, writeSession } from '@turntail/testing';
+import { writerFor } from '@turntail/writers';
 import { describe, expect, test, vi } from 'vitest';
-import { PROVIDERS } from '../../../benchmarks/src/providers.ts';
 import { createHistory } from '../src/index.ts';
+import { PROVIDERS } from '../src/providers.ts';
 
 /** The records parsed, the bytes read from files and the files opened during some work. */
 async function workOf(work) {
@@ -32,7 +33,8 @@ async function bytesWalked(reader, id, count) {
   return walk.bytes;
 }
 
-describe.each(Object.entries(PROVIDERS))('%s', (provider, { writer }) => {
+describe.each(Object.keys(PROVIDERS))('%s', (provider) => {
+  const writer = writerFor(provider);
   test('reads no more for a page, a later page or an append in a session ten times as long', async () => {
     const costs = [];
     for (const turns of [80, 800]) {
@@ -71,7 +73,7 @@ test.each(['claude', 'pi'])('opens the %s sessions that it lists and one more, o
   const costs = [];
   for (const sessions of [20, 200]) {
     const home = tempHome();
-    for (let seed = 0; seed < sessions; seed++) writeSession(PROVIDERS[provider].writer, home, plainTurns(1), { seed });
+    for (let seed = 0; seed < sessions; seed++) writeSession(writerFor(provider), home, plainTurns(1), { seed });
     const reader = createHistory({ home }).reader(provider);
     costs.push(await workOf(() => reader.sessions({ limit: 5 })));
   }

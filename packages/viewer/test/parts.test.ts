@@ -147,6 +147,13 @@ describe.skipIf(!hasChromium)('in Chromium', () => {
     await page.locator('main [role=alert]', { hasText: 'cannot read' }).waitFor();
   });
 
+  test('calls a provider what its reader calls it, whatever the name holds', async () => {
+    const reader = pi({ home: homeOf('pi/basic') });
+    const name = 'Pi "&" </head> $&';
+    const { page } = await visit(() => ({ ...reader, source: { ...reader.source, name } }));
+    await textsOf(page.locator('.sidebar .tag')).toEqual([name]);
+  });
+
   test('says that a damaged record was skipped', async () => {
     const home = tempHome();
     writePiSession(home, { id: 'torn', cwd: '/shop', words: 'Hi' });

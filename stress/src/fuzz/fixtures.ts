@@ -1,6 +1,7 @@
 import { cpSync, existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
+import { PROVIDERS as FACTORIES } from 'turntail';
 
 // Relative to the bundle in stress/dist.
 const FIXTURES = fileURLToPath(new URL('../../fixtures', import.meta.url));
@@ -10,8 +11,8 @@ const foldersIn = (folder: string): string[] =>
     .flatMap((item) => (item.isDirectory() ? [item.name] : []))
     .sort();
 
-/** The providers that have fixtures. */
-export const PROVIDERS = foldersIn(FIXTURES);
+/** The ids of the built-in providers, each of which has fixtures. */
+export const PROVIDERS = Object.keys(FACTORIES).sort();
 
 /** The names of a provider's fixtures. */
 export const fixturesOf = (provider: string): string[] =>

@@ -8,6 +8,7 @@ import { HistoryError, type Reader } from '@turntail/core';
 import { quote } from '@turntail/core/provider';
 import { createHandler } from '@turntail/http';
 import { Hono } from 'hono';
+import { html } from 'hono/html';
 import { hasToken, isFromOwnOrigin } from './guard.ts';
 
 const FILES = {
@@ -41,6 +42,12 @@ export interface ServerOptions {
 const refusal = (status: number, message: string) =>
   Response.json({ error: { code: 'access_denied', message } }, { status });
 
+/** Tells the page what its providers are called, so that it needs no list of its own. */
+function withProviderNames(page: string, readers: Reader[]): string {
+  const names = JSON.stringify(readers.map(({ provider, source }) => [provider, source.name]));
+  return page.replace('</head>', (end) => `${html`<meta name="providers" content="${names}">`}${end}`);
+}
+
 /** Serves the viewer and its routes. The link holds the token in its fragment, which a browser never sends. */
 export async function startServer({ readers, assets, token, host, port, names = [] }: ServerOptions) {
   const handler = createHandler({ readers, basePath: '/api', authorize: (request) => hasToken(request, token) });
@@ -57,10 +64,11 @@ export async function startServer({ readers, assets, token, host, port, names = 
     );
   for (const [name, type] of Object.entries(FILES)) {
     const headers = { ...PAGE_HEADERS, 'Content-Type': `${type}; charset=utf-8` };
-    app.get(
-      name === 'index.html' ? '/' : `/${name}`,
-      async () => new Response(await readFile(join(assets, name), 'utf8'), { headers }),
-    );
+    const isPage = name === 'index.html';
+    app.get(isPage ? '/' : `/${name}`, async () => {
+      const text = await readFile(join(assets, name), 'utf8');
+      return new Response(isPage ? withProviderNames(text, readers) : text, { headers });
+    });
   }
 
   const server = createServer(getRequestListener(app.fetch, { overrideGlobalObjects: false })).listen(port, host);

@@ -1,11 +1,11 @@
 // Writes one turn and gives the session's id. When told to, it writes more in small pieces, and waits to be killed.
 import { once } from 'node:events';
 import { play, prompt, reply, tool, writerContext } from '@turntail/testing/script';
-import { WRITERS } from '../../../../stress/src/writers.ts';
+import { realisticWriterFor } from '../../../../stress/src/writers.ts';
 
 const [provider, home, seed] = process.argv.slice(2);
 const context = writerContext(home, { seed: Number(seed) });
-const writer = WRITERS[provider](context);
+const writer = realisticWriterFor(provider)(context);
 const turn = (number) => [
   prompt(`Question ${number}`),
   tool({ command: `echo ${number}`, output: `Output ${number}` }),

@@ -2,7 +2,7 @@ import { readFileSync, writeFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { isDeepStrictEqual } from 'node:util';
 import { filesIn, outcomeOf, plainTurns, readAll, stage } from '@turntail/testing';
-import { WRITERS } from '../../../../stress/src/writers.ts';
+import { realisticWriterFor } from '../../../../stress/src/writers.ts';
 import { throughCompression } from '../../../../stress/src/zstd.ts';
 import { HistoryError } from '../../src/index.ts';
 import { PROVIDERS } from '../../src/providers.ts';
@@ -11,7 +11,7 @@ const Sqlite = createRequire(new URL('../../../sqlite/', import.meta.url))('bett
 
 export const providers = Object.keys(PROVIDERS);
 export const isWindows = process.platform === 'win32';
-export const subjectOf = (provider) => ({ reader: PROVIDERS[provider], writer: WRITERS[provider] });
+export const subjectOf = (provider) => ({ reader: PROVIDERS[provider], writer: realisticWriterFor(provider) });
 
 /** A store that its writer has let go of, with its files and the entries that it holds. */
 export async function finished(provider, script = plainTurns(3)) {

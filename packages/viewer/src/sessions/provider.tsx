@@ -1,25 +1,18 @@
-const PROVIDERS: Record<string, [name: string, hue: number]> = {
-  antigravity: ['Antigravity', 230],
-  claude: ['Claude Code', 45],
-  codex: ['Codex', 265],
-  cursor: ['Cursor', 205],
-  dsh: ['DeepSeek Harness', 250],
-  hermes: ['Hermes', 85],
-  kimi: ['Kimi Code', 350],
-  omo: ['Oh My OpenCode', 125],
-  omp: ['Oh My Pi', 325],
-  opencode: ['OpenCode', 150],
-  pi: ['Pi', 300],
-  qoder: ['Qoder', 170],
-  t3: ['T3 Code', 15],
-};
+/** What people call each provider, by id. The server writes its readers' names into the page. */
+const NAMES = new Map<string, string>(
+  JSON.parse(document.querySelector<HTMLMetaElement>('meta[name="providers"]')?.content ?? '[]'),
+);
+
+const FIRST_HUE = 45;
+/** Steps of the golden angle keep any number of hues well apart. */
+const HUE_STEP = 137.5;
 
 /** What people call a provider. */
-export const nameOf = (provider: string): string => PROVIDERS[provider]?.[0] ?? provider;
+export const nameOf = (provider: string): string => NAMES.get(provider) ?? provider;
 
 /** A provider's name, in a colour of its own. */
 export function ProviderTag({ provider }: { provider: string }) {
-  const hue = PROVIDERS[provider]?.[1] ?? 185;
+  const hue = FIRST_HUE + HUE_STEP * [...NAMES.keys()].indexOf(provider);
   return (
     <span className="tag" style={{ color: `light-dark(oklch(0.43 0.11 ${hue}), oklch(0.83 0.09 ${hue}))` }}>
       {nameOf(provider)}

@@ -1,0 +1,36 @@
+import type { CreateWriter } from '@turntail/testing/script';
+import { antigravityWriter } from './antigravity.ts';
+import { claudeWriter } from './claude.ts';
+import { codexWriter } from './codex.ts';
+import { cursorWriter } from './cursor.ts';
+import { dshWriter } from './dsh.ts';
+import { hermesWriter } from './hermes.ts';
+import { kimiWriter } from './kimi.ts';
+import { opencodeWriter } from './opencode.ts';
+import { piWriter } from './pi.ts';
+import { ohMyOpenCodeWriter, ohMyPiWriter } from './pi-relatives.ts';
+import { qoderWriter } from './qoder.ts';
+import { t3Writer } from './t3.ts';
+
+const WRITERS: Record<string, CreateWriter> = {
+  antigravity: antigravityWriter,
+  claude: claudeWriter,
+  codex: codexWriter,
+  cursor: cursorWriter,
+  dsh: dshWriter,
+  hermes: hermesWriter,
+  kimi: kimiWriter,
+  omo: ohMyOpenCodeWriter,
+  omp: ohMyPiWriter,
+  opencode: opencodeWriter('v2'),
+  pi: piWriter,
+  qoder: qoderWriter,
+  t3: t3Writer,
+};
+
+/** The writer of a provider's newest format. Tests, benchmarks and stress runs ask for each built-in provider's. */
+export function writerFor(provider: string): CreateWriter {
+  const writer = WRITERS[provider];
+  if (!writer) throw new Error(`There is no writer for ${provider}. Add one to packages/writers/src/index.ts.`);
+  return writer;
+}
