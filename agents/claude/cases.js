@@ -17,6 +17,9 @@ async function slash(r) {
   await r.turn('!echo from-the-shell', s.say('That printed a greeting.'), { typed: 'echo from-the-shell' });
 }
 
+// Otherwise a prompt that is typed during a slow command sends that command to the background.
+const keepInForeground = (r) => Object.assign(r.agent.env, { CLAUDE_CODE_DISABLE_BACKGROUND_TASKS: '1' });
+
 async function typedDuringReply(r) {
   await r.prompt('Say the time.', [{ text: 'It is noon.', gap: 7000 }]);
   await requested(r);
@@ -173,7 +176,7 @@ export default {
   ),
   queued: s.inOneSession(
     'One prompt typed during a tool (joins the running turn) and one typed during a final reply (starts the next).',
-    [(r) => s.busy(r, 'steer'), typedDuringReply],
+    [keepInForeground, (r) => s.busy(r, 'steer'), typedDuringReply],
   ),
   rename: s.inOneSession('The session is renamed twice; the last name wins.', [s.rename]),
   relocated: s.inOneSession('/cd moves the transcript to another project folder; truth gives the final directory.', [
