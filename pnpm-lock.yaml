@@ -380,6 +380,9 @@ importers:
       '@turntail/core':
         specifier: workspace:^
         version: link:../core
+      lru-cache:
+        specifier: ^11.6.6
+        version: 11.6.6
     devDependencies:
       wabt:
         specifier: ^1.0.39

@@ -24,7 +24,7 @@ export function exportAll(readers: readonly Reader[], options: ExportAllOptions 
       onProgress?.({ ...progress });
     };
     for (const reader of readers) {
-      // A listing is ordered by last update, so one read in pages would miss a session that is updated meanwhile.
+      // The listing is read in one go. It is ordered by last update, so paging would miss a session that is updated meanwhile.
       const filter = { cwd, descendants, subagents, limit: Infinity, signal };
       const { sessions, problems } = await set.sessionsOf(reader, filter);
       for (const problem of problems) await onProblem(problem);

@@ -18,8 +18,8 @@ export interface Row {
 }
 
 /** A session as one row for each entry. */
-export async function* toNdjson(about: Session, content: Content): AsyncGenerator<string> {
-  const { provider, id: session, parent, cwd, title } = about;
+export async function* toNdjson(info: Session, content: Content): AsyncGenerator<string> {
+  const { provider, id: session, parent, cwd, title } = info;
   let index = 0;
   for await (const entry of content) {
     const diagnostics = index === 0 ? content.diagnostics : undefined;
@@ -29,12 +29,13 @@ export async function* toNdjson(about: Session, content: Content): AsyncGenerato
 
 /** A session as one document, `{ session, entries, diagnostics? }`, with a line for each entry. */
 export async function* toJson(session: Session, content: Content): AsyncGenerator<string> {
-  // A line waits for the next, which shows whether it ends with a comma.
+  // Each line is held back until the next entry arrives, since only then is it known to need a comma.
   let line = `{"session":${JSON.stringify(session)},"entries":[`;
   let comma = '';
   for await (const entry of content) {
     yield `${line}${comma}\n`;
-    [line, comma] = [JSON.stringify(entry), ','];
+    line = JSON.stringify(entry);
+    comma = ',';
   }
   const skipped = content.diagnostics ? `,"diagnostics":${JSON.stringify(content.diagnostics)}` : '';
   yield `${line}\n]${skipped}}\n`;

@@ -67,7 +67,7 @@ function call({ name, title, status, input, output, questions, plan, subagent, o
   ];
 }
 
-/** Nothing, if the heading has said it all. */
+/** A call's input as a code block, or undefined if the title already shows all of it. */
 function inputOf(input: ToolCall['input'], title: string): string | undefined {
   const values = typeof input === 'object' ? Object.values(input ?? {}) : [input];
   if (values.every((value) => value === title)) return undefined;

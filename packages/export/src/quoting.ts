@@ -1,15 +1,15 @@
 // Ways to put a transcript's text into Markdown so that it cannot alter the document around it.
 import MarkdownIt, { type Env } from 'markdown-it';
 
-const LONGEST_PARSED = 256 * 1024;
-/** The parser stops looking at some depth, and another might not. */
-const DEEPEST = 16;
+const MAX_PARSED_LENGTH = 256 * 1024;
+/** This parser ignores what is nested very deeply, but another renderer might not, so such text counts as unsafe. */
+const MAX_DEPTH = 16;
 
 const parser = new MarkdownIt({ html: true });
 
-/** More backticks than the text has in a row, and at least so many. */
-function backticks(text: string, least: number): string {
-  let length = least;
+/** A run of at least `min` backticks that is longer than any run in the text. */
+function backticks(text: string, min: number): string {
+  let length = min;
   for (const [run] of text.matchAll(/`+/g)) length = Math.max(length, run.length + 1);
   return '`'.repeat(length);
 }
@@ -29,7 +29,7 @@ export function code(text: string): string {
   return ticks.length > 1 ? `${ticks} ${line} ${ticks}` : `${ticks}${line}${ticks}`;
 }
 
-/** Plain words on one line. */
+/** Text on one line, with Markdown's special characters escaped. */
 export const escaped = (text: string): string => oneLine(text).replace(/[\\`*_[\]<>&#~|]/g, '\\$&');
 
 /**
@@ -45,8 +45,8 @@ export function prose(text: string): string {
 function isInert(markdown: string): boolean {
   // A link's definition applies to the whole document, where it could give another entry's image its address.
   if (!/<|!\[|\]:/.test(markdown)) return true;
-  if (markdown.length > LONGEST_PARSED) return false;
+  if (markdown.length > MAX_PARSED_LENGTH) return false;
   const found: Env = {};
   const tokens = parser.parse(markdown, found).flatMap((token) => [token, ...(token.children ?? [])]);
-  return !found.references && tokens.every(({ type, level }) => level < DEEPEST && !/^(html_|image)/.test(type));
+  return !found.references && tokens.every(({ type, level }) => level < MAX_DEPTH && !/^(html_|image)/.test(type));
 }

@@ -76,13 +76,13 @@ const entry = z.discriminatedUnion('role', [
   } satisfies Shape<NoticeEntry>),
 ]);
 
-/** The shapes show that whatever the schema accepts is an entry. This shows that it accepts every entry. */
+/** `Shape` proves that whatever the schema accepts is an entry. This type proves that the schema accepts every entry. */
 type Complete<Schema> = [Entry] extends [z.output<Schema>] ? Schema : never;
 
 /** Exactly today's entry, as a zod schema. It stops compiling when it and `Entry` differ. */
 export const entrySchema: z.ZodMiniType<Entry> = entry satisfies Complete<typeof entry>;
 
-/** Lets a part of the JSON Schema accept what a later release may add. Today's words stay, as examples. */
+/** Lets a part of the JSON Schema accept what a later release may add. Today's enum members stay, as examples. */
 function openToAdditions({ jsonSchema }: { jsonSchema: z.core.JSONSchema.BaseSchema }): void {
   if (jsonSchema.additionalProperties === false) delete jsonSchema.additionalProperties;
   if (jsonSchema.enum) {

@@ -57,7 +57,7 @@ export async function exportSession(reader: Reader, ref: SessionRef, options: Ex
   const view = checkView(options.view);
   const target = checkRef(ref);
   const session = await reader.session(target, { signal });
-  // A directory's current session could be another by the time that its entries are read.
+  // The entries are read by id, since a directory may have another current session by then.
   const pinned = 'id' in target || 'path' in target ? target : { id: session.id, cwd: target.cwd };
 
   function read() {

@@ -1,14 +1,14 @@
-import type { Abortable, Reader, SessionFilter, SessionRef, View } from '@turntail/core';
-import type { SessionsUpdate } from './client/sessions.ts';
-import type { Update } from './client/update.ts';
-import type { Fence } from './fence.ts';
+import type { Abortable, Reader, Session, SessionFilter, SessionRef, View } from '@turntail/core';
+import type { Fence } from './detect/fence.ts';
 import type { FeedLimits } from './limits.ts';
+import type { SessionsUpdate } from './protocol/sessions-update.ts';
+import type { Update } from './protocol/update.ts';
 
 /** What `createFeed` takes. */
 export interface FeedOptions {
-  /** How often every source is checked. Default 250. */
+  /** How often each followed session and list is checked. Default 250. */
   intervalMs?: number;
-  /** Lets file events bring a check forward and, on Linux, stand in for the checks of a quiet source. Default true. */
+  /** Checks at once on a file event. On Linux, events also replace the checks of an idle session. Default true. */
   watch?: boolean;
   /** The fence of every subscription that has none of its own. */
   fence?: Fence;
@@ -20,9 +20,9 @@ export interface SubscribeOptions extends Abortable {
   view?: View;
   /** The size of the first page, and of each older one. Default 80. */
   limit?: number;
-  /** The last revision that the viewer has. Where it cannot be resumed from, the first update is a reset. */
+  /** The revision of the last update that was applied. If the changes since then are gone, the first update is a reset. */
   since?: string;
-  /** Asked before and after each read. Only subscriptions with the very same function share a source. */
+  /** Asked before and after each read. Subscriptions share their reads only if they pass the same function. */
   fence?: Fence;
 }
 
@@ -30,11 +30,13 @@ export interface SubscribeOptions extends Abortable {
 export interface SessionsOptions extends SessionFilter, Abortable {
   /** How many of the most recently updated sessions the list holds. Default 50. */
   limit?: number;
+  /** A session that it refuses is left out before the list is cut to `limit`. It is asked each time a reader is listed. */
+  filter?(session: Session): boolean | Promise<boolean>;
 }
 
 /** A stream of one session's updates. Leaving a `for await` over it closes it. */
 export interface Subscription extends AsyncIterable<Update> {
-  /** Resolves once its first updates are waiting, or `since` has proved to need none, or it is closed. */
+  /** Resolves once the first updates are queued, or nothing has been missed after `since`, or it is closed. */
   readonly ready: Promise<void>;
   /** Asks for the page before the oldest entry delivered so far. Later edits to its entries arrive as changes. */
   older(): Promise<void>;

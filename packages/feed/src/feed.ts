@@ -2,21 +2,20 @@ import { HistoryError, type Reader } from '@turntail/core';
 import { checkLimit, checkRef, checkView, sourceOf } from '@turntail/core/internal';
 import { quote } from '@turntail/core/provider';
 import type { Feed, FeedOptions } from './api.ts';
-import type { Fence } from './fence.ts';
-import { Hub } from './hub.ts';
+import { Subscriber } from './deliver/subscriber.ts';
 import { checkDelay, resolveLimits } from './limits.ts';
-import { SessionList } from './session-list.ts';
-import { Viewer } from './viewer.ts';
+import { Scheduler } from './scheduler.ts';
+import { LiveSessionList } from './sessions/session-list.ts';
 
-const PAGE_ENTRIES = 80;
-const LISTED_SESSIONS = 50;
+const DEFAULT_PAGE_ENTRIES = 80;
+const DEFAULT_LISTED_SESSIONS = 50;
 
 type Close = (error?: unknown) => void;
 
 /** Makes a feed. It keeps the process alive only while it has subscriptions. */
 export function createFeed({ intervalMs = 250, watch = true, fence: feedFence, limits }: FeedOptions = {}): Feed {
-  const hub = new Hub(resolveLimits(limits), checkDelay('intervalMs', intervalMs), watch);
-  checkFence(feedFence);
+  const scheduler = new Scheduler(resolveLimits(limits), checkDelay('intervalMs', intervalMs), watch);
+  checkFunction('fence', feedFence);
   const closers = new Set<Close>();
   let isClosed = false;
 
@@ -24,7 +23,7 @@ export function createFeed({ intervalMs = 250, watch = true, fence: feedFence, l
     if (isClosed) throw new HistoryError('invalid_argument', 'This feed is closed. Make another with createFeed().');
   }
 
-  /** A stream that is released once, however it ends: closed, left, aborted, or with the feed. */
+  /** Makes an iterable that calls `release` exactly once: on `close`, on leaving a loop, on abort, or when the feed closes. */
   function stream<T>(next: () => Promise<IteratorResult<T, undefined>>, release: Close, signal?: AbortSignal) {
     const abort = () => close(signal?.reason);
     const close: Close = (error) => {
@@ -47,33 +46,34 @@ export function createFeed({ intervalMs = 250, watch = true, fence: feedFence, l
       const source = sourceOf(reader);
       const request = {
         view: checkView(view),
-        limit: checkLimit(limit, PAGE_ENTRIES, Math.min(source.bounds.pageEntries, hub.limits.entries)),
+        limit: checkLimit(limit, DEFAULT_PAGE_ENTRIES, Math.min(source.bounds.pageEntries, scheduler.limits.entries)),
         since: checkSince(since),
       };
-      const channel = hub.channelFor({ source, ref: checkRef(ref), fence: checkFence(fence) });
-      const viewer = new Viewer(request, hub.limits, channel.check);
+      const channel = scheduler.channelFor({ source, ref: checkRef(ref), fence: checkFunction('fence', fence) });
+      const subscriber = new Subscriber(request, scheduler.limits, channel.check);
       const release: Close = (error) => {
-        viewer.close(error);
-        channel.remove(viewer);
-        if (channel.viewers.size === 0) hub.stop(channel);
+        subscriber.close(error);
+        channel.remove(subscriber);
+        if (channel.subscribers.size === 0) scheduler.stop(channel);
       };
-      channel.add(viewer, (error) => close(error));
-      const { close, updates } = stream(() => viewer.next(), release, signal);
-      return { ...updates, ready: viewer.ready, older: () => viewer.older() };
+      channel.add(subscriber, (error) => close(error));
+      const { close, updates } = stream(() => subscriber.next(), release, signal);
+      return { ...updates, ready: subscriber.ready, older: () => subscriber.older() };
     },
 
-    sessions(given, { cwd, descendants, subagents, limit, signal } = {}) {
+    sessions(given, { cwd, descendants, subagents, limit, filter, signal } = {}) {
       checkOpen();
       const readers = [given].flat() as Reader[];
       for (const reader of readers) sourceOf(reader);
       if (cwd !== undefined) checkRef({ cwd });
-      const query = { readers, cwd, descendants, subagents, limit: checkLimit(limit, LISTED_SESSIONS) };
-      const list = new SessionList(query, hub.limits, hub.watches, (error) => close(error));
+      checkFunction('filter', filter);
+      const query = { readers, cwd, descendants, subagents, filter, limit: checkLimit(limit, DEFAULT_LISTED_SESSIONS) };
+      const list = new LiveSessionList(query, scheduler.limits, scheduler.watchers, (error) => close(error));
       const release: Close = (error) => {
         list.close(error);
-        hub.stop(list);
+        scheduler.stop(list);
       };
-      hub.start(list);
+      scheduler.start(list);
       const { close, updates } = stream(() => list.next(), release, signal);
       list.tick();
       return updates;
@@ -82,7 +82,7 @@ export function createFeed({ intervalMs = 250, watch = true, fence: feedFence, l
     close() {
       isClosed = true;
       for (const close of closers) close();
-      hub.clear();
+      scheduler.clear();
     },
   };
 }
@@ -92,7 +92,7 @@ function checkSince(since: unknown): string | undefined {
   throw new HistoryError('invalid_argument', `since must be the revision of an update, not ${quote(since)}.`);
 }
 
-function checkFence(fence: Fence | undefined): Fence | undefined {
-  if (fence === undefined || typeof fence === 'function') return fence;
-  throw new HistoryError('invalid_argument', `fence must be a function, not ${quote(fence)}.`);
+function checkFunction<T>(name: string, value: T): T {
+  if (value === undefined || typeof value === 'function') return value;
+  throw new HistoryError('invalid_argument', `${name} must be a function, not ${quote(value)}.`);
 }

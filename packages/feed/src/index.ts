@@ -1,6 +1,13 @@
-export type * from './api.ts';
-export { applySessionsUpdate, type SessionsUpdate } from './client/sessions.ts';
-export * from './client/update.ts';
+export type {
+  Feed,
+  FeedOptions,
+  SessionsOptions,
+  SessionsSubscription,
+  SubscribeOptions,
+  Subscription,
+} from './api.ts';
+export type { Fence } from './detect/fence.ts';
 export { createFeed } from './feed.ts';
-export type { Fence } from './fence.ts';
 export type { FeedLimits } from './limits.ts';
+export { applySessionsUpdate, type SessionsUpdate } from './protocol/sessions-update.ts';
+export { applyUpdate, type ResetReason, type SourceState, type Update } from './protocol/update.ts';

@@ -19,8 +19,10 @@ async function listening(rows, options?, limit = 3) {
 }
 
 test('imports nothing from Node', () => {
-  const folder = new URL('../src/client/', import.meta.url);
-  const code = readdirSync(folder).map((name) => readFileSync(new URL(name, folder), 'utf8'));
+  const folders = ['client', 'protocol'].map((name) => new URL(`../src/${name}/`, import.meta.url));
+  const code = folders.flatMap((folder) =>
+    readdirSync(folder).map((name) => readFileSync(new URL(name, folder), 'utf8')),
+  );
   const imported = code.join().match(/(?<=from ')[^']+/g);
   expect(new Set(imported.filter((name) => !/^(\.|@turntail\/core(\/(provider|internal))?$)/.test(name)))).toEqual(
     new Set(),

@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { defineReader, dependOn } from '@turntail/core/provider';
 import { describe, expect, test, vi } from 'vitest';
+import { ohMyPi } from '../../reader-pi/src/index.ts';
 import { applySessionsUpdate } from '../src/index.ts';
 import * as rig from './rig.ts';
 
@@ -143,7 +144,7 @@ describe('the session list', () => {
 
   test("shows a commit that becomes visible only after its database's log was written", async () => {
     const { sessions, reader } = silent();
-    const log = join(tempHome(), 'store.db-wal');
+    const log = join(tempHome(), 'store.log');
     writeFileSync(log, 'A commit');
     await sleep(40);
     const logged = { ...reader, sessions: (query) => dependOn(log) ?? reader.sessions(query) };
@@ -152,6 +153,43 @@ describe('the session list', () => {
     sessions.push({ id: 'late', updatedAt: 2 });
     await pass(2000);
     expect(list.entries.map(({ id }) => id)).toEqual(['late', 'a']);
+  });
+
+  test('does not list again after a recent write to a plain file', async () => {
+    const file = join(tempHome(), 'notes-wal');
+    writeFileSync(file, 'Text');
+    await sleep(40);
+    const { reader } = silent();
+    const sessions = vi.fn((query) => dependOn(file, 'immediate') ?? reader.sessions(query));
+    view(feedOnFakeClock().sessions({ ...reader, sessions }), applySessionsUpdate);
+    await pass();
+    await pass(4000);
+    expect(sessions).toHaveBeenCalledOnce();
+  });
+
+  test.for([undefined, () => true])('lists a session once where two readers share a root', async (filter) => {
+    const home = tempHome();
+    const first = addSession(PI, home, 'First');
+    const { roots } = PI.reader({ home }).source;
+    const readers = [ohMyPi({ home, roots }), PI.reader({ home })];
+    expect((await readers[0].sessions()).sessions).toHaveLength(1);
+    const list = view(feedOnFakeClock().sessions(readers, { filter }), applySessionsUpdate);
+    await age();
+    const second = addSession(PI, home, 'Second', { seed: 2 });
+    await age();
+    await age();
+    expect(list.entries.map(({ provider, id }) => `${provider} ${id}`)).toEqual([`pi ${second.id}`, `pi ${first.id}`]);
+  });
+
+  test('applies its filter before its limit', async () => {
+    const { sessions, reader } = silent();
+    sessions.push({ id: 'refused', updatedAt: 2 });
+    const list = view(
+      feedOnFakeClock().sessions(reader, { limit: 1, filter: ({ id }) => id === 'a' }),
+      applySessionsUpdate,
+    );
+    await pass();
+    expect(list.updates).toMatchObject([{ sessions: [{ id: 'a' }], hasMore: false }]);
   });
 
   test('sums up for a slow viewer, and releases its timer', async () => {

@@ -28,13 +28,16 @@ export interface Access {
   /** A session that is refused is `not_found`, exactly as one that does not exist. */
   open(name: Pick<Session, 'provider' | 'id'>): Promise<Granted>;
   /** Refused sessions are left out before the page is cut, so that `hasMore` and the cursor say nothing of them. */
-  sessions(options?: SessionFilter & Paged, from?: readonly Reader[]): Promise<SessionPage>;
+  sessions(options?: SessionFilter & Paged): Promise<SessionPage>;
+  /** Those of a listing's problems that the request may know of, with no local path in their messages. */
+  problems(all: SessionPage['problems']): Promise<SessionPage['problems']>;
 }
 
 /** The error for a session that is missing or refused. */
 const notFound = (): HistoryError => new HistoryError('not_found', 'No such session.');
 
-const standIn = (provider: string, id: string, problem: ErrorCode): Session => ({
+/** What `authorize` is asked about in place of a session that cannot be read. */
+const placeholder = (provider: string, id: string, problem: ErrorCode): Session => ({
   provider,
   id,
   updatedAt: new Date(0).toISOString(),
@@ -45,28 +48,33 @@ const standIn = (provider: string, id: string, problem: ErrorCode): Session => (
 export function accessFor(request: Request, readers: readonly Reader[], authorize: Authorize): Access {
   const allows = async (session: Session) => (await authorize(request, session)) === true;
 
+  async function problems(all: SessionPage['problems']): Promise<SessionPage['problems']> {
+    const visible: SessionPage['problems'] = [];
+    for (const problem of all) {
+      if (await allows(placeholder(problem.provider, '', problem.code))) visible.push(withPublicMessage(problem));
+    }
+    return visible;
+  }
+
   return {
     allows,
+    problems,
 
     async open({ provider, id }) {
       const reader = readers.find((candidate) => candidate.provider === provider);
       if (!reader) throw new HistoryError('unknown_provider', 'No such provider.');
       const session = await reader.session({ id }, { signal: request.signal }).catch(async (error: unknown) => {
-        // That a session is damaged says that it exists.
-        const isHidden = error instanceof HistoryError && !(await allows(standIn(provider, id, error.code)));
+        // An error such as `corrupt` would reveal that the session exists.
+        const isHidden = error instanceof HistoryError && !(await allows(placeholder(provider, id, error.code)));
         throw isHidden ? notFound() : error;
       });
       if (!(await allows(session))) throw notFound();
       return { reader, session };
     },
 
-    async sessions(options, from = readers) {
-      const page = await readerSet(readers).sessions({ ...options, from, allows });
-      const problems: SessionPage['problems'] = [];
-      for (const problem of page.problems) {
-        if (await allows(standIn(problem.provider, '', problem.code))) problems.push(withPublicMessage(problem));
-      }
-      return { ...page, problems };
+    async sessions(options) {
+      const page = await readerSet(readers).sessions({ ...options, allows });
+      return { ...page, problems: await problems(page.problems) };
     },
   };
 }

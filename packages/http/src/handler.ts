@@ -9,7 +9,7 @@ import { liveRoutes } from './live-routes.ts';
 import { type Env, readRoutes } from './read-routes.ts';
 import { Streams } from './streams.ts';
 
-/** A subscription outlasts its connection for a moment, so there is room for more than a feed's usual few. */
+/** Subscriptions to one session. Each outlasts its stream by a few seconds, so the feed's default of 8 is too few. */
 const VIEWERS = 64;
 
 const HEADERS = {

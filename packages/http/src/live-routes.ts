@@ -15,10 +15,7 @@ export function liveRoutes(readers: Reader[], feed: Feed, streams: Streams): Hon
     .get('/sessions/events', (c) => {
       const { access } = c.var;
       const { signal, ...options } = optionsOf(c.req.raw, QUERIES.sessionsEvents);
-      const narrowed = readers.map(
-        (reader): Reader => ({ ...reader, sessions: (listing) => access.sessions(listing, [reader]) }),
-      );
-      const list = feed.sessions(narrowed, options);
+      const list = feed.sessions(readers, { ...options, filter: access.allows });
       return streams.respond({ events: listEvents(list, access), release: list.close }, signal);
     })
     .get(`${SESSION}/events`, async (c) => {

@@ -2,14 +2,14 @@ import { FORMATS } from '@turntail/export';
 import * as z from 'zod/mini';
 import { RequestError } from './errors.ts';
 
-const text = (most: number) => {
-  const error = `must be 1 to ${most} characters with no NUL`;
-  return z.string(error).check(z.maxLength(most, error), z.regex(/^[^\0]+$/, error));
+const text = (max: number) => {
+  const error = `must be 1 to ${max} characters with no NUL`;
+  return z.string(error).check(z.maxLength(max, error), z.regex(/^[^\0]+$/, error));
 };
-const count = (least: number, most: number) => {
-  const error = `must be a whole number from ${least} to ${most}`;
+const count = (min: number, max: number) => {
+  const error = `must be a whole number from ${min} to ${max}`;
   const digits = z.pipe(z.string().check(z.regex(/^\d+$/, error)), z.transform(Number));
-  return z.optional(z.pipe(digits, z.number(error).check(z.gte(least, error), z.lte(most, error))));
+  return z.optional(z.pipe(digits, z.number(error).check(z.gte(min, error), z.lte(max, error))));
 };
 const choice = <const T extends string>(words: readonly T[]) =>
   z.optional(z.enum(words, `must be one of ${words.join(', ')}`));

@@ -46,7 +46,7 @@ export function readRoutes(readers: Reader[]): Hono<Env> {
     .get(`${SESSION}/trace`, async (c) => {
       const { reader, session } = await c.var.access.open(c.req.param());
       const traced = await trace(reader, session.id, optionsOf(c.req.raw, QUERIES.trace));
-      // A lens leads to a subagent's session, which needs leave of its own.
+      // A lens leads to a subagent's session, which must be authorized too.
       if (traced.session.id !== session.id) await c.var.access.open({ ...session, id: traced.session.id });
       return Response.json(traced);
     })
@@ -60,14 +60,14 @@ export function readRoutes(readers: Reader[]): Hono<Env> {
 }
 
 function toBody(chunks: AsyncIterable<string>): ReadableStream<Uint8Array> {
-  const rest = chunks[Symbol.asyncIterator]();
+  const iterator = chunks[Symbol.asyncIterator]();
   const encoder = new TextEncoder();
   return new ReadableStream({
     async pull(controller) {
-      const next = await rest.next();
+      const next = await iterator.next();
       if (next.done) controller.close();
       else controller.enqueue(encoder.encode(next.value));
     },
-    cancel: async () => void (await rest.return?.()),
+    cancel: async () => void (await iterator.return?.()),
   });
 }

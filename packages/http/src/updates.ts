@@ -1,4 +1,5 @@
 // The two feeds, with authorization asked again for each update.
+import { isDeepStrictEqual } from 'node:util';
 import type { Session } from '@turntail/core';
 import { applySessionsUpdate, type SessionsUpdate, type Subscription, type Update } from '@turntail/feed';
 import type { Access } from './access.ts';
@@ -34,17 +35,27 @@ export async function* conversationEvents(
   }
 }
 
-/** A session list's updates. A change is sent as a reset while the list holds a session that has been refused since. */
+/**
+ * A session list's updates. The feed leaves out refused sessions when it lists a reader, but a session may be refused
+ * later. While the list holds such a session, each change is sent as a reset without it.
+ */
 export async function* listEvents(updates: AsyncIterable<SessionsUpdate>, access: Access): AsyncGenerator<ServerEvent> {
   let listed: readonly Session[] = [];
-  let wasWhole = true;
+  let wasAllAllowed = true;
+  let lastSent: unknown;
   for await (const update of updates) {
     listed = applySessionsUpdate(listed, update);
     const sessions: Session[] = [];
     for (const session of listed) if (await access.allows(session)) sessions.push(session);
-    const isWhole = sessions.length === listed.length;
-    const { hasMore, problems } = update;
-    yield { data: isWhole && wasWhole ? update : { type: 'reset', sessions, hasMore, problems } };
-    wasWhole = isWhole;
+    const isAllAllowed = sessions.length === listed.length;
+    const problems = await access.problems(update.problems);
+    const reset = { type: 'reset', sessions, hasMore: update.hasMore, problems };
+    // An update that changes nothing visible would still reveal that something hidden has changed.
+    if (isDeepStrictEqual(reset, lastSent)) wasAllAllowed &&= isAllAllowed;
+    else {
+      yield { data: isAllAllowed && wasAllAllowed ? { ...update, problems } : reset };
+      wasAllAllowed = isAllAllowed;
+    }
+    lastSent = reset;
   }
 }

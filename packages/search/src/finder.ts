@@ -1,4 +1,5 @@
-// A regular expression reads about 1 GiB a second, and JavaScript can do no better. WebAssembly has vector instructions.
+// Finds a word in raw bytes with WebAssembly's vector instructions. JavaScript's best, a regular expression, reads about
+// 1 GiB a second.
 import { FINDER_CODE } from './finder-code.ts';
 
 /** Where finder.wat expects the bytes, and how many zeros after them. */
@@ -6,10 +7,10 @@ const BYTES_AT = 256;
 const PADDING = 272;
 const PAGE_BYTES = 64 * 1024;
 
-/** Some spellings of one length, as the bits that they share: for each byte, a mask and then its value. At most 128 bytes. */
+/** The bits that all spellings of a word share: a mask and then a value for each byte, of which there are at most 128. */
 export type Signature = readonly number[];
 
-/** Takes some bytes, and tells whether a signature is among them. The answer is about the last bytes that it took. */
+/** Loads some bytes, and returns a test of whether they contain a signature. The test is valid until the next load. */
 export type Finder = (bytes: Uint8Array) => (signature: Signature) => boolean;
 
 interface Exports {

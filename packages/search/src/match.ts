@@ -34,7 +34,7 @@ export function matcherFor(query: string, technical: boolean): Matcher {
   };
 
   return (entry, { jsonDepth }) => {
-    // The wording of any other notice is ours.
+    // Only a command's notice holds text from the session. Turntail words the others.
     if (entry.role === 'notice' && entry.kind !== 'command') return undefined;
     const isResponse = entry.role === 'assistant';
     const inText = excerptIn([entry.text, isResponse && technical ? entry.reasoning : undefined]);
@@ -67,7 +67,7 @@ function* stringsIn(value: unknown, depth: number): Generator<string> {
 function excerpt(text: string, index: number, length: number): string {
   const lead = Math.max(0, Math.floor((EXCERPT_LENGTH - length) / 2));
   const start = Math.max(0, Math.min(index - lead, text.length - EXCERPT_LENGTH));
-  // A slice would keep the whole of a huge text alive.
+  // V8 keeps the whole text in memory for as long as a slice of it lives, so the slice is cloned.
   return structuredClone(text.slice(start, start + EXCERPT_LENGTH))
     .replace(/^[\uDC00-\uDFFF]|[\uD800-\uDBFF]$/g, '')
     .toWellFormed();

@@ -1,10 +1,10 @@
 import { type Bookmark, type OpenSession, sourceOf } from '@turntail/core/internal';
 import { isEntry, type Sieve } from '@turntail/core/provider';
-import type { Stop } from './itinerary.ts';
 import type { Hit, Matcher } from './match.ts';
+import type { SearchTarget } from './plan.ts';
 
-/** What one step of a search is after, and what it has found so far. */
-export interface Pass {
+/** What one step of a search looks for, and what it has found so far. */
+export interface StepState {
   match: Matcher;
   sieve?: Sieve;
   technical: boolean;
@@ -12,45 +12,45 @@ export interface Pass {
   hits: Hit[];
   scanned: number;
   skipped: number;
-  /** Whether it has its hits, or has used its time. */
+  /** Whether the step has enough hits, or has used up its time. */
   isOver(): boolean;
 }
 
-/** Searches one session until the pass is over. Gives where to go on from, or undefined if the session is done. */
+/** Searches one session until the step is over. Returns where to resume, or undefined if the session is done. */
 export async function scanSession(
-  { reader, ref }: Stop,
+  { reader, ref }: SearchTarget,
   from: Bookmark | undefined,
-  pass: Pass,
+  state: StepState,
 ): Promise<Bookmark | undefined> {
-  const { signal, sieve } = pass;
+  const { signal, sieve } = state;
   const source = sourceOf(reader);
   const session = await source.open(ref, { signal });
   const start = from && !(await session.holds(from, { signal })) ? await afterUndo(session, from, signal) : from;
   if (from && !start) return undefined;
 
-  const walk = session.walk({ from: start, sieve, textOnly: !pass.technical, signal });
+  const walk = session.walk({ from: start, sieve, textOnly: !state.technical, signal });
   let hasProgressed = false;
   try {
-    for await (const step of walk) {
-      // A position comes after some work, and an entry before it.
-      hasProgressed ||= !isEntry(step);
-      const rest = hasProgressed && pass.isOver() ? walk.bookmark() : undefined;
-      if (rest) return rest;
-      if (!isEntry(step)) continue;
+    for await (const item of walk) {
+      // Each step must make progress before it targets. A position means that some bytes are done, but an entry is yet to be tested.
+      hasProgressed ||= !isEntry(item);
+      const bookmark = hasProgressed && state.isOver() ? walk.bookmark() : undefined;
+      if (bookmark) return bookmark;
+      if (!isEntry(item)) continue;
       hasProgressed = true;
-      pass.scanned++;
-      const match = pass.match(step, source.bounds);
+      state.scanned++;
+      const match = state.match(item, source.bounds);
       if (!match) continue;
-      const anchor = session.toAnchor(step.id, walk.at);
-      pass.hits.push({ provider: source.provider, session: session.id, entry: step.id, ...match, anchor });
+      const anchor = session.toAnchor(item.id, walk.at);
+      state.hits.push({ provider: source.provider, session: session.id, entry: item.id, ...match, anchor });
     }
     return undefined;
   } finally {
-    for (const { code, count } of walk.diagnostics) if (code.endsWith('_record')) pass.skipped += count;
+    for (const { code, count } of walk.diagnostics) if (code.endsWith('_record')) state.skipped += count;
   }
 }
 
-/** Where a scan goes on once its newest entry has been undone: at its old place, or at the cut if that lies below it. */
+/** Where to resume after an undo: at the old bookmark if that is still on the branch, or else at the newest entry below it. */
 async function afterUndo(session: OpenSession, old: Bookmark, signal?: AbortSignal): Promise<Bookmark | undefined> {
   const walk = session.walk({ toward: old.position?.at, signal });
   let above: Bookmark | undefined;

@@ -19,14 +19,14 @@ import {
   unpackBookmark,
 } from '@turntail/core/internal';
 import { quote } from '@turntail/core/provider';
-import { memoryOf, planItinerary } from './itinerary.ts';
 import { type Hit, matcherFor } from './match.ts';
-import { type Pass, scanSession } from './scan-session.ts';
+import { planCacheOf, planSearch } from './plan.ts';
+import { type StepState, scanSession } from './scan-session.ts';
 import { sieveFor } from './sieve.ts';
 
-const MOST_HITS = 32;
+const MAX_HITS = 32;
 const STEP_MS = 40;
-const LONGEST_QUERY = 1024;
+const MAX_QUERY_LENGTH = 1024;
 
 /** What to search for, and where. With neither `session` nor `cwd`, every top-level session is searched. */
 export interface SearchOptions extends Abortable {
@@ -49,7 +49,7 @@ export interface SearchStep {
   hits: Hit[];
   /** Null once everything has been searched. */
   cursor: string | null;
-  /** Entries that were read. Those whose raw bytes could not match are passed over, and not counted. */
+  /** Entries that were read. Those whose raw bytes could not match are skipped, and not counted. */
   scanned: number;
   /** Stores, sessions and records that could not be read. */
   skipped: number;
@@ -59,6 +59,7 @@ export interface SearchStep {
 
 /** Where a search has got to. */
 interface Progress {
+  /** Names the search's cached plan. */
   token: string;
   key: ListingKey;
   bookmark?: Bookmark;
@@ -79,13 +80,13 @@ export async function search(readers: Reader | Reader[], options: SearchOptions)
   const ttlMs = Math.min(...sources.map(({ bounds }) => bounds.cursorTtlMs));
   const progress = cursor === null ? undefined : decodeCursor(cursor, scope, ttlMs, unpackProgress);
   const token = progress?.token ?? crypto.randomUUID().slice(-12);
-  const memory = memoryOf(all);
-  const itinerary = memory.take(token) ?? (await planItinerary(all, { session, cwd, signal }));
+  const plans = planCacheOf(all);
+  const plan = plans.take(token) ?? (await planSearch(all, { session, cwd, signal }));
 
-  if (!progress) for (const problem of itinerary.problems) onProblem?.(problem);
+  if (!progress) for (const problem of plan.problems) onProblem?.(problem);
 
   const deadline = performance.now() + STEP_MS;
-  const pass: Pass = {
+  const state: StepState = {
     match: matcherFor(query, technical),
     sieve: sieveFor(query),
     technical,
@@ -93,33 +94,34 @@ export async function search(readers: Reader | Reader[], options: SearchOptions)
     hits: [],
     scanned: 0,
     // A filter cannot be asked about a store that could not be listed, so with one it is not counted.
-    skipped: progress || filter ? 0 : itinerary.problems.length,
-    isOver: () => pass.hits.length >= MOST_HITS || performance.now() >= deadline,
+    skipped: progress || filter ? 0 : plan.problems.length,
+    isOver: () => state.hits.length >= MAX_HITS || performance.now() >= deadline,
   };
-  let [finished, hasProgressed] = [0, false];
+  let finished = 0;
+  let hasProgressed = false;
   const answer = (next?: Omit<Progress, 'token'>): SearchStep => {
-    if (next) memory.keep(token, itinerary);
+    if (next) plans.set(token, plan);
     const packed = next && [token, ...next.key, next.bookmark ? packBookmark(next.bookmark) : null];
-    const { hits, scanned, skipped } = pass;
+    const { hits, scanned, skipped } = state;
     return { hits, cursor: packed ? encodeCursor(scope, packed) : null, scanned, skipped, sessions: finished };
   };
 
-  for (const stop of itinerary.stops) {
-    const order = progress ? compareKeys(stop.key, progress.key) : 1;
-    // A cursor names the session at which it stops, so it never stops at a refused one.
-    if (order < 0 || (filter && !(await filter(stop.session)))) continue;
-    if (hasProgressed && pass.isOver()) return answer({ key: stop.key });
+  for (const target of plan.targets) {
+    const order = progress ? compareKeys(target.key, progress.key) : 1;
+    // A cursor names the session at which it targets, so a step must not end at a refused one.
+    if (order < 0 || (filter && !(await filter(target.session)))) continue;
+    if (hasProgressed && state.isOver()) return answer({ key: target.key });
     hasProgressed = true;
     try {
-      const bookmark = await scanSession(stop, order === 0 ? progress?.bookmark : undefined, pass);
-      if (bookmark) return answer({ key: stop.key, bookmark });
+      const bookmark = await scanSession(target, order === 0 ? progress?.bookmark : undefined, state);
+      if (bookmark) return answer({ key: target.key, bookmark });
       finished++;
     } catch (error) {
       if (!(error instanceof HistoryError) || session) throw error;
-      pass.skipped++;
+      state.skipped++;
       onProblem?.({
-        provider: stop.session.provider,
-        session: stop.session.id,
+        provider: target.session.provider,
+        session: target.session.id,
         code: error.code,
         message: error.message,
       });
@@ -137,10 +139,10 @@ export async function* searchSteps(readers: Reader | Reader[], options: SearchOp
 }
 
 function checkQuery(query: unknown): string {
-  if (typeof query === 'string' && query.length <= LONGEST_QUERY) return query.toWellFormed();
+  if (typeof query === 'string' && query.length <= MAX_QUERY_LENGTH) return query.toWellFormed();
   throw new HistoryError(
     'invalid_argument',
-    `query must be a string of at most ${LONGEST_QUERY} characters, not ${quote(query)}.`,
+    `query must be a string of at most ${MAX_QUERY_LENGTH} characters, not ${quote(query)}.`,
   );
 }
 

@@ -1,11 +1,11 @@
-// A test of raw bytes that every record holding a match passes, and nearly no other. It looks for one word of the
-// query only, since exported text can be rebuilt or joined from blocks, and JSON escapes what lies between words.
+// A sieve is a fast test of raw bytes. Every record that holds a match passes it, and few others do. It looks for only
+// one word of the query, because an entry's text may be joined from several blocks, and JSON escapes what lies between words.
 import type { Sieve } from '@turntail/core/provider';
 import { createFinder, type Finder, signatureOf } from './finder.ts';
 
 const WORD = /[\p{L}\p{N}\p{M}_]+/gu;
-/** A longer word is no rarer, and a match must stay short. */
-const MOST_CHARACTERS = 24;
+/** More characters would hardly make the word rarer, and a sieve's match may be at most 256 bytes. */
+const MAX_WORD_LENGTH = 24;
 
 const ESCAPE = signatureOf([Buffer.from('\\u')]);
 
@@ -21,7 +21,7 @@ function casesOf(character: string): string[] {
   return [...new Set(candidates.match(new RegExp(character, 'giu')))];
 }
 
-/** Of a pair of surrogates, the second tells more. */
+/** The four digits of a character's `\u` escape. Of a surrogate pair it takes the second, which is the rarer. */
 const asEscape = (character: string): string =>
   character
     .charCodeAt(character.length - 1)
@@ -32,23 +32,23 @@ const asEscape = (character: string): string =>
 export function sieveFor(query: string): Sieve | undefined {
   const [word] = (query.match(WORD) ?? []).sort((a, b) => b.length - a.length);
   finder ??= createFinder();
-  const take = finder;
-  if (!word || !take) return undefined;
-  const letters = [...word].slice(0, MOST_CHARACTERS).map(casesOf);
+  const load = finder;
+  if (!word || !load) return undefined;
+  const letters = [...word].slice(0, MAX_WORD_LENGTH).map(casesOf);
 
-  const usual: number[] = [];
-  /** A case that is longer than its letter's others would shift the rest of the word, so it is looked for alone. */
-  const odd = new Set<string>();
+  const wordSignature: number[] = [];
+  /** A letter's case that takes more bytes than its other cases would shift the rest of the word, so it is looked for alone. */
+  const widerCases = new Set<string>();
   for (const cases of letters) {
     const width = Math.min(...cases.map((one) => Buffer.byteLength(one)));
-    usual.push(...signatureOf(cases.map((one) => Buffer.from(one)).filter(({ length }) => length === width)));
-    for (const one of cases) if (Buffer.byteLength(one) > width) odd.add(one);
+    wordSignature.push(...signatureOf(cases.map((one) => Buffer.from(one)).filter(({ length }) => length === width)));
+    for (const one of cases) if (Buffer.byteLength(one) > width) widerCases.add(one);
   }
-  const signatures = [usual, ...[...odd].map((one) => signatureOf([Buffer.from(one)]))];
+  const signatures = [wordSignature, ...[...widerCases].map((one) => signatureOf([Buffer.from(one)]))];
   const escapes = new RegExp(`\\\\u(?:${[...new Set(letters.flat().map(asEscape))].join('|')})`, 'i');
 
   return (bytes) => {
-    const holds = take(bytes);
-    return signatures.some(holds) || (holds(ESCAPE) && escapes.test(bytes.toString('latin1')));
+    const contains = load(bytes);
+    return signatures.some(contains) || (contains(ESCAPE) && escapes.test(bytes.toString('latin1')));
   };
 }

@@ -4,13 +4,13 @@ import { type Draft, type DraftCall, isEntry, isoTime } from '@turntail/core/pro
 import { type Effect, effectOf } from './calls.ts';
 import { readInput } from './input.ts';
 import type { Mark, Trace, TraceEvent } from './model.ts';
-import { type Project, projectOf } from './place.ts';
+import { type Project, projectOf } from './project.ts';
 import { type Span, widen } from './span.ts';
 import { targetFinder } from './targets.ts';
 import { totalsOf } from './totals.ts';
 
-/** A session's own trace, and the way to those of its subagents. */
-export interface Built {
+/** A session's own trace, and the ids of its subagents' sessions. */
+export interface BuiltTrace {
   trace: Trace;
   /** The id of each call that launched a subagent, with that subagent's session if the store has one. */
   launches: [call: string, subagent: string | null][];
@@ -21,15 +21,19 @@ const NOTE_LENGTH = 2000;
 const VERB_LENGTH = 96;
 const NAME_LENGTH = 128;
 
-/** Builds the trace of a session in one walk, holding no output for longer than it takes to look at it. */
-export async function buildTrace(session: OpenSession, root: string | undefined, signal?: AbortSignal): Promise<Built> {
+/** Builds the trace of a session in one walk. No tool's output is kept once it has been examined. */
+export async function buildTrace(
+  session: OpenSession,
+  root: string | undefined,
+  signal?: AbortSignal,
+): Promise<BuiltTrace> {
   const { provider, id, title, cwd } = await session.describe({ signal });
   const project = projectOf(cwd, root);
   const toEvent = eventMaker(project);
   // The walk is newest first, so until the end a mark's `seq` counts the events after it.
   const events: TraceEvent[] = [];
   const marks: Mark[] = [];
-  const launches: Built['launches'] = [];
+  const launches: BuiltTrace['launches'] = [];
   const span: Span = {};
   let model: string | undefined;
 
@@ -72,7 +76,7 @@ function eventMaker(project: Project) {
     const isError = call.status === 'error' || call.status === 'denied';
     const input = readInput(call.input);
     const verb = cut(input.texts('command').join(' ') || input.text('description') || call.name, VERB_LENGTH);
-    // A path cut from an output would keep the whole of it alive, and a clone does not.
+    // V8 keeps a whole output in memory for as long as a path sliced from it lives, so the event is cloned.
     return structuredClone({
       seq: 0,
       ts: isoTime(timestamp),
@@ -90,20 +94,20 @@ function eventMaker(project: Project) {
 
 const hasEnded = ({ status }: DraftCall): boolean => status !== 'pending' && status !== 'interrupted';
 
-/** Calls that only wait for a subagent are of the same kind, but hand it no task. */
+/** Whether a call started a subagent. A call that only waits for one has the same kind, but its input has no task. */
 function isLaunch(call: DraftCall): boolean {
   if (call.kind !== 'agent' || call.status === 'denied') return false;
   return call.subagent !== undefined || (hasEnded(call) && readInput(call.input).has('task'));
 }
 
-/** A host knows a call by the id that a page gave it, which is a stand-in where the agent's own is odd. */
+/** A call's id as a page shows it, which is how a host knows it. A page replaces an id that is too long or malformed. */
 function shownId(session: OpenSession, call: DraftCall): string {
   const tools = [{ ...call, input: null, output: undefined }];
   const entry = session.present({ id: 'launch', role: 'assistant', text: '', tools }, 'full');
   return (entry?.role === 'assistant' && entry.tools[0]?.id) || call.id;
 }
 
-/** At most so many code points, the ending included. */
+/** Shortens a text to at most `length` code points, including the ending. */
 function cut(text: string, length: number, ending = '...'): string {
   const points = Array.from(text.slice(0, 2 * length + 1).toWellFormed());
   return (points.length > length ? [...points.slice(0, length - ending.length), ending] : points).join('');

@@ -2,10 +2,10 @@ import type { Reader, SessionRef } from '@turntail/core';
 import { checkRef, type OpenSession, retryWhenBusy, sourceOf } from '@turntail/core/internal';
 import { LRUCache } from 'lru-cache';
 
-const MOST_ANSWERS = 32;
-const MOST_CHARACTERS = 32 * 1024 * 1024;
+const MAX_ANSWERS = 32;
+const MAX_CHARACTERS = 32 * 1024 * 1024;
 
-/** An answer, and the session as it was when the answer was made. As JSON it has a size, and no caller can alter it. */
+/** An answer, and the open session that it came from. It is kept as JSON, which has a size and which no caller can alter. */
 interface Answer {
   session: OpenSession;
   json: string;
@@ -13,7 +13,7 @@ interface Answer {
 
 interface Cache {
   answers: LRUCache<string, Answer>;
-  /** The last request for each answer that is being worked on. */
+  /** For each key that is being answered, the last request in line. */
   queues: Map<string, Promise<unknown>>;
 }
 
@@ -27,12 +27,12 @@ interface Question<T> {
 
 const caches = new WeakMap<Reader, Cache>();
 
-/** Answers a question, for the price of a change check if it has been asked since the session last changed. */
-export async function ask<T>(reader: Reader, ref: SessionRef, question: Question<T>): Promise<T> {
+/** Answers a question. While the session is unchanged, asking again costs only a check for changes. */
+export async function cachedAnswer<T>(reader: Reader, ref: SessionRef, question: Question<T>): Promise<T> {
   const { about, signal } = question;
   const source = sourceOf(reader);
   const target = checkRef(ref);
-  // Another session can become a directory's current one, which no change check of the old one would show.
+  // A directory is resolved each time: its old session does not change when a newer one takes its place.
   const isNamed = 'id' in target || 'path' in target;
   const named = isNamed ? target : { id: (await source.open(target, { signal })).id, cwd: target.cwd };
   const key = JSON.stringify([named, about]);
@@ -41,7 +41,7 @@ export async function ask<T>(reader: Reader, ref: SessionRef, question: Question
   async function current(): Promise<string> {
     signal?.throwIfAborted();
     const known = answers.get(key);
-    // A change is reported once, so the answer must not outlive a check that saw one, or that failed.
+    // A session reports a change only once, so the answer is taken out now, and put back only if the check finds none.
     answers.delete(key);
     if (known && (await isUnchanged(known.session))) {
       answers.set(key, known);
@@ -53,7 +53,7 @@ export async function ask<T>(reader: Reader, ref: SessionRef, question: Question
     return json;
   }
 
-  // Requests take turns, so that many at once cost one read.
+  // Requests for one key run in sequence, so that all but the first find the answer in the cache.
   const request = Promise.allSettled([queues.get(key)]).then(() => retryWhenBusy(current));
   queues.set(key, request);
   try {
@@ -75,8 +75,8 @@ async function isUnchanged(session: OpenSession): Promise<boolean> {
 function cacheOf(reader: Reader): Cache {
   const cache = caches.get(reader) ?? {
     answers: new LRUCache<string, Answer>({
-      max: MOST_ANSWERS,
-      maxSize: MOST_CHARACTERS,
+      max: MAX_ANSWERS,
+      maxSize: MAX_CHARACTERS,
       sizeCalculation: ({ json }) => json.length,
     }),
     queues: new Map(),

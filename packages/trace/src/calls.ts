@@ -3,11 +3,11 @@ import type { DraftCall } from '@turntail/core/provider';
 import { classify, filesRead } from './commands.ts';
 import { type Input, readInput } from './input.ts';
 import type { Action, Target, Touch } from './model.ts';
-import type { Project } from './place.ts';
+import type { Project } from './project.ts';
 import { looksLikeFile, pathsIn, pathsListed, pathsPatched, type Scraped } from './scrape.ts';
 import { segmentsOf } from './shell.ts';
 
-/** A call's class, and the resolved paths that it touched. Strong ones come first, and a path may repeat. */
+/** A call's action, and the resolved paths that it touched. Certain paths come before guessed ones, and a path may repeat. */
 export interface Effect {
   action: Action;
   mentions: Target[];
@@ -68,7 +68,7 @@ function searchHits({ output = '', status }: DraftCall, input: Input, project: P
   if (!listed.length) {
     return guesses([...pathsIn(output, { strict: true }), ...(searched ? [{ path: searched }] : [])], project);
   }
-  // Some tools give results from the session's directory, some from the folder searched, and some by name alone.
+  // A result may be relative to the session's directory or to the folder searched, or be just the name of the file searched.
   return listed.map(({ path, line }) => {
     const direct = project.resolve(path);
     if (project.holds(scope, direct)) return hit(direct, line);

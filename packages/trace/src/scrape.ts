@@ -6,9 +6,9 @@ export interface Scraped {
   line?: number;
 }
 
-/** What an agent was shown of an output is far less than this, and the rest would only hold up the event loop. */
-const LONGEST_TEXT = 256 * 1024;
-const LONGEST_PATH = 1024;
+/** Agents show their model far less of an output than this, and scanning more would block the event loop. */
+const MAX_TEXT_LENGTH = 256 * 1024;
+const MAX_PATH_LENGTH = 1024;
 
 const WORD = /([\p{L}\p{N}\p{M}_./@+~-]+)(?::(\d{1,9}))?/gu;
 const LISTED = /^((?:[A-Za-z]:\\)?[^\s:'"`{}<>=;,|*]+)(?::(\d{1,9})[:-]|:|\r?$)/gm;
@@ -16,12 +16,12 @@ const PATCHED = /^\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+)/gm;
 
 /** Whether a word ends as a file's name does. */
 export const looksLikeFile = (word: string): boolean =>
-  word.length <= LONGEST_PATH && /\.[A-Za-z][A-Za-z\d]{0,9}$/.test(word) && !/^(--|\+\+|\/\/)|:\/\//.test(word);
+  word.length <= MAX_PATH_LENGTH && /\.[A-Za-z][A-Za-z\d]{0,9}$/.test(word) && !/^(--|\+\+|\/\/)|:\/\//.test(word);
 
 /** The words of a text that may be paths. With `strict`, one needs a slash or a line number. */
 export function pathsIn(text: string, { strict = false } = {}): Scraped[] {
   const found: Scraped[] = [];
-  for (const [, word = '', line] of text.slice(0, LONGEST_TEXT).matchAll(WORD)) {
+  for (const [, word = '', line] of text.slice(0, MAX_TEXT_LENGTH).matchAll(WORD)) {
     const path = word.replace(/\.{1,3}$/, '');
     if (!looksLikeFile(path) || (strict && !line && !path.includes('/'))) continue;
     found.push({ path, line: Number(line) || undefined });
@@ -31,9 +31,9 @@ export function pathsIn(text: string, { strict = false } = {}): Scraped[] {
   return found;
 }
 
-/** The paths that start the lines of a search's results. One further along a line is part of what was found. */
+/** The paths that start the lines of a search's results. A path later in a line is only part of the matched text. */
 export const pathsListed = (text: string): Scraped[] =>
-  Array.from(text.slice(0, LONGEST_TEXT).matchAll(LISTED), ([, path = '', line]) => ({
+  Array.from(text.slice(0, MAX_TEXT_LENGTH).matchAll(LISTED), ([, path = '', line]) => ({
     path,
     line: Number(line) || undefined,
   })).filter(({ path }) => looksLikeFile(path));

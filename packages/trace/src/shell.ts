@@ -9,12 +9,12 @@ export interface Segment {
   writes: boolean;
 }
 
-/** A longer script is nearly all the body of a file that it writes. */
-const LONGEST_SCRIPT = 64 * 1024;
+/** A longer script is mostly the content of a file that it writes, so only its start is parsed. */
+const MAX_SCRIPT_LENGTH = 64 * 1024;
 /** A substitution is parsed again at each level that it is nested in, so their number and length are bounded. */
-const MOST_SUBSTITUTIONS = 32;
-const SUBSTITUTED = 8 * 1024;
-const DEEPEST = 64;
+const MAX_SUBSTITUTIONS = 32;
+const MAX_SUBSTITUTED_LENGTH = 8 * 1024;
+const MAX_DEPTH = 64;
 /** Stands for a part that was not looked into, which could do anything. */
 const UNKNOWN: Segment = { program: '', args: [], writes: true };
 const SHELLS = new Set(['sh', 'bash', 'zsh', 'dash']);
@@ -22,7 +22,7 @@ const SHELLS = new Set(['sh', 'bash', 'zsh', 'dash']);
 /** The commands of a script in order, with those in substitutions and in `bash -c`. Nothing is run or expanded. */
 export function segmentsOf(script: string | string[]): Segment[] {
   const segments: Segment[] = [];
-  let allowance = SUBSTITUTED;
+  let allowance = MAX_SUBSTITUTED_LENGTH;
 
   function read(text: string, writes: boolean, depth: number): void {
     const start = startOf(text);
@@ -40,7 +40,7 @@ export function segmentsOf(script: string | string[]): Segment[] {
   function visit(node: SyntaxNode, inherited: boolean, depth: number): void {
     const isSubstitution = node.type === 'CommandExpansion' || node.type === 'ProcessSubstitution';
     if (isSubstitution) allowance -= node.end - node.pos;
-    if (depth > DEEPEST || (isSubstitution && allowance < 0)) {
+    if (depth > MAX_DEPTH || (isSubstitution && allowance < 0)) {
       segments.push(UNKNOWN);
       return;
     }
@@ -59,8 +59,8 @@ export const programName = (word: string): string => (word.split(/[\\/]/).at(-1)
 
 /** As much of a script as can be parsed without holding up the event loop. */
 function startOf(script: string): string {
-  const start = script.slice(0, LONGEST_SCRIPT);
-  return start.slice(0, [...start.matchAll(/[$<>]\(/g)][MOST_SUBSTITUTIONS]?.index);
+  const start = script.slice(0, MAX_SCRIPT_LENGTH);
+  return start.slice(0, [...start.matchAll(/[$<>]\(/g)][MAX_SUBSTITUTIONS]?.index);
 }
 
 const wordsOf = ({ name, args }: Command): string[] =>

@@ -1,7 +1,7 @@
 import type { Abortable, Diagnostic, Entry, Reader, SessionRef, ToolCall, Usage } from '@turntail/core';
 import type { OpenSession } from '@turntail/core/internal';
 import { addUsage, isEntry } from '@turntail/core/provider';
-import { ask } from './cache.ts';
+import { cachedAnswer } from './cache.ts';
 import { type Span, widen } from './span.ts';
 
 /** A session's active branch in figures. Undone turns and subagents' own work are not in them. */
@@ -34,7 +34,7 @@ export interface ToolStats {
 
 /** Counts a session's active branch. Asking again costs a change check while it is unchanged. */
 export function stats(reader: Reader, ref: SessionRef, { signal }: Abortable = {}): Promise<Stats> {
-  return ask(reader, ref, { about: ['stats'], answer: (session) => count(session, signal), signal });
+  return cachedAnswer(reader, ref, { about: ['stats'], answer: (session) => count(session, signal), signal });
 }
 
 async function count(session: OpenSession, signal?: AbortSignal): Promise<Stats> {

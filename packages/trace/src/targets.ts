@@ -2,14 +2,14 @@ import { statSync } from 'node:fs';
 import { join } from 'node:path';
 import { LRUCache } from 'lru-cache';
 import type { Target, Touch } from './model.ts';
-import type { Outside, Project } from './place.ts';
+import type { Outside, Project } from './project.ts';
 
 /** The touches, weakest first. */
 const STRENGTH: Touch[] = ['hit', 'read', 'edit'];
 
-/** One listing of a whole disk must not outweigh the rest of a trace. */
-const MOST_PATHS = 1000;
-const LONGEST_PATH = 4096;
+/** The most paths of one call, so that a listing of a whole disk does not swamp the trace. */
+const MAX_PATHS = 1000;
+const MAX_PATH_LENGTH = 4096;
 
 /** Makes the function that turns one call's mentions into its targets. It looks for each guessed file once. */
 export function targetFinder(project: Project) {
@@ -25,10 +25,10 @@ export function targetFinder(project: Project) {
     const targets: Target[] = [];
     const outside: Outside[] = [];
     for (const { path, touch, lines, weak } of merge(mentions)) {
-      const place = project.locate(path);
-      if (typeof place === 'object') outside.push(place);
-      else if (place && (!weak || exists(place))) {
-        targets.push({ path: place, touch, ...(lines?.length && { lines }), ...(weak && { weak }) });
+      const located = project.locate(path);
+      if (typeof located === 'object') outside.push(located);
+      else if (located && (!weak || exists(located))) {
+        targets.push({ path: located, touch, ...(lines?.length && { lines }), ...(weak && { weak }) });
       }
     }
     return { targets, outside };
@@ -39,7 +39,7 @@ export function targetFinder(project: Project) {
 function merge(mentions: Target[]): Iterable<Target> {
   const merged = new Map<string, Target>();
   for (const { path, touch, lines = [], weak } of mentions) {
-    if (path.length > LONGEST_PATH || (merged.size >= MOST_PATHS && !merged.has(path))) continue;
+    if (path.length > MAX_PATH_LENGTH || (merged.size >= MAX_PATHS && !merged.has(path))) continue;
     const target = merged.get(path) ?? { path, touch, lines: [], weak };
     if (STRENGTH.indexOf(touch) > STRENGTH.indexOf(target.touch)) target.touch = touch;
     target.lines?.push(...lines);
@@ -48,7 +48,7 @@ function merge(mentions: Target[]): Iterable<Target> {
   return merged.values();
 }
 
-/** Most guesses are wrong, and only the synchronous call can say so without the cost of an error. */
+/** Most guessed paths do not exist, and only the synchronous `stat` can say so without the cost of making an error. */
 function isFile(path: string): boolean {
   try {
     return statSync(path, { throwIfNoEntry: false })?.isFile() ?? false;

@@ -39,7 +39,7 @@ export function totalsOf(events: TraceEvent[], marks: Mark[]): TraceStats {
     errorRate: events.length && failed.length / events.length,
     actions: byAction(events),
     errors: byAction(failed),
-    maxEditsPerFile: editCounts.reduce((most, count) => Math.max(most, count), 0),
+    maxEditsPerFile: editCounts.reduce((max, count) => Math.max(max, count), 0),
     churnFiles: editCounts.filter((count) => count >= CHURN_EDITS).length,
     userTurns: marked('user-message'),
     compactions: marked('compaction'),

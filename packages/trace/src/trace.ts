@@ -1,8 +1,8 @@
 import { resolve } from 'node:path';
 import { type Abortable, type Diagnostic, HistoryError, type Reader, type SessionRef } from '@turntail/core';
 import { quote } from '@turntail/core/provider';
-import { type Built, buildTrace } from './build.ts';
-import { ask } from './cache.ts';
+import { type BuiltTrace, buildTrace } from './build.ts';
+import { cachedAnswer } from './cache.ts';
 import type { Trace } from './model.ts';
 
 /** What `trace` takes. */
@@ -21,8 +21,12 @@ export interface TraceOptions extends Abortable {
 export async function trace(reader: Reader, ref: SessionRef, options: TraceOptions = {}): Promise<Trace> {
   const { lens = 'main', files, signal } = checkOptions(options);
   const root = options.root && resolve(options.root);
-  const build = (of: SessionRef, folder: string | undefined): Promise<Built> =>
-    ask(reader, of, { about: ['trace', folder], answer: (session) => buildTrace(session, folder, signal), signal });
+  const build = (of: SessionRef, folder: string | undefined): Promise<BuiltTrace> =>
+    cachedAnswer(reader, of, {
+      about: ['trace', folder],
+      answer: (session) => buildTrace(session, folder, signal),
+      signal,
+    });
 
   const main = await build(ref, root);
   // A subagent's targets are relative to the same folder as its parent's, so that both fit one map.
@@ -43,7 +47,7 @@ function checkOptions(options: TraceOptions): TraceOptions {
   throw new HistoryError('invalid_argument', 'files must be an array of paths, relative to the root.');
 }
 
-function subagentOf({ launches }: Built, lens: string): string {
+function subagentOf({ launches }: BuiltTrace, lens: string): string {
   const launch = launches.find(([call]) => call === lens);
   if (launch?.[1]) return launch[1];
   if (launch) {

@@ -1,5 +1,5 @@
 import type { Entry, ErrorCode, Page, PlanItem, Session } from '@turntail/core';
-import { applyUpdate, type SourceState, type Update } from './update.ts';
+import { applyUpdate, type SourceState, type Update } from '../protocol/update.ts';
 
 /**
  * How current a store is. `live`, `recorded` and `incomplete` say where its entries come from while it is connected.
@@ -10,7 +10,7 @@ export type Status = SourceState | 'synchronizing' | 'paused' | 'disconnected';
 /** What a store holds at one moment. It is never changed, only replaced. */
 export interface Conversation {
   status: Status;
-  /** Oldest first. An entry is the same object for as long as it is the same. */
+  /** Oldest first. An entry stays the same object until its content changes. */
   entries: readonly Entry[];
   session?: Session;
   plan?: PlanItem[];
@@ -38,16 +38,22 @@ export interface StoreLimits {
   provisionalBytes: number;
 }
 
-/** The fold of a subscription's updates. */
-export interface Folded extends Omit<Conversation, 'status' | 'isLoadingOlder'> {
+/** What a store holds after the updates so far. */
+export interface HeldConversation extends Omit<Conversation, 'status' | 'isLoadingOlder'> {
   revision?: string;
   state?: SourceState;
-  /** The provisional entries that there was no room for, until the feed removes them. */
-  shed: readonly string[];
+  /** The ids of provisional entries that were dropped for lack of room, until the feed removes them. */
+  dropped: readonly string[];
 }
 
-/** The fold of no updates. */
-export const NOTHING: Folded = { entries: [], diagnostics: [], hasMore: false, isFull: false, shed: [] };
+/** What a store holds before the first update. */
+export const EMPTY_CONVERSATION: HeldConversation = {
+  entries: [],
+  diagnostics: [],
+  hasMore: false,
+  isFull: false,
+  dropped: [],
+};
 
 const encoder = new TextEncoder();
 const sizes = new WeakMap<Entry, number>();
@@ -59,27 +65,31 @@ function sizeOf(entry: Entry): number {
 }
 
 /** What is held after an update, within the limits. */
-export function fold(held: Folded, update: Update, limits: StoreLimits): Folded {
+export function applyWithinLimits(held: HeldConversation, update: Update, limits: StoreLimits): HeldConversation {
   switch (update.type) {
     case 'unavailable':
-      return { ...NOTHING, error: { code: update.code, message: update.message } };
+      return { ...EMPTY_CONVERSATION, error: { code: update.code, message: update.message } };
     case 'reset': {
       const { revision, state, session, page } = update;
       const { hasMore, plan, branch, diagnostics } = page;
-      const entries = reusing(held.entries, page.entries);
-      return trim({ ...NOTHING, revision, state, session, plan, branch, diagnostics, hasMore, entries }, limits);
+      const entries = reuseUnchanged(held.entries, page.entries);
+      return trim(
+        { ...EMPTY_CONVERSATION, revision, state, session, plan, branch, diagnostics, hasMore, entries },
+        limits,
+      );
     }
     case 'change': {
       const { revision, state = held.state, session = held.session, remove } = update;
-      const moved = remove.length > 0 ? { ...update, append: reusing(held.entries, update.append) } : update;
-      const shed = held.shed.filter((id) => !remove.includes(id));
-      return trim({ ...held, revision, state, session, shed, entries: applyUpdate(held.entries, moved) }, limits);
+      const moved = remove.length > 0 ? { ...update, append: reuseUnchanged(held.entries, update.append) } : update;
+      const dropped = held.dropped.filter((id) => !remove.includes(id));
+      return trim({ ...held, revision, state, session, dropped, entries: applyUpdate(held.entries, moved) }, limits);
     }
     case 'prepend': {
       const { revision, page } = update;
-      // Once the oldest entries have gone, a page no longer joins those that are left.
+      // Once the oldest entries have been dropped, an older page would leave a gap.
       if (held.isFull) return { ...held, revision };
-      const [entries, diagnostics] = [applyUpdate(held.entries, update), addUp(held.diagnostics, page.diagnostics)];
+      const entries = applyUpdate(held.entries, update);
+      const diagnostics = addUp(held.diagnostics, page.diagnostics);
       return trim({ ...held, revision, hasMore: page.hasMore, entries, diagnostics }, limits);
     }
     default:
@@ -87,7 +97,7 @@ export function fold(held: Folded, update: Update, limits: StoreLimits): Folded 
   }
 }
 
-function addUp(held: Folded['diagnostics'], more: Page['diagnostics']): Folded['diagnostics'] {
+function addUp(held: HeldConversation['diagnostics'], more: Page['diagnostics']): HeldConversation['diagnostics'] {
   if (more.length === 0) return held;
   const counts = new Map<string, number>();
   for (const { code, count } of [...held, ...more]) counts.set(code, (counts.get(code) ?? 0) + count);
@@ -95,7 +105,7 @@ function addUp(held: Folded['diagnostics'], more: Page['diagnostics']): Folded['
 }
 
 /** The entries, with the old object in place of each one that has only been sent again. */
-function reusing(old: readonly Entry[], entries: Entry[]): Entry[] {
+function reuseUnchanged(old: readonly Entry[], entries: Entry[]): Entry[] {
   const byId = new Map(old.map((entry) => [entry.id, entry]));
   return entries.map((entry) => {
     const known = byId.get(entry.id);
@@ -103,17 +113,17 @@ function reusing(old: readonly Entry[], entries: Entry[]): Entry[] {
   });
 }
 
-function trim(held: Folded, limits: StoreLimits): Folded {
+function trim(held: HeldConversation, limits: StoreLimits): HeldConversation {
   const room = { ...limits, bytes: limits.bytes - limits.provisionalBytes };
-  const shed = new Set<string>();
+  const dropped = new Set<string>();
   const cut = held.entries.findLastIndex((entry) => {
     if (entry.role === 'assistant' && entry.provisional) {
       room.provisionalBytes -= sizeOf(entry);
-      if (--room.provisionalEntries < 0 || room.provisionalBytes < 0) return void shed.add(entry.id);
+      if (--room.provisionalEntries < 0 || room.provisionalBytes < 0) return void dropped.add(entry.id);
     } else room.bytes -= sizeOf(entry);
     return --room.entries < 0 || room.bytes < 0;
   });
-  if (cut < 0 && shed.size === 0) return held;
-  const entries = held.entries.slice(cut + 1).filter(({ id }) => !shed.has(id));
-  return { ...held, entries, shed: [...held.shed, ...shed], ...(cut >= 0 && { hasMore: true, isFull: true }) };
+  if (cut < 0 && dropped.size === 0) return held;
+  const entries = held.entries.slice(cut + 1).filter(({ id }) => !dropped.has(id));
+  return { ...held, entries, dropped: [...held.dropped, ...dropped], ...(cut >= 0 && { hasMore: true, isFull: true }) };
 }

@@ -1,6 +1,6 @@
+export { applySessionsUpdate, type SessionsUpdate } from '../protocol/sessions-update.ts';
+export { applyUpdate, type ResetReason, type SourceState, type Update } from '../protocol/update.ts';
 export type { Conversation, Status, StoreLimits } from './conversation.ts';
-export type { LiveStore } from './linked.ts';
+export type { LiveStore } from './live-store.ts';
 export { createSessionList, type SessionList, type SessionListStore } from './session-list.ts';
-export { applySessionsUpdate, type SessionsUpdate } from './sessions.ts';
 export { type Connect, type Connection, type ConversationStore, createStore, type StoreOptions } from './store.ts';
-export * from './update.ts';

@@ -1,9 +1,9 @@
 import type { Session, SessionPage } from '@turntail/core';
-import { type Link, type LiveStore, linkedStore, RETRY_MS } from './linked.ts';
-import { applySessionsUpdate, type SessionsUpdate } from './sessions.ts';
+import { applySessionsUpdate, type SessionsUpdate } from '../protocol/sessions-update.ts';
+import { type ConnectionStatus, createLiveStore, type LiveStore, RETRY_MS } from './live-store.ts';
 
 /** What a session list holds at one moment. It is never changed, only replaced. */
-export interface SessionList extends Pick<SessionPage, 'hasMore' | 'problems'>, Pick<Link, 'error'> {
+export interface SessionList extends Pick<SessionPage, 'hasMore' | 'problems'>, Pick<ConnectionStatus, 'error'> {
   status: 'synchronizing' | 'live' | 'paused' | 'disconnected';
   /** Most recently updated first. They are kept while it is disconnected. */
   sessions: readonly Session[];
@@ -15,10 +15,10 @@ export type SessionListStore = LiveStore<SessionList>;
 /** Makes a store from `feed.sessions`, or from whatever carries its updates. They must end when the signal is aborted. */
 export function createSessionList(connect: (signal: AbortSignal) => AsyncIterable<SessionsUpdate>): SessionListStore {
   let held: Pick<SessionList, 'sessions' | 'hasMore' | 'problems'> = { sessions: [], hasMore: false, problems: [] };
-  return linkedStore<SessionList>({
+  return createLiveStore<SessionList>({
     retryMs: RETRY_MS,
     snapshotOf: ({ state, error }) => ({ ...held, status: state === 'connected' ? 'live' : state, error }),
-    async follow(signal, isCurrent) {
+    async follow(signal, onCurrent) {
       for await (const update of connect(signal)) {
         if (signal.aborted) break;
         held = {
@@ -26,7 +26,7 @@ export function createSessionList(connect: (signal: AbortSignal) => AsyncIterabl
           hasMore: update.hasMore,
           problems: update.problems,
         };
-        isCurrent();
+        onCurrent();
       }
     },
   }).store;

@@ -1,8 +1,15 @@
 import { HistoryError } from '@turntail/core';
-import { quote } from '@turntail/core/provider';
-import { type Conversation, type Folded, fold, NOTHING, type Status, type StoreLimits } from './conversation.ts';
-import { type Link, type LiveStore, linkedStore, RETRY_MS } from './linked.ts';
-import type { Update } from './update.ts';
+import { checkNumber } from '@turntail/core/internal';
+import type { Update } from '../protocol/update.ts';
+import {
+  applyWithinLimits,
+  type Conversation,
+  EMPTY_CONVERSATION,
+  type HeldConversation,
+  type Status,
+  type StoreLimits,
+} from './conversation.ts';
+import { type ConnectionStatus, createLiveStore, type LiveStore, RETRY_MS } from './live-store.ts';
 
 const MIB = 1024 * 1024;
 const DEFAULT_LIMITS: StoreLimits = { entries: 20_000, bytes: 32 * MIB, provisionalEntries: 16, provisionalBytes: MIB };
@@ -32,45 +39,47 @@ export interface ConversationStore extends LiveStore<Conversation> {
 
 /** Makes a store. It is connected only while it has listeners, so it needs no closing. */
 export function createStore(connect: Connect, options: StoreOptions = {}): ConversationStore {
-  const { retryMs, ...limits } = checkNumbers(
+  const { retryMs, ...limits } = withDefaults(
     { ...DEFAULT_LIMITS, retryMs: RETRY_MS },
     { ...options.limits, retryMs: options.retryMs },
   );
-  let held: Folded = NOTHING;
+  let held: HeldConversation = EMPTY_CONVERSATION;
   let attempt: { connection?: Connection; older?: Promise<void> } | undefined;
 
-  function statusOf({ state }: Link): Status {
+  function statusOf({ state }: ConnectionStatus): Status {
     if (state !== 'connected') return state;
     if (held.error) return 'disconnected';
-    return held.shed.length > 0 ? 'incomplete' : (held.state ?? 'synchronizing');
+    return held.dropped.length > 0 ? 'incomplete' : (held.state ?? 'synchronizing');
   }
 
-  function snapshotOf(link: Link): Conversation {
+  function snapshotOf(connection: ConnectionStatus): Conversation {
     const { entries, session, plan, branch, diagnostics, hasMore, isFull } = held;
-    const [status, isLoadingOlder, error] = [statusOf(link), attempt?.older !== undefined, link.error ?? held.error];
+    const status = statusOf(connection);
+    const isLoadingOlder = attempt?.older !== undefined;
+    const error = connection.error ?? held.error;
     return { status, entries, session, plan, branch, diagnostics, hasMore, isFull, isLoadingOlder, error };
   }
 
-  async function follow(signal: AbortSignal, isCurrent: () => void): Promise<void> {
+  async function follow(signal: AbortSignal, onCurrent: () => void): Promise<void> {
     const own: typeof attempt = {};
     attempt = own;
     signal.addEventListener('abort', () => {
       attempt = undefined;
     });
     own.connection = await connect({ since: held.revision, signal });
-    // A failure to get ready shows in the stream too.
+    // If `ready` rejects, so does the loop below, which reports the error.
     Promise.resolve(own.connection.ready).then(
-      () => held.revision && isCurrent(),
+      () => held.revision && onCurrent(),
       () => undefined,
     );
     for await (const update of own.connection) {
       if (signal.aborted) break;
-      held = fold(held, update, limits);
-      isCurrent();
+      held = applyWithinLimits(held, update, limits);
+      onCurrent();
     }
   }
 
-  const { store, publish } = linkedStore({ retryMs, follow, snapshotOf });
+  const { store, publish } = createLiveStore({ retryMs, follow, snapshotOf });
   return {
     ...store,
     async older() {
@@ -89,11 +98,9 @@ export function createStore(connect: Connect, options: StoreOptions = {}): Conve
   };
 }
 
-function checkNumbers<T extends Record<keyof T, number>>(defaults: T, given: Partial<T>): T {
+/** Checks that each option is a positive number, and fills in the defaults. */
+function withDefaults<T extends Record<keyof T, number>>(defaults: T, given: Partial<T>): T {
   const chosen = Object.entries(given).filter(([, value]) => value !== undefined);
-  for (const [name, value] of chosen) {
-    if (typeof value === 'number' && value > 0) continue;
-    throw new HistoryError('invalid_argument', `${name} must be a positive number, not ${quote(value)}.`);
-  }
+  for (const [name, value] of chosen) checkNumber(name, value, { min: 'positive' });
   return { ...defaults, ...Object.fromEntries(chosen) };
 }

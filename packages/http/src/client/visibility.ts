@@ -8,18 +8,18 @@ interface Page extends EventTarget {
 /** The same store, paused while the page is hidden. A store that its host has paused stays so. */
 export function whileVisible<T extends LiveStore<unknown>>(store: T): T {
   const { document: page } = globalThis as { document?: Page };
-  let isHeld = false;
+  let isPausedByHost = false;
   let listeners = 0;
-  const apply = () => (isHeld || page?.hidden ? store.pause() : store.resume());
-  const hold = (value: boolean) => () => {
-    isHeld = value;
+  const apply = () => (isPausedByHost || page?.hidden ? store.pause() : store.resume());
+  const setPaused = (value: boolean) => () => {
+    isPausedByHost = value;
     apply();
   };
 
   return {
     ...store,
-    pause: hold(true),
-    resume: hold(false),
+    pause: setPaused(true),
+    resume: setPaused(false),
     subscribe(listener: () => void) {
       if (listeners++ === 0) {
         page?.addEventListener('visibilitychange', apply);

@@ -3,11 +3,11 @@ import { type ErrorCode, HistoryError } from '@turntail/core';
 
 /** The wait before connecting again. */
 export const RETRY_MS = 500;
-const LONGEST_BACKOFF = 32;
+const MAX_BACKOFF = 32;
 
 /** Something that is kept current. Its functions can be passed on their own, as to `useSyncExternalStore`. */
 export interface LiveStore<Snapshot> {
-  /** Calls a listener after each change, until the function that it gives is called. The first listener connects. */
+  /** Calls a listener after each change, until the returned function is called. The first listener connects. */
   subscribe(listener: () => void): () => void;
   /** The same object until something changes. */
   getSnapshot(): Snapshot;
@@ -17,36 +17,40 @@ export interface LiveStore<Snapshot> {
   resume(): void;
 }
 
-/** How a store's connection stands. */
-export interface Link {
+/** The state of a store's connection. */
+export interface ConnectionStatus {
   state: 'synchronizing' | 'connected' | 'paused' | 'disconnected';
   /** Why it is disconnected. */
   error?: { code?: ErrorCode; message: string };
 }
 
 /** What is particular to one kind of store. */
-export interface Linked<Snapshot> {
+export interface LiveStoreDefinition<Snapshot> {
   retryMs: number;
-  /** Takes in updates until the signal is aborted or the connection ends, and calls `isCurrent` after each. */
-  follow(signal: AbortSignal, isCurrent: () => void): Promise<void>;
-  snapshotOf(link: Link): Snapshot;
+  /** Connects, and applies updates until the signal is aborted or the connection ends. It calls `onCurrent` after each. */
+  follow(signal: AbortSignal, onCurrent: () => void): Promise<void>;
+  snapshotOf(status: ConnectionStatus): Snapshot;
 }
 
-/** Makes a store, and the function that tells its listeners of a change that no update brought. */
-export function linkedStore<Snapshot extends object>({ retryMs, follow, snapshotOf }: Linked<Snapshot>) {
+/** Makes a store. Call `publish` when the snapshot changes for any reason other than an update. */
+export function createLiveStore<Snapshot extends object>({
+  retryMs,
+  follow,
+  snapshotOf,
+}: LiveStoreDefinition<Snapshot>) {
   const listeners = new Set<{ notify(): void }>();
-  let link: Link = { state: 'synchronizing' };
+  let status: ConnectionStatus = { state: 'synchronizing' };
   let attempt: AbortController | undefined;
   let retry: ReturnType<typeof setTimeout> | undefined;
   let backoff = 1;
   let isPaused = false;
-  let snapshot = snapshotOf(link);
+  let snapshot = snapshotOf(status);
 
   function publish(): void {
-    const next = snapshotOf(link);
+    const next = snapshotOf(status);
     if (Object.entries(next).every(([key, value]) => value === snapshot[key as keyof Snapshot])) return;
     snapshot = next;
-    // A listener's error is its own, and must not look like a lost connection.
+    // A listener's error is rethrown separately, so that it is not mistaken for a lost connection.
     for (const { notify } of [...listeners]) {
       try {
         notify();
@@ -58,10 +62,11 @@ export function linkedStore<Snapshot extends object>({ retryMs, follow, snapshot
     }
   }
 
-  function disconnect(next: Link): void {
+  function disconnect(next: ConnectionStatus): void {
     clearTimeout(retry);
     attempt?.abort();
-    [attempt, link] = [undefined, next];
+    attempt = undefined;
+    status = next;
   }
 
   /** Connects or disconnects, as the listeners and `pause` now require. */
@@ -79,7 +84,8 @@ export function linkedStore<Snapshot extends object>({ retryMs, follow, snapshot
     try {
       await follow(signal, () => {
         if (signal.aborted) return;
-        [link, backoff] = [{ state: 'connected' }, 1];
+        status = { state: 'connected' };
+        backoff = 1;
         publish();
       });
     } catch (thrown) {
@@ -88,7 +94,7 @@ export function linkedStore<Snapshot extends object>({ retryMs, follow, snapshot
     if (signal.aborted) return;
     disconnect({ state: 'disconnected', error: describe(error) });
     retry = setTimeout(restart, retryMs * backoff);
-    backoff = Math.min(2 * backoff, LONGEST_BACKOFF);
+    backoff = Math.min(2 * backoff, MAX_BACKOFF);
     publish();
   }
 
@@ -113,7 +119,7 @@ export function linkedStore<Snapshot extends object>({ retryMs, follow, snapshot
   return { store, publish };
 }
 
-function describe(error: unknown): Link['error'] {
+function describe(error: unknown): ConnectionStatus['error'] {
   const code = error instanceof HistoryError ? error.code : undefined;
   return { code, message: error instanceof Error ? error.message : String(error) };
 }

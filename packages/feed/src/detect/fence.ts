@@ -14,7 +14,7 @@ export type Fence = (question: {
 const ambiguous = (why: string): HistoryError =>
   new HistoryError('ambiguous', `${why} It is shown again once the fence names one owner.`);
 
-/** The one owner that a fence names in time. Otherwise it throws `ambiguous`, or the signal's reason. */
+/** Asks a fence for the session's owner. Throws `ambiguous` unless it names exactly one in time, or the signal's reason. */
 export async function ownerOf(fence: Fence, question: Parameters<Fence>[0], deadlineMs: number): Promise<string> {
   const { signal } = question;
   signal.throwIfAborted();
@@ -27,7 +27,7 @@ export async function ownerOf(fence: Fence, question: Parameters<Fence>[0], dead
     const stopped = new Promise((resolve) => asking.signal.addEventListener('abort', () => resolve(undefined)));
     owner = await Promise.race([fence({ ...question, signal: asking.signal }), stopped]);
   } catch {
-    // The host's own error could say anything, and this one goes to viewers.
+    // This message is sent to subscribers, so it must not repeat the host's own error, which could say anything.
     throw ambiguous('The fence failed to say who owns this session.');
   } finally {
     clearTimeout(timer);

@@ -3,6 +3,7 @@ export class Queue<T> {
   #values: { value: T; bytes: number }[] = [];
   #bytes = 0;
   readonly #waiting: { resolve(result: IteratorResult<T, undefined>): void; reject(error: unknown): void }[] = [];
+  /** Set once the queue has ended. The error is thrown to the consumer only once. */
   #ending?: { error?: unknown };
 
   /** How many values have not been taken. */

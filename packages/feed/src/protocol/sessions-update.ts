@@ -2,7 +2,7 @@ import type { Session, SessionPage } from '@turntail/core';
 
 type SessionName = Pick<Session, 'provider' | 'id'>;
 
-/** What a session list delivers. `hasMore` and `problems` are always whole. Ignore types that you do not know. */
+/** What a session list delivers. `hasMore` and `problems` are always complete, never a difference. Ignore types that you do not know. */
 export type SessionsUpdate = Pick<SessionPage, 'hasMore' | 'problems'> &
   (
     | /** The first update: the whole list, most recently updated first. */
@@ -11,7 +11,7 @@ export type SessionsUpdate = Pick<SessionPage, 'hasMore' | 'problems'> &
     | { type: 'change'; added: Session[]; updated: Session[]; removed: SessionName[] }
   );
 
-/** What tells one session in a list from all others. */
+/** A session's unique key in a list. */
 export const sessionKey = ({ provider, id }: SessionName): string => `${provider} ${id}`;
 
 /** Orders sessions, most recently updated first. */

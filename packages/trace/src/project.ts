@@ -16,14 +16,14 @@ export interface Project {
   resolve(...steps: string[]): string;
   /** Whether a resolved path is a folder or lies below it. */
   holds(folder: string, path: string): boolean;
-  /** A resolved path as a target's, or where else it lies, or undefined if that cannot be said. */
+  /** Makes a resolved path relative to the base. For a path outside, it says where that lies. Undefined if that is unknown. */
   locate(path: string): string | Outside | undefined;
 }
 
 const HOME = /^(\/home\/[^/]+|\/Users\/[^/]+|\/root(?=\/|$)|[a-z]:[\\/]Users[\\/][^\\/]+)/i;
 const TEMPORARY = ['/tmp', '/var/tmp', '/private/tmp', '/var/folders', '/private/var/folders'];
 
-/** A root above or below the session's directory is the base of targets. Any other stands in for that directory. */
+/** If `root` is above or below the session's directory, targets are relative to it. Otherwise it is where that directory is now. */
 export function projectOf(cwd: string | undefined, root: string | undefined): Project {
   const paths = /^([a-z]:[\\/]|\\\\)/i.test(cwd ?? root ?? '') ? win32 : posix;
   const start = cwd && paths.isAbsolute(cwd) ? cwd : undefined;

@@ -11,8 +11,8 @@ export type Update =
   /** Replace everything. The first update of a readable session, unless `since` could be replayed. */
   | { type: 'reset'; revision: string; reason: ResetReason; state: SourceState; session: Session; page: Page }
   /**
-   * In this order: drop `remove`, swap in those of `replace` that you hold, add `append` at the end. An entry that
-   * appears in the middle comes as its successors removed and appended again. `session` and `state` come when they
+   * In this order: drop `remove`, swap in those of `replace` that you hold, add `append` at the end. When an entry
+   * appears in the middle, the entries after it are removed and appended again. `session` and `state` come when they
    * change.
    */
   | {
@@ -24,7 +24,7 @@ export type Update =
       session?: Session;
       state?: SourceState;
     }
-  /** The answer to `older`. It comes in the stream, so that it cannot cross a reset. */
+  /** The answer to `older`. It comes in the stream, so that its order with respect to a reset is clear. */
   | { type: 'prepend'; revision: string; page: Page }
   /** Drop everything. The feed keeps trying, and sends a `reset` when the session can be read again. */
   | { type: 'unavailable'; code: ErrorCode; message: string };

@@ -1,0 +1,71 @@
+// Sessions are searched in order of creation. That order never changes, so an update cannot move a session past the cursor.
+import type { Reader, Session, SessionPage, SessionRef } from '@turntail/core';
+import { compareKeys, type ListingKey, readerSet } from '@turntail/core/internal';
+import { LRUCache } from 'lru-cache';
+
+/** A session to search. */
+export interface SearchTarget {
+  /** As in a listing, but with the time of its creation. */
+  key: ListingKey;
+  reader: Reader;
+  ref: SessionRef;
+  session: Session;
+}
+
+/** The sessions of one search, and the stores that could not be listed. */
+export interface SearchPlan {
+  targets: SearchTarget[];
+  problems: SessionPage['problems'];
+}
+
+const targetOf = (reader: Reader, ref: SessionRef, session: Session): SearchTarget => ({
+  key: [Date.parse(session.createdAt ?? '') || 0, session.provider, session.id],
+  reader,
+  ref,
+  session,
+});
+
+/** Lists the sessions in a scope, in order. */
+export async function planSearch(
+  readers: readonly Reader[],
+  { session, cwd, signal }: { session?: SessionRef; cwd?: string; signal?: AbortSignal },
+): Promise<SearchPlan> {
+  const set = readerSet(readers);
+  if (session !== undefined) {
+    const found = await set.find(session, { signal });
+    // Later steps use the id, since a directory may have another current session by then.
+    const isPath = typeof session === 'object' && 'path' in session;
+    return { targets: [targetOf(found.reader, isPath ? session : found.session.id, found.session)], problems: [] };
+  }
+  const plan: SearchPlan = { targets: [], problems: [] };
+  // Each reader is listed separately. Two may be of one provider, so a merged listing would not say which has a session.
+  for (const reader of readers) {
+    const page = await set.sessionsOf(reader, { cwd, descendants: true, limit: Infinity, signal });
+    for (const found of page.sessions) plan.targets.push(targetOf(reader, found.id, found));
+    plan.problems.push(...page.problems);
+  }
+  plan.targets.sort((a, b) => compareKeys(a.key, b.key));
+  return plan;
+}
+
+const MAX_CACHED_PLANS = 8;
+const caches = new WeakMap<Reader, LRUCache<string, SearchPlan>>();
+
+/**
+ * The plans of the last few unfinished searches, by their tokens, so that a step need not list every session again.
+ * A cursor also works without its plan. The cache lives as long as the first of the readers.
+ */
+export function planCacheOf(readers: readonly Reader[]) {
+  const [owner] = readers;
+  const plans = (owner && caches.get(owner)) ?? new LRUCache<string, SearchPlan>({ max: MAX_CACHED_PLANS });
+  if (owner) caches.set(owner, plans);
+  return {
+    /** Removes a plan and returns it, unless it was made for other readers. */
+    take(token: string): SearchPlan | undefined {
+      const plan = plans.get(token);
+      plans.delete(token);
+      return plan?.targets.every(({ reader }) => readers.includes(reader)) ? plan : undefined;
+    },
+    set: (token: string, plan: SearchPlan): void => void plans.set(token, plan),
+  };
+}
