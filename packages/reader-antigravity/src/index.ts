@@ -16,6 +16,7 @@ export const antigravity: (options?: ReaderOptions) => Reader = defineSqliteRead
   name: 'Antigravity',
   aliases: ['agy'],
   roots: ({ home }) => FOLDERS.map((folder) => join(home, '.gemini', folder)),
+  topFolders: ['conversations', 'annotations'],
   locate(root, { id, folders }) {
     const folder = join(root, 'conversations');
     if (id !== undefined) return ENDINGS.map((ending) => join(folder, id + ending));

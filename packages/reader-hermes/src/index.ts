@@ -15,6 +15,7 @@ export const hermes: (options?: ReaderOptions) => Reader = (options) => {
     aliases: ['hermesagent'],
     variable: 'HERMES_HOME',
     roots,
+    topFolders: ['profiles'],
     locate,
     list: listConversations,
     find: findConversation,

@@ -44,8 +44,12 @@ export interface Databases {
  * Holds a connection to each database in use, since one that is opened for every read can stop an agent from starting.
  * It touches nothing until the first read.
  */
-export function openDatabases({ roots, bounds }: Pick<Settings, 'roots' | 'bounds'>): Databases {
-  const confined = filesUnder(roots);
+export function openDatabases({
+  roots,
+  confinedTo = roots,
+  bounds,
+}: Pick<Settings, 'roots' | 'bounds'> & Partial<Pick<Settings, 'confinedTo'>>): Databases {
+  const confined = filesUnder(confinedTo);
   const unconfined = filesUnder();
   const pageLock = new PageLock();
   const held = new LRUCache<string, { connection: Connection; idle: NodeJS.Timeout }>({
