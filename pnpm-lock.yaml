@@ -118,6 +118,28 @@ importers:
         specifier: ^4.12.0
         version: 4.13.28
 
+  examples/sqlite-reader:
+    dependencies:
+      '@turntail/core':
+        specifier: workspace:^
+        version: link:../../packages/core
+      '@turntail/sqlite':
+        specifier: workspace:^
+        version: link:../../packages/sqlite
+      zod:
+        specifier: ^4.6.7
+        version: 4.6.7
+    devDependencies:
+      '@turntail/testing':
+        specifier: workspace:^
+        version: link:../../packages/testing
+      '@types/better-sqlite3':
+        specifier: ^7.6.13
+        version: 7.6.13
+      better-sqlite3:
+        specifier: ^12.11.1
+        version: 12.11.1
+
   packages/core:
     dependencies:
       lru-cache:

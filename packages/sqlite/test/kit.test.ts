@@ -139,7 +139,10 @@ describe('a shared database', () => {
     const { reader, pathOf, write, prompts } = newStore(SHARED);
     writeFileSync(pathOf('1.db'), 'not a database '.repeat(100));
     write('2.db', 'a');
-    expect(await reader.sessions()).toMatchObject({ sessions: [{ id: 'a' }], problems: [{ code: 'unsupported_format' }] });
+    expect(await reader.sessions()).toMatchObject({
+      sessions: [{ id: 'a' }],
+      problems: [{ code: 'unsupported_format' }],
+    });
     expect(await prompts('a')).toEqual(['2.db']);
   });
 
