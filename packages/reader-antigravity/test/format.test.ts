@@ -1,5 +1,5 @@
-import { mkdirSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { mkdirSync, renameSync, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
 import { collect, follow, readAll, tempHome } from '@turntail/testing';
 import { createConversation, encode, rootIn } from '@turntail/writers/antigravity-store';
 import { expect, onTestFinished, test } from 'vitest';
@@ -83,6 +83,13 @@ test('reads an escaped title and a Windows directory, skips an empty database an
     { id: 's', title: 'café é \\', cwd: 'c:\\my shop' },
   ]);
   await expect(reader.page('old')).rejects.toMatchObject({ code: 'unsupported_format' });
+});
+
+test.each(['antigravity', 'antigravity-ide'])('reads the conversations in %s too', async (folder) => {
+  const { db, reader, root } = storeOf([prompt('a')]);
+  db.close();
+  renameSync(root, join(dirname(root), folder));
+  expect(await reader.sessions()).toMatchObject({ sessions: [{ id: 's', title: 'a' }], problems: [] });
 });
 
 test("leaves tools' steps in the database in a plain search, and reads a step whose column has no type", async () => {

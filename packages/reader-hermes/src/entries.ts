@@ -9,8 +9,8 @@ import { finishCall, startCall } from './tools.ts';
 export type ShownRow = MessageRow & { carriesCopy: boolean };
 
 /** How many results, and how much of their text, may wait for the row that made their calls. */
-const MOST_RESULTS = 256;
-const MOST_RESULT_TEXT = 16 * 1024 * 1024;
+const MAX_RESULTS = 256;
+const MAX_RESULT_TEXT = 16 * 1024 * 1024;
 /** Older builds leave a model's reasoning at the start of its reply. */
 const INLINE_REASONING = /^\s*<(think|REASONING_SCRATCHPAD)>(.*?)(?:<\/\1>\s*|$)/s;
 
@@ -27,7 +27,7 @@ export async function* parts(rows: AsyncIterable<ShownRow>, scan: Scan): AsyncGe
     if (row.role === 'tool') {
       results.unshift(row);
       resultText += row.content?.length ?? 0;
-      if (results.length < MOST_RESULTS && resultText < MOST_RESULT_TEXT) continue;
+      if (results.length < MAX_RESULTS && resultText < MAX_RESULT_TEXT) continue;
       yield* resultsOf(results);
     } else if (row.role === 'user' || row.role === 'assistant') {
       yield* messageOf(row, earlier, results, scan);

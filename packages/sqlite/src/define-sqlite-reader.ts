@@ -1,5 +1,5 @@
 import { HistoryError, type Reader, type ReaderOptions } from '@turntail/core';
-import { isPlainName, mayExist, statOf } from '@turntail/core/jsonl';
+import { isCopyName, isPlainName, mayExist, statOf } from '@turntail/core/jsonl';
 import { defineReader, inDirectory, quote, type Scan, type Settings, type Store } from '@turntail/core/provider';
 import { readBatches } from './batches.ts';
 import { type Database, openDatabases } from './databases.ts';
@@ -22,7 +22,8 @@ export function sqliteStore<S extends SqliteSession>(provider: SqliteProvider<S>
 }
 
 function locate<S extends SqliteSession>({ provider, settings, databases }: Context<S>, scan: Scan, id?: string) {
-  const search = { id, folders: (folder: string) => databases.files.list(folder, scan), report: scan.report };
+  const folders = (folder: string) => databases.files.list(folder, scan).filter(({ name }) => !isCopyName(name));
+  const search = { id, folders, report: scan.report };
   return [...new Set(settings.roots.flatMap((root) => [...provider.locate(root, search)]))];
 }
 

@@ -31,6 +31,7 @@ export interface SqliteFormat<S extends SqliteSession> extends Omit<Provider, 'c
   /**
    * The paths under a root that may be databases. They need not exist. Of two that hold one id, the first wins.
    * `id` is set only with `identify`, when one session is wanted, and is safe to use as a file's name.
+   * `folders` leaves out the conflict copies that sync tools make.
    */
   locate(root: string, search: { id?: string; folders: Folders; report: Scan['report'] }): Iterable<string>;
   /** For agents that move to a new file and leave the old one behind: the file to read now. Asked at every check. */

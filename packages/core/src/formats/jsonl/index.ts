@@ -16,6 +16,7 @@ export {
 } from '../../files/stat-snapshot.ts';
 export { ancestors, findRecord } from './ancestors.ts';
 export type { AnyJournal, BackwardRange, Located, Range } from './any-journal.ts';
+export { isCopyName } from './copies.ts';
 export { defineJsonlReader, isPlainName } from './define-jsonl-reader.ts';
 export { checkUnwritten, misencoding } from './encoding.ts';
 export { FileSummary, type FileSummaryRules } from './file-summary.ts';
