@@ -1,7 +1,7 @@
 import type { ToolCall } from '@turntail/core';
 import type { Journal, Located } from '@turntail/core/jsonl';
 import { type Block, notice, type Part, type Position, type Scan } from '@turntail/core/provider';
-import { readPrompt } from './prompts.ts';
+import { isFollowUp, readPrompt } from './prompts.ts';
 import type { Content, CursorRecord } from './records.ts';
 import { gatherMessages } from './text-layout.ts';
 import { readCall } from './tools.ts';
@@ -16,26 +16,33 @@ const REDACTED = /(^|\n\n)\[REDACTED\]\s*$/;
 export async function* parts(journal: Journal<CursorRecord>, scan: Scan, from?: Position): AsyncGenerator<Part> {
   // No result is stored, so only what follows a call shows what became of it.
   let status: ToolCall['status'] = from?.state === ANSWERED ? 'unknown' : 'pending';
-  let endsTurn: true | undefined;
+  // The command line keeps only the last turn's marker, so a reply that nothing follows may or may not be final.
+  let endsTurn = from?.state === ANSWERED ? false : undefined;
 
   for await (const located of gatherMessages(journal.backward(scan, { end: from?.at }), scan)) {
     const { record, start } = located;
     const id = idOf(located);
     if (record.type === 'turn_ended') {
       const ending = endingOf(record);
-      [status, endsTurn] = [ending ? 'interrupted' : 'unknown', true];
-      if (ending) yield notice(ending, id);
+      status = ending ? 'interrupted' : 'unknown';
+      endsTurn ??= true;
+      if (ending) yield { ...notice(ending, id), endsTurn };
     } else if (record.type === 'assistant') {
       const blocks = record.content.flatMap((block, index) => blockOf(block, `${id}.${index}`, status));
-      yield { role: 'response', id, blocks, endsTurn };
+      yield { role: 'response', id, blocks, omitted: record.omitted, endsTurn };
       yield { at: start, state: ANSWERED };
-      [status, endsTurn] = ['unknown', undefined];
+      status = 'unknown';
+      endsTurn = false;
     } else if (record.type === 'user') {
       const prompt = readPrompt(record.content);
-      if (!prompt) continue;
-      yield { role: 'user', id, ...prompt, endsTurn };
+      if (!prompt) {
+        if (isFollowUp(record.content)) endsTurn ??= false;
+        continue;
+      }
+      yield { role: 'user', id, ...prompt, endsTurn: endsTurn || undefined };
       yield { at: start };
-      [status, endsTurn] = ['pending', undefined];
+      status = 'pending';
+      endsTurn = undefined;
     }
   }
 }

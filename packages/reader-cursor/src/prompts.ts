@@ -1,29 +1,35 @@
 import type { UserEntry } from '@turntail/core';
 import { isoTime } from '@turntail/core/provider';
+import { injected } from './injected.ts';
 import type { Content } from './records.ts';
 
 const OPENING = '<user_query>';
 /** What ends the typed text. */
 export const CLOSING = '</user_query>';
 
-/** What Cursor itself asks, in the person's name, once a background task or a subagent has ended. */
-const INJECTED = /^(Briefly inform the user about the task result|Perform any necessary follow-up actions)/;
-
 const STAMP = /<timestamp>\w+, (\w{3} \d\d?, \d{4}), (\d\d?:\d\d)\s([AP]M) \(UTC(?:([+-]\d\d?)(?::(\d\d))?)?\)</;
 
-/** What the person sent in a user message, if anything. All that lies outside the query is context. */
+/** What the person sent in a user message, if anything. */
 export function readPrompt(content: Content[]): Pick<UserEntry, 'text' | 'timestamp' | 'omitted'> | undefined {
+  const split = splitAtQuery(content);
+  if (!split || injected.isAll(split.query)) return undefined;
+  const { context, query } = split;
+  const text = injected.remove(query);
+  const hasImage = context.includes('<image_files>') || content.some(({ type }) => type === 'image');
+  if (!hasImage && !text.trim()) return undefined;
+  return { text, timestamp: timeIn(context), omitted: hasImage ? ['image'] : undefined };
+}
+
+/** Whether a user message is a query of Cursor's own, which sets the model to work again. */
+export const isFollowUp = (content: Content[]): boolean => injected.isAll(splitAtQuery(content)?.query ?? '');
+
+/** A message's query, and the context before it. Nothing outside the query is typed. */
+function splitAtQuery(content: Content[]): { context: string; query: string } | undefined {
   const whole = content.flatMap((block) => (block.type === 'text' ? [block.text] : [])).join('\n');
   // The typed text is not escaped, so it may hold the tags itself.
   const [start, end] = [openingIn(whole), whole.lastIndexOf(CLOSING)];
   if (start < 0 || end < start) return undefined;
-  const text = whole.slice(start + OPENING.length, end).replace(/^\n|\n$/g, '');
-  if (INJECTED.test(text.trimStart())) return undefined;
-
-  const context = whole.slice(0, start);
-  const hasImage = context.includes('<image_files>') || content.some(({ type }) => type === 'image');
-  if (!hasImage && !text.trim()) return undefined;
-  return { text, timestamp: timeIn(context), omitted: hasImage ? ['image'] : undefined };
+  return { context: whole.slice(0, start), query: whole.slice(start + OPENING.length, end).replace(/^\n|\n$/g, '') };
 }
 
 /** Context can mention the tag in a sentence, so one that starts a line is believed first. */

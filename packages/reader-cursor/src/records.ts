@@ -27,6 +27,8 @@ export type Content = z.infer<typeof Block> & { output?: string };
 export interface Message {
   type: 'user' | 'assistant';
   content: Content[];
+  /** In the text layout, a reply may have been left out with the reasoning that it cannot be told from. */
+  omitted?: ['text'];
 }
 
 /** One line of a transcript. A message of the text layout takes many. */
@@ -64,6 +66,11 @@ const Questions = z.object({
 
 /** The questions in the input of `AskQuestion`. */
 export const questionsIn = (input: unknown) => Questions.safeParse(input).data?.questions;
+
+const McpInput = z.object({ server: text });
+
+/** The server that the input of `CallMcpTool` or `FetchMcpResource` names. */
+export const serverIn = (input: unknown): string | undefined => McpInput.safeParse(input).data?.server;
 
 const Todos = z.object({
   merge: z.optional(z.literal(false)),

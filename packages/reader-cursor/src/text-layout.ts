@@ -1,4 +1,5 @@
-// The oldest layout: `user:` or `assistant:` on a line of its own, then the message.
+// The oldest layout: `user:` or `assistant:` on a line of its own, then the message. Only the first line of a value is
+// indented, and nothing closes it, so all that follows a marker belongs to it until the next one.
 
 import type { Located } from '@turntail/core/jsonl';
 import { parseJson, type Scan } from '@turntail/core/provider';
@@ -9,8 +10,17 @@ import type { Content, CursorRecord, Message } from './records.ts';
 const MESSAGE_BYTES = 8 * 1024 * 1024;
 
 const MARKER = /^\[(Thinking|Tool call|Tool result)\] ?(.*)/s;
-/** What follows a marker belongs to it for as long as it is indented or blank. */
-const isIndented = (line: string): boolean => /^(\s|$)/.test(line);
+/** The first line of one of a call's parameters. */
+const PARAMETER = /^(\s*)(\w+)(?:=|: ?)(.*)/s;
+
+/** A marker, the rest of its line, and the lines under it. The text that opens a message has no marker. */
+interface Section {
+  marker?: string;
+  rest: string;
+  body: string[];
+}
+
+const isAtMargin = (line: string): boolean => /^\S/.test(line);
 
 /** How core hands us the lines of such a file. */
 export const plainText = { extension: '.txt', decode: (line: string): CursorRecord => ({ type: 'line', line }) };
@@ -51,31 +61,40 @@ export function toMessage(type: Message['type'], lines: string[]): Message {
   const content: Content[] = [];
   /** The calls that have no result yet. Results come in the order of their calls. */
   const waiting: Content[] = [];
+  let omitted: Message['omitted'];
   for (const { marker, rest, body } of sectionsOf(lines)) {
     if (!marker) content.push({ type: 'text', text: body.join('\n').trim() });
-    if (marker === 'Thinking') content.push({ type: 'thinking', thinking: `${rest}\n${dedent(body)}`.trim() });
+    if (marker === 'Thinking') {
+      content.push({ type: 'thinking', thinking: `${rest}\n${dedent(body)}`.trim() });
+      // A reply starts on the line after the reasoning, and looks like more of it.
+      if (body.some(isAtMargin)) omitted = ['text'];
+    }
     if (marker === 'Tool call') {
-      const call: Content = { type: 'tool_use', name: rest.trim(), input: inputOf(dedent(body)) };
+      const call: Content = { type: 'tool_use', name: rest.trim(), input: inputOf(body) };
       content.push(call);
       waiting.push(call);
     }
     const answered = marker === 'Tool result' && waiting.shift();
     if (answered) answered.output = dedent(body) || undefined;
   }
-  return { type, content };
+  return { type, content, omitted };
 }
 
-function sectionsOf(lines: string[]): { marker?: string; rest: string; body: string[] }[] {
-  const sections: ReturnType<typeof sectionsOf> = [];
+function sectionsOf(lines: string[]): Section[] {
+  const sections: Section[] = [];
   for (const line of lines) {
     const [, marker, rest = ''] = MARKER.exec(line) ?? [];
     const last = sections.at(-1);
     if (marker) sections.push({ marker, rest, body: [] });
-    else if (last && (!last.marker || isIndented(line))) last.body.push(line);
+    else if (last && !(isEmptyResult(last) && isAtMargin(line))) last.body.push(line);
     else sections.push({ rest, body: [line] });
   }
   return sections;
 }
+
+/** Whether a section is a result that a blank line has closed before any output. Text after that is a reply. */
+const isEmptyResult = ({ marker, body }: Section): boolean =>
+  marker === 'Tool result' && body.length === 1 && body[0] === '';
 
 function dedent(body: string[]): string {
   const indent = body.find((line) => line.trim())?.match(/^\s*/)?.[0] ?? '';
@@ -85,10 +104,22 @@ function dedent(body: string[]): string {
     .trim();
 }
 
-/** A call's body is JSON, or a parameter on each line, or else some text such as a patch. */
-function inputOf(body: string): unknown {
-  const json = parseJson(body);
+/** A call's body is JSON, or a list of parameters, or else some text such as a patch. */
+function inputOf(body: string[]): unknown {
+  const whole = dedent(body);
+  const json = parseJson(whole);
   if (json !== undefined) return json;
-  const pairs = body.split('\n').map((line) => /^(\w+)(?:=|: )(.*)/s.exec(line)?.slice(1));
-  return pairs.every((pair) => pair !== undefined) ? Object.fromEntries(pairs) : body;
+  const indent = PARAMETER.exec(body[0] ?? '')?.[1];
+  if (indent === undefined) return whole;
+
+  const values = new Map<string, string[]>();
+  let value: string[] = [];
+  for (const line of body) {
+    const [, margin, name = '', start = ''] = PARAMETER.exec(line) ?? [];
+    if (margin === indent && !values.has(name)) {
+      value = [start];
+      values.set(name, value);
+    } else value.push(line);
+  }
+  return Object.fromEntries(Array.from(values, ([name, lines]) => [name, lines.join('\n').trimEnd()]));
 }

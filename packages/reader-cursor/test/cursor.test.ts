@@ -1,6 +1,6 @@
 import { appendFileSync, mkdirSync, readFileSync, truncateSync, utimesSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { turns } from '@turntail/core';
+import { activityOf, turns } from '@turntail/core';
 import { byTurn, follow, readAll, tempHome, testReader } from '@turntail/testing';
 import { cursorWriter } from '@turntail/writers/cursor';
 import { describe, expect, test } from 'vitest';
@@ -45,6 +45,21 @@ describe('prompts', () => {
     expect((await reader.session('s')).title).toBe('Go');
   });
 
+  const BUILD =
+    "Implement the plan as specified, it is attached for your reference. Do NOT edit the plan file itself.\n\nTo-do's from the plan have already been created. Do not create them again.";
+
+  test.each([
+    ['The beginning of the above subagent result is already visible to the user. Go on.', []],
+    ['The above subagent result is already visible to the user. Go on.', []],
+    ['Your previous response was interrupted. Continue from where you left off.', []],
+    ['You are the forked subagent; continue executing your task.\n\nFix the tax.', ['Fix the tax.']],
+    [`Add tax\n\n${BUILD}`, ['Add tax']],
+    [BUILD, []],
+    [`${BUILD}\n\nWhy does it say this?`, [`${BUILD}\n\nWhy does it say this?`]],
+  ])('keeps only the typed part of %j', async (query, texts) => {
+    expect((await read(ask(query))).map((entry) => entry.text)).toEqual(texts);
+  });
+
   test.each([
     ['3:01 PM (UTC-5)', '2026-08-24T20:01:00.000Z'],
     ['12:01 AM (UTC)', '2026-08-24T00:01:00.000Z'],
@@ -85,6 +100,23 @@ describe('replies', () => {
   test('calls a turn complete when its marker follows a call', async () => {
     const { reader } = store({ [NESTED]: ask('Go') + answer(use('Shell', {})) + ended('success') });
     expect((await turns(reader, 's')).turns).toMatchObject([{ complete: true }]);
+  });
+
+  const followUp = ask('Briefly inform the user about the task result.');
+
+  test.each([
+    ['a follow-up', answer(text('Started')) + ended('success') + followUp, 'working'],
+    ['a follow-up to a failure', answer(text('Started')) + ended('error') + followUp, 'working'],
+    ['an answered follow-up', answer(text('Started')) + followUp + answer(text('Done')) + ended('success'), 'idle'],
+    ['an offered plan', answer(use('CreatePlan', { name: 'Tax' })), 'waiting'],
+  ])('knows what the agent does after %s', async (_, rest, activity) => {
+    expect(activityOf(await read(ask('Go'), rest))).toBe(activity);
+  });
+
+  test('marks a reply that another follows as not final, and names the server of an MCP call', async () => {
+    const call = use('CallMcpTool', { server: 'db', toolName: 'query' });
+    const entries = await read(answer(text('Looking')), answer(call), ended('success'));
+    expect(entries).toMatchObject([{ endsTurn: false }, { endsTurn: true, tools: [{ server: 'db', title: 'query' }] }]);
   });
 
   test('reads questions, whole plans and patches', async () => {
@@ -198,9 +230,9 @@ Read it
 </user_query>
 
 assistant:
+Reading.
 [Thinking] SECRET
   more SECRET
-Reading.
 [Tool call] Read
   path: src/a.js
 [Tool call] Shell
@@ -224,6 +256,27 @@ Done.`;
     ];
     expect(byTurn(entries)).toMatchObject([{ prompt: 'Read it', replies: ['Reading.', 'Done.'], tools }]);
     expect(JSON.stringify(entries)).not.toContain('SECRET');
+  });
+
+  const reply = (message, options?) =>
+    readAll(store({ [`${FOLDER}/s.txt`]: `assistant:\n${message}\n` }, options).reader, 's');
+
+  test('leaves out, and marks, the lines that may be either reasoning or a reply', async () => {
+    const message = '[Thinking] One\n\nTwo\n  - three\nFour';
+    expect(await reply(message)).toEqual([expect.objectContaining({ text: '', omitted: ['text'] })]);
+    expect(await reply(message, { reasoning: true })).toMatchObject([{ text: '', reasoning: message.slice(11) }]);
+  });
+
+  test('keeps the further lines of a value with their call or result', async () => {
+    const contents = '# Hours\n\nopen: nine\n  path: /\n    deep: yes';
+    const call = `[Tool call] Write\n  path: a.md\n  contents: ${contents}\n  mode: new\n\n`;
+    const [entry] = await reply(`${call}[Tool result] Write\n  Wrote\n\n5 lines`);
+    expect(entry).toMatchObject({ text: '', tools: [{ title: 'a.md', output: 'Wrote\n\n5 lines' }] });
+    expect(entry.tools[0].input).toEqual({ path: 'a.md', contents, mode: 'new' });
+  });
+
+  test('reads a reply after a result that has no output', async () => {
+    expect(await reply('[Tool call] LS\n[Tool result] LS\n\nIt is empty.')).toMatchObject([{ text: 'It is empty.' }]);
   });
 
   test('does not take attached text for a reply', async () => {

@@ -25,6 +25,7 @@ export const cursorWriter: CreateWriter = ({ home, cwd, disk, uuid, now }) => {
 
   return {
     id,
+    marksTurns: true,
     prompt(text) {
       if (size === 0) disk.replace(meta, JSON.stringify({ schemaVersion: 1, createdAtMs: now().getTime(), cwd }));
       const context = `<manually_attached_skills>\n${HIDDEN}\n</manually_attached_skills>`;
@@ -35,11 +36,10 @@ export const cursorWriter: CreateWriter = ({ home, cwd, disk, uuid, now }) => {
       disk.append(path, MARKER);
       isMarked = true;
     },
-    call: (calls) =>
-      append(
-        'assistant',
-        calls.map(({ command }) => ({ type: 'tool_use', name: 'Shell', input: { command } })),
-      ),
+    call(calls, text) {
+      const uses = calls.map(({ command }) => ({ type: 'tool_use', name: 'Shell', input: { command } }));
+      append('assistant', text ? [{ type: 'text', text }, ...uses] : uses);
+    },
     result() {},
   };
 };
