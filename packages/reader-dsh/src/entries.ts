@@ -1,9 +1,19 @@
 import type { Usage } from '@turntail/core';
-import { type Block, isoTime, notice, type Part, type Position, type Scan } from '@turntail/core/provider';
+import {
+  type Block,
+  isoTime,
+  notice,
+  type Part,
+  type Position,
+  type ResultPart,
+  type Scan,
+} from '@turntail/core/provider';
+import { reported } from '@turntail/fields';
 import type { Log } from './log.ts';
-import { promptOf } from './prompts.ts';
+import { commandText, feedbackOf, promptOf } from './prompts.ts';
 import type { Content, DshRecord, Tokens } from './records.ts';
 import { finishCall, startCall } from './tools.ts';
+import { hasRunningSubagent, isInTurn } from './turn-state.ts';
 
 const FAILURES = new Map<string | undefined, 'interrupted' | 'error'>([
   ['aborted', 'interrupted'],
@@ -11,10 +21,15 @@ const FAILURES = new Map<string | undefined, 'interrupted' | 'error'>([
   ['error', 'error'],
 ]);
 
+/** What a row can mean. */
+type RowPart = Exclude<Part, Position>;
+
 /** What a walk has learnt from the rows that it has passed. */
 interface Later {
-  /** What dsh's turn brackets say about the next message: whether `turn/end` follows it. */
-  endsTurn?: boolean;
+  /** Whether a `turn/end` follows the next entry. */
+  isTurnOver: boolean;
+  /** The command that has just been reported to have failed. */
+  failedCommand?: string;
   /** The approvals that were refused since the next response, and the calls that asked for them. */
   refused: Set<string>;
   denied: Set<string | undefined>;
@@ -22,25 +37,52 @@ interface Later {
 
 /** What the log's rows mean, newest first. A log has no branches. */
 export async function* parts(log: Log<DshRecord>, scan: Scan, from?: Position): AsyncGenerator<Part> {
-  const later: Later = { endsTurn: from ? undefined : false, refused: new Set(), denied: new Set() };
+  const later: Later = { isTurnOver: false, refused: new Set(), denied: new Set() };
   const range = { end: from?.at, within: typeof from?.state === 'number' ? from.state : undefined };
+  let isNewest = !from;
+  /** A turn has started after the newest entry, and has shown nothing yet. */
+  let isWoken = false;
+
   for await (const { record, start, within } of log.backward(scan, range)) {
-    for (const part of partsOf(record, later)) yield part;
-    // A walk that resumed between `turn/end` and the turn's last message would not know that the message ends it.
-    if (later.endsTurn) continue;
+    if (isNewest && record.type === 'turn/start') isWoken ||= !later.isTurnOver;
+    // The person can compact between turns, and dsh does so inside them.
+    if (record.type === 'compaction/summary') later.isTurnOver ||= !(await isInTurn(log, scan, { end: start, within }));
+
+    for (const part of partsOf(record, later)) {
+      if (isNewest && tellsState(part)) {
+        const hasFailed = part.role === 'notice' && part.kind !== 'compaction';
+        if (part.endsTurn) part.endsTurn = !isWoken && (hasFailed || !(await hasRunningSubagent(log, scan)));
+        isNewest = false;
+      }
+      yield part;
+    }
+    // A walk that resumed here would not know what the rows since the next entry have said.
+    if (later.isTurnOver || later.failedCommand) continue;
     yield within ? { at: start, state: within } : { at: start };
   }
 }
 
-function partsOf(record: DshRecord, later: Later): Part[] {
+/** Whether a part becomes an entry that says what the agent is doing. A command runs beside the model. */
+const tellsState = (part: RowPart): part is Exclude<RowPart, ResultPart> =>
+  part.role !== 'result' && (part.role !== 'notice' || part.kind !== 'command');
+
+function partsOf(record: DshRecord, later: Later): RowPart[] {
   if (record.type === 'session') return [];
   const [id, timestamp] = [`@${record.seq}`, isoTime(record.time)];
-  const { endsTurn, denied } = later;
+  const { isTurnOver: endsTurn, denied } = later;
+
+  function asPrompt(prompt: ReturnType<typeof promptOf>): RowPart[] {
+    if (!prompt) return [];
+    later.isTurnOver = false;
+    return [{ role: 'user', timestamp, endsTurn: endsTurn || undefined, ...prompt }];
+  }
 
   switch (record.type) {
     case 'assistant/message': {
       const { message, usage } = record.data;
-      Object.assign(later, { endsTurn: undefined, refused: new Set(), denied: new Set() });
+      // A response with nothing in it makes no entry, so the entry before it has to close the turn.
+      if (message.content.length === 0 && !reported(usageOf(usage))) return [];
+      Object.assign(later, { isTurnOver: false, refused: new Set(), denied: new Set() });
       const response = {
         blocks: message.content.flatMap(blockOf),
         model: message.source?.model,
@@ -52,6 +94,7 @@ function partsOf(record: DshRecord, later: Later): Part[] {
       const { source, content } = record.data.message;
       const bytes = JSON.stringify(content).length;
       return [
+        ...asPrompt(feedbackOf(record)),
         {
           role: 'result',
           call: source.callId,
@@ -67,31 +110,31 @@ function partsOf(record: DshRecord, later: Later): Part[] {
       if (later.refused.has(record.data.id)) denied.add(record.data.callId);
       return [];
     case 'turn/end': {
-      later.endsTurn = true;
+      later.isTurnOver = true;
       const failure = FAILURES.get(record.data.reason?.kind);
-      return failure ? [notice(failure, id, timestamp)] : [];
+      return failure ? [{ ...notice(failure, id, timestamp), endsTurn: true }] : [];
     }
-    case 'command/run':
-      return [
-        {
-          id,
-          role: 'notice',
-          kind: 'command',
-          timestamp,
-          text: `/${record.data.name}${record.data.args ?? ''}`.trim(),
-        },
-      ];
+    case 'command/done':
+      later.failedCommand = record.data.kind === 'error' ? record.data.commandId : undefined;
+      return [];
+    case 'command/run': {
+      const hasFailed = later.failedCommand !== undefined && later.failedCommand === record.data.commandId;
+      later.failedCommand = undefined;
+      const prompt = hasFailed ? undefined : promptOf(record);
+      return prompt
+        ? asPrompt(prompt)
+        : [{ id, role: 'notice', kind: 'command', timestamp, text: commandText(record.data) }];
+    }
     case 'compaction/summary': {
       const { model, usage } = record.data;
-      const cost: Part = { role: 'response', id: `${id}:usage`, timestamp, model, usage: usageOf(usage), blocks: [] };
-      return [notice('compaction', id, timestamp), cost];
+      later.isTurnOver = false;
+      return [
+        { ...notice('compaction', id, timestamp), endsTurn },
+        { role: 'response', id: `${id}:usage`, timestamp, model, usage: usageOf(usage), blocks: [], endsTurn },
+      ];
     }
-    default: {
-      const prompt = promptOf(record);
-      if (!prompt) return [];
-      later.endsTurn = undefined;
-      return [{ role: 'user', timestamp, endsTurn, ...prompt }];
-    }
+    default:
+      return asPrompt(promptOf(record));
   }
 }
 

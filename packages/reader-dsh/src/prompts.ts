@@ -1,5 +1,20 @@
-import { joinBlocks } from '@turntail/core/provider';
-import type { Content, DshRecord } from './records.ts';
+import { injectedText, joinBlocks } from '@turntail/core/provider';
+import type { Content, DshRecord, Result } from './records.ts';
+
+/** What dsh writes with the person's own source kind. All other injected text has a kind of its own. */
+const injected = injectedText([
+  {
+    what: 'the caption of the images that were sent with `/goal`',
+    releases: '0.1',
+    pattern: /^Reference images for the goal objective\.$/,
+  },
+]);
+
+/** The arguments with which `/goal` only shows or changes the goal. With any others, it sets the model to work. */
+const GOAL_CONTROL = /^(?:|clear|pause|edit(?:\s.*)?)$/is;
+const PLAN_FEEDBACK = 'Error: The user chose to keep planning; their feedback: ';
+
+type Prompt = { id: string } & ReturnType<typeof readContent>;
 
 /** The text of some content, and what else it holds. A reasoning block has a `text` too, so the type decides. */
 export function readContent(content: Content): { text: string; omitted?: ('image' | 'attachment')[] } {
@@ -11,9 +26,34 @@ export function readContent(content: Content): { text: string; omitted?: ('image
   };
 }
 
+/** What a call gave back, and whether it is an error. */
+export function readResult({ message }: Result): ReturnType<typeof readContent> & { isError: boolean } {
+  const blocks = message.content.flatMap((block) => (block?.type === 'tool-result' ? block.content : [block]));
+  const isError = message.isError || message.content.some((block) => block?.type === 'tool-result' && block.isError);
+  return { ...readContent(blocks), isError };
+}
+
+/** A slash command as it was typed. */
+export const commandText = ({ name, args = '' }: { name: string; args?: string }): string => `/${name}${args}`.trim();
+
 /** What a person sent. Instructions, skills and notices are user messages too, from other sources. */
-export function promptOf(record: DshRecord): ({ id: string } & ReturnType<typeof readContent>) | undefined {
+export function promptOf(record: DshRecord): Prompt | undefined {
+  if (record.type === 'command/run') {
+    const setsGoal = record.data.name === 'goal' && !GOAL_CONTROL.test(record.data.args?.trim() ?? '');
+    return setsGoal ? { id: `@${record.seq}`, text: commandText(record.data) } : undefined;
+  }
   if (record.type !== 'user/message' && record.type !== 'steering/message') return undefined;
   const { id = `@${record.seq}`, source, content } = 'message' in record.data ? record.data.message : record.data;
-  return source.kind === 'user' ? { id, ...readContent(content) } : undefined;
+  if (source.kind !== 'user') return undefined;
+  const { text, omitted } = readContent(content);
+  return { id, text: omitted ? injected.remove(text) : text, omitted };
+}
+
+/** The words that the person typed while refusing a plan. They are stored only in the result of its call. */
+export function feedbackOf(record: DshRecord): Prompt | undefined {
+  if (record.type !== 'tool/result') return undefined;
+  const { text, isError } = readResult(record.data);
+  return isError && text.startsWith(PLAN_FEEDBACK)
+    ? { id: `@${record.seq}`, text: text.slice(PLAN_FEEDBACK.length) }
+    : undefined;
 }

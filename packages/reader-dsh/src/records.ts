@@ -18,7 +18,11 @@ const Tokens = z.object({
   cacheReadTokens: tokens,
   cacheWriteTokens: tokens,
 });
-const UserMessage = z.object({ id: text, content: Content, source: z.object({ kind: z.string() }) });
+const UserMessage = z.object({
+  id: text,
+  content: Content,
+  source: z.object({ kind: z.string(), senderSessionId: text }),
+});
 const Result = z.object({
   message: z.object({
     source: z.object({ callId: z.string() }),
@@ -54,10 +58,14 @@ const Row = z.discriminatedUnion('type', [
     }),
   ),
   event('tool/result', Result),
+  event('turn/start', z.object({})),
   event('turn/end', z.object({ reason: loose(z.object({ kind: text })) })),
   event('approval/asked', z.object({ id: z.string(), callId: text })),
   event('approval/decided', z.object({ id: z.string(), outcome: text })),
-  event('command/run', z.object({ name: z.string(), args: text })),
+  event('command/run', z.object({ commandId: text, name: z.string(), args: text })),
+  event('command/done', z.object({ commandId: text, kind: text })),
+  // A resume or a fork.
+  event('session/end-seed', z.object({})),
   event('compaction/summary', z.object({ model: text, usage: loose(Tokens) })),
   event('session/title', z.object({ title: z.string() })),
 ]);

@@ -5,7 +5,7 @@ import { clipId, type Scan } from '@turntail/core/provider';
 import { openJournal, type ZstdOptions } from '@turntail/core/zstd';
 import * as z from 'zod/mini';
 import { COMPRESSION } from './log.ts';
-import { promptOf } from './prompts.ts';
+import { feedbackOf, promptOf } from './prompts.ts';
 import { decode } from './records.ts';
 
 /** A plan is held in memory, whole. */
@@ -41,6 +41,8 @@ export async function readSeed(
   let cut: { rows: number; last: Event; step?: Event } | undefined;
   let step: Event | undefined;
   let length = 0;
+  /** Words typed at a plan have begun the next turn. They lie in a result, so the fork has to keep the rest of that step. */
+  let isLastStep = false;
 
   for await (const { record: row } of log.forward(scan)) {
     const record = decode(row, scan);
@@ -49,7 +51,10 @@ export async function readSeed(
       continue;
     }
     const prompt = record && promptOf(record);
-    if (prompt && cut) break;
+    const feedback = record && feedbackOf(record);
+    const event = Event.safeParse(row).data;
+    if (cut && (prompt || (isLastStep && event?.type === 'step/start'))) break;
+    if (cut && feedback) isLastStep = true;
     const json = toJson(row);
     seed.events.push(json);
     length += json.length;
@@ -57,9 +62,8 @@ export async function readSeed(
       throw new HistoryError('too_large', 'This fork would hold more than 512 MiB. Fork at an earlier turn.');
     }
 
-    const event = Event.safeParse(row).data;
     if (event?.type === 'step/start') step = event;
-    const id = record?.type === 'assistant/message' ? record.data.message.id : prompt?.id;
+    const id = record?.type === 'assistant/message' ? record.data.message.id : (prompt ?? feedback)?.id;
     const isCut = cut ? event?.type === 'step/end' || event?.type === 'turn/end' : clipId(id ?? '') === turnId;
     if (event && isCut) cut = { rows: seed.events.length, last: event, step };
   }

@@ -1,6 +1,6 @@
 import type { ToolCall } from '@turntail/core';
-import { parseJson, planItem, type ToolTable, toolCall } from '@turntail/core/provider';
-import { readContent } from './prompts.ts';
+import { parseJson, planItem, question, type ToolTable, toolCall } from '@turntail/core/provider';
+import { readResult } from './prompts.ts';
 import { Answers, Questions, type Result, Todos } from './records.ts';
 
 const TOOLS: ToolTable = {
@@ -10,6 +10,16 @@ const TOOLS: ToolTable = {
   grep: ['search', 'pattern'],
   edit: ['edit'],
   write: ['edit'],
+  str_replace_editor: ['edit', 'path'],
+  lsp: ['search'],
+  session_search: ['search'],
+  session_event_search: ['search'],
+  read_mcp_resource: ['read', 'uri'],
+  job_output: ['read', 'job_id'],
+  job_kill: ['execute', 'job_id'],
+  terminal_open: ['execute'],
+  terminal_send: ['execute', 'text'],
+  terminal_read: ['read'],
   bash: ['execute'],
   pwsh: ['execute'],
   run_code: ['execute', 'code'],
@@ -17,14 +27,35 @@ const TOOLS: ToolTable = {
   web_fetch: ['fetch'],
   ask_user_question: ['question'],
   todo_write: ['plan'],
-  exit_plan_mode: ['plan', 'plan'],
+  exit_plan_mode: ['proposal', 'plan'],
   subagent: ['agent', 'description'],
   subagent_fork: ['agent', 'description'],
+  subagent_oar: ['agent', 'description'],
+  ralph: ['agent', 'objective'],
+  workflow: ['agent'],
+  create_goal: ['other', 'objective'],
   skill: ['other', 'name'],
 };
 
 /** The results that dsh makes up for a call that its process did not outlive. */
 const MADE_UP = new Set<string | undefined>(['TOOL_OUTCOME_UNKNOWN', 'TOOL_NOT_STARTED']);
+
+/** A command that fails is no error to the tool, but dsh shows it as one. */
+const FAILED_COMMAND = /\[(?:exit code: -?[1-9]\d*|killed by signal: \w+|timed out after \d+ms)\]\s*$/;
+// These errors have no code, so only their wording tells them apart.
+const DENIED = /^Error: (?:[Tt]he user (?:chose to keep planning|dismissed the plan review|rejected ))/;
+const STOPPED = /^Error: (?:subagent run was cancelled|approval for .* was cancelled)/;
+
+/** What dsh puts round a file's text, and round a skill's, for the model. */
+const WRAPPERS = new Map([
+  ...['read', 'read_image', 'write'].map(
+    (name) => [name, /^<path>[^\n]*<\/path>\n<type>\w+<\/type>\n<content>\n(.*)\n<\/content>$/s] as const,
+  ),
+  ['skill', /^<skill_content .*?\n<skill_instructions>\n(.*)\n<\/skill_instructions>\n<\/skill_content>$/s],
+]);
+
+/** The id of the subagent that a result says was started in the background. */
+export const launchedBy = (output: string): string | undefined => /^started subagent (\S+)$/.exec(output)?.[1];
 
 /** A call as the model made it. Its arguments are JSON, unless the model slipped. */
 export function startCall(id: string, name: string, json: string): ToolCall {
@@ -38,31 +69,31 @@ export function startCall(id: string, name: string, json: string): ToolCall {
 }
 
 /** A call, joined to its result. */
-export function finishCall(call: ToolCall, { message, error }: Result, isDenied: boolean): ToolCall {
-  if (MADE_UP.has(error?.code)) return { ...call, status: 'interrupted', plan: undefined };
-  const blocks = message.content.flatMap((block) => (block?.type === 'tool-result' ? block.content : [block]));
-  const { text, omitted } = readContent(blocks);
-  const isError = message.isError || message.content.some((block) => block?.type === 'tool-result' && block.isError);
-  // A command that fails is no error to the tool, but dsh shows it as one.
-  const hasFailed =
-    call.kind === 'execute' && /\[(exit code: -?[1-9]\d*|killed by signal: \w+)\]\s*$/.test(text.slice(-64));
-  const failure = isDenied ? 'denied' : error?.code?.startsWith('ABORTED') ? 'interrupted' : 'error';
+export function finishCall(call: ToolCall, result: Result, isDenied: boolean): ToolCall {
+  const code = result.error?.code;
+  if (MADE_UP.has(code)) return { ...call, status: 'interrupted', plan: undefined };
+  const { text, omitted, isError } = readResult(result);
+  const success = call.kind === 'execute' && FAILED_COMMAND.test(text.slice(-64)) ? 'error' : 'ok';
   return {
     ...call,
-    status: isError || hasFailed ? failure : 'ok',
-    output: text,
+    status: !isError ? success : isDenied ? 'denied' : failureOf(text, code),
+    output: WRAPPERS.get(call.name)?.exec(text)?.[1] ?? text,
     omitted: omitted?.includes('image') ? ['image'] : undefined,
     plan: isError ? undefined : call.plan,
     questions: call.questions && questionsOf(call, text),
-    subagent: call.kind === 'agent' ? /^started subagent (\S+)$/.exec(text)?.[1] : undefined,
+    subagent: call.kind === 'agent' ? launchedBy(text) : undefined,
   };
+}
+
+function failureOf(output: string, code = ''): ToolCall['status'] {
+  if (code === 'ASK_CANCELLED' || DENIED.test(output)) return 'denied';
+  return code.includes('ABORTED') || STOPPED.test(output) ? 'interrupted' : 'error';
 }
 
 function questionsOf({ input }: ToolCall, output = ''): ToolCall['questions'] {
   const answers = Answers.safeParse(parseJson(output)).data?.answers;
-  return Questions.safeParse(input).data?.questions.map(({ id, question, options = [] }) => {
-    const { selected = [], custom } = answers?.find((answer) => answer.id === id) ?? {};
-    const answer = [...selected, ...(custom ? [custom] : [])].join(', ');
-    return { question, options: options.map(({ label }) => label), answer: answer || undefined };
+  return Questions.safeParse(input).data?.questions.map((asked) => {
+    const { selected = [], custom } = answers?.find(({ id }) => id === asked.id) ?? {};
+    return question(asked.question, asked.options, custom ? [...selected, custom] : selected);
   });
 }

@@ -1,7 +1,7 @@
 import { appendFileSync, mkdirSync, readFileSync, truncateSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { turns } from '@turntail/core';
+import { activityOf, turns } from '@turntail/core';
 import { byTurn, carryOut, filesIn, follow, plainTurns, prompt, readAll, stage, tempHome } from '@turntail/testing';
 import { dshWriterOf } from '@turntail/writers/dsh';
 import { toFrame } from '@turntail/writers/zstd';
@@ -210,5 +210,85 @@ describe('turns', () => {
       data,
     ]);
     expect((await turns(reader, plan.id)).turns).toMatchObject([{ complete: true }]);
+  });
+});
+
+describe('turn state and outcomes', () => {
+  const open = (...rows) => store('session.jsonl', lines(header(), start(), said('Go'), ...rows.flat())).reader;
+  const read = (...rows) => readAll(open(...rows), 'one', { limit: 1 });
+  const start = () => row('turn/start', {});
+  const end = (kind = 'completed') => row('turn/end', { reason: { kind } });
+  const reply = () => answered({ type: 'text', text: 'Done' });
+  const use = (name) => answered({ type: 'tool-call', id: 'c', name, arguments: '{}' });
+  const gave = (text, isError = false) =>
+    row('tool/result', { message: { source: { callId: 'c' }, content: [{ type: 'text', text }], isError } });
+  const launch = () => [use('subagent'), gave('started subagent a1'), reply(), end()];
+  const report = () =>
+    row('user/message', { content: [], source: { kind: 'subagent-settled', senderSessionId: 'a1' } });
+  const compaction = () => row('compaction/summary', { usage: { inputTokens: 9 } });
+  const goal = (args, kind = 'success') => [
+    row('command/run', { commandId: 'g', name: 'goal', args }),
+    row('command/done', { commandId: 'g', kind }),
+  ];
+
+  test.each([
+    ['a compaction inside a turn', [use('bash'), gave(''), compaction()], 'working'],
+    ['a compaction between turns', [reply(), end(), compaction()], 'idle'],
+    ['an empty last response', [use('bash'), gave(''), answered(), end()], 'idle'],
+    ['a failure', [end('error')], 'idle'],
+    ['a turn that dsh has started', [reply(), end(), start()], 'working'],
+    ['such a turn that showed nothing', [reply(), end(), start(), end()], 'idle'],
+    ['a background subagent', launch(), 'working'],
+    ['its report', [...launch(), start(), report(), reply(), end()], 'idle'],
+    ['a resume', [...launch(), row('session/end-seed', {})], 'idle'],
+    ['an offered plan', [use('exit_plan_mode')], 'waiting'],
+  ])('knows what the agent does after %s', async (_, rows, activity) => {
+    expect(activityOf(await read(rows))).toBe(activity);
+  });
+
+  test.each([
+    [' Ship it', 'success', 'user'],
+    [' resume', 'success', 'user'],
+    [' Ship it', 'error', 'notice'],
+    [' pause', 'success', 'notice'],
+  ])('reads /goal%s with the outcome %s as a %s entry', async (args, kind, role) => {
+    expect((await read(end(), goal(args, kind), said('Next')))[1]).toMatchObject({ role, text: `/goal${args}` });
+  });
+
+  test('gives the words typed at a refused plan as a prompt, and forks on either side of them', async () => {
+    const step = (type) => row(`step/${type}`, { turn: 1, step: 1 });
+    const refusal = () => gave('Error: The user chose to keep planning; their feedback: Keep the euro', true);
+    const reader = open(
+      step('start'),
+      use('exit_plan_mode'),
+      refusal(),
+      step('end'),
+      step('start'),
+      reply(),
+      step('end'),
+      end(),
+    );
+    const entries = await readAll(reader, 'one', { limit: 1 });
+    expect(entries.slice(1, 3)).toMatchObject([
+      { tools: [{ status: 'denied' }] },
+      { role: 'user', text: 'Keep the euro' },
+    ]);
+    const hasReply = async ({ id }) => Buffer.from((await forkAt(reader, 'one', id)).files[0].bytes).includes('Done');
+    expect([await hasReply(entries[0]), await hasReply(entries[2])]).toEqual([false, true]);
+  });
+
+  test.each([
+    ['read', '<path>a</path>\n<type>file</type>\n<content>\n1: one\n</content>', false, { output: '1: one' }],
+    [
+      'skill',
+      '<skill_content name="a">\n<skill_instructions>\nAdd\n</skill_instructions>\n</skill_content>',
+      false,
+      { output: 'Add' },
+    ],
+    ['bash', 'slow\n[timed out after 50ms]', false, { status: 'error' }],
+    ['bash', 'Error: approval for tool "bash" was cancelled', true, { status: 'interrupted' }],
+    ['subagent', 'Error: subagent run was cancelled', true, { status: 'interrupted' }],
+  ])('reads the result of %s from %j', async (name, text, isError, expected) => {
+    expect((await read(use(name), gave(text, isError)))[1].tools).toMatchObject([expected]);
   });
 });

@@ -1,19 +1,23 @@
 import type { NoticeEntry, UserEntry } from '@turntail/core';
-import type { Located } from '@turntail/core/jsonl';
+import type { Journal } from '@turntail/core/jsonl';
 import {
   type Block,
   isoTime,
   notice,
   type Part,
+  type Position,
   parseJson,
   type ResponsePart,
   type Scan,
   type Settings,
 } from '@turntail/core/provider';
+import { reported } from '@turntail/fields';
+import { activeBranch } from './branch.ts';
 import { readContent, readPrompt, readShellEscape } from './messages.ts';
 import type { KimiRecord, Message, Result } from './records.ts';
 import { openSteps } from './steps.ts';
-import { finishWith, startCall } from './tools.ts';
+import { feedbackIn, finishWith, startCall } from './tools.ts';
+import { hasRunningSubagent } from './turn-state.ts';
 
 type Shown = UserEntry | NoticeEntry | ResponsePart;
 
@@ -23,7 +27,14 @@ interface Sequel {
   /** How its turn ended. Protocol 1.4 has only the request to cancel, which lies inside the step that it stops. */
   ended?: { reason?: string; time?: number };
   cancelled?: { reason: 'cancelled'; time?: number };
+  /** The mark of a later turn or step that shows nothing. It overrules the entry's own. */
+  endsTurn?: boolean;
+  /** A `!` command has printed its output. */
+  isCommandOver?: boolean;
 }
+
+/** The origins of the turns that Kimi starts by itself. */
+const WAKING = new Set<string | undefined>(['task', 'background_task', 'system_trigger', 'cron_job', 'retry']);
 
 const ENDINGS = new Map<string | undefined, 'interrupted' | 'error'>([
   ['cancelled', 'interrupted'],
@@ -32,24 +43,41 @@ const ENDINGS = new Map<string | undefined, 'interrupted' | 'error'>([
 
 /** What the records of the active branch mean, newest first. `sessionOf` gives the session id of an agent. */
 export async function* parts(
-  branch: AsyncIterable<Located<KimiRecord>>,
+  journal: Journal<KimiRecord>,
+  scan: Scan,
+  from: Position | undefined,
   settings: Settings,
   sessionOf: (agent: string) => string,
-  scan: Scan,
 ): AsyncGenerator<Part> {
   const steps = openSteps(settings);
   let sequel: Sequel = {};
+  let isNewest = !from;
 
-  function* show(entry: Shown, at: number): Generator<Part> {
+  /** An entry with its turn's state, after what follows from it: how the turn was cut short, and words typed at its calls. */
+  async function withSequel(entry: Shown, at: number, feedback: UserEntry[] = []): Promise<Part[]> {
     const ending = sequel.ended ?? sequel.cancelled;
     const kind = ENDINGS.get(ending?.reason);
-    if (kind) yield { ...notice(kind, `${entry.id}:end`, isoTime(ending?.time)), endsTurn: true };
-    yield ending ? { ...entry, endsTurn: true } : entry;
+    const own = ending ? true : entry.endsTurn;
+    const shown: Shown[] = [...feedback, entry];
+    if (kind) shown.unshift(notice(kind, `${entry.id}:end`, isoTime(ending?.time)));
+    if (kind || feedback.length > 0) entry.endsTurn = feedback.length === 0;
+
+    const [newest = entry] = shown;
+    let endsTurn = sequel.endsTurn ?? own;
+    if (isNewest && endsTurn && !kind) endsTurn = !(await hasRunningSubagent(journal, scan));
+    newest.endsTurn = newest.role === 'user' ? endsTurn || undefined : endsTurn;
+
+    // A response with nothing in it makes no entry, so the entry before it has to carry its mark.
+    if (shown.length === 1 && isBlank(entry)) {
+      sequel = { endsTurn };
+      return shown;
+    }
     sequel = {};
-    if (steps.isSettled()) yield { at };
+    isNewest = false;
+    return steps.isSettled() ? [...shown, { at }] : shown;
   }
 
-  for await (const { record, start, end } of branch) {
+  for await (const { record, start, end } of activeBranch(journal, scan, from)) {
     const { time } = record;
     const resultOf = (call: string, result: Result): Part => ({
       role: 'result',
@@ -60,15 +88,28 @@ export async function* parts(
 
     switch (record.type) {
       case 'context.append_message': {
-        const { role, id = `@${start}`, toolCallId, content, isError } = record.message;
+        const { role, id = `@${start}`, toolCallId, content, isError, origin } = record.message;
         const entry = entryOf(record.message, id, isoTime(time));
-        if (entry) yield* show(entry, start);
+        if (entry?.role === 'notice' && sequel.isCommandOver) entry.endsTurn = true;
+        if (entry) yield* await withSequel(entry, start);
+        else if (origin?.kind === 'shell_command') sequel.isCommandOver = true;
         else if (role === 'tool' && toolCallId) yield resultOf(toolCallId, { output: content, isError });
         break;
       }
       case 'step.begin': {
         const { uuid: id } = record;
-        yield* show({ role: 'response', id, timestamp: isoTime(time), model: sequel.model, ...steps.close(id) }, start);
+        const { feedback, isRunning, ...step } = steps.close(id);
+        // A step with no end is still being written, or its process was killed.
+        const response: Shown = {
+          role: 'response',
+          id,
+          timestamp: isoTime(time),
+          model: sequel.model,
+          endsTurn: false,
+          ...step,
+        };
+        // A prompt after a call that is still running would mark that call as interrupted.
+        yield* await withSequel(response, start, isNewest && isRunning && !sequel.ended ? [] : feedback);
         break;
       }
       case 'step.end':
@@ -79,10 +120,19 @@ export async function* parts(
       case 'tool.call':
         steps.add(record);
         break;
-      case 'tool.result':
-        steps.answer(record.toolCallId);
-        yield resultOf(record.toolCallId, record.result);
+      case 'tool.result': {
+        const { toolCallId: call, result } = record;
+        const { tool, text = '' } = feedbackIn(result) ?? {};
+        const entry: UserEntry = { role: 'user', id: `@${start}`, timestamp: isoTime(time), text };
+        steps.answer(call, tool && text.trim() ? { tool, entry } : undefined);
+        yield resultOf(call, result);
         break;
+      }
+      case 'interaction.request': {
+        const { kind, plan } = record.request?.display ?? {};
+        if (kind === 'plan_review' && plan && record.toolCallId) steps.offerPlan(record.toolCallId, plan);
+        break;
+      }
       case 'subagent.spawned':
         if (record.parentToolCallId && record.subagentId) {
           steps.launch(record.parentToolCallId, sessionOf(record.subagentId));
@@ -90,7 +140,7 @@ export async function* parts(
         break;
       case 'context.apply_compaction':
       case 'context.clear':
-        yield* show(
+        yield* await withSequel(
           notice(record.type === 'context.clear' ? 'clear' : 'compaction', `@${start}`, isoTime(time)),
           start,
         );
@@ -101,13 +151,21 @@ export async function* parts(
       case 'turn.cancel':
         if ((record.target ?? 'active') === 'active') sequel.cancelled = { reason: 'cancelled', time };
         break;
+      case 'turn.prompt':
+        if (isNewest && WAKING.has(record.origin?.kind)) sequel.endsTurn ??= sequel.ended !== undefined;
+        break;
       case 'turn.ended':
-        sequel = { ended: record };
+        sequel = { ended: record, endsTurn: sequel.endsTurn };
     }
   }
   // Kimi too leaves out the events of a step that never began.
   if (steps.size > 0) scan.note('orphan_step');
 }
+
+const isBlank = (entry: Shown): boolean =>
+  entry.role === 'response' &&
+  !reported(entry.usage) &&
+  entry.blocks.every((block) => 'text' in block && !block.text.trim());
 
 function entryOf(message: Message, id: string, timestamp?: string): Shown | undefined {
   const prompt = readPrompt(message);

@@ -1,7 +1,6 @@
 import { join } from 'node:path';
 import type { Reader, ReaderOptions } from '@turntail/core';
 import { defineJsonlReader } from '@turntail/core/jsonl';
-import { activeBranch } from './branch.ts';
 import { parts } from './entries.ts';
 import { checkHeader } from './header.ts';
 import { decode, type KimiRecord, label } from './records.ts';
@@ -22,6 +21,6 @@ export const kimi: (options?: ReaderOptions) => Reader = defineJsonlReader<KimiR
   checkHeader,
   parts(journal, scan, from, _leaf, settings) {
     const { session } = agentAt(journal.path);
-    return parts(activeBranch(journal, scan, from), settings, (agent) => idOf(session, agent), scan);
+    return parts(journal, scan, from, settings, (agent) => idOf(session, agent));
   },
 });

@@ -1,6 +1,7 @@
 // Kimi writes reminders, hook output and skill bodies in the user's role. Only `origin` tells them from a prompt.
 import type { Omission } from '@turntail/core';
 import { joinBlocks } from '@turntail/core/provider';
+import { injected } from './injected.ts';
 import type { Content, Message } from './records.ts';
 
 const HOOK_SOURCE = 'user prompt submit hook';
@@ -39,7 +40,11 @@ export function readPrompt(message: Message): ReturnType<typeof readContent> | u
   }
   // Each skill that a prompt names has its body put first, as a part of its own.
   const parts = typeof content === 'string' ? [{ type: 'text', text: content }] : content;
-  return readContent(parts.slice(origin?.skillActivations?.length));
+  const sent = parts.slice(origin?.skillActivations?.length);
+  const { text, omitted } = readContent(sent.map((part) => ({ ...part, text: injected.remove(part.text ?? '') })));
+  // Each injected part stands for something that was attached.
+  const hasAttachment = sent.some((part) => injected.isAll(part.text ?? ''));
+  return { text, omitted: omitted ?? (hasAttachment ? ['attachment'] : undefined) };
 }
 
 /** A `!` shell escape as it was typed, or undefined if this message is not one. */

@@ -48,7 +48,7 @@ const LoopEvent = z.discriminatedUnion('type', [
     args: z.optional(z.unknown()),
   }),
   z.object({ type: z.literal('tool.result'), toolCallId: z.string(), result: Result }),
-  z.object({ type: z.literal('step.end'), uuid: z.string(), usage: loose(Usage) }),
+  z.object({ type: z.literal('step.end'), uuid: z.string(), finishReason: text, usage: loose(Usage) }),
 ]);
 
 const TopLevel = z.discriminatedUnion('type', [
@@ -65,6 +65,16 @@ const TopLevel = z.discriminatedUnion('type', [
   z.object({ type: z.literal('context.undone'), turns }),
   z.object({ type: z.literal('llm.request'), model: text }),
   z.object({ type: z.literal('subagent.spawned'), subagentId: text, parentToolCallId: text }),
+  z.object({
+    type: z.literal(['task.started', 'task.terminated']),
+    info: loose(z.object({ taskId: z.string(), kind: text })),
+  }),
+  z.object({
+    type: z.literal('interaction.request'),
+    toolCallId: text,
+    request: loose(z.object({ display: loose(z.object({ kind: text, plan: text })) })),
+  }),
+  z.object({ type: z.literal('turn.prompt'), origin: loose(z.object({ kind: text })) }),
   z.object({ type: z.literal('turn.cancel'), target: text }),
   z.object({ type: z.literal('turn.ended'), reason: text }),
 ]);
@@ -72,6 +82,7 @@ const TopLevel = z.discriminatedUnion('type', [
 const Envelope = z.object({
   type: z.string(),
   time: number,
+  agentId: text,
   reason: text,
   protocol_version: text,
   event: loose(z.looseObject({ type: z.string() })),
@@ -89,6 +100,8 @@ export type Result = z.infer<typeof Result>;
 /** One line of a journal. A loop event stands for the record around it, and `copy` for the engine's own messages. */
 export type KimiRecord = (z.infer<typeof TopLevel | typeof LoopEvent> | { type: 'copy' | 'bookkeeping' }) & {
   time?: number;
+  /** On a loop event, from 2.1 on. */
+  agentId?: string;
 };
 
 /** Reads a line's object, and throws unless it is either understood or safe to pass over. */
@@ -99,12 +112,12 @@ export function decode(value: object, scan: Scan): KimiRecord {
     return data;
   }
 
-  const { type, time, reason, event } = required(Envelope, value, 'a record with no type');
+  const { type, time, agentId, reason, event } = required(Envelope, value, 'a record with no type');
   if (type === 'agent.switched' && reason !== 'undo') throw unknown('a branch switch that is not an undo');
   if (TOP_LEVEL.has(type)) return { ...required(TopLevel, value, `a malformed ${type} record`), time };
   if (type === 'context.append_loop_event') {
     if (event && !LOOP_EVENTS.has(event.type)) return { type: 'bookkeeping' };
-    return { ...required(LoopEvent, event, `a malformed ${type} record`), time };
+    return { ...required(LoopEvent, event, `a malformed ${type} record`), time, agentId };
   }
   if (type.startsWith('context.') && type !== 'context.update_token_count') throw unknown('a new context.* record');
   return { type: type === 'agent.message.appended' || type.startsWith('human.') ? 'copy' : 'bookkeeping' };

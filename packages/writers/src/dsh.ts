@@ -48,6 +48,7 @@ export const dshWriterOf =
 
     return {
       id,
+      marksTurns: true,
       prompt(text) {
         if (seq === 0) batch({ type: 'session', version, id, createdAt: now().getTime(), cwd, delegationDepth: 0 });
         const closing = isOpen ? [endTurn('interrupted')] : [];
@@ -61,7 +62,7 @@ export const dshWriterOf =
         );
       },
       reply: (text) => batch(...respond(textBlock(text)), event('step/end', { turn, step }), endTurn('completed')),
-      call(calls) {
+      call(calls, text) {
         running = calls.length;
         const blockOf = ({ id, command }: (typeof calls)[number]) => ({
           type: 'tool-call',
@@ -69,7 +70,7 @@ export const dshWriterOf =
           name: 'bash',
           arguments: JSON.stringify({ command }),
         });
-        batch(...respond(calls.map(blockOf)));
+        batch(...respond([...(text ? textBlock(text) : []), ...calls.map(blockOf)]));
       },
       result(callId, output, failed) {
         const result = {

@@ -42,6 +42,7 @@ export const kimiWriter: CreateWriter = ({ home, cwd, disk, uuid, now }) => {
 
   return {
     id,
+    marksTurns: true,
     prompt(text) {
       saveState();
       if (lines === 0) {
@@ -62,8 +63,9 @@ export const kimiWriter: CreateWriter = ({ home, cwd, disk, uuid, now }) => {
       endStep('end_turn');
       append('turn.ended', { reason: 'completed' });
     },
-    call(calls) {
+    call(calls, text) {
       beginStep();
+      if (text) event('content.part', { stepUuid: step, part: { type: 'text', text } });
       running = calls.length;
       for (const { id: toolCallId, command } of calls) {
         event('tool.call', { stepUuid: step, toolCallId, name: 'Bash', args: { command } });

@@ -1,0 +1,34 @@
+// dsh brackets each turn with `turn/start` and `turn/end`. A walk meets the end first, so the rest takes a look back.
+import { awaitsSubagent, quietScan, type Scan } from '@turntail/core/provider';
+import type { FrameRange } from '@turntail/core/zstd';
+import type { Log } from './log.ts';
+import { promptOf, readResult } from './prompts.ts';
+import type { DshRecord } from './records.ts';
+import { launchedBy } from './tools.ts';
+
+/** How many bytes of the file a look back covers. */
+const MAX_DISTANCE = 256 * 1024;
+
+const rowsBefore = (log: Log<DshRecord>, scan: Scan, { end = log.size, within }: FrameRange, containing?: string) =>
+  log.backward(quietScan(scan), { start: Math.max(0, end - MAX_DISTANCE), end, within }, containing);
+
+/** Whether a place in a log lies inside a turn. With no bracket in reach, it lies inside a long one. */
+export async function isInTurn(log: Log<DshRecord>, scan: Scan, place: FrameRange): Promise<boolean> {
+  for await (const { record } of rowsBefore(log, scan, place, '"turn/')) {
+    if (record.type === 'turn/start' || record.type === 'turn/end') return record.type === 'turn/start';
+  }
+  return true;
+}
+
+/** Whether the newest turn has launched a subagent in the background that has not reported back. */
+export const hasRunningSubagent = (log: Log<DshRecord>, scan: Scan): Promise<boolean> =>
+  awaitsSubagent(rowsBefore(log, scan, {}), ({ record }) => {
+    // No subagent outlives its process.
+    if (record.type === 'session/end-seed' || promptOf(record)) return { isTurnStart: true };
+    if (record.type === 'user/message') {
+      const { kind, senderSessionId } = record.data.source;
+      return kind === 'subagent-settled' && senderSessionId ? { reported: [senderSessionId] } : undefined;
+    }
+    const id = record.type === 'tool/result' && launchedBy(readResult(record.data).text);
+    return id ? { launched: [id] } : undefined;
+  });

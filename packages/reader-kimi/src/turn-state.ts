@@ -1,0 +1,33 @@
+// Whether the agent is still at work when a step or a turn has ended.
+import type { Journal } from '@turntail/core/jsonl';
+import { awaitsSubagent, quietScan, type Scan } from '@turntail/core/provider';
+import { activeBranch } from './branch.ts';
+import { isAnchor } from './messages.ts';
+import type { KimiRecord } from './records.ts';
+
+/** How far back in the newest turn the launch of a background subagent is looked for. */
+const MAX_LAUNCH_DISTANCE = 1024 * 1024;
+
+/** The model goes on after these: with its calls' results, or with a retry. */
+const CONTINUING = new Set<string | undefined>(['tool_use', 'error']);
+const FINAL = new Set<string | undefined>(['end_turn', 'max_tokens', 'filtered']);
+
+/** Whether a step ends its turn, when no `turn.ended` follows it. */
+export function stepEndsTurn({
+  finishReason,
+  agentId,
+}: Extract<KimiRecord, { type: 'step.end' }>): boolean | undefined {
+  // A release that names the agent always writes `turn.ended`. Until then, a Stop hook can keep the turn going.
+  if (agentId !== undefined || CONTINUING.has(finishReason)) return false;
+  return FINAL.has(finishReason) || undefined;
+}
+
+/** Whether the newest turn has launched a subagent in the background that has not ended. */
+export const hasRunningSubagent = (journal: Journal<KimiRecord>, scan: Scan): Promise<boolean> =>
+  awaitsSubagent(activeBranch(journal, quietScan(scan)), ({ record, start }) => {
+    const isPrompt = record.type === 'context.append_message' && isAnchor(record.message);
+    if (isPrompt || journal.size - start > MAX_LAUNCH_DISTANCE) return { isTurnStart: true };
+    if (record.type !== 'task.started' && record.type !== 'task.terminated') return undefined;
+    const ids = record.info?.kind === 'agent' ? [record.info.taskId] : [];
+    return record.type === 'task.started' ? { launched: ids } : { reported: ids };
+  });
