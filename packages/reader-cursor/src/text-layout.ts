@@ -75,7 +75,7 @@ export function toMessage(type: Message['type'], lines: string[]): Message {
       waiting.push(call);
     }
     const answered = marker === 'Tool result' && waiting.shift();
-    if (answered) answered.output = dedent(body) || undefined;
+    if (answered) answered.output = dedent(body).trim() || undefined;
   }
   return { type, content, omitted };
 }
@@ -98,15 +98,12 @@ const isEmptyResult = ({ marker, body }: Section): boolean =>
 
 function dedent(body: string[]): string {
   const indent = body.find((line) => line.trim())?.match(/^\s*/)?.[0] ?? '';
-  return body
-    .map((line) => (line.startsWith(indent) ? line.slice(indent.length) : line))
-    .join('\n')
-    .trim();
+  return body.map((line) => (line.startsWith(indent) ? line.slice(indent.length) : line)).join('\n');
 }
 
 /** A call's body is JSON, or a list of parameters, or else some text such as a patch. */
 function inputOf(body: string[]): unknown {
-  const whole = dedent(body);
+  const whole = dedent(body).trim();
   const json = parseJson(whole);
   if (json !== undefined) return json;
   const indent = PARAMETER.exec(body[0] ?? '')?.[1];
