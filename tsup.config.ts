@@ -5,10 +5,12 @@ interface Manifest {
   exports?: Record<string, string | { '@turntail/source': string; default: string }>;
   bin?: Record<string, string>;
   devDependencies?: Record<string, string>;
+  peerDependencies?: Record<string, string>;
 }
 
 // Every package builds with this file. Its manifest says what there is to build.
-const { exports = {}, bin = {}, devDependencies = {} }: Manifest = JSON.parse(readFileSync('package.json', 'utf8'));
+const manifest: Manifest = JSON.parse(readFileSync('package.json', 'utf8'));
+const { exports = {}, bin = {}, devDependencies = {}, peerDependencies = {} } = manifest;
 const stem = (built: string) => built.replace(/^\.\/(dist\/)?|\.js$/g, '');
 const modules = Object.fromEntries(
   Object.values(exports)
@@ -30,11 +32,16 @@ export default defineConfig({
   sourcemap: true,
   clean: true,
   silent: true,
+  // Our readers bundle the field schemas along with zod. Taken from source, they need not be built first.
+  esbuildOptions(options) {
+    options.alias = { '@turntail/fields': '../fields/src/index.ts' };
+  },
   // Importing zod takes longer than reading a page. As a devDependency, the little that is used of it is bundled.
   // So is fzstd, since a host would get it without our patch.
   async onSuccess() {
     for (const name of ['zod', 'fzstd']) {
-      if (devDependencies[name]) copyFileSync(`node_modules/${name}/LICENSE`, `dist/${name}.LICENSE`);
+      if (devDependencies[name] && !peerDependencies[name])
+        copyFileSync(`node_modules/${name}/LICENSE`, `dist/${name}.LICENSE`);
     }
   },
 });

@@ -106,7 +106,7 @@ describe('a host of turntail', () => {
   });
 
   test('can require every entry of the packages that come with it', async () => {
-    const entries = published.filter(({ folder }) => folder !== 'testing').flatMap(entriesOf);
+    const entries = published.filter(({ folder }) => !['testing', 'fields'].includes(folder)).flatMap(entriesOf);
     const code = `console.log(${JSON.stringify(entries)}.filter(({ specifier }) => !require(specifier)).length)`;
     expect(await run('node', ['--eval', code], { cwd: host, env: homeWith().env })).toBe('0\n');
   });
