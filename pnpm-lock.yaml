@@ -84,19 +84,6 @@ importers:
         specifier: workspace:^
         version: link:../packages/writers
 
-  examples/custom-reader:
-    dependencies:
-      '@turntail/core':
-        specifier: workspace:^
-        version: link:../../packages/core
-      zod:
-        specifier: ^4.6.7
-        version: 4.6.7
-    devDependencies:
-      '@turntail/testing':
-        specifier: workspace:^
-        version: link:../../packages/testing
-
   examples/dashboard:
     dependencies:
       '@hono/node-server':
@@ -117,6 +104,35 @@ importers:
       hono:
         specifier: ^4.12.0
         version: 4.13.28
+
+  examples/json-reader:
+    dependencies:
+      '@turntail/core':
+        specifier: workspace:^
+        version: link:../../packages/core
+      '@turntail/fields':
+        specifier: workspace:^
+        version: link:../../packages/fields
+      zod:
+        specifier: ^4.6.7
+        version: 4.6.7
+    devDependencies:
+      '@turntail/testing':
+        specifier: workspace:^
+        version: link:../../packages/testing
+
+  examples/jsonl-reader:
+    dependencies:
+      '@turntail/core':
+        specifier: workspace:^
+        version: link:../../packages/core
+      zod:
+        specifier: ^4.6.7
+        version: 4.6.7
+    devDependencies:
+      '@turntail/testing':
+        specifier: workspace:^
+        version: link:../../packages/testing
 
   examples/sqlite-reader:
     dependencies:
@@ -173,10 +189,11 @@ importers:
         version: link:../core
 
   packages/fields:
-    devDependencies:
+    dependencies:
       '@turntail/core':
         specifier: workspace:^
         version: link:../core
+    devDependencies:
       zod:
         specifier: ^4.6.7
         version: 4.6.7

@@ -38,11 +38,11 @@ const options = ts.convertCompilerOptionsFromJson(
     noEmit: true,
     skipLibCheck: true,
     // The guide to writing a reader quotes that example, whose files import each other.
-    rootDirs: [scratch, join(root, 'examples/custom-reader')],
+    rootDirs: [scratch, join(root, 'examples/jsonl-reader')],
     paths: {
       ...Object.fromEntries(published.flatMap(entriesOf).map(({ specifier, types }) => [specifier, [types]])),
       '*': packages.flatMap(({ path }) => [join(path, 'node_modules/@types/*'), join(path, 'node_modules/*')]),
-      'zod/mini': [join(root, 'examples/custom-reader/node_modules/zod/mini')],
+      'zod/mini': [join(root, 'examples/jsonl-reader/node_modules/zod/mini')],
     },
   },
   root,

@@ -134,7 +134,7 @@ export class Journal<R> extends TrackedFile implements AnyJournal<R> {
     }
   }
 
-  /** Opens the file for a look at some of it. The caller closes it. */
+  /** Opens the file, to read or search its bytes. The caller closes it. */
   open(scan: Scan): OpenFile {
     return new OpenFile(this.path, this.stats, scan);
   }

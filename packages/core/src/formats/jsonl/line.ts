@@ -56,7 +56,9 @@ export const textOf = (line: Buffer): string => line.toString().replace(/^\uFEFF
 /** Whether a line ends as a whole record's does. */
 export const endsInBrace = (line: Buffer): boolean => line[line.length - 1] === 0x0a && line[line.length - 2] === CLOSE;
 
-const isBlank = (byte: number | undefined): boolean => byte === 0x20 || byte === 0x0a || byte === 0x0d || byte === 0x09;
+/** Whether a byte is JSON's white space. */
+export const isBlank = (byte: number | undefined): boolean =>
+  byte === 0x20 || byte === 0x0a || byte === 0x0d || byte === 0x09;
 
 function skipBlanks(line: Buffer, start: number, end: number): number {
   let index = start;
@@ -113,7 +115,8 @@ function matchingBrace(line: Buffer, from: number, limit: number, direction: 1 |
   return undefined;
 }
 
-function isEscaped(line: Buffer, index: number): boolean {
+/** Whether a backslash escapes the byte at an offset. */
+export function isEscaped(line: Buffer, index: number): boolean {
   let slashes = 0;
   while (line[index - 1 - slashes] === BACKSLASH) slashes++;
   return slashes % 2 === 1;

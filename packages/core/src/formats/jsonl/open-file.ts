@@ -6,11 +6,11 @@ import { NEWLINE } from './line.ts';
 // A feed's check needs only the last few records, and a long walk is cheapest in large reads.
 const FIRST_CHUNK = 16 * 1024;
 const LARGEST_CHUNK = 512 * 1024;
-/** This much stays in the processor's cache, and is all that a false match costs in parsing. */
+/** A sieve tests this much at a time. It fits the processor's cache, and a false match costs parsing no more than this. */
 const SLICE = 64 * 1024;
 const LONGEST_MATCH = 256;
 
-/** The buffer of the file that was closed last. Fresh memory costs more than the read that fills it. */
+/** The buffer of the file that was closed last, kept for the next. Allocating one costs more than filling it does. */
 let spare: Buffer | undefined;
 
 /** An open file, searched in either direction through one reused buffer. */
@@ -72,7 +72,7 @@ export class OpenFile {
     return -1;
   }
 
-  /** As `lastIndexOf` for one byte, if what is already read has it. Most lines are found so, with no promise made. */
+  /** As `lastIndexOf` for one byte, but only in what is already read. That finds most lines without a promise. */
   lastBuffered(byte: Buffer, start: number, end: number): number | undefined {
     if (!this.#holds(end - 1, end)) return undefined;
     const found = this.#chunk.lastIndexOf(byte[0] ?? 0, end - 1 - this.#chunkStart);

@@ -3,7 +3,7 @@ import type { TreeNode, TreeRules } from './tree.ts';
 
 const MAX_NODES = 16;
 
-/** For a walk that wants positions alone: passes over a run of records, each the parent of the next, in one step. */
+/** Speeds up a walk that wants only positions. It passes over several records in one step, if each is the parent of the next. */
 export class ParentRun<R> {
   readonly #linkOf: TreeRules<R>['link'];
   #reached?: TreeNode<R>;
@@ -13,12 +13,13 @@ export class ParentRun<R> {
     this.#linkOf = linkOf;
   }
 
+  /** Starts a run below a node. */
   begin(from: TreeNode<R>): void {
     this.#reached = from;
     this.#nodes = 0;
   }
 
-  /** Takes the next record back if the run goes on through it. Anything unusual ends the run. */
+  /** Says whether the run continues through the next older record, and moves on to that record if so. */
   readonly take = ({ record, start, end }: Located<R>): boolean => {
     if (!this.#reached) return false;
     const link = this.#linkOf(record);
@@ -29,7 +30,7 @@ export class ParentRun<R> {
     return true;
   };
 
-  /** The oldest node of the run. */
+  /** Ends the run, and gives its oldest node. */
   end(): TreeNode<R> | undefined {
     const reached = this.#reached;
     this.#reached = undefined;

@@ -4,7 +4,7 @@ import { type Files, isSameFile, isUnchanged, readRange, statOf } from '../../fi
 import type { Change, Position } from '../../provider/contract.ts';
 
 const NEWLINE = 0x0a;
-/** How much of the file on either side of an offset vouches for it. */
+/** How many bytes next to an offset are compared to tell whether the file is still the same there. */
 const SEAL_BYTES = 256;
 /** How long a last line may be for its overwriting to count as an edit. */
 const LAST_LINE_BYTES = 16 * 1024;
@@ -23,8 +23,9 @@ export class TrackedFile {
   readonly path: string;
   readonly #options: TrackingOptions;
   #stats: Stats;
+  /** The file's last bytes. If they are still in place after it has grown, it was appended to. */
   #ending?: string;
-  /** Where the last line starts, and the bytes that vouch for what precedes it. */
+  /** Where the last line starts, and the bytes just before it. */
   #lastLine?: { at: number; ending: string };
 
   constructor(path: string, options: TrackingOptions) {

@@ -1,4 +1,4 @@
-// A frame's text, a block at a time, so that one that expands without end is stopped early.
+// Decompresses frames a block at a time, so that one with too much text is stopped before it fills the memory.
 import { pipeline, Readable, type Transform } from 'node:stream';
 import zlib from 'node:zlib';
 import { HistoryError, quote } from '../../model/errors.ts';
@@ -58,7 +58,7 @@ async function* expandFrame(file: Compressed, frame: Frame): AsyncGenerator<Uint
   }
 }
 
-/** A pipeline's errors also reach whoever iterates over its end. */
+/** `pipeline` requires a callback. It has nothing to do, because iterating over the last stream throws any error. */
 function noop(): void {}
 
 async function* expandInJavaScript(file: Compressed, frame: Frame): AsyncGenerator<Uint8Array> {

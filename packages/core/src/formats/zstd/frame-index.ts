@@ -4,7 +4,7 @@ import { countBelow } from '../../provider/binary-search.ts';
 import type { Scan } from '../../provider/contract.ts';
 import { compressedFile, frameAt } from './frames.ts';
 
-/** How much of the file before a boundary vouches for it. That takes in the checksum of the frame that ends there. */
+/** How many bytes before a boundary are compared to tell whether the file is still the same there. They include the checksum of the frame that ends there. */
 const SEAL_BYTES = 64;
 
 /** Where a file's whole frames lie, as of one status. Frames cannot be found from the end, so this is worth keeping. */
