@@ -4,7 +4,7 @@ import { filesIn, prompt, tempHome, writeSession } from '@turntail/testing';
 import { claudeWriter } from '@turntail/writers/claude';
 import { piWriter } from '@turntail/writers/pi';
 import { describe, expect, test, vi } from 'vitest';
-import { wren } from '../../../examples/custom-reader/src/wren.ts';
+import { wren } from '../../../examples/jsonl-reader/src/wren.ts';
 import { claude, createHistory, PROVIDERS } from '../src/index.ts';
 
 test.each(['claude', 'CLAUDE', 'Claude Code', 'claude-code', 'claude_code'])('knows %s', (name) => {
