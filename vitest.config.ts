@@ -6,7 +6,7 @@ const PROJECTS = {
   core: [
     'packages/{core,testing}/test/**/*.test.ts',
     'packages/reader-pi/test/{pi,format}.test.ts',
-    'examples/*-reader/test/**/*.test.ts',
+    'examples/jsonl-reader/test/**/*.test.ts',
     'test/cursors.test.ts',
   ],
   readers: ['packages/{reader-*,sqlite}/test/**/*.test.ts'],
