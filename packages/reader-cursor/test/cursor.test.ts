@@ -193,6 +193,20 @@ describe('the store', () => {
     expect((await reader.sessions({ subagents: true })).sessions).toHaveLength(4);
   });
 
+  test('lists no copy of a transcript that is still there', async () => {
+    const [a, b, c] = [...'abc'].map((digit) => `${digit.repeat(8)}-0000-4000-8000-000000000000`);
+    const names = [
+      a,
+      `${a}.sync-conflict-20260101-120000-ABCDEFG`,
+      `${b} (1)`,
+      `s/subagents/${c}`,
+      `s/subagents/${c} copy`,
+    ];
+    const { reader } = store(Object.fromEntries(names.map((name) => [`${FOLDER}/${name}.jsonl`, ask('Go')])));
+    const { sessions } = await reader.sessions({ subagents: true });
+    expect(sessions.map(({ id }) => id).sort()).toEqual([a, `${b} (1)`, c]);
+  });
+
   test('gives no directory unless one is recorded, and still lists the session by its folder', async () => {
     const { reader } = store({ [NESTED]: ask('Go') });
     expect(await reader.session({ cwd: '/home/dev/shop' })).not.toHaveProperty('cwd');
