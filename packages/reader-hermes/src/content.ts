@@ -1,5 +1,7 @@
 // What Hermes packs into a row's `content`: plain text or JSON parts, and around either, a compaction's summary.
-import { joinBlocks } from '@turntail/core/provider';
+import type { Omission } from '@turntail/core';
+import { joinBlocks, type Scan } from '@turntail/core/provider';
+import { omittedWithNotes } from './injected.ts';
 import { JSON_PREFIX, partsIn } from './records.ts';
 
 /** How each form of a summary starts. */
@@ -7,33 +9,35 @@ const SUMMARY_OPENINGS = ['[CONTEXT COMPACTION', '[CONTEXT SUMMARY]:', '[PRIOR C
 const PRIOR_CONTEXT = /^\[PRIOR CONTEXT[^\n]*\n(.*?)\[END OF PRIOR CONTEXT/s;
 const SUMMARY_CLOSING = '\n--- END OF CONTEXT SUMMARY';
 const MEMORY = /<memory-context>.*?(<\/memory-context>|$)/gis;
-const TASK_LIST = '[Your active task list was preserved';
+const TASK_LIST = /^\[Your active task list was preserved/m;
 
 /** A row's text, without what Hermes adds for the model. */
 export interface Content {
   text: string;
-  omitted?: ['image'];
+  omitted?: Omission[];
   /** The row holds a summary, and `text` is that of the message merged with it, if any. */
   isSummary: boolean;
 }
 
 /** The text of a stored value, and whether it also holds an image. */
-export function readText(stored: string): Pick<Content, 'text' | 'omitted'> {
+export function readText(stored: string, scan?: Scan): Pick<Content, 'text' | 'omitted'> {
   if (!stored.startsWith(JSON_PREFIX)) return { text: stored };
-  const parts = partsIn(stored.slice(JSON_PREFIX.length));
+  const parts = partsIn(stored.slice(JSON_PREFIX.length), scan);
   return {
-    text: joinBlocks(parts.map((part) => part.text ?? '')),
+    text: joinBlocks(parts.map((part) => ('text' in part ? part.text : ''))),
     omitted: parts.some((part) => part.type.includes('image')) ? ['image'] : undefined,
   };
 }
 
 /** Reads a user's or an assistant's row. Only late builds flag a summary. */
-export function readContent(row: { role: string; content?: string; isFlaggedSummary: boolean }): Content {
-  const { text: whole, omitted } = readText(row.content ?? '');
+export function readContent(row: { role: string; content?: string; isFlaggedSummary: boolean }, scan?: Scan): Content {
+  const { text: whole, omitted } = readText(row.content ?? '', scan);
   const isSummary = row.isFlaggedSummary || startsSummary(whole);
   const text = (isSummary ? carriedBy(whole) : whole).replace(MEMORY, '');
-  const taskList = row.role === 'user' ? text.indexOf(TASK_LIST) : -1;
-  return { text: taskList < 0 ? text : text.slice(0, taskList).trimEnd(), omitted, isSummary };
+  if (row.role !== 'user') return { text, omitted, isSummary };
+  const taskList = text.search(TASK_LIST);
+  const message = taskList < 0 ? text : text.slice(0, taskList).trimEnd();
+  return { text: message, omitted: omitted ?? omittedWithNotes(message), isSummary };
 }
 
 const startsSummary = (text: string): boolean => SUMMARY_OPENINGS.some((start) => text.trimStart().startsWith(start));

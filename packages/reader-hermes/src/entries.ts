@@ -1,9 +1,10 @@
-import { type Block, isoTime, notice, type Part, type Scan } from '@turntail/core/provider';
-import { withOlder } from '@turntail/sqlite';
+import { type Block, isoTime, notice, type Part, type Scan, withLookback } from '@turntail/core/provider';
 import { type Content, readContent, readText } from './content.ts';
-import { isReview, splitSteer, typedIn } from './prompts.ts';
+import { isReview } from './injected.ts';
+import { splitSteer, typedIn } from './prompts.ts';
 import { callsIn, isModelOnly, type MessageRow } from './records.ts';
-import { finishCall, startCall } from './tools.ts';
+import { finishCall, refusalReasonIn, startCall } from './tools.ts';
+import { turnMarkOf } from './turn-state.ts';
 
 /** A row to show. Of a summary that was merged with a copy, only the summary counts. */
 export type ShownRow = MessageRow & { carriesCopy: boolean };
@@ -13,7 +14,11 @@ const MAX_RESULTS = 256;
 const MAX_RESULT_TEXT = 16 * 1024 * 1024;
 /** Older builds leave a model's reasoning at the start of its reply. */
 const INLINE_REASONING = /^\s*<(think|REASONING_SCRATCHPAD)>(.*?)(?:<\/\1>\s*|$)/s;
+/** What Hermes stores in the place of a response that stayed empty. */
+const EMPTY_RESPONSE = '(empty)';
 
+const sizeOf = ({ content = '', tool_calls = '' }: MessageRow): number => content.length + tool_calls.length;
+const isPrompt = (row: MessageRow): boolean => row.role === 'user' && promptIn(row) !== undefined;
 const timestampOf = ({ time }: MessageRow) => isoTime(time === undefined ? undefined : time * 1000);
 
 /** What the rows mean. Both are newest first. */
@@ -22,15 +27,18 @@ export async function* parts(rows: AsyncIterable<ShownRow>, scan: Scan): AsyncGe
   let results: MessageRow[] = [];
   let resultText = 0;
 
-  for await (const [row, earlier] of withOlder(rows)) {
+  for await (const { record: row, previous, older } of withLookback(rows, sizeOf)) {
     scan.observe?.({ type: row.role });
     if (row.role === 'tool') {
       results.unshift(row);
       resultText += row.content?.length ?? 0;
       if (results.length < MAX_RESULTS && resultText < MAX_RESULT_TEXT) continue;
-      yield* resultsOf(results);
+      yield* resultsOf(results, scan);
     } else if (row.role === 'user' || row.role === 'assistant') {
-      yield* messageOf(row, earlier, results, scan);
+      const endsTurn = await turnMarkOf(row, older(), isPrompt);
+      for (const part of messageOf(row, previous, results, scan)) {
+        yield 'role' in part && part.role === 'response' ? { ...part, endsTurn } : part;
+      }
       yield { at: row.id };
     } else continue;
     [results, resultText] = [[], 0];
@@ -44,20 +52,28 @@ export function promptIn(row: MessageRow, { text, omitted }: Content = readConte
 }
 
 function* messageOf(row: ShownRow, earlier: MessageRow | undefined, results: MessageRow[], scan: Scan): Iterable<Part> {
-  const [id, timestamp, content] = [String(row.id), timestampOf(row), readContent(row)];
+  const [id, timestamp, content] = [String(row.id), timestampOf(row), readContent(row, scan)];
   const answersReview = earlier?.role === 'user' && isReview(earlier.content ?? '');
+  const ending = endingIn(row, content);
 
   if (row.role === 'user' || row.carriesCopy) {
-    yield* resultsOf(results);
+    yield* resultsOf(results, scan);
     const prompt = row.carriesCopy ? undefined : promptIn(row, content);
     if (prompt) yield { id, role: 'user', timestamp, ...prompt };
-  } else if (row.finishReason === undefined && !row.tool_calls && content.text.startsWith('Operation interrupted')) {
-    yield* resultsOf(results);
-    yield notice('interrupted', id, timestamp);
+  } else if (ending) {
+    yield* resultsOf(results, scan);
+    yield notice(ending, id, timestamp);
   } else if (!answersReview && !isModelOnly(row)) {
     yield* responseOf(row, content, results, scan);
   }
   if (content.isSummary) yield notice('compaction', `${id}:summary`, timestamp);
+}
+
+/** How a request ended, if an assistant's row is Hermes's own marker for that rather than a reply. */
+function endingIn({ tool_calls, finishReason }: MessageRow, { text }: Content): 'interrupted' | 'error' | undefined {
+  if (tool_calls) return undefined;
+  if (text === EMPTY_RESPONSE) return 'error';
+  return finishReason === undefined && text.startsWith('Operation interrupted') ? 'interrupted' : undefined;
 }
 
 function* responseOf(row: MessageRow, { text, omitted }: Content, results: MessageRow[], scan: Scan): Iterable<Part> {
@@ -70,6 +86,7 @@ function* responseOf(row: MessageRow, { text, omitted }: Content, results: Messa
   );
   yield* resultsOf(
     results.map((result, index) => (hasIds && result.callId ? result : { ...result, callId: calls[index]?.id })),
+    scan,
   );
 
   const [inline = '', , thought] = INLINE_REASONING.exec(text) ?? [];
@@ -81,12 +98,21 @@ function* responseOf(row: MessageRow, { text, omitted }: Content, results: Messa
   yield { role: 'response', id: String(row.id), timestamp: timestampOf(row), blocks, omitted };
 }
 
-function* resultsOf(rows: MessageRow[]): Iterable<Part> {
+/** Results, with what the person typed while a call ran or as they refused it. */
+function* resultsOf(rows: MessageRow[], scan: Scan): Iterable<Part> {
   for (const row of rows.toReversed()) {
     if (row.callId === undefined) continue;
-    const { text, omitted } = readText(isModelOnly(row) ? '' : (row.content ?? ''));
+    const { text, omitted } = readText(isModelOnly(row) ? '' : (row.content ?? ''), scan);
     const { result, steer } = splitSteer(text);
-    yield { role: 'result', call: row.callId, bytes: text.length, finish: (call) => finishCall(call, result, omitted) };
+    const reason = refusalReasonIn(result);
+    const hasImage = omitted !== undefined;
+    yield {
+      role: 'result',
+      call: row.callId,
+      bytes: text.length,
+      finish: (call) => finishCall(call, result, hasImage),
+    };
     if (steer) yield { id: `${row.id}:steer`, role: 'user', timestamp: timestampOf(row), text: steer };
+    if (reason) yield { id: `${row.id}:feedback`, role: 'user', timestamp: timestampOf(row), text: reason };
   }
 }

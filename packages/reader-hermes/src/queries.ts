@@ -1,6 +1,8 @@
 // Hermes adds columns as it opens a database, and its version number is no guide, so each query is made to fit.
 import { HistoryError } from '@turntail/core';
 import type { Snapshot } from '@turntail/sqlite';
+import { STEER_OPENING } from './prompts.ts';
+import { REASON_MARKER } from './tools.ts';
 
 const REQUIRED = {
   sessions: ['id', 'source', 'parent_session_id', 'started_at'],
@@ -64,6 +66,8 @@ function writeQueries(snapshot: Snapshot) {
       : `octet_length(${name})`;
   const stamps = `SELECT id AS at, ${isShown} AS isShown, role, timestamp, ${m('display_kind')} AS kind,
     ${m('finish_reason')} AS finishReason, octet_length(${m('reasoning')}), ${bodies.map(traceOf).join(', ')} FROM messages`;
+  const isPlainResult = `role = 'tool' AND ${m('tool_name')} <> 'clarify'
+    AND NOT instr(content, '${STEER_OPENING}') AND NOT instr(content, '${REASON_MARKER}')`;
   const ids = (where: string) => `SELECT json_group_array(id) AS ids FROM (SELECT id FROM messages ${where} LIMIT ?)`;
 
   const idsBelow = 'SELECT id FROM messages WHERE session_id = ? AND id < ? ORDER BY id DESC';
@@ -82,8 +86,8 @@ function writeQueries(snapshot: Snapshot) {
     /** Above one id and up to another. Without the index, it reads the rows of every session that lie there. */
     idsBetween: ids(`${isOrdered ? '' : 'NOT INDEXED'} WHERE session_id = ? AND id > ? AND id <= ?`),
     message: `${message(...bodies)} WHERE id = ? AND ${isShown}`,
-    /** For a plain search. The answer to a question is the only result that it looks at. */
-    textMessage: `${message(['content', `iif(role = 'tool' AND ${m('tool_name')} <> 'clarify', '', content)`], ...bodies.slice(1))}
+    /** For a plain search. It looks only at the results that hold the person's words. */
+    textMessage: `${message(['content', `iif(${isPlainResult}, '', content)`], ...bodies.slice(1))}
       WHERE id = ? AND ${isShown}`,
     reasonedMessage: `${message(...bodies, m('reasoning'))} WHERE id = ? AND ${isShown}`,
     prompts: `${message(...bodies)} WHERE session_id = ? AND role = 'user' AND ${isShown}

@@ -1,6 +1,6 @@
 // The fields that we read. What is not named here has no way out of the store.
-import { parseJson } from '@turntail/core/provider';
-import { loose } from '@turntail/fields';
+import { parseJson, type Scan } from '@turntail/core/provider';
+import { blocksOf, loose, parseNoting } from '@turntail/fields';
 import * as z from 'zod/mini';
 
 /** Content that starts with this is JSON. */
@@ -62,14 +62,11 @@ export type MessageRow = z.infer<typeof MessageRow>;
 export const KeyRow = z.object({ ...message, isShown: flag, firstCall: text, displayOrder: number });
 export type KeyRow = z.infer<typeof KeyRow>;
 
-const Part = z.object({ type: z.string(), text });
-const Parts = z.union([
-  list(Part),
-  z.pipe(
-    z.object({ content: list(Part) }),
-    z.transform(({ content }) => content),
-  ),
+const Part = z.discriminatedUnion('type', [
+  z.object({ type: z.literal(['text', 'input_text', 'output_text']), text: z.string() }),
+  z.object({ type: z.literal(['image', 'image_url', 'input_image']) }),
 ]);
+const Parts = z.union([blocksOf(Part), z.object({ content: blocksOf(Part) })]);
 
 const Invocation = z.object({ name: z.string(), arguments: z.optional(z.unknown()) });
 const Calls = list(z.union([z.object({ id: text, call_id: text, function: Invocation }), Invocation]));
@@ -83,6 +80,9 @@ const Result = z.object({
   content: text,
   diff: text,
   user_response: text,
+  result: text,
+  delegation_id: text,
+  results: loose(list(z.object({ status: text, summary: text, error: text }))),
   todos: loose(list(z.object({ content: z.string(), status: text }))),
 });
 /** What tools put in a JSON result. */
@@ -91,8 +91,12 @@ export type Result = z.infer<typeof Result>;
 const Question = z.object({ question: z.string(), choices: loose(list(z.string())) });
 const Metadata = z.object({ model_only: flag });
 
-/** The parts of JSON content, whether a list or a tool's envelope around one. */
-export const partsIn = (json: string): z.infer<typeof Part>[] => Parts.safeParse(parseJson(json)).data ?? [];
+/** The parts of JSON content, whether a list or a tool's envelope around one. What cannot be read is noted in `scan`. */
+export function partsIn(json: string, scan: Pick<Scan, 'note'> = { note() {} }): z.infer<typeof Part>[] {
+  const parsed = parseNoting(Parts, parseJson(json), scan);
+  if (!parsed) scan.note('malformed_field');
+  return (Array.isArray(parsed) ? parsed : (parsed?.content ?? [])).filter((part) => part !== undefined);
+}
 
 /** The calls in `tool_calls`, or undefined if it is malformed. The oldest builds give them no ids. */
 export function callsIn(json: string): { id?: string; name: string; input: unknown }[] | undefined {
@@ -103,9 +107,9 @@ export function callsIn(json: string): { id?: string; name: string; input: unkno
   });
 }
 
-/** A tool's result, if it is a JSON object. */
+/** A tool's result, if it is a JSON object. Hermes writes that on one line, so whatever follows a blank one was appended. */
 export const resultIn = (json: string): Result | undefined =>
-  json.startsWith('{') ? Result.safeParse(parseJson(json)).data : undefined;
+  json.startsWith('{') ? Result.safeParse(parseJson(json) ?? parseJson(json.split('\n\n', 1)[0])).data : undefined;
 
 /** The question that a `clarify` call asks. */
 export const questionIn = (input: unknown): z.infer<typeof Question> | undefined => Question.safeParse(input).data;

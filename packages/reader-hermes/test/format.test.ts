@@ -23,7 +23,7 @@ test('shows what was typed, and nothing that was injected', async () => {
     user('x', { display_kind: 'auto_continue' }),
     user('x', { display_metadata: JSON.stringify('{"model_only":true}') }),
     user('x\n\n[New message]\nhello<memory-context>x</memory-context>'),
-    user('Review the conversation above and x'),
+    user('Review the conversation above and update two things: x'),
     says('x'),
     user('go\n\n[Your active task list was preserved]\nx'),
     says('<think>x</think>\nDone'),

@@ -84,19 +84,20 @@ export const writerOf =
 
     return {
       id,
+      marksTurns: true,
       // Hermes replaces lone surrogates, which SQLite cannot store.
       prompt(typed) {
         const content = typed.toWellFormed();
         add({ role: 'user', content, api_content: `${content}<memory-context>${HIDDEN}</memory-context>` });
       },
       reply: (text) => respond({ content: text.toWellFormed(), finish_reason: 'stop' }),
-      call(calls) {
+      call(calls, text = '') {
         const stored = calls.map((call) => ({
           id: call.id,
           type: 'function',
           function: { name: 'terminal', arguments: JSON.stringify({ command: call.command }) },
         }));
-        respond({ content: '', tool_calls: JSON.stringify(stored), finish_reason: 'tool_calls' });
+        respond({ content: text.toWellFormed(), tool_calls: JSON.stringify(stored), finish_reason: 'tool_calls' });
       },
       result(call, output, failed) {
         const content = JSON.stringify({ output, exit_code: failed ? 1 : 0, error: null });
