@@ -49,26 +49,47 @@ export async function* timeline<T extends Item>(
   /** The turn whose end has been passed. */
   let entered = from?.state;
   let above: number | undefined;
+  /** Whether the next entry ends its turn, if it is the last of one. */
   let endsTurn: boolean | undefined;
+  let isNewest = from === undefined;
 
   for await (const { id, timestamp, at, isSettled, turn, turnState, entry } of readBatches(database, scan, select)) {
-    if (isSettled && above !== undefined && at < above) yield { at, state: entered };
+    // A walk that is resumed knows neither of these, so there is no position while the next entry depends on one.
+    const isResumable = isSettled && endsTurn === undefined && !isNewest;
+    if (isResumable && above !== undefined && at < above) yield { at, state: entered };
     if (at < (above ?? Infinity)) above = at;
 
     const isOver = turnState === undefined ? undefined : turnState !== 'running';
     if (turn !== undefined && digest(turn) !== entered) {
-      [entered, endsTurn] = [digest(turn), isOver];
-      if (turnState === 'interrupted' || turnState === 'error') yield notice(turnState, `${id}:end`, timestamp);
+      entered = digest(turn);
+      endsTurn = isOver || undefined;
+      if (turnState === 'interrupted' || turnState === 'error') {
+        yield notice(turnState, `${id}:end`, timestamp);
+        isNewest = false;
+      }
     }
     if (!entry) continue;
-    yield { ...(isOver ? stopped(entry) : entry), endsTurn };
+    if (isNewest && awaitsApproval(entry)) yield entry;
+    else {
+      const goesOn = entry.role === 'assistant' && isOver !== undefined;
+      yield { ...withCallsSettled(entry, isOver), endsTurn: endsTurn ?? (goesOn ? false : undefined) };
+    }
     endsTurn = undefined;
+    isNewest = false;
   }
 }
 
-/** An entry of a turn that is over, in which no call can still end. */
-function stopped(entry: Draft): Draft {
+/** T3 Code ends the turn when a plan is proposed, and the person answers with their next prompt. */
+const awaitsApproval = (entry: Draft): boolean =>
+  entry.role === 'assistant' && entry.tools.some(({ proposal, status }) => proposal && status === 'pending');
+
+/** An entry whose plan no longer awaits approval and, if its turn is over, in which no call can still end. */
+function withCallsSettled(entry: Draft, isOver: boolean | undefined): Draft {
   if (entry.role !== 'assistant') return entry;
-  const stop = (call: DraftCall): DraftCall => (call.status === 'pending' ? { ...call, status: 'interrupted' } : call);
-  return { ...entry, tools: entry.tools.map(stop) };
+  const settle = (call: DraftCall): DraftCall => {
+    if (call.status !== 'pending') return call;
+    if (call.proposal) return { ...call, status: 'ok' };
+    return isOver ? { ...call, status: 'interrupted' } : call;
+  };
+  return { ...entry, tools: entry.tools.map(settle) };
 }

@@ -8,10 +8,10 @@ const NAMES: Partial<Record<ToolCall['kind'], string>> = {
   read: 'read notebookread imageview image_view',
   search: 'search grep glob ls list file_search',
   edit: 'edit multiedit write notebookedit patch apply_patch delete move filechange file_change',
-  execute: 'bash powershell execute commandexecution command_execution',
-  fetch: 'fetch webfetch websearch web_search',
-  question: 'askuserquestion user_input_request',
-  plan: 'todowrite exitplanmode todo_list proposed_plan',
+  execute: 'bash shell powershell execute commandexecution command_execution',
+  fetch: 'fetch webfetch websearch web_search codesearch',
+  question: 'askuserquestion question user_input_request',
+  plan: 'todowrite todoread taskcreate taskupdate exitplanmode todo_list proposed_plan',
   agent: 'agent task subagent collab_agent_tool_call',
 };
 
@@ -19,7 +19,7 @@ const TITLES: Partial<Record<ToolCall['kind'], string[]>> = {
   read: ['filePath'],
   search: ['pattern'],
   edit: ['filePath', 'fileName'],
-  plan: ['markdown'],
+  plan: ['markdown', 'subject'],
 };
 
 const KINDS = new Map(
@@ -37,13 +37,10 @@ const STATUSES = new Map<string | undefined, ToolCall['status']>([
 
 const Todos = z.object({ todos: Steps });
 
-/** How Claude's result reads when the person refuses a call in T3 Code. */
-export const DECLINED = 'User declined tool execution.';
-
 /** A call with no outcome yet. T3 Code guesses an `itemType` from the name, so it only decides for unknown names. */
 export function startCall(id: string, name: string, input: unknown, itemType = ''): DraftCall {
   const kind = KINDS.get(name.toLowerCase()) ?? KINDS.get(itemType) ?? 'other';
-  const table: ToolTable = { [name]: [kind, ...(TITLES[kind] ?? [])] };
+  const table: ToolTable = { [name]: [name === 'proposed_plan' ? 'proposal' : kind, ...(TITLES[kind] ?? [])] };
   const plan = kind === 'plan' ? readPlan(Todos.safeParse(input).data?.todos) : undefined;
   return { ...toolCall(table, id, name, input), plan };
 }

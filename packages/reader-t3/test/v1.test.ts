@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { turns } from '@turntail/core';
+import { activityOf, turns } from '@turntail/core';
 import { isEntry } from '@turntail/core/provider';
 import { collect, follow, readAll, tempHome } from '@turntail/testing';
 import { V1, V2, writable } from '@turntail/writers/t3-database';
@@ -122,6 +122,30 @@ test.each([
   ['an exit code', codex('make', { exitCode: 2 }), { status: 'error' }],
   ['a completion with no result', bash('sleep 9'), { status: 'interrupted' }],
   ['a reminder', bash('ls', 'a\n\n<system-reminder>\nHidden\n</system-reminder>'), { output: 'a' }],
+  ["Claude's error", bash('ls', '<tool_use_error>Bad</tool_use_error>', true), { status: 'error', output: 'Bad' }],
+  ['a cancelled approval', bash('rm', 'User cancelled tool execution.', true), { status: 'interrupted' }],
+  [
+    'a result that was moved to a file',
+    bash('cat', '<persisted-output>\nOutput too large.\n\nPreview (first 2KB):\nStart\n</persisted-output>'),
+    { output: 'Start', omitted: ['output'] },
+  ],
+  ["Codex's MCP call", codex('x', { type: 'mcpToolCall', server: 'docs', tool: 'find' }), { server: 'docs' }],
+  ["Claude's MCP call", { data: { toolName: 'mcp__docs__find', result: {} } }, { server: 'docs' }],
+  [
+    "Cursor's exit code",
+    { status: 'completed', data: { kind: 'execute', rawOutput: { exitCode: 1 } } },
+    { status: 'error' },
+  ],
+  [
+    "OpenCode's exit code",
+    { data: { tool: 'bash', state: { status: 'completed', metadata: { exit: 1 } } } },
+    { status: 'error' },
+  ],
+  [
+    "OpenCode's refusal",
+    { data: { tool: 'bash', state: { status: 'error', error: 'The user rejected permission to use this.' } } },
+    { status: 'denied' },
+  ],
   ['an image', bash('see', [{ type: 'image', source: { data: 'x' } }]), { output: '', omitted: ['image'] }],
   [
     'a subagent launch',
@@ -168,6 +192,75 @@ test('gives a question once with its answer, a proposed plan, and the latest tod
     { kind: 'question', status: 'ok', questions: [{ question: 'Which?', options: ['A'], answer: 'A, B' }] },
   ]);
   expect((await reader.page('t')).plan).toEqual([{ text: 'Test', status: 'active' }]);
+});
+
+test.each([
+  ['[User attached one or more images without additional text. Respond using the image(s).]', ''],
+  [
+    'Fix\n\n<terminal_context>\n- a\n</terminal_context>\n\n<review_comment sectionId="s">\nRound\n```diff\n+a\n```\n</review_comment>',
+    'Fix\n\nRound',
+  ],
+  [
+    '<preview_annotation>\nId: 1\nComment: Too\nwide\nTargets: 1.\n<element_context>\nx\n</element_context>\n</preview_annotation>',
+    'Too\nwide',
+  ],
+  ['See ![a.png](t3-context://v1/image/i)', 'See a.png'],
+  ['What is <terminal_context> or </review_comment>', 'What is <terminal_context> or </review_comment>'],
+])('reads the prompt %j as typed', async (stored, text) => {
+  const { say, entries } = thread();
+  say('user', stored);
+  expect(await entries()).toMatchObject([{ text }]);
+});
+
+test('tells of a block that has lost its text', async () => {
+  const { reader, act } = thread();
+  act('tool.completed', bash('ls', [{ type: 'text', text: null }, { type: 'text', text: 'kept' }, { type: 'new' }]));
+  expect(await reader.page('t')).toMatchObject({
+    entries: [{ tools: [{ output: 'kept' }] }],
+    diagnostics: [{ code: 'malformed_field', count: 1 }],
+  });
+});
+
+test.each(['a prompt', 'another thread'])('waits on a proposed plan until %s takes it up', async (answer) => {
+  const { reader, act, commit, end, say, entries } = thread();
+  const plan = { plan_id: 'p', plan_markdown: '# Ship', created_at: timeOf(0) };
+  commit('projection_thread_proposed_plans', plan);
+  act('tool.completed', { data: { toolName: 'ExitPlanMode', result: { content: 'Captured', is_error: true } } });
+  end('completed');
+  const viewer = follow(reader, 't');
+  await viewer.settle();
+  expect(activityOf(await entries())).toBe('waiting');
+  if (answer === 'a prompt') say('user', 'Go', { turn_id: null });
+  else commit('projection_thread_proposed_plans', { ...plan, implemented_at: timeOf(9), updated_at: timeOf(9) });
+  await viewer.settle();
+  expect(viewer.entries[0]).toMatchObject({ endsTurn: true, tools: [{ proposal: true, status: 'ok' }] });
+});
+
+test.each(['error', 'interrupted'])(
+  'gives one notice for a turn that ends as %s, with or without a reply',
+  async (state) => {
+    const { say, commit, entries } = thread();
+    say('user', 'Go', { id: 'm', at: 1, turn_id: null });
+    commit('projection_turns', { state, pending_message_id: 'm', requested_at: timeOf(1) });
+    expect(await entries()).toMatchObject([{ text: 'Go' }, { kind: state }]);
+    say('assistant', 'Well', { at: 2 });
+    expect(await entries()).toMatchObject([{ text: 'Go' }, { text: 'Well' }, { kind: state }]);
+  },
+);
+
+test('is idle after an agent that could not be started', async () => {
+  const { say, act, entries } = thread();
+  say('user', 'Go', { turn_id: null });
+  act('provider.turn.start.failed', { detail: 'Not installed' });
+  expect(activityOf(await entries())).toBe('idle');
+});
+
+test('marks the end of a turn whose last row is hidden, and no reply before it', async () => {
+  const { say, end, entries } = thread();
+  for (const role of ['assistant', 'assistant', 'reasoning']) say(role, 'So');
+  say('user', 'Next', { turn_id: null });
+  end('completed');
+  expect((await entries()).map(({ endsTurn }) => endsTurn)).toEqual([false, true, undefined]);
 });
 
 test('follows a reply that grows in place', async () => {

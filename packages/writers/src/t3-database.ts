@@ -13,8 +13,10 @@ export const V1 = `${SHARED}
   CREATE TABLE IF NOT EXISTS projection_thread_activities (activity_id TEXT PRIMARY KEY, thread_id TEXT, turn_id TEXT,
     kind TEXT, payload_json TEXT, created_at TEXT);
   CREATE TABLE IF NOT EXISTS projection_thread_proposed_plans (plan_id TEXT PRIMARY KEY, thread_id TEXT, turn_id TEXT,
-    plan_markdown TEXT, created_at TEXT, updated_at TEXT);
-  CREATE TABLE IF NOT EXISTS projection_turns (thread_id TEXT, turn_id TEXT, state TEXT, UNIQUE (thread_id, turn_id));
+    plan_markdown TEXT, implemented_at TEXT, created_at TEXT, updated_at TEXT);
+  CREATE TABLE IF NOT EXISTS projection_turns (thread_id TEXT, turn_id TEXT, state TEXT,
+    pending_message_id TEXT, requested_at TEXT, completed_at TEXT, UNIQUE (thread_id, turn_id));
+  CREATE INDEX IF NOT EXISTS turns_requested ON projection_turns (thread_id, requested_at);
   CREATE TABLE IF NOT EXISTS orchestration_events (sequence INTEGER PRIMARY KEY, aggregate_kind TEXT, stream_id TEXT,
     payload_json TEXT);
   CREATE INDEX IF NOT EXISTS messages_created ON projection_thread_messages (thread_id, created_at);

@@ -46,13 +46,15 @@ export const t3Writer: CreateWriter = ({ home, cwd, disk, uuid, now }) => {
 
   return {
     id: thread_id,
+    marksTurns: true,
     prompt(text) {
       turn_id = uuid();
       promptTimes.push(message('user', `${text}\n\n<terminal_context>\n${HIDDEN}\n</terminal_context>`, 'running'));
       message('reasoning', HIDDEN, 'running');
     },
     reply: (text) => void message('assistant', text, 'completed'),
-    call(calls) {
+    call(calls, text) {
+      if (text) message('assistant', text, 'running');
       for (const { id, command } of calls) {
         commands.set(id, command);
         activity('tool.started', { itemType: 'command_execution', detail: 'Bash: {}' });
@@ -101,6 +103,7 @@ export const t3V2Writer: CreateWriter = ({ home, cwd, disk, uuid, now }) => {
 
   return {
     id: thread_id,
+    marksTurns: true,
     prompt(text) {
       if (runs.length) setRun('completed');
       const [run_id, updated_at] = [uuid(), now().toISOString()];
@@ -119,7 +122,8 @@ export const t3V2Writer: CreateWriter = ({ home, cwd, disk, uuid, now }) => {
       item('assistant_message', { text });
       setRun('completed');
     },
-    call(calls) {
+    call(calls, text) {
+      if (text) item('assistant_message', { text });
       for (const { id, command: input } of calls) {
         item('command_execution', { input }, { id, status: 'running' });
         running.set(id, { ordinal: count, input });

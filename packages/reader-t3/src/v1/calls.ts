@@ -1,9 +1,10 @@
 // An activity's `data` is whatever the driven agent reported, so there is one shape for each.
-import type { DraftCall } from '@turntail/core/provider';
-import { loose, text } from '@turntail/fields';
+import { type DraftCall, defined } from '@turntail/core/provider';
+import { loose, number, text } from '@turntail/fields';
 import * as z from 'zod/mini';
-import { anything, Output, present, readOutput } from '../fields.ts';
-import { DECLINED, outcomeOf, startCall } from '../tools.ts';
+import { anything } from '../fields.ts';
+import { Output, readOutput, refineOutcome } from '../outputs.ts';
+import { outcomeOf, startCall } from '../tools.ts';
 
 const output = loose(Output);
 const Paths = z.array(z.object({ type: text, path: text }));
@@ -17,6 +18,7 @@ const Claude = z.object({
 const CodexItem = z.object({
   type: z.string(),
   tool: text,
+  server: text,
   status: text,
   command: text,
   cwd: text,
@@ -34,7 +36,13 @@ const CodexItem = z.object({
 
 const OpenCode = z.object({
   tool: z.string(),
-  state: z.object({ status: text, input: anything, output: text, error: text }),
+  state: z.object({
+    status: text,
+    input: anything,
+    output: text,
+    error: text,
+    metadata: loose(z.object({ exit: number })),
+  }),
 });
 
 /** Cursor and Grok, which speak the Agent Client Protocol. */
@@ -60,7 +68,7 @@ type Payload = z.infer<typeof ToolPayload>;
 type Use = NonNullable<DraftCall['paths']>[number]['use'];
 
 /** What a payload says of its call. Without a `status`, it does not show an outcome. */
-interface Reading extends Partial<Pick<DraftCall, 'status' | 'title' | 'output' | 'omitted' | 'paths'>> {
+interface Reading extends Partial<Pick<DraftCall, 'status' | 'title' | 'output' | 'omitted' | 'paths' | 'server'>> {
   name: string;
   input: unknown;
 }
@@ -82,16 +90,15 @@ function pathsOf(typed: z.infer<typeof Paths> = []): DraftCall['paths'] {
 
 function readClaude({ toolName, input, result }: z.infer<typeof Claude>): Reading {
   if (!result) return { name: toolName, input };
-  const read = readOutput(result.content);
-  const failure = read.output === DECLINED ? 'denied' : 'error';
-  return { name: toolName, input, ...read, status: result.is_error ? failure : 'ok' };
+  return { name: toolName, input, ...readOutput(result.content), status: result.is_error ? 'error' : 'ok' };
 }
 
 function readCodex(item: z.infer<typeof CodexItem>): Reading {
   const { command, cwd, query, prompt, path, changes } = item;
   return {
     name: item.tool ?? item.type,
-    input: item.arguments ?? present({ command, cwd, query, prompt, path, changes: changes?.map(present) }),
+    input: item.arguments ?? defined({ command, cwd, query, prompt, path, changes: changes?.map(defined) }),
+    server: item.server,
     title: changes?.map((change) => change.path).join(', '),
     status: outcomeOf(item.status, item.exitCode),
     ...readOutput(item.aggregatedOutput ?? item.result ?? item.error?.message),
@@ -104,11 +111,13 @@ function read({ data, toolName, itemType = 'tool', detail }: Payload): Reading {
   if ('toolName' in data) return readClaude(data);
   if ('item' in data) return readCodex(data.item);
   if ('tool' in data) {
-    const { input, status, output, error } = data.state;
-    return { name: data.tool, input, status: outcomeOf(status), output: output ?? error };
+    const { input, status, output, error, metadata } = data.state;
+    return { name: data.tool, input, status: outcomeOf(status, metadata?.exit), ...readOutput(output ?? error) };
   }
+  const exitCode = typeof data.rawOutput === 'object' && 'exitCode' in data.rawOutput && data.rawOutput.exitCode;
   return {
     name: data.kind,
+    status: exitCode ? 'error' : undefined,
     input: data.rawInput ?? data.command ?? detail,
     title: data.command,
     ...readOutput(data.content ?? data.rawOutput),
@@ -123,5 +132,6 @@ export function callOf(id: string, payload: Payload, isCompletion: boolean): Dra
   // T3 Code completes a call of Claude's with no result when the turn ends first.
   const isCutOff = isCompletion && !status && payload.data && 'toolName' in payload.data;
   const stated = isCutOff ? 'interrupted' : (status ?? outcomeOf(payload.status));
-  return { ...call, ...result, title: title || call.title, status: stated ?? (isCompletion ? 'unknown' : 'pending') };
+  const outcome = stated ?? (isCompletion ? 'unknown' : 'pending');
+  return { ...call, ...result, title: title || call.title, status: refineOutcome(outcome, result.output) };
 }

@@ -10,13 +10,14 @@ import {
 import { loose, text } from '@turntail/fields';
 import type { Row, Snapshot } from '@turntail/sqlite';
 import * as z from 'zod/mini';
-import { Answers, Attachments, parse, payloadOf, Questions, readPrompt, readQuestions } from '../fields.ts';
+import { Answers, Attachments, parse, payloadOf, Questions, readQuestions } from '../fields.ts';
 import type { Thread } from '../layout.ts';
+import { readPrompt } from '../prompts.ts';
 import { callEntry, type Item, replyEntry, timeline } from '../timeline.ts';
 import { questionCall, startCall } from '../tools.ts';
 import { callOf, ToolPayload } from './calls.ts';
 import { Label, shownCalls } from './pairing.ts';
-import { ACTIVITIES, BARE_CALL, bodyOf, hasRecent, headers, MESSAGES, PROPOSALS } from './queries.ts';
+import { ACTIVITIES, BARE_CALL, bodyOf, FAILED_START, hasRecent, headers, MESSAGES, PROPOSALS } from './queries.ts';
 
 const Header = z.object({
   id: z.string(),
@@ -29,6 +30,9 @@ const Header = z.object({
   turnState: text,
 });
 const Request = z.object({ requestId: text, questions: loose(Questions), answers: loose(Answers) });
+
+/** A question and a plan also have rows of their own, which hold the answer and the text. */
+const SHOWN_FROM_OWN_ROWS = new Set(['AskUserQuestion', 'ExitPlanMode']);
 
 type Header = z.infer<typeof Header> & { timestamp?: string };
 
@@ -49,7 +53,9 @@ export function walk(thread: Thread, scan: Scan, from?: Position): AsyncIterable
       const at = header.timestamp === header.time ? Date.parse(header.time) : Number.NaN;
       const isSettled = activities.enter(header.turn);
       const entry = header.rank === 0 ? messageOf(snapshot, header, thread) : activities.read(snapshot, header);
-      yield { ...header, row, at, isSettled, entry };
+      // Only a prompt whose turn ended with no other row has a state and no turn.
+      const turn = header.turn ?? (header.turnState && header.id);
+      yield { ...header, turn, row, at, isSettled, entry };
     }
   });
 }
@@ -62,6 +68,16 @@ function messageOf(snapshot: Snapshot, header: Header, { settings }: Thread): Dr
   if (typeof text !== 'string') return undefined;
   if (role !== 'user') return replyEntry(header, text, role === 'reasoning');
   return { id, role, timestamp, ...readPrompt(text, parse(Attachments, attachments_json ?? null)) };
+}
+
+/** A proposed plan, which is pending until the person has it implemented, in this thread or another. */
+function proposalOf(snapshot: Snapshot, { id, place }: Header, isTextOnly: boolean): DraftCall | undefined {
+  const wanted = isTextOnly ? 'substr(plan_markdown, 1, 0)' : 'plan_markdown';
+  const marks = ['implemented_at'].filter((name) => snapshot.columns(PROPOSALS).has(name));
+  const { plan_markdown: markdown, implemented_at } =
+    bodyOf(snapshot, PROPOSALS, place, ['plan_markdown', wanted], ...marks) ?? {};
+  if (typeof markdown !== 'string') return undefined;
+  return { ...startCall(id, 'proposed_plan', { markdown }), status: implemented_at ? 'ok' : 'pending' };
 }
 
 /** Reads activities, newest first, and holds what they say about older ones of their turn. */
@@ -98,19 +114,13 @@ function activityReader({ id: thread }: Thread, scan: Scan) {
     const tool = payload(ToolPayload, snapshot, header, isTextOnly ? BARE_CALL : undefined);
     const call = tool && callOf(id ?? header.id, tool, kind === 'tool.completed');
     const isDenied = denied.delete(id) || kind === 'tool.denied' || (call?.status !== 'ok' && follows('tool.denied'));
-    // A question also has rows of its own, which hold the answer.
-    if (!call || call.name === 'AskUserQuestion') return undefined;
+    if (!call || SHOWN_FROM_OWN_ROWS.has(call.name)) return undefined;
     return isDenied ? { ...call, status: 'denied' } : call;
   }
 
   function callIn(snapshot: Snapshot, header: Header): DraftCall | undefined {
     if (header.kind.startsWith('tool.')) return toolOf(snapshot, header);
-    if (header.kind === 'proposal') {
-      const wanted = isTextOnly ? 'substr(plan_markdown, 1, 0)' : 'plan_markdown';
-      const markdown = bodyOf(snapshot, PROPOSALS, header.place, ['plan_markdown', wanted])?.plan_markdown;
-      if (typeof markdown !== 'string') return undefined;
-      return { ...startCall(header.id, 'proposed_plan', { markdown }), status: 'ok' };
-    }
+    if (header.kind === 'proposal') return proposalOf(snapshot, header, isTextOnly);
     const request = payload(Request, snapshot, header);
     if (!request) return undefined;
     if (header.kind === 'user-input.resolved') return void answers.set(request.requestId, request.answers);
@@ -128,6 +138,7 @@ function activityReader({ id: thread }: Thread, scan: Scan) {
       return shown.isSettled() && answers.size + denied.size === 0;
     },
     read(snapshot: Snapshot, header: Header): Draft | undefined {
+      if (header.kind === FAILED_START) return notice('error', header.id, header.timestamp);
       if (header.kind === 'context-compaction') return notice('compaction', header.id, header.timestamp);
       const call = callIn(snapshot, header);
       return call && callEntry(header, call);

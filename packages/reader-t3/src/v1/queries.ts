@@ -12,8 +12,10 @@ export const PROPOSALS = 'projection_thread_proposed_plans';
 const PLAN_REACH = 1024;
 const DENIAL_REACH = 64;
 
+/** The activity for a prompt that the agent could not be started for. */
+export const FAILED_START = 'provider.turn.start.failed';
 const KINDS = `'tool.started', 'tool.updated', 'tool.denied', 'tool.completed',
-  'user-input.requested', 'user-input.resolved', 'context-compaction'`;
+  'user-input.requested', 'user-input.resolved', 'context-compaction', '${FAILED_START}'`;
 /** Within a millisecond: messages first, and a completion after the other rows of its call. */
 const RANK = "CASE r.kind WHEN 'tool.completed' THEN 3 WHEN 'tool.denied' THEN 2 ELSE 1 END";
 
@@ -38,6 +40,22 @@ const TURN_STATE = `(SELECT CASE WHEN u.state NOT IN ('pending', 'running') THEN
   FROM projection_turns u JOIN projection_threads t USING (thread_id)
   WHERE u.thread_id = r.thread_id AND u.turn_id = r.turn_id)`;
 
+const hasRowsOfTurn = (table: string, condition = '1') => `EXISTS (SELECT 1 FROM ${table} o
+  WHERE o.thread_id = r.thread_id AND o.created_at BETWEEN r.created_at AND coalesce(u.completed_at, '~')
+    AND o.turn_id = u.turn_id AND ${condition})`;
+
+/** A prompt has no `turn_id`. If its turn failed or was stopped before any other row, the prompt has to show that. */
+const UNANSWERED_STATE = `(SELECT u.state FROM projection_turns u
+  WHERE u.thread_id = r.thread_id AND u.requested_at = r.created_at AND u.pending_message_id = r.message_id
+    AND u.state IN ('error', 'interrupted')
+    AND NOT ${hasRowsOfTurn(MESSAGES)} AND NOT ${hasRowsOfTurn(ACTIVITIES, `o.kind IN (${KINDS})`)})`;
+
+/** SQL for the state of the turn of a row `r` in this table. */
+function turnStateIn(snapshot: Snapshot, table: string): string {
+  const mayBePrompt = table === MESSAGES && snapshot.columns('projection_turns').has('pending_message_id');
+  return mayBePrompt ? `iif(r.turn_id IS NULL, ${UNANSWERED_STATE}, ${TURN_STATE})` : TURN_STATE;
+}
+
 /** One query over the tables of a thread's timeline. Proposed plans came with a later migration. */
 function merged(
   snapshot: Snapshot,
@@ -60,7 +78,10 @@ export function headers(snapshot: Snapshot, thread: string, recordBytes: number,
   const sql = merged(
     snapshot,
     columns,
-    (own, table) => `SELECT ${own}, created_at AS time, r.rowid AS place, turn_id AS turn, ${TURN_STATE} AS turnState
+    (
+      own,
+      table,
+    ) => `SELECT ${own}, created_at AS time, r.rowid AS place, turn_id AS turn, ${turnStateIn(snapshot, table)} AS turnState
       FROM ${table} r WHERE thread_id = :thread AND created_at <= :time
         AND (created_at < :time OR (rank, r.rowid) < (:rank, :place))
         ${table === ACTIVITIES ? `AND r.kind IN (${KINDS})` : ''}`,
@@ -121,7 +142,7 @@ export function stamps(
     snapshot,
     columns,
     (own, table) => `SELECT created_at AS time, round(unixepoch(created_at, 'subsec') * 1000) AS at, r.rowid, ${own},
-      ${TURN_STATE} AS turnState FROM ${table} r WHERE thread_id = :thread AND created_at BETWEEN :low AND :high`,
+      ${turnStateIn(snapshot, table)} AS turnState FROM ${table} r WHERE thread_id = :thread AND created_at BETWEEN :low AND :high`,
   );
   return selectStamps(snapshot, `${sql} ORDER BY time DESC`, {
     thread,

@@ -1,31 +1,21 @@
 import {
   type Draft,
   type DraftCall,
+  defined,
   isoTime,
   notice,
   type Position,
   type Scan,
   type Step,
 } from '@turntail/core/provider';
-import { flag, loose, number, text } from '@turntail/fields';
+import { flag, loose, number, text, valued } from '@turntail/fields';
 import * as z from 'zod/mini';
-import {
-  Answers,
-  Attachments,
-  anything,
-  Output,
-  payloadOf,
-  present,
-  Questions,
-  readOutput,
-  readPlan,
-  readPrompt,
-  readQuestions,
-  Steps,
-} from '../fields.ts';
+import { Answers, Attachments, anything, payloadOf, Questions, readPlan, readQuestions, Steps } from '../fields.ts';
 import type { Thread } from '../layout.ts';
+import { Output, readOutput, refineOutcome } from '../outputs.ts';
+import { readPrompt } from '../prompts.ts';
 import { callEntry, type Item, replyEntry, timeline } from '../timeline.ts';
-import { DECLINED, outcomeOf, questionCall, startCall } from '../tools.ts';
+import { outcomeOf, questionCall, startCall } from '../tools.ts';
 import { items, segmentsOf } from './queries.ts';
 
 const Header = z.object({
@@ -40,7 +30,7 @@ const Header = z.object({
 
 const Payload = z.object({
   startedAt: text,
-  text,
+  text: valued(z.string()),
   createdBy: text,
   inputIntent: text,
   attachments: loose(Attachments),
@@ -72,15 +62,15 @@ type Payload = z.infer<typeof Payload>;
 
 /** The types of item that are calls, and what each one's input is. */
 const INPUTS: Record<string, (payload: Payload) => unknown> = {
-  command_execution: ({ input }) => present({ command: input }),
+  command_execution: ({ input }) => defined({ command: input }),
   dynamic_tool: ({ input }) => input,
   file_change: ({ fileName, diffStr, oldStr, newStr, changes }) =>
-    present({ fileName, diffStr, oldStr, newStr, changes }),
-  file_search: ({ pattern }) => present({ pattern }),
-  web_search: ({ patterns }) => present({ query: patterns?.join(', ') }),
-  subagent: ({ prompt }) => present({ prompt }),
-  todo_list: ({ steps }) => present({ steps: readPlan(steps) }),
-  proposed_plan: ({ markdown }) => present({ markdown }),
+    defined({ fileName, diffStr, oldStr, newStr, changes }),
+  file_search: ({ pattern }) => defined({ pattern }),
+  web_search: ({ patterns }) => defined({ query: patterns?.join(', ') }),
+  subagent: ({ prompt }) => defined({ prompt }),
+  todo_list: ({ steps }) => defined({ steps: readPlan(steps) }),
+  proposed_plan: ({ markdown }) => defined({ markdown }),
 };
 const TYPES = ['user_message', 'assistant_message', 'compaction', 'user_input_request', ...Object.keys(INPUTS)];
 
@@ -135,6 +125,7 @@ function entryOf(header: Header, payload: Payload): Draft | undefined {
     case 'compaction':
       return notice('compaction', id, timestamp);
     default:
+      // A proposed plan's status is that of its writing, so the timeline decides whether it still awaits approval.
       return callEntry(header, { ...callOf(header, payload), parent });
   }
 }
@@ -154,7 +145,7 @@ function callOf({ id, type, status: stated }: Header, payload: Payload): DraftCa
   return {
     ...call,
     ...result,
-    status: outcome !== 'ok' && result.output === DECLINED ? 'denied' : outcome,
+    status: call.proposal && outcome === 'ok' ? 'pending' : refineOutcome(outcome, result.output),
     plan: readPlan(payload.steps) ?? call.plan,
     subagent: payload.childThreadId,
     paths: edited.length ? edited.map((path) => ({ path, use: 'edit' })) : undefined,
