@@ -1,9 +1,10 @@
 import type { Omission } from '@turntail/core';
-import { isoTime, notice, type Part, type Scan } from '@turntail/core/provider';
-import { type Database, readBelow } from '@turntail/sqlite';
+import { isoTime, notice, type Part, type Scan, withLookback } from '@turntail/core/provider';
+import { type Database, type Row, readBelow } from '@turntail/sqlite';
 import { QUERIES } from './queries.ts';
 import { decodeStep, type Step } from './records.ts';
 import { finishCall, OUTCOMES, startCall } from './tools.ts';
+import { turnMarkOf } from './turn-state.ts';
 
 /** The model sometimes echoes a message that was meant for it alone. */
 const ECHO = /^\s*(?:<SYSTEM_MESSAGE>|\[Message\] timestamp=)/;
@@ -12,16 +13,22 @@ const ECHO = /^\s*(?:<SYSTEM_MESSAGE>|\[Message\] timestamp=)/;
 export async function* parts(database: Database, below: number, scan: Scan): AsyncGenerator<Part> {
   const query = scan.wants === 'text' ? QUERIES.textStepsBelow : QUERIES.stepsBelow;
   const rows = readBelow(database, scan, below, (snapshot, limit) => snapshot.rows(query(snapshot), limit));
-  for await (const { at: index, step_payload: payload } of rows) {
-    const step = decodeStep(payload);
+  for await (const { record, older } of withLookback(decoded(rows), ({ size }) => size)) {
+    const { index, step } = record;
     scan.observe?.({ type: step?.type });
-    if (step) yield* partsOf(step, index);
+    if (step) yield* partsOf(step, index, await turnMarkOf(step, older()));
     else scan.note('malformed_record');
     yield { at: index };
   }
 }
 
-function partsOf(step: Step, index: number): Part[] {
+async function* decoded(rows: AsyncIterable<Row & { at: number }>) {
+  for await (const { at, step_payload: payload } of rows) {
+    yield { index: at, step: decodeStep(payload), size: payload instanceof Uint8Array ? payload.length : 0 };
+  }
+}
+
+function partsOf(step: Step, index: number, endsTurn: boolean | undefined): Part[] {
   // A step that takes the index of one that was rewound is another entry.
   const id = step.createdAt === undefined ? `${index}` : `${index}@${step.createdAt}`;
   const timestamp = isoTime(step.createdAt);
@@ -35,11 +42,11 @@ function partsOf(step: Step, index: number): Part[] {
     case 'response': {
       const calls = step.calls.map((call) => ({ call: startCall(call) }));
       const blocks = [{ reasoning: step.thinking }, { text: ECHO.test(step.text) ? '' : step.text }, ...calls];
-      const outcome = OUTCOMES[step.status] ?? 'pending';
-      const response: Part = { role: 'response', id, timestamp, blocks, usage: step.usage };
-      if (outcome === 'interrupted') return [notice(outcome, `${id}:end`, timestamp), response];
-      // Text is stored while it is being generated, so it does not show that the turn is over.
-      return [outcome === 'pending' ? { ...response, endsTurn: false } : response];
+      const response: Part = { role: 'response', id, timestamp, blocks, usage: step.usage, endsTurn };
+      const ending = OUTCOMES[step.status];
+      return ending === 'interrupted' || ending === 'error'
+        ? [notice(ending, `${id}:end`, timestamp), response]
+        : [response];
     }
     case 'tool': {
       const bytes = step.output.length + step.error.length;

@@ -1,10 +1,12 @@
 // The fields that we read, by number. What is not named here has no way out of the store.
 import type { Usage } from '@turntail/core';
 import { joinBlocks } from '@turntail/core/provider';
+import { readError, subagentsIn } from './outputs.ts';
 import { Message } from './wire.ts';
 
 /** The types of step that are not tools. */
 export const STEP = { prompt: 14, response: 15, error: 17, checkpoint: 23 } as const;
+const SYSTEM_MESSAGE = 101;
 const TYPED_BY_USER = 4;
 
 /** What a step means. */
@@ -13,6 +15,8 @@ export type Step = { status: number; createdAt?: number } & (
   | { type: 'response'; text: string; thinking: string; calls: Call[]; usage?: Usage }
   | ToolStep
   | { type: 'checkpoint'; isCompaction: boolean; title: string }
+  /** A message for the model, which is never shown. */
+  | { type: 'message'; text: string }
   | { type: 'error' | 'other' }
 );
 
@@ -33,7 +37,8 @@ export interface ToolStep {
   /** The call was not valid, and never ran. */
   isInvalid: boolean;
   isRejected: boolean;
-  subagent: string;
+  /** The conversations that it started. */
+  subagents: string[];
 }
 
 /** A tool's output, by the type of its step. Newer builds use 132 for nearly every tool. */
@@ -62,6 +67,7 @@ export function decodeStep(payload: unknown): Step | undefined {
   if (type === STEP.response) return { ...common, ...responseOf(step.at(20)), usage: usageOf(metadata) };
   if (type === STEP.checkpoint) return { ...common, ...checkpointOf(step.at(30)) };
   if (metadata.has(4)) return { ...common, ...toolOf(step, metadata.at(4).text(1)) };
+  if (type === SYSTEM_MESSAGE) return { ...common, type: 'message', text: step.at(114).text(1) };
   return { ...common, type: type === STEP.error ? 'error' : 'other' };
 }
 
@@ -93,16 +99,17 @@ function checkpointOf(body: Message) {
 
 function toolOf(step: Message, call: string): ToolStep {
   const type = step.number(1);
-  const errors = [step.at(31), step.at(24, 3)].map((error) => error.text(1) || error.text(2));
+  const errors = [step.at(31), step.at(24, 3)].map((error) => readError(error.text(1) || error.text(2)));
+  const output = OUTPUTS[type]?.(step) ?? '';
   return {
     type: 'tool',
     call,
-    output: OUTPUTS[type]?.(step) ?? '',
+    output,
     error: joinBlocks([...new Set(errors)]),
     exitCode: step.at(28).number(6) || step.at(140, 2, 3, 10, 3).number(3),
     isInvalid: type === STEP.error,
     isRejected: Boolean(step.at(28).number(14) || step.at(47).number(7)),
-    subagent: step.at(143).text(5),
+    subagents: step.has(143) ? step.at(143).texts(5) : subagentsIn(output),
   };
 }
 

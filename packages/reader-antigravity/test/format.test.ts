@@ -1,5 +1,6 @@
 import { mkdirSync, renameSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import { activityOf } from '@turntail/core';
 import { collect, follow, readAll, tempHome } from '@turntail/testing';
 import { createConversation, encode, rootIn } from '@turntail/writers/antigravity-store';
 import { expect, onTestFinished, test } from 'vitest';
@@ -35,6 +36,88 @@ test.each([
   expect(entry?.role === 'assistant' && entry.tools.map((tool) => [tool.status, tool.output])).toEqual([
     [status, output],
   ]);
+});
+
+const ran = (text, more = {}) => ({
+  1: 132,
+  4: 3,
+  5: { 4: call },
+  140: { 2: { 1: `Created At: 1\nCompleted At: 2\n${text}` } },
+  ...more,
+});
+const calling = (name, input = {}) => response({ 7: { 1: 'c', 2: name, 3: JSON.stringify(input) } });
+const LAUNCH = ran('Created the following subagents:\n{"conversationId": "a"}\n{"conversationId": "b"}\nDo not poll.');
+const DENIAL = 'permission check failed for command "rm": user denied permission to run command: rm';
+
+test.each([
+  ['run_command', {}, ran('\nThe command exited with code 2.\nOutput:\nBad'), { status: 'error', output: 'Bad' }],
+  ['run_command', {}, ran('\nThe command exited with code 0.\nOutput:\n a'), { status: 'ok', output: ' a' }],
+  [
+    'run_command',
+    {},
+    ran('', { 4: 7, 31: { 1: `${DENIAL}\nDo not attempt to circumvent this denial.` } }),
+    { status: 'denied', output: DENIAL },
+  ],
+  [
+    'view_file',
+    {},
+    ran(
+      'File Path: `a`\nTotal Lines: 1\nThe following code has been modified to x\n1: a\nThe above content shows the entire file.',
+    ),
+    { output: '1: a' },
+  ],
+  [
+    'replace_file_content',
+    {},
+    ran('Changed a.\n[diff_block_start]\n+a\n[diff_block_end]\n\nPlease note'),
+    { output: '+a' },
+  ],
+  [
+    'write_to_file',
+    {},
+    ran('Created a.\nIf relevant, proactively run terminal commands to x'),
+    { output: 'Created a.' },
+  ],
+  [
+    'invoke_subagent',
+    { Subagents: [{ Role: 'qa', Prompt: 'Test the cart' }] },
+    LAUNCH,
+    { subagent: 'a', title: 'Test the cart' },
+  ],
+  [
+    'call_mcp_tool',
+    { ServerName: 'docs', ToolName: 'find', Arguments: '{"query":"tax"}' },
+    ran(''),
+    { server: 'docs', title: 'tax' },
+  ],
+  ['manage_task', { Action: 'kill', toolSummary: 'Stop the server' }, ran(''), { title: 'Stop the server' }],
+  [
+    'ask_question',
+    { questions: [{ question: 'Colour?', options: ['Red'] }, { question: 'Size?' }] },
+    ran('A1: Blue\nA2: User Skipped'),
+    {
+      title: 'Colour?',
+      questions: [{ options: ['Red'], answer: 'Blue' }, expect.not.objectContaining({ answer: expect.anything() })],
+    },
+  ],
+])('reads a call to %s with %j', async (name, input, step, expected) => {
+  expect(await readAll(storeOf([calling(name, input), step]).reader, 's')).toMatchObject([{ tools: [expected] }]);
+});
+
+const report = (text) => ({ 1: 101, 4: 3, 114: { 1: text } });
+const launched = [calling('invoke_subagent'), LAUNCH];
+
+test.each([
+  ['a final reply', [response({ 1: 'So' })], 'idle'],
+  ['a reply that is being generated', [response({ 1: 'So' }, 8)], 'working'],
+  ['a response that failed', [response({}, 7)], 'idle'],
+  ['a question', [calling('ask_question')], 'waiting'],
+  ["the editor's final reply", [calling('notify_user', { Message: 'So' }), ran('')], 'idle'],
+  ['one report of two', [...launched, report('[Message] sender=a x'), response({ 1: 'So' })], 'working'],
+  ['both reports', [...launched, report('sender=a'), report('sender=b'), response({ 1: 'So' })], 'idle'],
+  ['a report with no sender', [...launched, report('Done'), response({ 1: 'So' })], 'idle'],
+])('reads the state after %s', async (_, steps, activity) => {
+  expect(activityOf(await readAll(storeOf([prompt('Go'), ...steps]).reader, 's'))).toBe(activity);
 });
 
 test('skips unknown fields, and counts a payload that is torn or nested too deep', async () => {

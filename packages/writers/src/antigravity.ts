@@ -32,19 +32,20 @@ export const antigravityWriter: CreateWriter = ({ home, cwd, disk, uuid, now }) 
 
   return {
     id,
+    marksTurns: true,
     prompt(text) {
       step(14, { 3: 4 })(DONE, { 19: { 2: text, 3: { 1: text }, 12: { 1: HIDDEN } } });
       step(101, { 3: 5 })(DONE, { 114: { 1: HIDDEN } });
     },
     reply: (text) => respond(text, []),
-    call(calls) {
+    call(calls, text = '') {
       const stored = calls.map((call) => ({
         1: call.id,
         2: 'run_command',
         3: JSON.stringify({ CommandLine: call.command }),
         7: HIDDEN,
       }));
-      respond('', stored);
+      respond(text, stored);
       for (const call of stored) {
         const write = step(132, { 3: 2, 4: call });
         write(RUNNING, {});
