@@ -6,7 +6,7 @@ const COMMAND_HEADER =
   /^\s*The command (?:completed successfully|(?:exited with code|failed with exit code:) (-?\d+))\.?(?:\s*Output:\n?)?/;
 const FILE_HEADER =
   /^File Path: .*\n(?:(?:Total (?:Lines|Bytes): |Showing lines |The following (?:code has been modified|is the entire)).*\n)*/;
-const FILE_FOOTER = /\nThe above content (?:shows|does NOT show) the entire.*\s*$/;
+const FILE_FOOTER = /\nThe above content (?:shows|does NOT show) the entire.*\n*$/;
 const EDIT_ADVICE =
   /\s?(?:If relevant, proactively run terminal commands|Note: You have just created an artifact)[\s\S]*/;
 const [DIFF_START, DIFF_END] = ['[diff_block_start]\n', '\n[diff_block_end]'];

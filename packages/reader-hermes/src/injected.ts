@@ -9,8 +9,9 @@ const REVIEW = /^\s*Review the conversation above and (?:consider saving|update 
 const DESCRIBED_IMAGE = /an image(?:\. Here|~ Here|:)[\s\S]*?\]\n\[(?:If you need a closer|You can examine).*/;
 const OTHER_FILE =
   /(?:an image|an audio file|a video|a (?:text )?document|a voice message(?!~)).*\](?:\n\[You can examine.*)?/;
+/** Each note may look through the rest of the text for its end, so their number is limited. */
 const ATTACHMENTS = new RegExp(
-  String.raw`^(?:\[The user (?:attached|sent) (?:${DESCRIBED_IMAGE.source}|${OTHER_FILE.source})\s*)+`,
+  String.raw`^(?:\[The user (?:attached|sent) (?:${DESCRIBED_IMAGE.source}|${OTHER_FILE.source})\s*){1,64}`,
 );
 /** The first attachment's note, which only other notes precede. */
 const FIRST_ATTACHMENT =
@@ -60,7 +61,7 @@ export const INJECTED = injectedText([
   {
     what: "news of a process or of MCP servers, which unlike a person's aside is the whole message",
     releases: '0.13 on',
-    pattern: /^\[IMPORTANT: [\s\S]*\]\s*$/,
+    pattern: /^\[IMPORTANT: (?!The user has invoked)[\s\S]*\]\s*$/,
   },
   {
     what: 'news of a process, the prompt of a scheduled job, or a preloaded skill',

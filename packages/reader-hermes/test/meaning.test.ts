@@ -58,6 +58,7 @@ describe('prompts', () => {
       '[/learn] The user wants you to learn.\n\nTHE REQUEST:\nour deploy\n\nThe request is open-ended x',
       '/learn our deploy',
     ],
+    ['[Note: model was just switched x]\n\n[IMPORTANT: The user has invoked the "ship" skill]\n[steps]', '/ship'],
     ['[/init] The user wants you to generate x', '/init'],
     [
       '[/init] The user wants you to x (they override the defaults above where they conflict):\nbe brief',

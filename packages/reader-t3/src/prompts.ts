@@ -19,7 +19,7 @@ const COMMENT_START = /(?:^|\n\n)(?=<review_comment sectionId=|<preview_annotati
 const COMMENT_END = /<\/(?:review_comment|preview_annotation)>$/;
 const REVIEW_FENCE = /\n(`{3,})\n<\/review_comment>$/;
 const ANNOTATION =
-  /\nComment: ([\s\S]*?)\n(?:Targets: |Requested visual changes:|The attached screenshot|<element_context>|<\/preview_annotation>)/;
+  /^(?:.*\n){1,4}?Comment: ([\s\S]*?)\n(?:Targets: |Requested visual changes:|The attached screenshot|<element_context>|<\/preview_annotation>)/;
 /** Later builds store a link in the place of each attachment, and show its label. */
 const CONTEXT_LINK = /!?\[([^[\]\n]{1,200})\]\(t3-context:\/\/[^()\s]{1,200}\)/g;
 
