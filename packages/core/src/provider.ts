@@ -45,6 +45,7 @@ export {
 export { type InjectedRule, type InjectedText, injectedText, withoutReminders } from './provider/injected-text.ts';
 export { awaitsSubagent, type Lookback, type SubagentNews, withLookback } from './provider/lookback.ts';
 export { NOTICE_TEXT, notice } from './provider/notices.ts';
+export { patchTitle } from './provider/patch.ts';
 export { quietScan } from './provider/scan.ts';
 export { titleOf } from './provider/titles.ts';
 export { planItem, question, type ToolTable, toolCall } from './provider/tools.ts';

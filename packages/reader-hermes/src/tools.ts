@@ -1,5 +1,5 @@
 import type { ToolCall } from '@turntail/core';
-import { joinBlocks, planItem, question, type ToolTable, toolCall } from '@turntail/core/provider';
+import { joinBlocks, patchTitle, planItem, question, type ToolTable, toolCall } from '@turntail/core/provider';
 import { questionIn, type Result, resultIn } from './records.ts';
 
 const TOOLS: ToolTable = {
@@ -65,7 +65,8 @@ export const REASON_MARKER = 'Reason given by the user';
 export function startCall(id: string, name: string, input: unknown): ToolCall {
   const call = toolCall(TOOLS, id, name, input);
   const asked = call.kind === 'question' ? questionIn(input) : undefined;
-  return { ...call, questions: asked && [question(asked.question, asked.choices)] };
+  const title = (call.kind === 'edit' && patchTitle(Object(input).patch)) || call.title;
+  return { ...call, title, questions: asked && [question(asked.question, asked.choices)] };
 }
 
 /** A call, joined to the text of its result. */

@@ -142,3 +142,8 @@ test.each([
 ])('reads the result of %s from %j', async (name, content, expected) => {
   expect(await storeOf([calls('c', name), result('c', content)]).read()).toMatchObject([{ tools: [expected] }]);
 });
+
+test('titles a patch by its files', async () => {
+  const patch = '*** Begin Patch\n*** Update File: a.js\n+x\n*** Add File: b.js\n*** End Patch';
+  expect(await storeOf([calls('c', 'patch', { patch })]).read()).toMatchObject([{ tools: [{ title: 'a.js, b.js' }] }]);
+});

@@ -1,5 +1,5 @@
 import type { ToolCall } from '@turntail/core';
-import { planItem, question, type ToolTable, toolCall } from '@turntail/core/provider';
+import { patchTitle, planItem, question, type ToolTable, toolCall } from '@turntail/core/provider';
 import { errorOf, outputOf } from './outputs.ts';
 import { Arguments, Questions, Todos, type ToolState } from './records.ts';
 
@@ -34,7 +34,6 @@ const TOOLS: ToolTable = {
   invalid: ['other', 'tool'],
 };
 
-const PATCHED_FILE = /^\*\*\* (?:Add|Update|Delete) File: (.+)/gm;
 const DENIED = /^The user (rejected permission|declined this tool call|has specified a rule|dismissed this question)/;
 /** After these refusals 1.x stops. After one with feedback, or by a rule, the model goes on. */
 const FINAL_REFUSAL = /^The user (rejected permission to use this specific tool call\.|dismissed this question)/;
@@ -50,10 +49,11 @@ export function readCall(id: string, name: string, state: ToolState): ToolCall {
   const hasFiles = attachments?.length || content?.some(({ type }) => type === 'file');
   const questions = call.kind === 'question' ? Questions.safeParse(call.input).data?.questions : undefined;
   const todos = call.kind === 'plan' ? Todos.safeParse(call.input).data?.todos : undefined;
+  const patch = call.kind === 'edit' && Arguments.safeParse(call.input).data?.patchText;
   const task = todos?.find((todo) => todo.status === 'in_progress') ?? todos?.[0];
   return {
     ...call,
-    title: questions?.[0]?.question ?? task?.content ?? patchedFiles(call) ?? call.title,
+    title: questions?.[0]?.question ?? task?.content ?? patchTitle(patch) ?? call.title,
     server: name.includes('_mcp_resource') ? Arguments.safeParse(call.input).data?.server : call.server,
     status,
     output: outputOf(name, state),
@@ -69,12 +69,6 @@ export const subagentOf = ({ metadata }: ToolState): string | undefined => metad
 
 /** Whether the person refused a call in a way that ends the turn. */
 export const stopsTurn = (state: ToolState): boolean => FINAL_REFUSAL.test(errorOf(state) ?? '');
-
-/** The files that a patch changes, as a title. */
-function patchedFiles({ kind, input }: ToolCall): string | undefined {
-  const patch = kind === 'edit' ? Arguments.safeParse(input).data?.patchText : undefined;
-  return Array.from(patch?.matchAll(PATCHED_FILE) ?? [], ([, path]) => path).join(', ') || undefined;
-}
 
 function statusOf(state: ToolState): ToolCall['status'] {
   if (state.status === 'completed') return statusOfCompleted(state);

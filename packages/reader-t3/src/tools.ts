@@ -1,5 +1,5 @@
 import type { ToolCall } from '@turntail/core';
-import { type DraftCall, type ToolTable, toolCall } from '@turntail/core/provider';
+import { type DraftCall, patchTitle, type ToolTable, toolCall } from '@turntail/core/provider';
 import * as z from 'zod/mini';
 import { readPlan, Steps } from './fields.ts';
 
@@ -42,7 +42,8 @@ export function startCall(id: string, name: string, input: unknown, itemType = '
   const kind = KINDS.get(name.toLowerCase()) ?? KINDS.get(itemType) ?? 'other';
   const table: ToolTable = { [name]: [name === 'proposed_plan' ? 'proposal' : kind, ...(TITLES[kind] ?? [])] };
   const plan = kind === 'plan' ? readPlan(Todos.safeParse(input).data?.todos) : undefined;
-  return { ...toolCall(table, id, name, input), plan };
+  const call = toolCall(table, id, name, input);
+  return { ...call, title: (kind === 'edit' && patchTitle(Object(input).patchText)) || call.title, plan };
 }
 
 /** The outcome that an agent's word for a status stands for, or undefined if it is not an ending. */

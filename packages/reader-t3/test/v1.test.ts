@@ -146,6 +146,11 @@ test.each([
     { data: { tool: 'bash', state: { status: 'error', error: 'The user rejected permission to use this.' } } },
     { status: 'denied' },
   ],
+  [
+    "OpenCode's patch",
+    { data: { tool: 'apply_patch', state: { input: { patchText: '*** Begin Patch\n*** Add File: a' } } } },
+    { title: 'a' },
+  ],
   ['an image', bash('see', [{ type: 'image', source: { data: 'x' } }]), { output: '', omitted: ['image'] }],
   [
     'a subagent launch',
