@@ -81,6 +81,8 @@ export type { Diagnostic } from './model/diagnostics.ts';
 export type {
   AssistantEntry,
   Entry,
+  FileChange,
+  Image,
   NoticeEntry,
   Omission,
   PlanItem,
@@ -89,9 +91,9 @@ export type {
   UserEntry,
 } from './model/entry.ts';
 export { type ErrorCode, HistoryError } from './model/errors.ts';
-export type { Abortable, Paged, ReaderOptions } from './model/options.ts';
+export type { Abortable, Paged, ReaderOptions, Redact } from './model/options.ts';
 export type { Page, Turn, View } from './model/page.ts';
-export type { Session, SessionFilter, SessionPage, SessionRef } from './model/session.ts';
+export type { Session, SessionFilter, SessionLocation, SessionPage, SessionRef } from './model/session.ts';
 export type { Usage } from './model/usage.ts';
-export type { EntriesOptions, Reader, TextPiece, TextRequest } from './reader/reader.ts';
+export type { EntriesOptions, ImageData, ImageRequest, Reader, TextPiece, TextRequest } from './reader/reader.ts';
 export { type TurnPage, turns } from './reader/turns.ts';

@@ -1,5 +1,6 @@
 // The entry point for Turntail's own packages. Hosts and reader authors need nothing from here.
 
+export { changesOf } from './clip/changes.ts';
 export { clipJson } from './clip/json.ts';
 export { withDependencies } from './files/dependencies.ts';
 export { activityAfter } from './model/activity.ts';

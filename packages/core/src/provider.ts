@@ -6,7 +6,7 @@ export { digest } from './encoding/digest.ts';
 export { defined, parseJson } from './encoding/json.ts';
 export { isoTime } from './encoding/time.ts';
 export { dependOn, type WriteVisibility } from './files/dependencies.ts';
-export { expandHome, folderMayHold, inDirectory, withoutLongPrefix } from './files/directory.ts';
+export { expandHome, folderMayHold, inDirectory, pathFrom, withoutLongPrefix } from './files/directory.ts';
 export { quote, sessionDeleted } from './model/errors.ts';
 export { addUsage } from './model/usage.ts';
 export {
@@ -23,14 +23,21 @@ export {
   type Description,
   type Draft,
   type DraftCall,
+  type DraftImage,
+  type DraftPrompt,
+  type DraftResponse,
+  type Edit,
+  type Hunk,
   isEntry,
   type Leaf,
   type Listing,
   type Observer,
   type PageRead,
+  type PatchHunk,
   type Place,
   type Position,
   type Provider,
+  type Replacement,
   type Scan,
   type Settings,
   type Sieve,
@@ -39,12 +46,22 @@ export {
   type Step,
   type Store,
   type Target,
+  type TaskChange,
   type Time,
   type Transcript,
 } from './provider/contract.ts';
+export {
+  applyPatchEdits,
+  deleteEdit,
+  replaceEdit,
+  type UnifiedFile,
+  unifiedFiles,
+  writeEdit,
+} from './provider/edits.ts';
+export { dataUrlImage, inlineImage } from './provider/images.ts';
 export { type InjectedRule, type InjectedText, injectedText, withoutReminders } from './provider/injected-text.ts';
 export { awaitsSubagent, type Lookback, type SubagentNews, withLookback } from './provider/lookback.ts';
-export { NOTICE_TEXT, notice } from './provider/notices.ts';
+export { errorReason, NOTICE_TEXT, notice } from './provider/notices.ts';
 export { patchTitle } from './provider/patch.ts';
 export { quietScan } from './provider/scan.ts';
 export { titleOf } from './provider/titles.ts';

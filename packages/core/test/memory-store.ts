@@ -1,19 +1,34 @@
 import { defineReader } from '../src/provider.ts';
 
+export const called = (id, ...calls) => ({
+  id,
+  role: 'assistant',
+  text: '',
+  tools: calls.map((call, at) => ({
+    id: `c${at}`,
+    name: 'Tool',
+    kind: 'other',
+    title: '',
+    status: 'ok',
+    input: null,
+    ...call,
+  })),
+});
+
 export const said = (text) => ({ id: text, role: 'user', text });
 
 /**
  * A reader of one session, `s`, whose entries are the items of an array. Its positions are indexes, yielded below every
  * `stride`th entry. Raising `store.generation` breaks all seals, as a rewrite does.
  */
-export function memoryStore(entries, { stride = 1, shortcuts = false, ...options } = {}) {
+export function memoryStore(entries, { stride = 1, shortcuts = false, provider, session, ...options } = {}) {
   const store = { entries, generation: 0, read: 0 };
   const transcript = {
     id: 's',
     paths: [],
-    describe: () => ({ id: 's', updatedAt: 0 }),
+    describe: () => ({ id: 's', updatedAt: 0, ...session }),
     seal: () => String(store.generation),
-    refresh: () => undefined,
+    refresh: () => store.change,
     async *walk(scan, from) {
       for (let at = Math.min(from?.at ?? Infinity, entries.length) - 1; at >= 0; at--) {
         store.read++;
@@ -24,10 +39,11 @@ export function memoryStore(entries, { stride = 1, shortcuts = false, ...options
     },
     ...(shortcuts && {
       // Tests ten entries at a time.
-      async sift(_scan, sieve, below) {
+      async sift(scan, sieve, below) {
         const lowest = Math.max(0, below - 10);
         for (let at = below - 1; at >= lowest; at--) {
-          if (sieve(Buffer.from(entries[at].text))) return { clear: at + 1, suspect: at };
+          scan.bytes += 100;
+          if (sieve(Buffer.from(entries[at].text || JSON.stringify(entries[at])))) return { clear: at + 1, suspect: at };
         }
         return { clear: lowest };
       },
@@ -38,6 +54,7 @@ export function memoryStore(entries, { stride = 1, shortcuts = false, ...options
     id: 'memory',
     name: 'Memory',
     roots: () => [],
+    ...provider,
     connect: () => ({ list: () => [], open: async () => transcript }),
   })({ home: '/', ...options });
   return { store, reader };

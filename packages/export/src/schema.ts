@@ -1,6 +1,8 @@
 import type {
   AssistantEntry,
   Entry,
+  FileChange,
+  Image,
   NoticeEntry,
   PlanItem,
   Question,
@@ -25,8 +27,23 @@ const usage = z.strictObject({
 const question = z.strictObject({
   question: z.string(),
   options: z.array(z.string()),
+  descriptions: z.optional(z.array(z.string())),
   answer: z.optional(z.string()),
+  chosen: z.optional(z.array(z.string())),
 } satisfies Shape<Question>);
+
+const images = z.optional(z.array(z.strictObject({ mediaType: z.string(), bytes: z.int() } satisfies Shape<Image>)));
+
+const fileChange = z.strictObject({
+  path: z.string(),
+  op: z.enum(['add', 'update', 'delete', 'move']),
+  to: z.optional(z.string()),
+  diff: z.optional(z.string()),
+  numbered: z.optional(z.boolean()),
+  added: count,
+  removed: count,
+  omitted: z.optional(z.array(z.enum(['diff']))),
+} satisfies Shape<FileChange>);
 
 const planItem = z.strictObject({
   text: z.string(),
@@ -41,7 +58,11 @@ const toolCall = z.strictObject({
   status: z.enum(['pending', 'ok', 'error', 'denied', 'interrupted', 'unknown']),
   input: z.json(),
   output: z.optional(z.string()),
-  omitted: z.optional(z.array(z.enum(['input', 'output', 'image']))),
+  omitted: z.optional(z.array(z.enum(['input', 'output', 'image', 'changes']))),
+  exitCode: z.optional(z.int()),
+  durationMs: count,
+  changes: z.optional(z.array(fileChange)),
+  images,
   questions: z.optional(z.array(question)),
   plan: z.optional(z.array(planItem)),
   proposal: z.optional(z.literal(true)),
@@ -54,12 +75,17 @@ const common = {
   id: z.string(),
   timestamp: z.optional(z.string()),
   text: z.string(),
-  omitted: z.optional(z.array(z.enum(['text', 'tools', 'blocks', 'image', 'attachment', 'reasoning']))),
+  omitted: z.optional(z.array(z.enum(['text', 'tools', 'blocks', 'image', 'attachment', 'reasoning', 'output']))),
   endsTurn: z.optional(z.boolean()),
 };
 
 const entry = z.discriminatedUnion('role', [
-  z.strictObject({ ...common, role: z.literal('user') } satisfies Shape<UserEntry>),
+  z.strictObject({
+    ...common,
+    role: z.literal('user'),
+    images,
+    output: z.optional(z.string()),
+  } satisfies Shape<UserEntry>),
   z.strictObject({
     ...common,
     role: z.literal('assistant'),
@@ -73,6 +99,8 @@ const entry = z.discriminatedUnion('role', [
     ...common,
     role: z.literal('notice'),
     kind: z.enum(['command', 'compaction', 'clear', 'interrupted', 'error']),
+    reason: z.optional(z.enum(['rate_limit', 'auth', 'overloaded', 'context', 'other'])),
+    output: z.optional(z.string()),
   } satisfies Shape<NoticeEntry>),
 ]);
 

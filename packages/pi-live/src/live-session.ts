@@ -1,6 +1,6 @@
 import { dirname } from 'node:path';
 import type { Abortable } from '@turntail/core';
-import type { OpenSession } from '@turntail/core/internal';
+import type { Bookmark, OpenSession } from '@turntail/core/internal';
 import { type Draft, dependOn } from '@turntail/core/provider';
 import { piToolCall } from '@turntail/reader-pi';
 import { type Answer, ask, findSocket } from './client.ts';
@@ -15,16 +15,18 @@ const extend = <T extends object>(base: T, members: Partial<T>): T => Object.set
 /**
  * A session as a running Pi has it. Stored entries always come from the file, read back from the leaf that Pi names.
  * The unfinished reply is added only once a feed has attached, so no export, search or cursor ever holds it.
+ * With `isRedacted` it is held back, since the first half of a secret streams by before a rule can know it for one.
  */
 export async function liveSession(
   stored: OpenSession,
   sockets: readonly string[],
-  opening: Abortable = {},
+  { isRedacted, ...opening }: { isRedacted?: boolean } & Abortable = {},
 ): Promise<OpenSession> {
   const find = () => findSocket(sockets, stored.id);
   const folders = sockets.map((path) => dirname(path));
   let link: Link | undefined;
   let snapshot: Snapshot | undefined;
+  const replyAbove = (from: Bookmark | undefined) => (from || isRedacted ? undefined : snapshot?.reply);
 
   /** Pi writes a record before it names it, so a file that is looked at after hearing from Pi always has the leaf. */
   function catchUp(heard: Answer, options: RefreshOptions): ReturnType<OpenSession['refresh']> {
@@ -59,7 +61,7 @@ export async function liveSession(
 
     walk(options) {
       const walk = stored.walk(options);
-      const reply = options?.from ? undefined : snapshot?.reply;
+      const reply = replyAbove(options?.from);
       if (!reply) return walk;
       return extend(walk, {
         async *[Symbol.asyncIterator]() {
@@ -70,7 +72,7 @@ export async function liveSession(
     },
 
     async slice(options) {
-      const reply = options.from ? undefined : snapshot?.reply;
+      const reply = replyAbove(options.from);
       const provisional = reply && stored.present(draftOf(reply), options.view);
       const slice = await stored.slice(options);
       if (!provisional) return slice;

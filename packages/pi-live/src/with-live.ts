@@ -6,7 +6,7 @@ import { socketPath } from './socket-file.ts';
 
 /**
  * The same reader, fed by the extension while a Pi process has the session open. Every read follows the branch that Pi
- * has selected, and a subscription also shows the unfinished reply. Otherwise it reads the file as before.
+ * has selected, and a subscription also shows the unfinished reply, unless the reader has `redact`. Otherwise it reads the file as before.
  */
 export function withLive(reader: Reader): Reader {
   const source = sourceOf(reader);
@@ -19,7 +19,7 @@ export function withLive(reader: Reader): Reader {
   const open: Source['open'] = async (ref, options) => {
     const stored = await source.open(ref, options);
     const paths = agentFolders.flatMap((folder) => socketPath(folder, stored.id) ?? []);
-    return liveSession(stored, paths, options);
+    return liveSession(stored, paths, { signal: options?.signal, isRedacted: source.isRedacted });
   };
   return readerOf({ ...source, open }, () => reader.close());
 }

@@ -1,8 +1,11 @@
+/** The longest path that any system takes. */
+export const PATH_BYTES = 4096;
+
 const encoder = new TextEncoder();
 let scratch = new Uint8Array();
 
 /** The size of a string in UTF-8. */
-const utf8Bytes: (text: string) => number =
+export const utf8Bytes: (text: string) => number =
   typeof Buffer === 'function' ? (text) => Buffer.byteLength(text) : (text) => encoder.encode(text).length;
 
 /** The size of a value as serialized. */
@@ -47,8 +50,11 @@ export function oneLine(text: string, bytes: number): string {
   return whole ? line.toWellFormed() : `${clipText(line, bytes - utf8Bytes('…')).trimEnd()}…`;
 }
 
-/** As much of a prompt as a title can use. */
-export const titleSource = (prompt: string): string => startOf(prompt.trimStart(), 1024);
+/** Far more than a title shows, so that `redact` sees the whole of a secret that starts inside the title. */
+const TITLE_SOURCE_LENGTH = 64 * 1024;
+
+/** As much of a prompt as is worth keeping for a title. */
+export const titleSource = (prompt: string): string => startOf(prompt.trimStart(), TITLE_SOURCE_LENGTH);
 
 /** The largest whole number up to `max` that passes a test which every smaller one passes too, or else 0. */
 export function largest(max: number, passes: (candidate: number) => boolean): number {

@@ -43,3 +43,15 @@ export function folderMayHold(folder: string, cwd: string): boolean {
 
 /** A path with the home folder in place of a leading `~`. */
 export const expandHome = (path: string, home: string): string => path.replace(/^~(?=$|[\\/])/, () => home);
+
+/** A path that a record names, made absolute by the directory that it is relative to. One that starts with `~` stays so. */
+export function pathFrom(directory: string | undefined, path: string): string {
+  if (directory === undefined || !isRelative(path)) return path;
+  const base = withoutLongPrefix(directory);
+  // Loaded on use, so that a browser can import this file.
+  const { posix, win32 } = process.getBuiltinModule('node:path');
+  return (WINDOWS_PATH.test(base) ? win32 : posix).join(base, path);
+}
+
+/** Whether a path that a record names depends on a directory, on any system. */
+export const isRelative = (path: string): boolean => !/^([\\/]|[a-z]:|~($|[\\/]))/i.test(path);

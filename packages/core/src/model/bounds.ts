@@ -7,8 +7,8 @@ export interface Bounds {
   /** A page, as serialized. Default 2 MiB. */
   pageBytes: number;
   /**
-   * An entry, as serialized, and at most half of `pageBytes`. Outputs go first, then inputs, reasoning, tools and
-   * text. Default 512 KiB.
+   * An entry, as serialized, and at most half of `pageBytes`. Outputs go first, then inputs, diffs, reasoning, tools
+   * and text. Default 512 KiB.
    */
   entryBytes: number;
   /** An entry's text, and its reasoning. Default 64 KiB. */
@@ -17,6 +17,12 @@ export interface Bounds {
   toolInputBytes: number;
   /** A call's output. Default 16 KiB. */
   toolOutputBytes: number;
+  /** All of one call's diffs. Default 32 KiB. */
+  diffBytes: number;
+  /** An image that `reader.image` gives. Default 16 MiB. */
+  imageBytes: number;
+  /** How far from the end of a session its current plan is looked for. Default 8 MiB. */
+  planBytes: number;
   /** Calls in an entry. Default 64. */
   toolsPerEntry: number;
   /** Blocks of text, reasoning and calls read from one response. Default 128. */
@@ -42,6 +48,9 @@ export const DEFAULT_BOUNDS: Readonly<Bounds> = Object.freeze({
   textBytes: 64 * KIB,
   toolInputBytes: 16 * KIB,
   toolOutputBytes: 16 * KIB,
+  diffBytes: 32 * KIB,
+  imageBytes: 16 * MIB,
+  planBytes: 8 * MIB,
   toolsPerEntry: 64,
   blocksPerEntry: 128,
   jsonDepth: 32,
@@ -50,14 +59,17 @@ export const DEFAULT_BOUNDS: Readonly<Bounds> = Object.freeze({
   cursorTtlMs: 15 * 60_000,
 });
 
+/** Deeper values overflow the stack in JSON.stringify. */
+export const MAX_JSON_DEPTH = 1000;
+
 /** The bounds that cannot be just any positive whole number. */
 const RANGES: Partial<Record<keyof Bounds, NumberRange>> = {
   // A page must hold its cursor and an entry, an entry its id and marks, and an input the word `null`.
   pageBytes: { min: KIB, max: 256 * MIB },
   entryBytes: { min: 256, max: 128 * MIB },
   toolInputBytes: { min: 4, max: 128 * MIB },
-  // Deeper values overflow the stack in JSON.stringify, and longer records do not fit a string.
-  jsonDepth: { max: 1000 },
+  jsonDepth: { max: MAX_JSON_DEPTH },
+  // A longer record does not fit a string.
   recordBytes: { max: 500 * MIB },
   cursorTtlMs: { max: Infinity },
 };

@@ -10,7 +10,18 @@ export interface ReaderOptions {
   bounds?: Partial<Bounds>;
   /** Exports readable reasoning. Signatures and encrypted content stay hidden. */
   reasoning?: boolean;
+  /** Lists the images of prompts and results, and lets `reader.image` give them. */
+  images?: boolean;
+  /**
+   * Applied to every string that came from the store, apart from ids, while it is whole: before it is clipped, searched or
+   * compared. So pages, `text`, titles, turns, the feed, search, traces, exports and HTTP all get it. If it throws, the
+   * read fails.
+   */
+  redact?: Redact;
 }
+
+/** Gives a text with whatever must not be shown taken out. */
+export type Redact = (text: string) => string;
 
 /** A call that can be cancelled. It then rejects with the signal's reason. */
 export interface Abortable {

@@ -16,6 +16,14 @@ export interface Session {
   archived?: true;
   /** Set on a subagent's session. These are listed only on request. */
   parent?: string;
+  /** On a subagent's session: the id of the call that launched it. */
+  parentCall?: string;
+  /** On a subagent's session: its kind or nickname. */
+  agent?: string;
+  /** The id of the session that it was forked from. */
+  forkedFrom?: string;
+  /** As the agent last recorded them. */
+  git?: { branch?: string; commit?: string };
   /** The session's totals, from agents that count tokens by session rather than by response. */
   usage?: Usage;
   /** Set on a session that is listed but cannot be read. */
@@ -45,4 +53,14 @@ export interface SessionFilter {
   descendants?: boolean;
   /** Subagents' sessions too. */
   subagents?: boolean;
+  /** Only the subagents that the session with this id launched. */
+  parent?: string;
+}
+
+/** Where a session is stored, and how to go on with it. */
+export interface SessionLocation {
+  /** The files that hold it. A database holds other sessions too. */
+  paths: string[];
+  /** The agent's command that resumes it, to be run with no shell, and the directory to run it in. */
+  resume?: { argv: string[]; cwd?: string };
 }

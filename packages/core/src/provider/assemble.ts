@@ -1,11 +1,11 @@
 // Most agents store a response, and the results of its calls, as separate records. Read backwards, a result
 // comes before its call, and a response's last block before its first. This puts them together.
-import type { NoticeEntry, Omission, UserEntry } from '../model/entry.ts';
+import type { NoticeEntry, Omission } from '../model/entry.ts';
 import type { Usage } from '../model/usage.ts';
-import type { Draft, DraftCall, Position, Scan, Settings, Step } from './contract.ts';
+import type { Draft, DraftCall, DraftPrompt, Position, Scan, Settings, Step } from './contract.ts';
 
 /** What one record means. A position says that a walk resumed there yields exactly the parts that follow. */
-export type Part = UserEntry | NoticeEntry | ResponsePart | ResultPart | Position;
+export type Part = DraftPrompt | NoticeEntry | ResponsePart | ResultPart | Position;
 
 /** A model's response, or some consecutive blocks of one. */
 export interface ResponsePart extends Pick<Draft, 'id' | 'timestamp' | 'omitted' | 'endsTurn'> {
@@ -17,6 +17,8 @@ export interface ResponsePart extends Pick<Draft, 'id' | 'timestamp' | 'omitted'
   model?: string;
   /** The whole response's. Of several, the one with the most output counts. */
   usage?: Usage;
+  /** How many tokens the model can take in, where the store has it. */
+  contextWindow?: number;
 }
 
 /** One piece of a response. Reasoning is dropped here unless the host asked for it. */
@@ -142,13 +144,14 @@ function merge(older: ResponsePart, own: Block[], newer: ResponsePart | undefine
     omitted: omitted.length > 1 ? [...new Set(omitted)] : omitted,
     model: newer?.model ?? older.model,
     usage: hasMoreOutput ? older.usage : (newer?.usage ?? older.usage),
+    contextWindow: newer?.contextWindow ?? older.contextWindow,
     endsTurn: newer?.endsTurn ?? older.endsTurn,
   };
 }
 
 /** A response with nothing to show is still an entry if it cost tokens, so that totals stay right. */
 function toEntry(response: ResponsePart, followed: boolean): Draft | undefined {
-  const { id, timestamp, blocks, model, usage, omitted, endsTurn } = response;
+  const { id, timestamp, blocks, model, usage, contextWindow, omitted, endsTurn } = response;
   const texts: string[] = [];
   const thoughts: string[] = [];
   const tools: DraftCall[] = [];
@@ -162,7 +165,7 @@ function toEntry(response: ResponsePart, followed: boolean): Draft | undefined {
   if (!text && !reasoning && !tools.length && !omitted?.length && !Object.values(usage ?? {}).some(Boolean)) {
     return undefined;
   }
-  return { id, role: 'assistant', timestamp, text, tools, model, usage, reasoning, omitted, endsTurn };
+  return { id, role: 'assistant', timestamp, text, tools, model, usage, contextWindow, reasoning, omitted, endsTurn };
 }
 
 /** Blocks of text as one text, with a blank line between them and the empty ones left out. */

@@ -3,7 +3,7 @@
 
 import type { Json } from '../encoding/json.ts';
 import type { Bounds } from '../model/bounds.ts';
-import type { AssistantEntry, NoticeEntry, PlanItem, ToolCall, UserEntry } from '../model/entry.ts';
+import type { AssistantEntry, FileChange, Image, NoticeEntry, PlanItem, ToolCall, UserEntry } from '../model/entry.ts';
 import type { HistoryError } from '../model/errors.ts';
 import type { Session, SessionFilter } from '../model/session.ts';
 
@@ -21,6 +21,13 @@ export interface Provider {
   roots(place: Place): string[];
   /** The store's own folders directly under a root. One that is a link, as after a move to another disk, is followed. */
   topFolders?: readonly string[];
+  /** The agent's command that resumes the session with this id, which is stored at these paths. */
+  resume?(id: string, paths: readonly string[]): string[] | undefined;
+  /**
+   * Texts of which every record that changes the plan holds at least one, such as the names of the tools that do. Core then
+   * finds the current plan by them, from the calls' `plan` and `taskChange`.
+   */
+  planMarkers?: readonly string[];
   /** Makes the store of one reader. It must touch nothing until it is first asked. */
   connect(settings: Settings): Store;
 }
@@ -90,6 +97,8 @@ export interface Transcript {
   /** The files whose change may mean that the session has changed. */
   readonly paths: readonly string[];
   describe(scan: Scan): Description | Promise<Description>;
+  /** The `cwd` of `describe`, where it can be had at less cost. Core asks when it meets an edit of a relative path. */
+  directory?(scan: Scan): string | undefined | Promise<string | undefined>;
   /** The active branch, newest first, from its end or from a position that an earlier walk yielded. */
   walk(scan: Scan, from?: Position): AsyncIterable<Step>;
   /**
@@ -104,7 +113,7 @@ export interface Transcript {
   refresh(scan: Scan, floor?: number): Change | undefined | Promise<Change | undefined>;
   /** Where records form a tree: see `OpenSession.select`. */
   select?(leaf: Leaf): void;
-  /** The current plan, for agents that store it apart from their tool calls. */
+  /** The current plan, for agents that store it apart from their tool calls. Without one, `planMarkers` are tried. */
   plan?(scan: Scan): Promise<PlanItem[] | undefined>;
   /**
    * A shortcut for search: tests a bounded amount of raw text below a position, newest first.
@@ -136,12 +145,71 @@ export type Leaf = string | null | undefined;
 export type Step = Draft | Position;
 
 /** An entry before it is clipped. Core copies the public fields out of it, and no others. */
-export type Draft = UserEntry | NoticeEntry | (Omit<AssistantEntry, 'tools'> & { tools: DraftCall[] });
+export type Draft = DraftPrompt | NoticeEntry | DraftResponse;
+
+/** A prompt before it is clipped. */
+export interface DraftPrompt extends UserEntry {
+  images?: DraftImage[];
+}
+
+/** A response before it is clipped. */
+export interface DraftResponse extends Omit<AssistantEntry, 'tools'> {
+  tools: DraftCall[];
+  /** How many tokens the model can take in, where the store has it. */
+  contextWindow?: number;
+}
 
 /** A call before it is clipped. */
 export interface DraftCall extends ToolCall {
   /** The paths that the agent itself says the call touched, where its input does not name them. For traces. */
   paths?: { path: string; use: 'read' | 'search' | 'edit' }[];
+  /** What it does to files. Core makes `changes` from these, and only for the calls that are shown. */
+  edits?: Edit[];
+  images?: DraftImage[];
+  /** For an agent that changes its plan one task at a time: what this call did to it. */
+  taskChange?: TaskChange;
+  /** For an output that the agent spilled to a file: reads all of it, or gives undefined if the file is gone. */
+  readOutput?(): string | undefined;
+}
+
+/** What a call does to one file, as the store has it. A relative path is taken from the session's directory. */
+export interface Edit extends Pick<FileChange, 'path' | 'op' | 'to'> {
+  /** Absent where the store does not show the content, as for most deletions. */
+  hunks?: Hunk[];
+}
+
+/** One place in a file, as a piece of a patch or as the text before and after. */
+export type Hunk = PatchHunk | Replacement;
+
+/** A piece of a patch. Each line starts with a space, `+`, `-` or `\`. */
+export interface PatchHunk {
+  lines: readonly string[];
+  /** The numbers of its first line before and after, where they are the file's own. */
+  oldStart?: number;
+  newStart?: number;
+}
+
+/** A text and what took its place. Only the lines that differ, and three around them, are exported. */
+export interface Replacement {
+  before: string;
+  after: string;
+  /** Set if these are the whole file, so that line numbers can be counted. */
+  isWholeFile?: boolean;
+}
+
+/** An image, with a way to its bytes. Give these always: core drops them, and marks that, unless the host asked for images. */
+export interface DraftImage extends Image {
+  read?(): Uint8Array;
+}
+
+/** What one call did to one task of a plan. */
+export interface TaskChange {
+  /** The agent's id for the task. */
+  task: string;
+  /** `first`: the session's first task, before which there is no plan. */
+  op: 'first' | 'add' | 'update' | 'delete';
+  text?: string;
+  status?: PlanItem['status'];
 }
 
 /**

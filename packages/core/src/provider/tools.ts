@@ -1,10 +1,11 @@
 import type { Json } from '../encoding/json.ts';
 import type { PlanItem, Question, ToolCall } from '../model/entry.ts';
+import type { DraftCall } from './contract.ts';
 import { titleOf } from './titles.ts';
 
 /**
  * An agent's tools by name: the kind of each, then the fields of its input that may serve as its title.
- * A `proposal` is a `plan` that the model offers for approval.
+ * A `proposal` is a `plan` that the model offers for approval. Its title is the plan's whole text.
  */
 export type ToolTable = Record<string, readonly [kind: ToolCall['kind'] | 'proposal', ...titleFields: string[]]>;
 
@@ -12,7 +13,7 @@ export type ToolTable = Record<string, readonly [kind: ToolCall['kind'] | 'propo
 const MCP_NAME = /^mcp__(.+?)__(.+)$/;
 
 /** A call that has no result yet, with its kind, title and MCP server worked out. `input` is parsed JSON. */
-export function toolCall(table: ToolTable, id: string, name: string, input: unknown): ToolCall {
+export function toolCall(table: ToolTable, id: string, name: string, input: unknown): DraftCall {
   const [kind, ...fields] = (Object.hasOwn(table, name) && table[name]) || (['other'] as const);
   const [, server, tool = name] = MCP_NAME.exec(name) ?? [];
   return {
@@ -29,19 +30,34 @@ export function toolCall(table: ToolTable, id: string, name: string, input: unkn
     omitted: undefined,
     plan: undefined,
     questions: undefined,
+    exitCode: undefined,
+    durationMs: undefined,
+    edits: undefined,
+    images: undefined,
   };
 }
 
-/** A question, from the shapes in which agents store its options. Several answers are joined, and an empty one is none. */
+/**
+ * A question, from the shapes in which agents store its options. Several answers are joined, and an empty one is none.
+ * With `isMultiple` it says which options were chosen, also from answers that the agent has joined with commas.
+ */
 export function question(
   text: string,
-  options: readonly (string | { label: string })[] = [],
+  options: readonly (string | { label: string; description?: string })[] = [],
   answer?: string | readonly string[],
+  isMultiple = false,
 ): Question {
+  const labels = options.map((option) => (typeof option === 'string' ? option : option.label));
+  const descriptions = options.map((option) => (typeof option === 'string' ? '' : (option.description ?? '')));
+  const joined = (typeof answer === 'string' ? answer : answer?.join(', ')) || undefined;
+  const isChosen = (label: string) =>
+    typeof answer === 'string' ? `, ${answer}, `.includes(`, ${label}, `) : answer?.includes(label);
   return {
     question: text,
-    options: options.map((option) => (typeof option === 'string' ? option : option.label)),
-    answer: (typeof answer === 'string' ? answer : answer?.join(', ')) || undefined,
+    options: labels,
+    descriptions: descriptions.some(Boolean) ? descriptions : undefined,
+    answer: joined,
+    chosen: isMultiple && joined ? labels.filter(isChosen) : undefined,
   };
 }
 

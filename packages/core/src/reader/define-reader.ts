@@ -1,17 +1,20 @@
+import { checkRedact } from '../clip/redact.ts';
 import { expandHome } from '../files/directory.ts';
 import { resolveBounds } from '../model/bounds.ts';
 import { HistoryError, retryWhenBusy } from '../model/errors.ts';
 import type { ReaderOptions } from '../model/options.ts';
 import type { Provider, Settings } from '../provider/contract.ts';
-import { openSession } from '../walk/open-session.ts';
+import { planFinder } from '../walk/current-plan.ts';
+import { openSession, type ReaderContext } from '../walk/open-session.ts';
 import type { Source } from '../walk/source.ts';
 import { checkName } from './arguments.ts';
 import { readEntries } from './entries.ts';
+import { readImage } from './image.ts';
 import { listSessions, sessionsOf } from './listing.ts';
 import { readPage } from './page.ts';
 import type { Reader } from './reader.ts';
 import { resolveRef } from './resolve.ts';
-import { readText } from './text.ts';
+import { TextReader } from './text.ts';
 
 /** Turns what is particular to one agent's store into a factory of whole readers. */
 export function defineReader(provider: Provider): (options?: ReaderOptions) => Reader {
@@ -19,6 +22,13 @@ export function defineReader(provider: Provider): (options?: ReaderOptions) => R
     const settings = resolveSettings(provider, options);
     const { bounds, roots } = settings;
     const store = provider.connect(settings);
+    const context: ReaderContext = {
+      provider,
+      bounds,
+      images: options.images === true,
+      redact: options.redact === undefined ? undefined : checkRedact(options.redact),
+      findPlan: provider.planMarkers && planFinder(provider.planMarkers, bounds.planBytes),
+    };
     const source: Source = {
       protocol: 1,
       provider: provider.id,
@@ -26,9 +36,11 @@ export function defineReader(provider: Provider): (options?: ReaderOptions) => R
       aliases: provider.aliases ?? [],
       roots,
       bounds,
-      list: (filter, scan, after) => sessionsOf(provider.id, store, filter, scan, after),
+      showsImages: context.images,
+      isRedacted: context.redact !== undefined,
+      list: (filter, scan, after) => sessionsOf(provider.id, store, filter, scan, after, context.redact),
       open: async (ref, { signal, observe } = {}) =>
-        openSession(provider.id, await resolveRef({ provider, settings, store }, ref, signal, observe), bounds),
+        openSession(context, await resolveRef({ provider, settings, store }, ref, signal, observe)),
     };
     return readerOf(source, () => store.close?.());
   };
@@ -36,6 +48,7 @@ export function defineReader(provider: Provider): (options?: ReaderOptions) => R
 
 /** The reader of a source. A wrapper changes the source, and gets every method from here. */
 export function readerOf(source: Source, close: () => void): Reader {
+  const texts = new TextReader(source);
   return {
     provider: source.provider,
     source,
@@ -43,8 +56,17 @@ export function readerOf(source: Source, close: () => void): Reader {
     session: (ref, call) => retryWhenBusy(async () => (await source.open(ref, call)).describe(call)),
     page: (ref, call) => retryWhenBusy(() => readPage(source, ref, call)),
     entries: (ref, call) => readEntries(source, ref, call),
-    text: (ref, call) => retryWhenBusy(() => readText(source, ref, call)),
-    close,
+    text: (ref, call) => retryWhenBusy(() => texts.read(ref, call)),
+    image: (ref, call) => retryWhenBusy(() => readImage(source, ref, call)),
+    locate: (ref, call) =>
+      retryWhenBusy(async () => {
+        const session = await source.open(ref, call);
+        return session.locate?.(call) ?? { paths: [...session.paths] };
+      }),
+    close() {
+      texts.clear();
+      close();
+    },
   };
 }
 

@@ -1,12 +1,14 @@
 // A whole session, read in stretches. Nothing stays open between two of them, so a slow consumer holds no
 // descriptor or transaction, and one that walks away leaks nothing.
 
+import { wholeEntry } from '../clip/entry.ts';
+import { inView } from '../clip/view.ts';
 import { addDiagnostics, type Diagnostic } from '../model/diagnostics.ts';
 import type { Entry } from '../model/entry.ts';
 import { retryWhenBusy } from '../model/errors.ts';
 import type { View } from '../model/page.ts';
 import type { SessionRef } from '../model/session.ts';
-import { isEntry } from '../provider/contract.ts';
+import { type Draft, isEntry } from '../provider/contract.ts';
 import type { Bookmark, OpenSession, Source } from '../walk/source.ts';
 import { stale } from '../walk/walk.ts';
 import { checkChoice, checkView } from './arguments.ts';
@@ -20,8 +22,8 @@ interface Stretch {
   /** The id of its oldest entry, shown or not. */
   oldest?: string;
   rest?: Bookmark;
-  /** Newest first. */
-  entries: Entry[];
+  /** Newest first. Whole entries are still drafts here, so that only one spilled output is in memory at a time. */
+  entries: Draft[];
   diagnostics: Diagnostic[];
 }
 
@@ -31,16 +33,16 @@ export async function* readEntries(
   ref: SessionRef,
   options: EntriesOptions = {},
 ): AsyncGenerator<Entry> {
-  const { signal, onDiagnostics } = options;
+  const { signal, onDiagnostics, whole } = options;
   const view = checkView(options.view);
   const order = checkChoice('order', options.order, ['oldest', 'newest']);
   const session = await source.open(ref, { signal });
-  const read = (request: StretchRequest) => retryWhenBusy(() => readStretch(session, request, signal));
+  const read = (request: StretchRequest) => retryWhenBusy(() => readStretch(session, { ...request, whole }, signal));
 
-  function* deliver(entries: Entry[]): Generator<Entry> {
+  function* deliver(entries: Draft[]): Generator<Entry> {
     for (const entry of entries) {
       signal?.throwIfAborted();
-      yield entry;
+      yield whole ? wholeEntry(entry) : entry;
     }
   }
 
@@ -75,13 +77,14 @@ interface StretchRequest {
   from?: Bookmark;
   /** The entry to end with, instead of ending by size. */
   until?: string;
+  whole?: boolean;
 }
 
 async function readStretch(session: OpenSession, request: StretchRequest, signal?: AbortSignal): Promise<Stretch> {
-  const { view, from, until } = request;
+  const { view, from, until, whole } = request;
   await session.refresh({ signal });
   const walk = session.walk({ from, signal });
-  const entries: Entry[] = [];
+  const entries: Draft[] = [];
   let count = 0;
   /** As of the last position. The next stretch starts there, and counts what follows. */
   let diagnostics: Diagnostic[] = [];
@@ -91,7 +94,7 @@ async function readStretch(session: OpenSession, request: StretchRequest, signal
     if (isFull && !until) return { from, oldest: walk.passed, rest: walk.bookmark(), entries, diagnostics };
     if (!isEntry(step)) continue;
     count++;
-    const entry = view && session.present(step, view);
+    const entry = view && (whole ? inView(step, view) : session.present(step, view));
     if (entry) entries.push(entry);
     if (step.id === until) return { entries, diagnostics };
   }

@@ -2,7 +2,7 @@ import { toSession } from '../clip/session.ts';
 import type { Json } from '../encoding/json.ts';
 import { inDirectory, isFolderOf } from '../files/directory.ts';
 import { HistoryError } from '../model/errors.ts';
-import type { Paged } from '../model/options.ts';
+import type { Paged, Redact } from '../model/options.ts';
 import type { Session, SessionFilter, SessionPage } from '../model/session.ts';
 import type { Description, Listing, Scan, Store } from '../provider/contract.ts';
 import { createScan } from '../provider/scan.ts';
@@ -29,6 +29,7 @@ export async function* sessionsOf(
   filter: SessionFilter,
   scan: Scan,
   after?: ListingKey,
+  redact?: Redact,
 ): AsyncGenerator<Listed> {
   const found = new Map<string, { key: ListingKey; listing: Listing }>();
   for await (const listing of store.list(filter, scan)) {
@@ -42,11 +43,12 @@ export async function* sessionsOf(
     const description = await describe(listing);
     if (!description || (description.parent && !filter.subagents)) continue;
     if (!isInScope(description, filter)) continue;
-    yield { key, session: toSession(provider, description), root: listing.root, author: description.author };
+    yield { key, session: toSession(provider, description, redact), root: listing.root, author: description.author };
   }
 }
 
-function isInScope({ cwd, folder }: Description, filter: SessionFilter): boolean {
+function isInScope({ cwd, folder, parent }: Description, filter: SessionFilter): boolean {
+  if (filter.parent !== undefined && parent !== filter.parent) return false;
   if (!filter.cwd) return true;
   return cwd === undefined && folder
     ? isFolderOf(folder, filter.cwd)
@@ -83,7 +85,8 @@ export async function listSessions(
   const filter = {
     cwd: options.cwd === undefined ? undefined : checkName('cwd', options.cwd),
     descendants: Boolean(options.descendants),
-    subagents: Boolean(options.subagents),
+    subagents: Boolean(options.subagents) || options.parent !== undefined,
+    parent: options.parent === undefined ? undefined : checkName('parent', options.parent),
   };
   const scope = { providers: listers.map(({ provider }) => provider), filter };
   const after = options.cursor == null ? undefined : decodeCursor(options.cursor, scope, cursorTtlMs, readKey);

@@ -5,13 +5,13 @@ import { jsonBytes } from '../clip/text.ts';
 import { defined } from '../encoding/json.ts';
 import type { Bounds } from '../model/bounds.ts';
 import type { Entry } from '../model/entry.ts';
-import { HistoryError, quote } from '../model/errors.ts';
 import type { Page, View } from '../model/page.ts';
 import { isEntry } from '../provider/contract.ts';
 import { encodeCursor } from '../walk/cursor.ts';
 import { roomForEntries } from '../walk/slice.ts';
 import type { OpenSession } from '../walk/source.ts';
 import { stale } from '../walk/walk.ts';
+import { noSuchEntry } from './find-entry.ts';
 
 /** What to read, and how the cursor of the page after it is scoped. */
 export interface AroundRequest {
@@ -22,10 +22,6 @@ export interface AroundRequest {
   scope: unknown;
   signal?: AbortSignal;
 }
-
-/** The error for an anchor whose entry is not on the branch. */
-export const noSuchEntry = (id: string): HistoryError =>
-  new HistoryError('not_found', `No entry ${quote(id)} in this session. It may have been undone.`);
 
 /** Reads the page around an entry, or the one after it. */
 export async function readPageAround(session: OpenSession, bounds: Bounds, request: AroundRequest): Promise<Page> {

@@ -1,5 +1,6 @@
 import { clipText, jsonBytes } from '../clip/text.ts';
 import { defined } from '../encoding/json.ts';
+import { isoTime } from '../encoding/time.ts';
 import { type Activity, activityAfter } from '../model/activity.ts';
 import type { Bounds } from '../model/bounds.ts';
 import type { Diagnostic } from '../model/diagnostics.ts';
@@ -12,6 +13,7 @@ import { type Draft, isEntry } from '../provider/contract.ts';
 import { roomForEntries } from '../walk/slice.ts';
 import { checkLimit } from './arguments.ts';
 import { type Reader, sourceOf } from './reader.ts';
+import { TurnFiles } from './turn-files.ts';
 
 const DEFAULT_LIMIT = 20;
 const PURPOSE = 'turns';
@@ -73,7 +75,9 @@ function startTurn(bounds: Bounds, isFollowed: boolean) {
   const counts = new Map<string, number>();
   const replies: string[] = [];
   let room = bounds.entryBytes / 2;
+  const files = new TurnFiles(bounds.entryBytes / 8);
   let opener: Draft | undefined;
+  let lastTime: string | undefined;
   let usage: Turn['usage'];
   let activity: Activity | undefined = isFollowed ? 'idle' : undefined;
   const omitted = new Set<NonNullable<Turn['omitted']>[number]>();
@@ -87,10 +91,14 @@ function startTurn(bounds: Bounds, isFollowed: boolean) {
   return {
     add(entry: Draft): void {
       activity ??= activityAfter(entry);
-      if (entry.role !== 'notice') opener = entry;
+      if (entry.role !== 'notice') {
+        opener = entry;
+        lastTime ??= entry.timestamp;
+      }
       if (entry.role !== 'assistant') return;
       usage = addUsage(usage, entry.usage);
       for (const { name } of entry.tools) counts.set(name, (counts.get(name) ?? 0) + 1);
+      for (const call of entry.tools.toReversed()) files.add(call);
       if (!entry.text.trim() || room < 0) return;
       const reply = clip(entry, 'text');
       room -= jsonBytes(reply) + 1;
@@ -102,6 +110,7 @@ function startTurn(bounds: Bounds, isFollowed: boolean) {
       if (!opener) return [];
       const tools = [...counts].slice(0, bounds.toolsPerEntry).map(([name, count]) => [clipText(name, 128), count]);
       const prompt = opener.role === 'user' ? clip(opener, 'prompt') : '';
+      if (files.isCut) omitted.add('files');
       return [
         defined<Turn>({
           id: opener.id,
@@ -110,6 +119,9 @@ function startTurn(bounds: Bounds, isFollowed: boolean) {
           toolCounts: Object.fromEntries(tools.reverse()),
           complete: activity === 'idle',
           usage,
+          startedAt: isoTime(opener.timestamp),
+          endedAt: activity === 'idle' ? isoTime(lastTime) : undefined,
+          files: files.list(),
           omitted: omitted.size > 0 ? [...omitted].sort() : undefined,
         }),
       ];

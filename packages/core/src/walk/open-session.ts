@@ -1,12 +1,17 @@
 import { clipEntry, clipPlan } from '../clip/entry.ts';
+import { redacted } from '../clip/redact.ts';
 import { toSession } from '../clip/session.ts';
 import { inView } from '../clip/view.ts';
+import { defined } from '../encoding/json.ts';
 import type { Bounds } from '../model/bounds.ts';
-import type { Transcript } from '../provider/contract.ts';
+import type { SessionLocation } from '../model/session.ts';
+import type { Description, Provider, Transcript } from '../provider/contract.ts';
 import { createScan } from '../provider/scan.ts';
 import { makeAnchor, readAnchor } from './anchor.ts';
 import { packBookmark, unpackBookmark } from './bookmark.ts';
+import type { PlanFinder } from './current-plan.ts';
 import { decodeCursor, encodeCursor } from './cursor.ts';
+import { type Exposure, exposed } from './exposed.ts';
 import { readSlice } from './slice.ts';
 import type { OpenSession } from './source.ts';
 import { holds, stale, startWalk } from './walk.ts';
@@ -14,9 +19,18 @@ import { holds, stale, startWalk } from './walk.ts';
 /** What a session's cursor is bound to. */
 export const cursorScope = (provider: string, session: string, purpose: string) => ({ provider, purpose, session });
 
+/** What all the sessions of one reader share. */
+export interface ReaderContext extends Exposure {
+  provider: Provider;
+  bounds: Bounds;
+  findPlan?: PlanFinder;
+}
+
 /** Builds all that other packages do with a session on the little that its provider supplies. */
-export function openSession(provider: string, transcript: Transcript, bounds: Bounds): OpenSession {
-  const scope = (purpose: string) => cursorScope(provider, transcript.id, purpose);
+export function openSession(context: ReaderContext, transcript: Transcript): OpenSession {
+  const { provider, bounds, redact, findPlan } = context;
+  const scope = (purpose: string) => cursorScope(provider.id, transcript.id, purpose);
+  const walkable = exposed(transcript, context);
   const session: OpenSession = {
     get id() {
       return transcript.id;
@@ -24,17 +38,20 @@ export function openSession(provider: string, transcript: Transcript, bounds: Bo
     get paths() {
       return transcript.paths;
     },
-    describe: async ({ signal } = {}) => toSession(provider, await transcript.describe(createScan(signal))),
+    describe: async ({ signal } = {}) => toSession(provider.id, await transcript.describe(createScan(signal)), redact),
+    locate: async ({ signal } = {}) =>
+      locate(provider, await transcript.describe(createScan(signal)), transcript.paths),
     refresh: ({ floor, signal } = {}) => transcript.refresh(createScan(signal), floor),
-    walk: (options) => startWalk(transcript, options),
+    walk: (options) => startWalk(walkable, options),
     holds: (bookmark, { signal } = {}) => holds(transcript, bookmark, signal),
     toAnchor: (id, at) => makeAnchor(transcript, id, at),
     readAnchor: (anchor) => readAnchor(transcript, anchor),
     select: (leaf) => transcript.select?.(leaf),
     slice: (options) => readSlice(session, bounds, options),
     async plan({ signal, note = () => {} } = {}) {
-      const plan = await transcript.plan?.({ ...createScan(signal), note });
-      return plan && clipPlan(plan, Math.min(bounds.textBytes, bounds.pageBytes / 8));
+      const scan = { ...createScan(signal), note };
+      const plan = (await transcript.plan?.(scan)) ?? (await findPlan?.(transcript, scan));
+      return plan && clipPlan(redact ? redacted(plan, redact) : plan, Math.min(bounds.textBytes, bounds.pageBytes / 8));
     },
     present(draft, view) {
       const shown = inView(draft, view);
@@ -48,4 +65,16 @@ export function openSession(provider: string, transcript: Transcript, bounds: Bo
     },
   };
   return session;
+}
+
+function locate(
+  provider: Provider,
+  { id, resumeId = id, parent, cwd }: Description,
+  watched: readonly string[],
+): SessionLocation {
+  // A transcript also names files that its agent may write later.
+  const paths = watched.filter(process.getBuiltinModule('node:fs').existsSync);
+  // An id comes from the store, and one that starts with a dash would be an option to the agent.
+  const argv = /^\w[^\p{Cc}]*$/u.test(resumeId) && !parent ? provider.resume?.(resumeId, paths) : undefined;
+  return defined({ paths, resume: argv && defined({ argv, cwd }) });
 }

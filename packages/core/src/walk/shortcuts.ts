@@ -1,6 +1,7 @@
 // A search, or a read of a distant entry, does not need most of what lies on its way. This wraps a provider's walk in one
 // that skips those parts. Its positions are the provider's own, so the plain walk needs no knowledge of it.
-import { isEntry, type Position, type Scan, type Step, type Transcript } from '../provider/contract.ts';
+import { isEntry, type Position, type Scan, type Step } from '../provider/contract.ts';
+import type { Walkable } from './exposed.ts';
 import type { WalkOptions } from './source.ts';
 
 /** A walk toward a place reads in full from this far above it, so that there are newer entries to show beside it. */
@@ -12,7 +13,9 @@ export class ShortcutWalk {
   clear?: number;
   /** How many times it has left entries out. */
   skips = 0;
-  readonly #transcript: Transcript;
+  /** How many bytes it has tested against the sieve. */
+  siftedBytes = 0;
+  readonly #transcript: Walkable;
   readonly #scan: Scan;
   readonly #options: WalkOptions;
   /** The start of some text that may match. The walk must read down to it before it sifts again. */
@@ -20,7 +23,7 @@ export class ShortcutWalk {
   /** The target of the last skip that failed. Another attempt from closer by would fail too. */
   #unreachable?: number;
 
-  constructor(transcript: Transcript, scan: Scan, options: WalkOptions) {
+  constructor(transcript: Walkable, scan: Scan, options: WalkOptions) {
     this.#transcript = transcript;
     this.#scan = scan;
     this.#options = options;
@@ -67,7 +70,9 @@ export class ShortcutWalk {
 
     this.clear = Math.min(this.clear ?? at, at);
     if (this.#suspect !== undefined && at > this.#suspect) return this.clear;
+    const bytesBefore = this.#scan.bytes;
     const { clear, suspect } = await this.#transcript.sift(this.#scan, sieve, this.clear);
+    this.siftedBytes += this.#scan.bytes - bytesBefore;
     this.clear = clear;
     this.#suspect = suspect;
     if (suspect !== undefined) return clear;

@@ -4,7 +4,7 @@ import type { Bounds } from '../model/bounds.ts';
 import type { Entry, PlanItem } from '../model/entry.ts';
 import type { Abortable } from '../model/options.ts';
 import type { Page, View } from '../model/page.ts';
-import type { Session, SessionFilter, SessionRef } from '../model/session.ts';
+import type { Session, SessionFilter, SessionLocation, SessionRef } from '../model/session.ts';
 import type {
   Change,
   Description,
@@ -27,6 +27,10 @@ export interface Source extends Lister {
   readonly aliases: readonly string[];
   readonly roots: readonly string[];
   readonly bounds: Bounds;
+  /** Whether the host asked for images. */
+  readonly showsImages?: boolean;
+  /** Whether the host gave `redact`. A wrapper must then add no text of its own. */
+  readonly isRedacted?: boolean;
   open(ref: SessionRef, options?: { observe?: Observer } & Abortable): Promise<OpenSession>;
 }
 
@@ -36,6 +40,7 @@ export interface OpenSession {
   /** The files whose change may mean that the session has changed. */
   readonly paths: readonly string[];
   describe(options?: Abortable): Promise<Session>;
+  locate?(options?: Abortable): Promise<SessionLocation>;
   /**
    * Catches up with the store, and says how it changed. Edits below the position `floor` may go unnoticed.
    * It may answer or throw at once, so that an idle session costs no promise. A feed asks a quiet session only now

@@ -1,8 +1,9 @@
 import { clipId } from '../clip/entry.ts';
 import { digest } from '../encoding/digest.ts';
 import { HistoryError } from '../model/errors.ts';
-import { isEntry, type Position, type Step, type Transcript } from '../provider/contract.ts';
+import { isEntry, type Position, type Step } from '../provider/contract.ts';
 import { createScan } from '../provider/scan.ts';
+import type { Walkable } from './exposed.ts';
 import { ShortcutWalk } from './shortcuts.ts';
 import type { Bookmark, Walk, WalkOptions } from './source.ts';
 
@@ -15,7 +16,7 @@ export const stale = (): HistoryError =>
  * bookmark holds both the last position and the last entry. Resuming walks on from the position, and drops the entries up
  * to that one.
  */
-export function startWalk(transcript: Transcript, options: WalkOptions = {}): Walk {
+export function startWalk(transcript: Walkable, options: WalkOptions = {}): Walk {
   const { from, signal, sieve, toward, observe, page } = options;
   const scan = createScan(signal, { wants: options.textOnly ? 'text' : undefined, observe, page });
   const shortcuts = sieve || toward !== undefined ? new ShortcutWalk(transcript, scan, options) : undefined;
@@ -97,7 +98,7 @@ export function startWalk(transcript: Transcript, options: WalkOptions = {}): Wa
 }
 
 /** Whether a bookmark's newest entry is still on the branch. Normally it is the first that a walk meets. */
-export async function holds(transcript: Transcript, { head, floor }: Bookmark, signal?: AbortSignal): Promise<boolean> {
+export async function holds(transcript: Walkable, { head, floor }: Bookmark, signal?: AbortSignal): Promise<boolean> {
   const lowest = floor && transcript.seal({ at: floor.at }) === floor.seal ? floor.at : -Infinity;
   for await (const step of startWalk(transcript, { signal })) {
     if (isEntry(step) ? digest(step.id) === head : step.at < lowest) return isEntry(step);

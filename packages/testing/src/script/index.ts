@@ -3,10 +3,12 @@ export {
   type Action,
   compact,
   type ExpectedTurn,
+  edit,
   expectedTurns,
   prompt,
   reply,
   type ScriptedCall,
+  type ScriptedEdit,
   tool,
   undo,
 } from './script.ts';

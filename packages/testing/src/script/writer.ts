@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
 import { createDisk, type Disk } from './disk.ts';
-import type { Action } from './script.ts';
+import type { Action, ScriptedEdit } from './script.ts';
 
 /** A writer puts this wherever its agent stores what the person never saw: instructions, reasoning, summaries. */
 export const HIDDEN = 'CANARY_HIDDEN';
@@ -29,6 +29,11 @@ export interface Writer {
   call(calls: { id: string; command: string }[], text?: string): void;
   /** Results come in the order of their calls. */
   result(id: string, output: string, failed: boolean): void;
+  /**
+   * One response that edits a file, and its result. Where the agent keeps the whole file beside its patch, a line far from
+   * the edit is `HIDDEN`. Left out where the agent has no tool that edits.
+   */
+  edit?(id: string, edit: ScriptedEdit): void;
   /** Left out where the agent has none. A prompt always follows. */
   undo?(turns: number): void;
   /** Left out where the agent has none. */
@@ -62,19 +67,21 @@ export function writerContext(home: string, { cwd = '/home/dev/shop', seed = 0 }
 
 /** Gives a script to a writer. Nothing reaches the store until the disk is flushed. */
 export function play(writer: Writer, context: WriterContext, script: Iterable<Action>): void {
+  const callId = () => `call_${context.uuid().replaceAll('-', '')}`;
   for (const action of script) {
+    if (action.type === 'edit') need(writer, 'edit')(callId(), action);
     if (action.type === 'undo') need(writer, 'undo')(action.turns);
     if (action.type === 'compact') need(writer, 'compact')();
     if (action.type === 'prompt' || action.type === 'undo') writer.prompt(action.text);
     if (action.type === 'reply') writer.reply(action.text);
     if (action.type !== 'tool') continue;
-    const calls = action.calls.map((call) => ({ ...call, id: `call_${context.uuid().replaceAll('-', '')}` }));
+    const calls = action.calls.map((call) => ({ ...call, id: callId() }));
     writer.call(calls, action.text);
     for (const { id, output, failed = false } of calls) if (output !== undefined) writer.result(id, output, failed);
   }
 }
 
-function need<K extends 'undo' | 'compact'>(writer: Writer, action: K): NonNullable<Writer[K]> {
+function need<K extends 'undo' | 'compact' | 'edit'>(writer: Writer, action: K): NonNullable<Writer[K]> {
   const method = writer[action];
   if (!method) throw new Error(`This writer has no ${action}. Leave it out of the script.`);
   return method.bind(writer) as NonNullable<Writer[K]>;

@@ -1,9 +1,9 @@
-import { DEFAULT_BOUNDS, type Entry, HistoryError, type View } from '@turntail/core';
+import { DEFAULT_BOUNDS, type Entry, HistoryError, type ToolCall, type View } from '@turntail/core';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { fingerprint } from '../homes.ts';
 import { byTurn, collect, follow, outcomeOf, readAll, readPages } from '../reading.ts';
-import { expectedTurns, HIDDEN, prompt, reply } from '../script/index.ts';
+import { expectedTurns, HIDDEN, prompt, reply, type ScriptedEdit } from '../script/index.ts';
 import { labelsIn, scripts } from './scripts.ts';
 import { abilitiesOf, check, type ReaderSubject, stage } from './subject.ts';
 
@@ -19,6 +19,7 @@ const smallBounds = fc.record(
     textBytes: between(1, 200),
     toolInputBytes: between(4, 200),
     toolOutputBytes: between(1, 200),
+    diffBytes: between(1, 200),
     toolsPerEntry: between(1, 3),
     jsonDepth: between(1, 3),
   },
@@ -31,16 +32,20 @@ export function testProperties(subject: ReaderSubject): void {
 
   test('reads any conversation as it was scripted', () =>
     check(subject, conversations(), async (script) => {
-      const { id, reader } = stage(subject, script);
+      const { id, cwd, reader } = stage(subject, script);
       const [turns, expected] = [byTurn(await readAll(reader(), id)), expectedTurns(script)];
       expect(turns.map(({ prompt, replies, tools }) => [prompt, replies, tools.length])).toEqual(
         expected.map((turn) => [
           turn.prompt.toWellFormed(),
           turn.replies.map((text) => text.toWellFormed()),
-          turn.calls.length,
+          turn.calls.length + (turn.edits?.length ?? 0),
         ]),
       );
-      const tools = turns.flatMap((turn) => turn.tools);
+      const calls = turns.flatMap((turn) => turn.tools);
+      const [edits, tools] = [calls.filter(({ kind }) => kind === 'edit'), calls.filter(({ kind }) => kind !== 'edit')];
+      for (const [index, scripted] of expected.flatMap((turn) => turn.edits ?? []).entries()) {
+        expectEdit(edits[index], scripted, cwd);
+      }
       for (const [index, { command, output, failed }] of expected.flatMap(({ calls }) => calls).entries()) {
         const call = tools[index];
         expect(call?.kind).toBe('execute');
@@ -147,6 +152,16 @@ export function testProperties(subject: ReaderSubject): void {
     }));
 }
 
+function expectEdit(call: ToolCall | undefined, { path, before, after }: ScriptedEdit, cwd: string): void {
+  // A store that records no directory cannot make a relative path absolute.
+  expect(call?.changes).toMatchObject([{ path: expect.toBeOneOf([`${cwd}/${path}`, path]), op: 'update' }]);
+  const { diff = '', added, removed } = call?.changes?.[0] ?? {};
+  const lines = (sign: string) => diff.split('\n').filter((line) => line.startsWith(sign));
+  expect(diff).toMatch(/^@@ -\d+,\d+ \+\d+,\d+ @@\n/);
+  expect([labelsIn(lines('-')), labelsIn(lines('+'))]).toEqual([labelsIn(before), labelsIn(after)]);
+  expect([removed, added]).toEqual([lines('-').length, lines('+').length]);
+}
+
 function expectWithin(entry: Entry, whole: Entry, bounds: typeof DEFAULT_BOUNDS): void {
   expect(sizeOf(entry)).toBeLessThanOrEqual(Math.min(bounds.entryBytes, bounds.pageBytes / 2));
   expectClipped(entry.text, whole.text, bounds.textBytes, entry.omitted?.includes('text'));
@@ -155,8 +170,13 @@ function expectWithin(entry: Entry, whole: Entry, bounds: typeof DEFAULT_BOUNDS)
   expect(entry.tools.length).toBeLessThanOrEqual(bounds.toolsPerEntry);
   expect(entry.omitted?.includes('tools') ?? false).toBe(entry.tools.length < whole.tools.length);
   for (const [index, call] of entry.tools.entries()) {
-    const { input, output = '' } = whole.tools[index] ?? {};
+    const { input, output = '', changes = [] } = whole.tools[index] ?? {};
     expectClipped(call.output ?? '', output, bounds.toolOutputBytes, call.omitted?.includes('output'));
+    for (const [at, { diff = '', omitted, added }] of call.changes?.entries() ?? []) {
+      expectClipped(diff, changes[at]?.diff ?? '', bounds.diffBytes, omitted !== undefined);
+      expect(added).toBe(changes[at]?.added);
+    }
+    expect(call.omitted?.includes('changes') ?? false).toBe((call.changes?.length ?? 0) < changes.length);
     expect(sizeOf(call.input)).toBeLessThanOrEqual(bounds.toolInputBytes);
     expect(JSON.stringify(call.input)).not.toMatch(/(?<!\\)(\\\\)*\\ud[89a-f]/);
     expect(call.omitted?.includes('input') ?? false).toBe(JSON.stringify(call.input) !== JSON.stringify(input));

@@ -1,6 +1,6 @@
 // Random conversations.
 import fc from 'fast-check';
-import { type Action, compact, prompt, reply, tool, undo } from '../script/index.ts';
+import { type Action, compact, edit, prompt, reply, tool, undo } from '../script/index.ts';
 
 const awkward = fc.constantFrom(
   '"',
@@ -27,12 +27,13 @@ const turn = fc.record({
   prompt: text,
   undoes: fc.constantFrom(0, 0, 0, 1, 1, 2, 5),
   batches: fc.array(fc.array(call, { minLength: 1, maxLength: 3 }), { maxLength: 3 }),
+  edits: fc.array(fc.record({ before: text, after: text }), { maxLength: 2 }),
   ending: fc.constantFrom('reply', 'reply', 'reply', 'compact', 'killed', 'nothing'),
   reply: text,
 });
 
 /** Conversations that a writer with these abilities can write. Every text starts with a label that no other has. */
-export function scripts(abilities: { undo: boolean; compact: boolean }): fc.Arbitrary<Action[]> {
+export function scripts(abilities: { undo: boolean; compact: boolean; edit?: boolean }): fc.Arbitrary<Action[]> {
   return fc.array(turn, { minLength: 1, maxLength: 7 }).map((turns) => {
     const script: Action[] = [];
     let labels = 0;
@@ -45,6 +46,9 @@ export function scripts(abilities: { undo: boolean; compact: boolean }): fc.Arbi
       undoable += 1 - undone;
       for (const batch of each.batches) {
         script.push(tool(...batch.map((one) => ({ ...one, command: label(one.command), output: label(one.output) }))));
+      }
+      for (const [index, { before, after }] of (abilities.edit ? each.edits : []).entries()) {
+        script.push(edit(`src/file${index}.ts`, label(before), label(after)));
       }
       if (each.ending === 'killed') script.push(tool({ command: label('sleep') }));
       if (each.ending === 'reply' || each.ending === 'compact') script.push(reply(label(each.reply)));

@@ -67,12 +67,13 @@ export function stage(subject: Pick<ReaderSubject, 'reader' | 'writer'>, script:
 }
 
 /** Which of the optional actions a writer has. */
-export function abilitiesOf(subject: ReaderSubject): { undo: boolean; compact: boolean; marksTurns: boolean } {
+export function abilitiesOf(subject: ReaderSubject): Record<'undo' | 'compact' | 'edit' | 'marksTurns', boolean> {
   const writer = subject.writer(writerContext(tempHome()));
   writer.close?.();
   return {
     undo: writer.undo !== undefined,
     compact: writer.compact !== undefined,
+    edit: writer.edit !== undefined,
     marksTurns: writer.marksTurns === true,
   };
 }

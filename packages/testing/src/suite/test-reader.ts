@@ -5,6 +5,7 @@ import { testContract } from './contract.ts';
 import { testFixtures } from './fixtures.ts';
 import { testHostileInput } from './hostile.ts';
 import { testProperties } from './properties.ts';
+import { testRedaction } from './redaction.ts';
 import type { ReaderSubject } from './subject.ts';
 import { testTurnState } from './turn-state.ts';
 
@@ -15,6 +16,7 @@ export function testReader(subject: ReaderSubject): void {
     testContract(subject);
     testTurnState(subject);
     testProperties(subject);
+    testRedaction(subject);
     testHostileInput(subject);
     if (subject.fixtures) testFixtures(subject, subject.fixtures);
   });

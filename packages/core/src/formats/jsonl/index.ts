@@ -1,3 +1,4 @@
+export { type AttachmentFolder, imageFile, spilledOutput } from '../../files/attachments.ts';
 export {
   type Files,
   filesUnder,
