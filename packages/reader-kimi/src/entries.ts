@@ -17,7 +17,7 @@ import { readContent, readPrompt, readShellEscape } from './messages.ts';
 import type { KimiRecord, Message, Result } from './records.ts';
 import { openSteps } from './steps.ts';
 import { feedbackIn, finishWith, startCall } from './tools.ts';
-import { hasRunningSubagent } from './turn-state.ts';
+import { awaitsTask } from './turn-state.ts';
 
 type Shown = UserEntry | NoticeEntry | ResponsePart;
 
@@ -60,11 +60,12 @@ export async function* parts(
     const own = ending ? true : entry.endsTurn;
     const shown: Shown[] = [...feedback, entry];
     if (kind) shown.unshift(notice(kind, `${entry.id}:end`, isoTime(ending?.time)));
+    // Once something follows the entry, it is the last of its turn unless the person has typed more.
     if (kind || feedback.length > 0) entry.endsTurn = feedback.length === 0;
 
     const [newest = entry] = shown;
     let endsTurn = sequel.endsTurn ?? own;
-    if (isNewest && endsTurn && !kind) endsTurn = !(await hasRunningSubagent(journal, scan));
+    if (isNewest && endsTurn && !kind) endsTurn = !(await awaitsTask(journal, scan));
     newest.endsTurn = newest.role === 'user' ? endsTurn || undefined : endsTurn;
 
     // A response with nothing in it makes no entry, so the entry before it has to carry its mark.

@@ -67,7 +67,15 @@ const TopLevel = z.discriminatedUnion('type', [
   z.object({ type: z.literal('subagent.spawned'), subagentId: text, parentToolCallId: text }),
   z.object({
     type: z.literal(['task.started', 'task.terminated']),
-    info: loose(z.object({ taskId: z.string(), kind: text })),
+    info: loose(
+      z.object({
+        taskId: z.string(),
+        kind: text,
+        status: text,
+        timeoutMs: number,
+        terminalNotificationSuppressed: flag,
+      }),
+    ),
   }),
   z.object({
     type: z.literal('interaction.request'),

@@ -5,7 +5,7 @@ import { activeBranch } from './branch.ts';
 import { isAnchor } from './messages.ts';
 import type { KimiRecord } from './records.ts';
 
-/** How far back in the newest turn the launch of a background subagent is looked for. */
+/** How far back in the newest turn the launch of a background task is looked for. */
 const MAX_LAUNCH_DISTANCE = 1024 * 1024;
 
 /** The model goes on after these: with its calls' results, or with a retry. */
@@ -22,12 +22,22 @@ export function stepEndsTurn({
   return FINAL.has(finishReason) || undefined;
 }
 
-/** Whether the newest turn has launched a subagent in the background that has not ended. */
-export const hasRunningSubagent = (journal: Journal<KimiRecord>, scan: Scan): Promise<boolean> =>
-  awaitsSubagent(activeBranch(journal, quietScan(scan)), ({ record, start }) => {
+/**
+ * Whether the newest turn has started a background task whose end will wake the model. A command with no time limit does not
+ * count, since it may be a server that never ends.
+ */
+export function awaitsTask(journal: Journal<KimiRecord>, scan: Scan): Promise<boolean> {
+  let hasLaterStep = false;
+  return awaitsSubagent(activeBranch(journal, quietScan(scan)), ({ record, start }) => {
     const isPrompt = record.type === 'context.append_message' && isAnchor(record.message);
     if (isPrompt || journal.size - start > MAX_LAUNCH_DISTANCE) return { isTurnStart: true };
-    if (record.type !== 'task.started' && record.type !== 'task.terminated') return undefined;
-    const ids = record.info?.kind === 'agent' ? [record.info.taskId] : [];
-    return record.type === 'task.started' ? { launched: ids } : { reported: ids };
+    hasLaterStep ||= record.type === 'step.begin';
+    if ((record.type !== 'task.started' && record.type !== 'task.terminated') || !record.info) return undefined;
+
+    const { taskId, kind, status, timeoutMs, terminalNotificationSuppressed } = record.info;
+    if (record.type === 'task.started') return kind === 'agent' || timeoutMs ? { launched: [taskId] } : undefined;
+    // The model is about to be told of a task that ended by itself after the last step.
+    const isOver = hasLaterStep || terminalNotificationSuppressed || status === 'killed' || status === 'lost';
+    return isOver ? { reported: [taskId] } : undefined;
   });
+}

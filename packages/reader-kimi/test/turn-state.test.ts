@@ -7,7 +7,7 @@ const read = (...lines) => readAll(storeOf([header(), user('Go'), ...lines]).rea
 const end = (uuid, finishReason) => event('step.end', { uuid, finishReason });
 const ended = (reason = 'completed') => ({ type: 'turn.ended', reason });
 const reply = [begin('r'), say('r', 'Done'), end('r', 'end_turn')];
-const task = (type, kind = 'agent') => ({ type: `task.${type}`, info: { taskId: 't', kind } });
+const task = (type, more = {}) => ({ type: `task.${type}`, info: { taskId: 't', kind: 'agent', ...more } });
 const wake = { type: 'turn.prompt', origin: { kind: 'task' } };
 const shell = (phase) => user('<bash-input>\nls\n</bash-input>', { kind: 'shell_command', phase });
 const offer = {
@@ -29,9 +29,12 @@ test.each([
     'idle',
   ],
   ['a background subagent', [task('started'), reply, ended()], 'working'],
-  ['a background subagent that has ended', [task('started'), reply, ended(), task('terminated')], 'idle'],
+  ['a subagent whose end is about to be reported', [task('started'), reply, ended(), task('terminated')], 'working'],
+  ['a subagent whose end was answered', [task('started'), task('terminated'), wake, reply, ended()], 'idle'],
+  ['a subagent that was killed', [task('started'), reply, ended(), task('terminated', { status: 'killed' })], 'idle'],
   ["an earlier turn's subagent", [task('started'), user('Next'), reply, ended()], 'idle'],
-  ['a background command', [task('started', 'process'), reply, ended()], 'idle'],
+  ['a background command', [task('started', { kind: 'process', timeoutMs: 9 }), reply, ended()], 'working'],
+  ['one with no time limit', [task('started', { kind: 'process' }), reply, ended()], 'idle'],
   ['a notification', [reply, ended(), wake], 'working'],
   ['a notification and its first step', [reply, ended(), wake, begin('y')], 'working'],
   ['a notification that needed no reply', [reply, ended(), wake, begin('y'), ended()], 'idle'],
