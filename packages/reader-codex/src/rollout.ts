@@ -1,5 +1,5 @@
 import { HistoryError } from '@turntail/core';
-import { isUnwritten, Journal, misencoding } from '@turntail/core/jsonl';
+import { Journal, misencoding } from '@turntail/core/jsonl';
 import { quietScan, quote, type Scan } from '@turntail/core/provider';
 import { CompressedJournal, type ZstdOptions } from '@turntail/core/zstd';
 import type { RolloutFile } from './locate.ts';
@@ -31,7 +31,7 @@ export async function openRollout(file: RolloutFile, access: FileAccess, scan: S
     if (record.type === 'header') return { ...file, journal, meta: record.meta, isBare: record.isBare };
     break;
   }
-  if (journal instanceof Journal && isUnwritten(journal)) return { ...file, journal, isBare: false };
+  if (journal instanceof Journal && journal.isUnwritten()) return { ...file, journal, isBare: false };
   const why =
     misencoding(journal) ??
     "it does not start with a session header. It may be damaged, another agent's, or from a newer release.";

@@ -1,6 +1,7 @@
 // dsh brackets each turn with `turn/start` and `turn/end`. A walk meets the end first, so the rest takes a look back.
+
+import type { BackwardRange } from '@turntail/core/jsonl';
 import { awaitsSubagent, quietScan, type Scan } from '@turntail/core/provider';
-import type { FrameRange } from '@turntail/core/zstd';
 import type { Log } from './log.ts';
 import { promptOf, readResult } from './prompts.ts';
 import type { DshRecord } from './records.ts';
@@ -9,11 +10,11 @@ import { launchedBy } from './tools.ts';
 /** How many bytes of the file a look back covers. */
 const MAX_DISTANCE = 256 * 1024;
 
-const rowsBefore = (log: Log<DshRecord>, scan: Scan, { end = log.size, within }: FrameRange, containing?: string) =>
+const rowsBefore = (log: Log<DshRecord>, scan: Scan, { end = log.size, within }: BackwardRange, containing?: string) =>
   log.backward(quietScan(scan), { start: Math.max(0, end - MAX_DISTANCE), end, within }, containing);
 
 /** Whether a place in a log lies inside a turn. With no bracket in reach, it lies inside a long one. */
-export async function isInTurn(log: Log<DshRecord>, scan: Scan, place: FrameRange): Promise<boolean> {
+export async function isInTurn(log: Log<DshRecord>, scan: Scan, place: BackwardRange): Promise<boolean> {
   for await (const { record } of rowsBefore(log, scan, place, '"turn/')) {
     if (record.type === 'turn/start' || record.type === 'turn/end') return record.type === 'turn/start';
   }
