@@ -1,4 +1,5 @@
 // Kimi frames several kinds of result with fields and directions for the model. The person is shown what lies inside.
+import { withoutReminders } from '@turntail/core/provider';
 
 /** The fields that open a subagent's result, and then the heading of its answer or of its failure. */
 const AGENT_OPENING = /^(?:\w+: .*\n){0,8}?agent_id: .*\n(?:.+\n){0,8}\n(?:\[summary\]\n|subagent error: )/;
@@ -19,7 +20,9 @@ const LONG_LINES = /\n\[Per-line truncation occurred;.*\noutput_path: .*\nnext_s
 const PLAN_APPROVED = /^Exited plan mode\. .*?^## (?:Approved )?Plan\b[^\n]*\n/ms;
 
 /** A result as the person saw it. `isPartial` says that Kimi kept only some of it. */
-export function readOutput(tool: string, stored: string): { output?: string; isPartial: boolean } {
+export function readOutput(tool: string, result: string): { output?: string; isPartial: boolean } {
+  // Kimi adds a reminder to the result of a call that the model keeps repeating.
+  const stored = withoutReminders(result);
   const output = PREVIEW_OPENING.test(stored)
     ? stored.replace(PREVIEW_OPENING, '').replace(PREVIEW_GAP, '\n…\n').replace(PREVIEW_CLOSING, '')
     : stored.replace(LONG_LINES, '');

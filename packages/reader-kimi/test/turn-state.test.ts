@@ -94,6 +94,7 @@ test.each([
     false,
     { output: 'a\n…\nz', omitted: ['output'] },
   ],
+  ['Bash', 'a.txt\n\n<system-reminder>\nDo not repeat this.\n</system-reminder>', false, { output: 'a.txt' }],
   ['Bash', 'Blocked by PreToolUse hook', true, { status: 'denied' }],
   [
     'ExitPlanMode',
