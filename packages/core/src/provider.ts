@@ -6,7 +6,7 @@ export { digest } from './encoding/digest.ts';
 export { defined, parseJson } from './encoding/json.ts';
 export { isoTime } from './encoding/time.ts';
 export { dependOn, type WriteVisibility } from './files/dependencies.ts';
-export { expandHome, folderMayHold, inDirectory, pathFrom, withoutLongPrefix } from './files/directory.ts';
+export { expandHome, folderMayHold, inDirectory, isFolderOf, pathFrom, withoutLongPrefix } from './files/directory.ts';
 export { quote, sessionDeleted } from './model/errors.ts';
 export { addUsage } from './model/usage.ts';
 export {

@@ -1,10 +1,22 @@
+import type { NoticeEntry, UserEntry } from '@turntail/core';
 import type { Journal, Located } from '@turntail/core/jsonl';
-import { type Block, type Leaf, notice, type Part, type Position, type Scan } from '@turntail/core/provider';
+import {
+  type Block,
+  type Leaf,
+  notice,
+  type Part,
+  type Position,
+  type ResponsePart,
+  type ResultPart,
+  type Scan,
+} from '@turntail/core/provider';
 import { reported } from '@turntail/fields';
-import { activeBranch, isBoundary } from './branch.ts';
-import { actOf } from './prompts.ts';
-import type { AssistantBody, ClaudeRecord } from './records.ts';
+import { activeBranch } from './branch.ts';
+import { isOpenCommand, settleCommand } from './look-ahead.ts';
+import { type Act, actOf, feedbackOf } from './prompts.ts';
+import { type AssistantBody, type ClaudeRecord, isBoundary, isFiller, resultsIn } from './records.ts';
 import { finishCall, startCall } from './tools.ts';
+import { hasRunningAgent, markOf, stopOf } from './turn-state.ts';
 
 /** What the conversation's records mean, newest first. */
 export async function* parts(
@@ -13,58 +25,89 @@ export async function* parts(
   from?: Position,
   leaf?: Leaf,
 ): AsyncGenerator<Part> {
+  /** Whether the turn is over, by the hidden records that follow the next entry. */
+  let mark: boolean | undefined;
+  /** The response that the last record was part of. Only its newest record tells how it stopped. */
+  let response: string | undefined;
+  /** Whether no prompt, response or interruption follows. */
+  let isNewest = from === undefined;
+
   for await (const located of activeBranch(journal, scan, from, leaf)) {
-    for (const part of partsOf(located)) yield part;
-    if (located.position) yield located.position;
+    const { record } = located;
+    const stored = actOf(record);
+    const { act, endsTurn } = isOpenCommand(record, stored)
+      ? await settleCommand(journal, scan, located, stored)
+      : { act: stored, endsTurn: undefined };
+    if (!act) mark ??= markOf(record);
+
+    for (const part of partsOf(located, act)) {
+      if (part.role !== 'result') {
+        const key = part.role === 'response' ? part.key : undefined;
+        const isSaid = part.role !== 'notice' || part.kind === 'error';
+        if (isSaid && (key === undefined || key !== response)) part.endsTurn = endsTurn ?? mark ?? stopOf(record);
+        const isFinalReply = isNewest && part.role === 'response' && part.endsTurn !== false;
+        if (isFinalReply && (await hasRunningAgent(journal, scan, located.start))) part.endsTurn = false;
+        isNewest &&= !isSaid && act?.kind !== 'interrupt';
+        mark = undefined;
+        response = key;
+      }
+      yield part;
+    }
+    // A walk that resumed between a mark and its entry would miss the mark.
+    if (located.position && mark === undefined) yield located.position;
   }
 }
 
-function partsOf({ record, start, end }: Located<ClaudeRecord>): Part[] {
+function partsOf({ record, start, end }: Located<ClaudeRecord>, act: Act | undefined): Exclude<Part, Position>[] {
   const { uuid: id = `@${start}`, timestamp, body } = record;
-  if (body?.type === 'assistant') return responseOf(id, timestamp, body);
+  if (body?.type === 'assistant') return isFiller(record) ? [] : [responseOf(id, timestamp, body)];
   if (isBoundary(record)) return [notice('compaction', id, timestamp)];
+  if (act) return [entryOf(act, id, timestamp)];
+  if (body?.type !== 'user') return [];
 
-  const act = actOf(record);
-  if (act?.kind === 'prompt') return [{ id, role: 'user', timestamp, text: act.text, omitted: act.omitted }];
-  if (act?.kind === 'command') return [{ id, role: 'notice', kind: 'command', timestamp, text: act.text }];
-  if (act?.kind === 'interrupt') return [notice('interrupted', id, timestamp)];
-
-  if (body?.type !== 'user' || typeof body.message.content === 'string') return [];
-  return body.message.content
-    .filter((block) => block?.type === 'tool_result')
-    .map((block, index, results) => ({
+  const results = resultsIn(record).map(
+    (block, index, all): ResultPart => ({
       role: 'result',
       call: block.tool_use_id,
-      bytes: (end - start) / results.length,
+      bytes: (end - start) / all.length,
       finish: (call) => finishCall(call, block, body, index),
-    }));
+    }),
+  );
+  const feedback = feedbackOf(record);
+  return feedback ? [entryOf(feedback, id, timestamp), ...results] : results;
 }
 
-function responseOf(id: string, timestamp: string | undefined, { message, isApiErrorMessage }: AssistantBody): Part[] {
-  if (isApiErrorMessage) return [notice('error', id, timestamp)];
-  // Filler that keeps the roles alternating, such as "No response requested."
-  if (message.model === '<synthetic>') return [];
+function entryOf(act: Act, id: string, timestamp: string | undefined): UserEntry | NoticeEntry {
+  if (act.kind === 'prompt') return { id, role: 'user', timestamp, text: act.text, omitted: act.omitted };
+  if (act.kind === 'command') return { id, role: 'notice', kind: 'command', timestamp, text: act.text };
+  return notice('interrupted', id, timestamp);
+}
+
+function responseOf(
+  id: string,
+  timestamp: string | undefined,
+  { message, isApiErrorMessage }: AssistantBody,
+): ResponsePart | NoticeEntry {
+  if (isApiErrorMessage) return notice('error', id, timestamp);
 
   const { model, content } = message;
   const usage = reported(message.usage);
-  return [
-    {
-      role: 'response',
-      // Each block of a response has a record of its own.
-      key: message.id,
-      id,
-      timestamp,
-      model,
-      blocks:
-        typeof content === 'string' ? [{ text: content }] : content.map(blockOf).filter((block) => block !== undefined),
-      usage: usage && {
-        input: usage.input_tokens,
-        output: usage.output_tokens,
-        cacheRead: usage.cache_read_input_tokens,
-        cacheWrite: usage.cache_creation_input_tokens,
-      },
+  return {
+    role: 'response',
+    // Each block of a response has a record of its own.
+    key: message.id,
+    id,
+    timestamp,
+    model,
+    blocks:
+      typeof content === 'string' ? [{ text: content }] : content.map(blockOf).filter((block) => block !== undefined),
+    usage: usage && {
+      input: usage.input_tokens,
+      output: usage.output_tokens,
+      cacheRead: usage.cache_read_input_tokens,
+      cacheWrite: usage.cache_creation_input_tokens,
     },
-  ];
+  };
 }
 
 function blockOf(block: Exclude<AssistantBody['message']['content'], string>[number]): Block | undefined {

@@ -1,9 +1,11 @@
 // A transcript has no header, so what a listing shows is gathered from its first and last records.
 
-import type { FileSummaryRules, Summary } from '@turntail/core/jsonl';
-import { titleSource } from '@turntail/core/provider';
+import { type FileSummaryRules, findRecord, type Journal, type Summary } from '@turntail/core/jsonl';
+import { isFolderOf, quietScan, type Scan, titleSource } from '@turntail/core/provider';
+import { projectFolderOf } from './locate.ts';
+import { isOpenCommand } from './look-ahead.ts';
 import { actOf } from './prompts.ts';
-import type { ClaudeRecord } from './records.ts';
+import { type ClaudeRecord, isFiller } from './records.ts';
 
 /** What the head and the tail of a transcript say. */
 export interface Facts {
@@ -13,7 +15,14 @@ export interface Facts {
   first: Pick<ClaudeRecord, 'sessionId' | 'sessionKind' | 'timestamp' | 'isSidechain'>;
   cwd: string;
   relocatedCwd: string;
+  /** Where the project is now, if it was moved and its folder was renamed to match. */
+  movedCwd: string;
   prompt: string;
+  /** The last local command before the first prompt. If the model answers it, it is the first prompt. */
+  command: string;
+  /** The `summary` records that have not been checked yet, oldest first. Most are other sessions' titles. */
+  summaries: { title: string; leaf: string }[];
+  summary: string;
   aiTitle: string;
   customTitle: string;
   /** The last `continued-in` record: whom it names, and where it ends. */
@@ -21,11 +30,19 @@ export interface Facts {
 }
 
 /** Records that can open a transcript and carry no `sessionId`. */
-const OPENERS = new Set(['summary', 'file-history-snapshot']);
+const OPENERS = new Set(['summary', 'file-history-snapshot', 'attribution-snapshot', 'teleported-from']);
 
-/** Titles are appended again every so often, so the tail nearly always has the current one. */
+/** Checking a `summary` record costs a raw scan of the file, so only the last few are checked, against the file's last 16 MiB. */
+const MAX_SUMMARIES = 16;
+const MAX_SUMMARY_SEARCH_BYTES = 16 * 1024 * 1024;
+/** How much of a file's end is searched for the directory that a project was moved to. */
+const MOVE_SEARCH_BYTES = 256 * 1024;
+const MAX_DIRECTORY_LENGTH = 4096;
+
+/** Some releases write a title once, wherever the file then ended, so the whole file is searched. */
 export const summaryRules: FileSummaryRules<ClaudeRecord, Facts> = {
-  markers: ['Title"', 'Cwd"', 'InSessionId"'],
+  markers: ['Title"', 'Cwd"', 'InSessionId"', 'mmary"'],
+  searchesWholeFile: true,
   enough: (facts) => facts.prompt !== undefined && facts.cwd !== undefined,
   add(facts, { record, end }) {
     const { uuid, parentUuid, sessionId, sessionKind, timestamp, isSidechain, body } = record;
@@ -36,13 +53,50 @@ export const summaryRules: FileSummaryRules<ClaudeRecord, Facts> = {
 
     if (body?.type === 'custom-title') facts.customTitle = body.customTitle;
     if (body?.type === 'ai-title') facts.aiTitle = body.aiTitle;
+    if (body?.type === 'summary' && body.summary && body.leafUuid) {
+      const others = facts.summaries?.filter(({ leaf }) => leaf !== body.leafUuid) ?? [];
+      facts.summaries = [...others, { title: titleSource(body.summary), leaf: body.leafUuid }].slice(-MAX_SUMMARIES);
+    }
     if (body?.type === 'relocated') facts.relocatedCwd = body.relocatedCwd;
     if (body?.type === 'continued-in') facts.continuedIn = { id: body.continuedInSessionId, end };
 
     const act = facts.prompt === undefined && isSidechain === facts.first?.isSidechain ? actOf(record) : undefined;
     if (act?.kind === 'prompt' && act.text) facts.prompt = titleSource(act.text);
+    if (act?.kind === 'command' && isOpenCommand(record, act)) facts.command = titleSource(act.text);
+    else if (facts.prompt === undefined && body?.type === 'assistant' && !isFiller(record))
+      facts.prompt = facts.command;
+  },
+  async resolve(facts, journal, scan) {
+    if (!facts.customTitle && !facts.aiTitle) facts.summary = (await ownSummary(facts, journal, scan)) ?? facts.summary;
+    facts.summaries = undefined;
+    facts.movedCwd = (await movedCwd(facts, journal, scan)) ?? facts.movedCwd;
   },
 };
+
+/** The last `summary` whose leaf is in this file. */
+async function ownSummary({ summaries = [] }: Partial<Facts>, journal: Journal<ClaudeRecord>, scan: Scan) {
+  const link = ({ uuid }: ClaudeRecord) => (uuid === undefined ? undefined : { id: uuid });
+  const range = { start: Math.max(0, journal.size - MAX_SUMMARY_SEARCH_BYTES) };
+  for (const { title, leaf } of summaries.toReversed()) {
+    if (await findRecord(journal, link, scan, leaf, range)) return title;
+  }
+  return undefined;
+}
+
+/** The directory that the file's folder is named after, if its first record names another one and its last is there. */
+async function movedCwd({ cwd, relocatedCwd }: Partial<Facts>, journal: Journal<ClaudeRecord>, scan: Scan) {
+  const folder = projectFolderOf(journal.path);
+  if (!cwd || relocatedCwd || !folder || isFolderOf(folder, cwd)) return undefined;
+  const tail = { start: Math.max(0, journal.size - MOVE_SEARCH_BYTES) };
+  for await (const { record } of journal.backward(quietScan(scan), tail, '"cwd"')) {
+    const last = record.cwd?.slice(0, MAX_DIRECTORY_LENGTH);
+    if (!last) continue;
+    // A record names the shell's directory, which may be below the project's.
+    const ancestors = [...last.matchAll(/[\\/]|$/g)].map(({ index }) => last.slice(0, index));
+    return ancestors.findLast((directory) => isFolderOf(folder, directory));
+  }
+  return undefined;
+}
 
 /** The session that a transcript's facts show. */
 export function describe(facts: Partial<Facts>): Summary | undefined {
@@ -50,11 +104,12 @@ export function describe(facts: Partial<Facts>): Summary | undefined {
   const { first } = facts;
   return {
     id: first?.sessionId,
-    cwd: facts.relocatedCwd ?? facts.cwd,
-    title: facts.customTitle || facts.aiTitle || facts.prompt,
+    cwd: facts.relocatedCwd ?? facts.movedCwd ?? facts.cwd,
+    title: facts.customTitle || facts.aiTitle || facts.summary || facts.prompt,
     createdAt: first?.timestamp,
     // A subagent's records carry its parent's id.
     parent: first?.isSidechain ? first.sessionId : undefined,
-    unlisted: !first,
+    // Releases 2.0 and early 2.1 start subagents with this prompt to fill the provider's cache.
+    unlisted: !first || (first.isSidechain && facts.prompt === 'Warmup'),
   };
 }

@@ -3,13 +3,13 @@ import { defineJsonlReader } from '@turntail/core/jsonl';
 import { continuation } from './continuation.ts';
 import { parts } from './entries.ts';
 import { describe, summaryRules } from './facts.ts';
-import { identify, locate, roots } from './locate.ts';
+import { checkIsConversation, identify, locate, roots } from './locate.ts';
 import { decode } from './records.ts';
 import { skim } from './skim.ts';
 
 export { qoder } from './qoder.ts';
 
-/** A reader of Claude Code's sessions, under `$CLAUDE_CONFIG_DIR` or `~/.claude`. */
+/** A reader of Claude Code's sessions, under `$CLAUDE_CONFIG_DIR` or `~/.claude`, and of Claude Desktop's local agents. */
 export const claude: (options?: ReaderOptions) => Reader = defineJsonlReader({
   id: 'claude',
   name: 'Claude Code',
@@ -17,9 +17,10 @@ export const claude: (options?: ReaderOptions) => Reader = defineJsonlReader({
   variable: 'CLAUDE_CONFIG_DIR',
   roots,
   topFolders: ['projects'],
-  locate,
+  locate: (root, query, folders) => locate(root, query, folders),
   identify,
   decode,
+  checkHeader: checkIsConversation,
   skim,
   summary: summaryRules,
   describe,

@@ -1,50 +1,118 @@
 import { basename, dirname, join, sep } from 'node:path';
-import type { SessionFilter } from '@turntail/core';
-import type { Folders } from '@turntail/core/jsonl';
-import { folderMayHold, type Place } from '@turntail/core/provider';
+import { HistoryError } from '@turntail/core';
+import type { Folders, Query } from '@turntail/core/jsonl';
+import { folderMayHold, type Place, quote } from '@turntail/core/provider';
 
 const UUID = /^[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$/i;
 const SUBAGENT = 'agent-';
+/** Where Claude Desktop keeps a configuration folder for each session of a local agent. */
+const DESKTOP_SESSIONS = 'local-agent-mode-sessions';
+/** How deep the folders below `subagents`, and those below Claude Desktop's sessions, are searched. */
+const MAX_DEPTH = 4;
+
+/** A folder that is named after an absolute path. `CLAUDE_CODE_PROJECT_DIR_NAME` can give one any other name. */
+const NAMED_AFTER_PATH = /^(-|[a-z]--)/i;
+/** A transcript that the agent has replaced, and no longer offers. */
+const SET_ASIDE = /\.(orphaned|superseded)-/;
+/** The files of requests that the agent makes for itself. They hold a copy of the conversation, directions and summaries. */
+const INTERNAL_AGENT =
+  /^agent-a(compact|reactive-compact|side_question|prompt_suggestion|speculation|agent_summary|away_summary|session_memory|extract_memories|auto_dream|magic_docs)-/;
 
 /** The session id of a subagent is its file's stem. */
 export const subagentId = (agentId: string): string => SUBAGENT + agentId;
 
-/** The folder that holds a folder for each project. */
-export const roots = ({ home, env }: Place): string[] => [
-  join(env.CLAUDE_CONFIG_DIR || join(home, '.claude'), 'projects'),
+/** Where desktop apps keep their data on macOS, Windows and Linux. A home may have been copied from any of them. */
+export const appDataFolders = ({ home, env }: Place): string[] => [
+  join(home, 'Library', 'Application Support'),
+  env.APPDATA || join(home, 'AppData', 'Roaming'),
+  env.XDG_CONFIG_HOME || join(home, '.config'),
 ];
 
-/** The transcripts under a root, which is `projects` or the folder above it. */
-export function* locate(root: string, query: SessionFilter & { id?: string }, folders: Folders): Generator<string> {
-  const { id, cwd } = query;
-  const inRoot = folders(root);
-  const isAbove = inRoot.some(({ name }) => name === 'projects');
-  const projects = isAbove ? join(root, 'projects') : root;
+/** The folder that holds a folder for each project, then Claude Desktop's folders. */
+export const roots = (place: Place): string[] => [
+  join(place.env.CLAUDE_CONFIG_DIR || join(place.home, '.claude'), 'projects'),
+  ...appDataFolders(place).map((data) => join(data, 'Claude', DESKTOP_SESSIONS)),
+];
 
-  for (const project of isAbove ? folders(projects) : inRoot) {
-    if (!project.isFolder || (cwd && !folderMayHold(project.name, cwd))) continue;
-    const folder = join(projects, project.name);
-    if (id) yield join(folder, `${id}.jsonl`);
-    if (id && !id.startsWith(SUBAGENT)) continue;
-
-    for (const { name, isFolder } of folders(folder)) {
-      if (!id && name.endsWith('.jsonl')) yield folder + sep + name;
-      if (!isFolder || !query.subagents) continue;
-      // A fork or a continuation copies the call but not the subagent's file, so any session's folder may hold it.
-      const subagents = join(folder, name, 'subagents');
-      const names = id ? [`${id}.jsonl`] : folders(subagents).map((item) => item.name);
-      for (const child of names)
-        if (child.startsWith(SUBAGENT) && child.endsWith('.jsonl')) yield join(subagents, child);
+/**
+ * The transcripts under a root, which is `projects`, the folder above it, or Claude Desktop's sessions.
+ * With `inner`, that folder of each project holds transcripts too.
+ */
+export function* locate(root: string, query: Query, folders: Folders, inner?: string): Generator<string> {
+  for (const [projects, items] of projectsFolders(root, folders)) {
+    for (const { name, isFolder } of items) {
+      if (!isFolder || (query.cwd && NAMED_AFTER_PATH.test(name) && !folderMayHold(name, query.cwd))) continue;
+      yield* transcriptsIn(join(projects, name), query, folders);
+      if (inner) yield* transcriptsIn(join(projects, name, inner), query, folders);
     }
   }
 }
 
-/** A transcript is named after its session, and a subagent's lies in a folder named after its parent. */
+/** The folders that hold projects, each with what is in it. */
+function projectsFolders(root: string, folders: Folders): [path: string, items: ReturnType<Folders>][] {
+  if (basename(root) === DESKTOP_SESSIONS) {
+    return desktopProjects(root, folders, MAX_DEPTH).map((path) => [path, folders(path)]);
+  }
+  const items = folders(root);
+  const below = join(root, 'projects');
+  return [items.some(({ name }) => name === 'projects') ? [below, folders(below)] : [root, items]];
+}
+
+/** A session's folder is `<account>/<organization>/local_<id>`, or one level deeper. */
+function desktopProjects(folder: string, folders: Folders, depth: number): string[] {
+  return folders(folder).flatMap(({ name, isFolder }) => {
+    if (!isFolder || name === 'skills-plugin') return [];
+    if (name.startsWith('local_')) return join(folder, name, '.claude', 'projects');
+    return depth > 1 ? desktopProjects(join(folder, name), folders, depth - 1) : [];
+  });
+}
+
+function* transcriptsIn(folder: string, { id, subagents }: Query, folders: Folders): Generator<string> {
+  if (id) yield join(folder, `${id}.jsonl`);
+  if (id && !id.startsWith(SUBAGENT)) return;
+
+  for (const { name, isFolder } of folders(folder)) {
+    if (!id && isListed(name)) yield folder + sep + name;
+    // A fork or a continuation copies the call but not the subagent's file, so any session's folder may hold it.
+    if (isFolder && subagents) yield* subagentsIn(join(folder, name, 'subagents'), id, folders, MAX_DEPTH);
+  }
+}
+
+/** A workflow's agents lie in `workflows/<run>`, and a subagent's own can lie in a folder named after it. */
+function* subagentsIn(folder: string, id: string | undefined, folders: Folders, depth: number): Generator<string> {
+  for (const { name, isFolder } of folders(folder)) {
+    if (isFolder && depth > 0) yield* subagentsIn(join(folder, name), id, folders, depth - 1);
+    else if (id ? name === `${id}.jsonl` : name.startsWith(SUBAGENT) && isListed(name)) yield join(folder, name);
+  }
+}
+
+const isListed = (name: string): boolean =>
+  name.endsWith('.jsonl') && !SET_ASIDE.test(name) && !INTERNAL_AGENT.test(name);
+
+/** Throws for the file of a request that the agent made for itself, which nobody saw. */
+export async function checkIsConversation({ path }: { path: string }): Promise<boolean> {
+  if (!INTERNAL_AGENT.test(basename(path))) return true;
+  throw new HistoryError(
+    'unsupported_format',
+    `${quote(path)} is no conversation, but a request that the agent made for itself, such as a compaction. Read its parent session.`,
+  );
+}
+
+/** A transcript is named after its session, and a subagent's lies under a folder named after its parent. */
 export function identify(path: string): { id?: string; parent?: string } {
   const stem = basename(path, '.jsonl');
   if (!stem.startsWith(SUBAGENT)) return { id: UUID.test(stem) ? stem : undefined };
-  const folder = dirname(path);
-  return { id: stem, parent: basename(folder) === 'subagents' ? basename(dirname(folder)) : undefined };
+  const names = dirname(path)
+    .split(sep)
+    .slice(-MAX_DEPTH - 2);
+  return { id: stem, parent: names[names.lastIndexOf('subagents') - 1] };
+}
+
+/** The name of a transcript's project folder, if that is named after a path. */
+export function projectFolderOf(path: string): string | undefined {
+  const names = dirname(path).split(sep);
+  const name = names[names.lastIndexOf('projects') + 1];
+  return name && NAMED_AFTER_PATH.test(name) ? name : undefined;
 }
 
 /** Whether a transcript is a subagent's. */

@@ -5,7 +5,7 @@ import { defineJsonlReader, type Journal } from '@turntail/core/jsonl';
 import { type Leaf, quietScan, type Scan } from '@turntail/core/provider';
 import { parts } from './entries.ts';
 import { describe, type Facts, summaryRules } from './facts.ts';
-import { identify, locate } from './locate.ts';
+import { appDataFolders, checkIsConversation, identify, locate } from './locate.ts';
 import { type ClaudeRecord, decode, sidecarIn } from './records.ts';
 
 /** Every batch of records ends with a leaf, so a file that has none this close to its end is from an older build. */
@@ -33,13 +33,17 @@ export const qoder: (options?: ReaderOptions) => Reader = defineJsonlReader<Clau
         env.QODER_CONFIG_DIR || join(env.QODER_CLI_HOME || env.GEMINI_CLI_HOME || home, '.qoder'),
         env.QODERCN_CONFIG_DIR || join(env.QODERCN_CLI_HOME || env.GEMINI_CLI_HOME || home, '.qoder-cn'),
         join(home, '.qoderwork'),
+        ...appDataFolders({ home, env }).flatMap((data) =>
+          ['Qoder', 'QoderCN'].map((editor) => join(data, editor, 'SharedClientCache', 'cli')),
+        ),
       ].map((folder) => join(folder, 'projects')),
     *locate(root, query, folders) {
-      yield* locate(root, query, folders);
+      yield* locate(root, query, folders, 'transcript');
       // The editor sometimes makes no folder for the project.
       for (const { name } of folders(root)) if (name.endsWith('.jsonl')) yield join(root, name);
     },
     identify,
+    checkHeader: checkIsConversation,
     decode(value, scan) {
       const record = decode(value, scan);
       // Qoder calls injected text human too, so that word vouches for nothing.

@@ -35,6 +35,9 @@ const User = z.object({
       status: text,
       stdout: text,
       agentId: text,
+      taskId: text,
+      interrupted: flag,
+      success: loose(z.boolean()),
       content: loose(PlainContent),
       answers: loose(z.record(z.string(), z.union([z.string(), z.array(z.string())]))),
     }),
@@ -73,19 +76,31 @@ const Attachment = z.object({
       type: text,
       prompt: loose(PlainContent),
       commandMode: text,
+      hookName: text,
       origin: Origin,
       isMeta: flag,
     }),
   ),
 });
 
-const System = z.object({ type: z.literal('system'), subtype: text, content: text, requiresActiveLeafCommit: flag });
+const System = z.object({
+  type: z.literal('system'),
+  subtype: text,
+  content: text,
+  requiresActiveLeafCommit: flag,
+  pendingBackgroundAgentCount: loose(z.number()),
+  pendingWorkflowCount: loose(z.number()),
+  hookErrors: loose(z.array(z.unknown())),
+  preventedContinuation: flag,
+});
 
 const Body = z.discriminatedUnion('type', [
   User,
   Assistant,
   Attachment,
   System,
+  z.object({ type: z.literal('progress'), data: loose(z.object({ hookName: text })) }),
+  z.object({ type: z.literal('summary'), summary: text, leafUuid: text }),
   z.object({ type: z.literal('custom-title'), customTitle: z.string() }),
   z.object({ type: z.literal('ai-title'), aiTitle: z.string() }),
   z.object({ type: z.literal('relocated'), relocatedCwd: z.string() }),
@@ -105,6 +120,7 @@ const Envelope = z.object({
   sessionKind: text,
   timestamp: text,
   cwd: text,
+  version: text,
 });
 
 /** The types whose body we read. Any other record is at most a link. Compiled one by one, none holds the event loop long. */
@@ -114,10 +130,31 @@ const BODIES = new Map<unknown, z.ZodMiniType<z.infer<typeof Body>>>(
 
 /** One line of a transcript. */
 export type ClaudeRecord = z.infer<typeof Envelope> & { body?: z.infer<typeof Body> };
+/** What a record of type `user` holds. */
 export type UserBody = z.infer<typeof User>;
+/** What a record of type `assistant` holds. */
 export type AssistantBody = z.infer<typeof Assistant>;
+/** The result of one call. */
 export type ResultBlock = z.infer<typeof ResultBlock>;
+/** A message's text, or its blocks. */
 export type Content = UserBody['message']['content'];
+
+/** The results of calls that a record holds. */
+export const resultsIn = ({ body }: ClaudeRecord): ResultBlock[] =>
+  body?.type === 'user' && typeof body.message.content !== 'string'
+    ? body.message.content.filter((block) => block?.type === 'tool_result')
+    : [];
+
+/** The value for one of a record's results. */
+export const nth = <T>(field: T | T[], index: number): T | undefined => (Array.isArray(field) ? field[index] : field);
+
+/** Whether a record marks a compaction. */
+export const isBoundary = ({ body }: ClaudeRecord): boolean =>
+  body?.type === 'system' && body.subtype === 'compact_boundary';
+
+/** Whether a record is filler that keeps the roles alternating, such as "No response requested." */
+export const isFiller = ({ body }: ClaudeRecord): boolean =>
+  body?.type === 'assistant' && body.message.model === '<synthetic>' && !body.isApiErrorMessage;
 
 /** Reads a line's object. A record whose body is malformed keeps its place in the chain. */
 export function decode(value: object, scan: Scan): ClaudeRecord | undefined {
@@ -145,3 +182,8 @@ const Todos = z.object({ todos: z.array(z.object({ content: z.string(), status: 
 
 /** The list in the input of `TodoWrite`. */
 export const todosIn = (input: unknown) => Todos.safeParse(input).data?.todos;
+
+const TaskUpdate = z.object({ taskId: z.union([z.string(), z.number()]), subject: text, status: text, owner: text });
+
+/** The change in the input of `TaskUpdate`. */
+export const taskUpdateIn = (input: unknown) => TaskUpdate.safeParse(input).data;

@@ -1,8 +1,9 @@
 import type { ToolCall } from '@turntail/core';
-import { joinBlocks, planItem, type ToolTable, toolCall } from '@turntail/core/provider';
+import { planItem, question, type ToolTable, toolCall } from '@turntail/core/provider';
+import { splitContent, textOf } from './content.ts';
 import { subagentId } from './locate.ts';
-import { splitContent, withoutContext } from './prompts.ts';
-import { questionsIn, type ResultBlock, todosIn, type UserBody } from './records.ts';
+import { nth, questionsIn, type ResultBlock, taskUpdateIn, todosIn, type UserBody } from './records.ts';
+import { agentTrailerIn, statusOf, unwrapOutput } from './results.ts';
 
 const TOOLS: ToolTable = {
   Read: ['read'],
@@ -19,77 +20,95 @@ const TOOLS: ToolTable = {
   PowerShell: ['execute'],
   BashOutput: ['execute', 'bash_id'],
   KillShell: ['execute', 'shell_id'],
+  KillBash: ['execute', 'shell_id'],
+  TaskOutput: ['execute', 'task_id'],
+  AgentOutputTool: ['execute', 'agentId'],
+  TaskStop: ['execute', 'task_id', 'shell_id'],
+  Monitor: ['execute', 'description'],
+  REPL: ['execute', 'code'],
+  LSP: ['search', 'filePath'],
+  ListMcpResourcesTool: ['search', 'server'],
+  ReadMcpResourceTool: ['read', 'uri'],
   WebFetch: ['fetch', 'url'],
   WebSearch: ['fetch'],
   AskUserQuestion: ['question'],
   TodoWrite: ['plan'],
+  TodoRead: ['plan'],
   TaskCreate: ['plan', 'subject'],
-  TaskUpdate: ['plan', 'subject', 'taskId'],
+  TaskUpdate: ['plan', 'subject'],
   TaskGet: ['plan', 'taskId'],
   TaskList: ['plan'],
   EnterPlanMode: ['plan'],
-  ExitPlanMode: ['plan', 'plan'],
+  ExitPlanMode: ['proposal', 'plan'],
+  exit_plan_mode: ['proposal', 'plan'],
   Agent: ['agent', 'description'],
   Task: ['agent', 'description'],
+  Workflow: ['agent', 'description', 'name', 'scriptPath'],
+  SendMessage: ['other', 'summary', 'message', 'content'],
+  TeamCreate: ['other', 'team_name'],
+  CronCreate: ['other', 'prompt'],
+  ScheduleWakeup: ['other', 'reason'],
   Skill: ['other', 'skill'],
 };
 
 /** A call as the model made it. */
 export function startCall(id: string, name: string, input: unknown): ToolCall {
   const call = toolCall(TOOLS, id, name, input);
-  if (name === 'TodoWrite')
-    return { ...call, plan: todosIn(input)?.map(({ content, status }) => planItem(content, status)) };
-  if (call.kind !== 'question') return call;
-  const questions = questionsIn(input)?.map(({ question, options = [] }) => ({
-    question,
-    options: options.map(({ label }) => label),
-  }));
-  return { ...call, title: questions?.[0]?.question ?? call.title, questions };
+  switch (name) {
+    case 'TodoWrite': {
+      const plan = todosIn(input)?.map(({ content, status }) => planItem(content, status));
+      const current =
+        plan?.find(({ status }) => status === 'active') ?? plan?.find(({ status }) => status === 'pending');
+      return { ...call, title: (current ?? plan?.at(-1))?.text ?? call.title, plan };
+    }
+    case 'TaskUpdate': {
+      const update = taskUpdateIn(input);
+      const change = update && [update.subject, update.status, update.owner].filter(Boolean).join(', ');
+      return change ? { ...call, title: `Task ${update.taskId}: ${change}` } : call;
+    }
+    case 'AskUserQuestion': {
+      const questions = questionsIn(input)?.map((asked) => question(asked.question, asked.options));
+      return { ...call, title: questions?.[0]?.question ?? call.title, questions };
+    }
+    default:
+      return call;
+  }
 }
-
-const nth = <T>(field: T | T[], index: number): T | undefined => (Array.isArray(field) ? field[index] : field);
 
 /** A call, joined to its result, which is the record's `index`th. */
 export function finishCall(call: ToolCall, block: ResultBlock, record: UserBody, index: number): ToolCall {
   const details = nth(record.toolUseResult, index);
-  const status = statusOf(block, record.toolCallEnded, nth(record.toolDenialKind, index));
   const { texts, omitted } = splitContent(block.content);
+  const { output, isClipped } = unwrapOutput(call.name, texts, block.is_error);
+  const status = statusOf(output, {
+    isError: block.is_error || details?.success === false || (call.kind === 'agent' && details?.status === 'failed'),
+    wasStopped: details?.interrupted,
+    ended: record.toolCallEnded,
+    denial: nth(record.toolDenialKind, index),
+  });
+  const answers = new Map(details?.answers && Object.entries(details.answers));
   const done: ToolCall = {
     ...call,
     status,
-    // Reminders to the model ride on the end of results.
-    output: joinBlocks(texts.map((text) => withoutContext(text, ['system-reminder']))),
+    output,
     omitted: omitted.includes('image') ? ['image'] : undefined,
     plan: status === 'ok' ? call.plan : undefined,
-    questions: call.questions?.map((asked) => {
-      const answer = Object.hasOwn(details?.answers ?? {}, asked.question)
-        ? details?.answers?.[asked.question]
-        : undefined;
-      return { ...asked, answer: Array.isArray(answer) ? answer.join(', ') : answer };
-    }),
+    questions: call.questions?.map((asked) => question(asked.question, asked.options, answers.get(asked.question))),
   };
 
-  if (call.kind === 'agent' && details?.agentId) {
+  // In a subagent's own file a result has no details, so only its text names the nested subagent.
+  const trailer = call.kind === 'agent' ? agentTrailerIn(output) : undefined;
+  const agentId = call.kind === 'agent' ? (details?.agentId ?? trailer?.agentId) : undefined;
+  if (agentId) {
     // The result wraps the report in directions to the model, and has nothing else when the subagent runs on.
-    const report = details.content === undefined ? undefined : joinBlocks(splitContent(details.content).texts);
-    const output = details.status === 'async_launched' ? undefined : (report ?? done.output);
-    return { ...done, output, subagent: subagentId(details.agentId) };
+    const report = details?.content === undefined ? (trailer ? trailer.report : output) : textOf(details.content);
+    return {
+      ...done,
+      output: details?.status === 'async_launched' ? undefined : report,
+      subagent: subagentId(agentId),
+    };
   }
-  if (done.output?.startsWith('<persisted-output>')) {
-    // The whole output is in a file of its own. The record has a short preview, and for a command a longer one.
-    return { ...done, output: details?.stdout || done.output, omitted: [...(done.omitted ?? []), 'output'] };
-  }
+  // The whole output is in a file of its own. The record has a short preview, and for a command a longer one.
+  if (isClipped) return { ...done, output: details?.stdout || output, omitted: [...(done.omitted ?? []), 'output'] };
   return done;
-}
-
-function statusOf(block: ResultBlock, toolCallEnded?: string, toolDenialKind?: string): ToolCall['status'] {
-  // Esc during a tool is also recorded as a refusal, so how the call ended comes first.
-  if (toolCallEnded === 'stopped_during_run' || toolCallEnded === 'end_unknown') return 'interrupted';
-  if (toolDenialKind) return ['interrupted', 'cancelled'].includes(toolDenialKind) ? 'interrupted' : 'denied';
-  if (!block.is_error) return 'ok';
-
-  // Old releases have only the wording.
-  const [text = ''] = splitContent(block.content).texts;
-  if (text.startsWith('[Request interrupted by user')) return 'interrupted';
-  return text.startsWith("The user doesn't want to proceed with this tool use") ? 'denied' : 'error';
 }

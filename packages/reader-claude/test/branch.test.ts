@@ -28,6 +28,27 @@ describe('broken chains', () => {
     });
   });
 
+  test.each([
+    ['opens in mid-chain', whole.with(0, user('p1', 'nowhere'))],
+    ['has a record just before its parent', [p1, a1, link('x', 'y'), link('y', 'a1'), user('p2', 'x'), a2, p3, a3]],
+    [
+      'has a compaction whose parent was never written',
+      [
+        p1,
+        a1,
+        link('x', null, { type: 'system', subtype: 'compact_boundary', logicalParentUuid: 'nowhere' }),
+        user('p2', 'x'),
+        a2,
+        p3,
+        a3,
+      ],
+    ],
+  ])('calls a file verified that %s', async (_kind, records) => {
+    const { entries, branch, diagnostics } = await store(records).reader.page(ID);
+    const said = entries.filter(({ role }) => role !== 'notice').map(({ text }) => text);
+    expect([said, branch, diagnostics]).toEqual([WHOLE, 'verified', []]);
+  });
+
   test('joins a result that was written before its call', async () => {
     const { reader } = store([p1, result('r', 'c'), call('c', 'p1'), assistant('a', 'r')]);
     expect((await readAll(reader, ID, { limit: 1 }))[1].tools).toMatchObject([{ status: 'ok', output: 'done' }]);

@@ -17,10 +17,11 @@ export interface Facts {
   author: 'omp' | 'omo';
 }
 
-/** A name is written once, wherever the session then ended, so more of the tail is searched than is usual. */
+/** A name is written once, wherever the session then ended, so the whole file is searched. Of a huge one, the last MiB is. */
 export const summaryRules: FileSummaryRules<PiRecord, Facts> = {
   markers: ['_info"'],
   tailBytes: 1024 * 1024,
+  searchesWholeFile: true,
   enough: (facts) => facts.prompt !== undefined,
   add(facts, { record }) {
     const { type, message } = record;

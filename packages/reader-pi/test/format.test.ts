@@ -99,6 +99,12 @@ test('takes the last name as the title, and an empty one as none', async () => {
   expect([await titled('One', 'Two'), await titled('One', '')]).toEqual(['Two', 'Hi']);
 });
 
+test('finds a name in the middle of a long file', async () => {
+  const long = said('user', 'x'.repeat(1_200_000));
+  const records = chained([said('user', 'Hi'), long, { type: 'session_info', name: 'Named' }, long]);
+  expect((await store([header(3), ...records]).reader.session('my_id')).title).toBe('Named');
+});
+
 test('finds a flat folder that a variable or the settings name', async () => {
   const { home } = store([header(3)], 'flat');
   const found = async (env) => (await pi({ home, env }).sessions({ cwd: '/shop' })).sessions.length;

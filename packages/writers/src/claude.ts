@@ -36,6 +36,7 @@ export const claudeWriter: CreateWriter = ({ home, cwd, disk, uuid, now }) => {
 
   return {
     id,
+    marksTurns: true,
     prompt(text) {
       promptParents.push(leaf);
       side({ type: 'queue-operation', operation: 'enqueue', content: text });
@@ -51,14 +52,17 @@ export const claudeWriter: CreateWriter = ({ home, cwd, disk, uuid, now }) => {
       respond([{ type: 'text', text }], 'end_turn');
       chain({ type: 'system', subtype: 'turn_duration', durationMs: 900 });
     },
-    call(calls) {
+    call(calls, text) {
       const blocks = calls.map((call) => ({
         type: 'tool_use',
         id: call.id,
         name: 'Bash',
         input: { command: call.command },
       }));
-      for (const [index, record] of respond(blocks, 'tool_use').entries())
+      const said = text === undefined ? [] : [{ type: 'text', text }];
+      for (const [index, record] of respond([...said, ...blocks], 'tool_use')
+        .slice(said.length)
+        .entries())
         callRecords.set(calls[index]?.id ?? '', record);
     },
     result(call, output, failed) {

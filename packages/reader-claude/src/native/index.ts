@@ -4,22 +4,30 @@ import { type Abortable, HistoryError, type Reader, type SessionRef } from '@tur
 import { type ForkPlan, type ForkRules, forkRecords, openToFork, toJson, toJsonLines } from '@turntail/core/native';
 import { activeBranch } from '../branch.ts';
 import { isSubagent } from '../locate.ts';
-import { actOf } from '../prompts.ts';
-import { type ClaudeRecord, decode } from '../records.ts';
+import { isOpenCommand, settleCommand } from '../look-ahead.ts';
+import { actOf, feedbackOf } from '../prompts.ts';
+import { type ClaudeRecord, decode, resultsIn } from '../records.ts';
 
 export type { ForkPlan } from '@turntail/core/native';
 
-const RULES: ForkRules<ClaudeRecord> = {
+/** A record, and whether it opens a turn. */
+type ForkRecord = ClaudeRecord & { isPrompt?: boolean };
+
+const RULES: ForkRules<ForkRecord> = {
   decode,
-  branch: activeBranch,
+  async *branch(journal, scan) {
+    for await (const located of activeBranch(journal, scan)) {
+      const { record } = located;
+      const stored = actOf(record) ?? feedbackOf(record);
+      const act = isOpenCommand(record, stored) ? (await settleCommand(journal, scan, located, stored)).act : stored;
+      yield { ...located, record: { ...record, isPrompt: act?.kind === 'prompt' } };
+    }
+  },
   idOf: ({ uuid }) => uuid,
   roleOf(record) {
-    const { body } = record;
-    const act = actOf(record)?.kind;
-    if (act === 'prompt') return 'prompt';
-    const content = body?.type === 'user' ? body.message.content : undefined;
-    const isResult = Array.isArray(content) && content.some((block) => block?.type === 'tool_result');
-    return body?.type === 'assistant' || isResult || act === 'interrupt' ? 'work' : undefined;
+    if (record.isPrompt) return 'prompt';
+    const isWork = record.body?.type === 'assistant' || resultsIn(record).length > 0;
+    return isWork || actOf(record)?.kind === 'interrupt' ? 'work' : undefined;
   },
 };
 

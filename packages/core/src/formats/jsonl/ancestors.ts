@@ -6,7 +6,14 @@ import { quietScan } from '../../provider/scan.ts';
 import type { Located, Range } from './any-journal.ts';
 import type { Journal } from './journal.ts';
 import { ParentRun } from './parent-run.ts';
+
 import type { TreeNode, TreeRules } from './tree.ts';
+
+/** A node's parent, and the range that is passed over on the way to it. */
+interface ParentStep<R> {
+  parent?: TreeNode<R>;
+  gap?: Required<Range>;
+}
 
 /** The newest record in a range with this id. Raw bytes are searched, so the records between cost no parsing. */
 export async function findRecord<R>(
@@ -61,24 +68,36 @@ export async function* ancestors<R>(
     return undefined;
   }
 
-  /** A node's parent, and the range that is passed over on the way to it. */
-  async function parentOf(node: TreeNode<R>): Promise<{ parent?: TreeNode<R>; gap?: Required<Range> }> {
-    if (node.parent === null) return {};
+  /** Goes to the record with an id, which is `nearest` or lies before it. */
+  async function reach(id: string, nearest: TreeNode<R> | undefined): Promise<ParentStep<R> | undefined> {
+    if (!nearest) return undefined;
+    if (nearest.id === id) return { parent: nearest };
+    const parent = await find(id, { end: nearest.start });
+    return parent && { parent: await jumpTo(parent), gap: { start: parent.end, end: nearest.end } };
+  }
+
+  async function parentOf(node: TreeNode<R>): Promise<ParentStep<R>> {
+    if (node.parent === null && !(await rules.continuesAtRoot?.(node))) return {};
     run?.begin(node);
     const nearest = await previous();
     const child = run?.end() ?? node;
     if (typeof child.parent !== 'string' || nearest?.id === child.parent || (await rules.isLate?.(child))) {
       return { parent: nearest };
     }
-    const parent = nearest && (await find(child.parent, { end: nearest.start }));
-    if (parent) return { parent: await jumpTo(parent), gap: { start: parent.end, end: nearest.end } };
+    const found = await reach(child.parent, nearest);
+    if (found) return found;
+
+    const other = await rules.relink?.(child, !nearest);
+    if (other?.parent === null) return {};
+    const relinked = other && (other.parent === undefined ? { parent: nearest } : await reach(other.parent, nearest));
+    if (relinked) return relinked;
     scan.note('missing_parent');
     scan.unverified = true;
     return { parent: nearest };
   }
 
   /** The last record, unless it is a second copy of an earlier one: that would undo all that lies between them. */
-  async function findLeaf(): Promise<{ leaf?: TreeNode<R>; step?: Awaited<ReturnType<typeof parentOf>> }> {
+  async function findLeaf(): Promise<{ leaf?: TreeNode<R>; step?: ParentStep<R> }> {
     if (rules.selected === null) return {};
     if (rules.selected !== undefined) {
       const selected = await find(rules.selected, {});

@@ -1,4 +1,4 @@
-import { resolve as absolute } from 'node:path';
+import { resolve as absolute, basename } from 'node:path';
 import { filesUnder, statOrReport } from '../../files/confined.ts';
 import { inDirectory } from '../../files/directory.ts';
 import { HistoryError } from '../../model/errors.ts';
@@ -7,6 +7,8 @@ import type { Description, Scan, Settings, Store, Target } from '../../provider/
 import { defineReader } from '../../reader/define-reader.ts';
 import { LISTED_PER_PAUSE } from '../../reader/listing.ts';
 import type { Reader } from '../../reader/reader.ts';
+import { isCopyName } from './copies.ts';
+import { createFullSearch } from './full-search.ts';
 import type { JsonlProvider } from './legacy.ts';
 import type { Candidate, Format, JsonlFormat, Query, StoredFormat } from './provider.ts';
 import { type Access, describeFile, idOf, type Resolved, resolveFile, summarize } from './session-file.ts';
@@ -27,14 +29,28 @@ export function defineJsonlReader<R, F>(given: Format<R, F> | JsonlProvider<R, F
   return defineReader({ ...given, connect: (settings) => fileStore(format, settings) });
 }
 
+/** A file that exists, and may hold the session with this id. */
+interface Found {
+  candidate: Candidate;
+  id: string;
+  root: string;
+  updatedAt: number;
+}
+
 function fileStore<R, F>(format: Format<R, F>, settings: Settings): Store {
   const { roots } = settings;
   const files = filesUnder(settings.confinedTo);
-  const access: Access<R, F> = { format, settings, files, storage: format.storage?.connect(settings) };
+  const access: Access<R, F> = {
+    format,
+    settings,
+    files,
+    storage: format.storage?.connect(settings),
+    fullSearch: format.summary && createFullSearch(format.summary),
+  };
 
   /** The files under one root that may answer a query. Of several with one id, the latest comes first. */
   async function candidates(root: string, query: Query, scan: Scan) {
-    const found: { candidate: Candidate; id: string; updatedAt: number }[] = [];
+    const found: Found[] = [];
     let count = 0;
     for (const located of await format.locate(root, query, (folder) => files.list(folder, scan), {
       roots,
@@ -45,8 +61,10 @@ function fileStore<R, F>(format: Format<R, F>, settings: Settings): Store {
       const candidate: Candidate = typeof located === 'string' ? { path: located } : located;
       const id = candidate.id ?? idOf(format, candidate.path);
       if (query.id !== undefined && id !== query.id) continue;
+      // A copy opens only by an id that is the copy's own name.
+      if (isCopyName(basename(candidate.path)) && !isCopyName(`${query.id}.`)) continue;
       const updatedAt = candidate.description?.updatedAt ?? statOrReport(candidate.path, scan)?.mtimeMs;
-      if (updatedAt !== undefined) found.push({ candidate, id, updatedAt });
+      if (updatedAt !== undefined) found.push({ candidate, id, root, updatedAt });
     }
     return found.sort((a, b) => b.updatedAt - a.updatedAt);
   }
@@ -55,6 +73,7 @@ function fileStore<R, F>(format: Format<R, F>, settings: Settings): Store {
     if ('path' in target) return atPath(absolute(target.path), scan);
     if (!format.escapesIds && !isPlainName(target.id)) return undefined;
     let elsewhere: Resolved<R, F> | undefined;
+    let stub: Resolved<R, F> | undefined;
     for (const root of roots) {
       for (const { candidate } of await candidates(
         root,
@@ -62,11 +81,27 @@ function fileStore<R, F>(format: Format<R, F>, settings: Settings): Store {
         scan,
       )) {
         const session = await resolveFile(access, candidate, scan);
-        if (!target.cwd || inDirectory((await summarize(format, session, scan)).cwd, target.cwd)) return session;
-        elsewhere ??= session;
+        if (!target.cwd && format.storage?.isCostlyToSummarize) return session;
+        const { cwd, unlisted } = await summarize(format, session, scan);
+        if (unlisted) stub ??= session;
+        else if (!target.cwd || inDirectory(cwd, target.cwd)) return session;
+        else elsewhere ??= session;
       }
     }
-    return elsewhere;
+    return elsewhere ?? stub;
+  }
+
+  /** Whether a file holds no conversation. An agent can leave such a file under the id of a session that lies elsewhere. */
+  async function isStub(candidate: Candidate, scan: Scan): Promise<boolean> {
+    if (candidate.description) return false;
+    try {
+      const session = await resolveFile({ ...access, once: true }, candidate, scan);
+      return (await summarize(format, session, scan)).unlisted === true;
+    } catch (error) {
+      // The file stays in the listing, which says what is wrong with it.
+      if (error instanceof HistoryError) return false;
+      throw error;
+    }
   }
 
   async function atPath(path: string, scan: Scan): Promise<Resolved<R, F> | undefined> {
@@ -96,10 +131,15 @@ function fileStore<R, F>(format: Format<R, F>, settings: Settings): Store {
 
   return {
     async *list(filter, scan) {
+      const chosen = new Map<string, Found>();
       for (const root of roots) {
-        for (const { candidate, id, updatedAt } of await candidates(root, filter, scan)) {
-          yield { key: id, root, updatedAt, describe: () => candidate.description ?? describe(candidate, scan) };
+        for (const found of await candidates(root, filter, scan)) {
+          const rival = chosen.get(found.id);
+          if (!rival || (await isStub(rival.candidate, scan))) chosen.set(found.id, found);
         }
+      }
+      for (const { candidate, id, root, updatedAt } of chosen.values()) {
+        yield { key: id, root, updatedAt, describe: () => candidate.description ?? describe(candidate, scan) };
       }
     },
     async open(target, scan) {

@@ -21,11 +21,20 @@ export interface FileSummaryRules<R, F> {
   markers?: readonly string[];
   /** How much of the tail to search for them. Default 64 KiB. */
   tailBytes?: number;
+  /**
+   * Whether a marked line may lie anywhere. A file of up to 64 MiB is then searched whole when its session is described.
+   * The facts are remembered as a shallow copy, so `add` and `resolve` must replace a fact, never change it in place.
+   */
+  searchesWholeFile?: boolean;
+  /** Adds the facts that take a look elsewhere in the file. It runs each time that the session is described. */
+  resolve?(facts: Partial<F>, journal: Journal<R>, scan: Scan): Promise<void>;
 }
 
 /** The facts about a journal, kept current at the cost of only the bytes that are appended. */
 export class FileSummary<R, F> {
   facts: Partial<F> = {};
+  /** Whether some of the file between the head and the tail has not been searched. */
+  hasGap = false;
   readonly journal: Journal<R>;
   readonly #rules: FileSummaryRules<R, F>;
   /** Where the search for markers goes on. Undefined while the head may have more to give. */
@@ -44,14 +53,15 @@ export class FileSummary<R, F> {
     const file = this.journal.open(scan);
     try {
       if (searched !== undefined) {
+        this.hasGap ||= tailStart > searched;
         this.#searched = this.#search(file, scan, Math.max(searched, tailStart), size);
         return this;
       }
       this.facts = {};
       const head = await this.#readHead(file, scan);
-      const hasMiddle = tailStart > Math.max(head.end, HEAD_WINDOW);
-      if (hasMiddle) this.#search(file, scan, head.end, HEAD_WINDOW);
-      const next = this.#search(file, scan, hasMiddle ? tailStart : head.end, size);
+      this.hasGap = tailStart > Math.max(head.end, HEAD_WINDOW);
+      if (this.hasGap) this.#search(file, scan, head.end, HEAD_WINDOW);
+      const next = this.#search(file, scan, this.hasGap ? tailStart : head.end, size);
       this.#searched = head.isFinal ? next : undefined;
       return this;
     } finally {

@@ -8,6 +8,7 @@ import type { Change, Description, Scan, Settings } from '../../provider/contrac
 import type { AnyJournal } from './any-journal.ts';
 import { checkUnwritten } from './encoding.ts';
 import { FileSummary, type FileSummaryRules } from './file-summary.ts';
+import type { FullSearch } from './full-search.ts';
 import { Journal, type JournalOptions } from './journal.ts';
 import type { Candidate, Format, Sidecars, Summary } from './provider.ts';
 import type { OpenStorage, SummarizedJournal } from './storage.ts';
@@ -20,18 +21,21 @@ export interface Access<R, F> extends Pick<JournalOptions<R>, 'files' | 'once'> 
   format: Format<R, F>;
   settings: Settings;
   storage?: OpenStorage<F>;
+  fullSearch?: FullSearch<R, F>;
 }
 
 /** The file that holds a conversation. Its header and facts are kept up to date with its journal. */
 export class SessionFile<R, F> {
   readonly #format: Format<R, F>;
+  readonly #fullSearch?: FullSearch<R, F>;
   readonly #summary: SummarizedJournal<R, F>;
   #hasHeader = false;
   /** The change that the facts do not reflect yet. */
   #unread?: Change;
 
-  constructor(format: Format<R, F>, summary: SummarizedJournal<R, F>, hasFacts: boolean) {
+  constructor({ format, fullSearch }: Access<R, F>, summary: SummarizedJournal<R, F>, hasFacts: boolean) {
     this.#format = format;
+    this.#fullSearch = fullSearch;
     this.#summary = summary;
     this.#unread = hasFacts ? undefined : { type: 'rewritten' };
   }
@@ -59,6 +63,12 @@ export class SessionFile<R, F> {
     if (change) await this.#summary.update(scan, change);
     if (this.#unread === change) this.#unread = undefined;
     return this.#summary.facts;
+  }
+
+  /** The facts, with those that only a search of the whole file finds. */
+  async allFacts(scan: Scan): Promise<Partial<F>> {
+    const facts = await this.facts(scan);
+    return this.#fullSearch && this.#summary instanceof FileSummary ? this.#fullSearch(this.#summary, scan) : facts;
   }
 }
 
@@ -99,7 +109,7 @@ export async function resolveFile<R, F>(
   }
 
   // Following a chain has read the facts already.
-  const current = new SessionFile(format, chain?.last ?? start, chain !== undefined);
+  const current = new SessionFile(access, chain?.last ?? start, chain !== undefined);
   await current.checkHeader(scan);
   const { path } = current.journal;
   const id = candidate.id ?? idOf(format, (chain?.first ?? start).journal.path);
@@ -161,8 +171,9 @@ export async function summarize<R, F>(
   format: Format<R, F>,
   { current, sidecars }: Resolved<R, F>,
   scan: Scan,
+  facts?: Partial<F>,
 ): Promise<Summary> {
-  const summary = format.describe(await current.facts(scan), sidecars, current.journal);
+  const summary = format.describe(facts ?? (await current.facts(scan)), sidecars, current.journal);
   if (!summary) checkUnwritten(current.journal, `${format.name} transcript`, UNKNOWN);
   return summary ?? { unlisted: true };
 }
@@ -174,7 +185,7 @@ export async function describeFile<R, F>(
   scan: Scan,
 ): Promise<Description & { unlisted?: boolean }> {
   const { id, resumeId, current } = session;
-  const summary = await summarize(format, session, scan);
+  const summary = await summarize(format, session, scan, await current.allFacts(scan));
   const parent = format.identify(current.journal.path).parent ?? summary.parent;
   return { updatedAt: current.journal.stats.mtimeMs, ...summary, id, resumeId, parent };
 }

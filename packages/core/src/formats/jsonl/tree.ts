@@ -24,4 +24,11 @@ export interface TreeRules<R> {
   between?(range: Required<Range>, parent: TreeNode<R>): AsyncIterable<Located<R>>;
   /** Whether a child's parent is known to be written after it, which is then no damage. */
   isLate?(child: TreeNode<R>): Promise<boolean>;
+  /**
+   * For a child whose parent is not before it: the link to follow instead, if the file is known to be healthy.
+   * `isFirst` says that no record of the tree precedes the child.
+   */
+  relink?(child: TreeNode<R>, isFirst: boolean): Promise<Pick<Link, 'parent'> | undefined>;
+  /** Whether a root goes on from the records before it, as after a clear. By default it has undone them all. */
+  continuesAtRoot?(root: TreeNode<R>): Promise<boolean>;
 }
