@@ -31,11 +31,22 @@ declare global {
   const scan: Scan;
   const from: Position | undefined;
 
+  // As much of Electron as its recipe uses. The package itself downloads a browser.
+  const electron: {
+    app: { whenReady(): Promise<void> };
+    protocol: {
+      registerSchemesAsPrivileged(schemes: { scheme: string; privileges: Record<string, boolean> }[]): void;
+      handle(scheme: string, handler: (request: Request) => Promise<Response>): void;
+    };
+  };
+
   // The host's own.
   const myWriter: CreateWriter;
   const token: string;
   function draw(state: unknown): void;
   function mayRead(request: Request, session: Partial<Session>): boolean;
+  function isSignedIn(request: Request): boolean;
+  function serveOwnFile(request: Request): Promise<Response>;
   function projectsOf(request: Request): (string | undefined)[];
   function paneThatOwns(ref: SessionRef, signal: AbortSignal): Promise<string>;
   function useSyncExternalStore<T>(subscribe: (changed: () => void) => () => void, snapshot: () => T): T;

@@ -13,6 +13,7 @@ import { withPublicMessage } from './errors.ts';
 /**
  * Whether a request may see a session. Only `true` allows it. Of a session that cannot be read only `provider`, `id`
  * and `problem` are known, and a store that cannot be listed is asked about as such a session with an empty `id`.
+ * A rule that throws only because a session has no `cwd` refuses that session.
  */
 export type Authorize = (request: Request, session: Session) => boolean | Promise<boolean>;
 
@@ -26,7 +27,7 @@ export interface Granted {
 export interface Access {
   allows(session: Session): Promise<boolean>;
   /** A session that is refused is `not_found`, exactly as one that does not exist. */
-  open(name: Pick<Session, 'provider' | 'id'>): Promise<Granted>;
+  open(name: Pick<Session, 'provider' | 'id'>, signal?: AbortSignal): Promise<Granted>;
   /** Refused sessions are left out before the page is cut, so that `hasMore` and the cursor say nothing of them. */
   sessions(options?: SessionFilter & Paged): Promise<SessionPage>;
   /** Those of a listing's problems that the request may know of, with no local path in their messages. */
@@ -44,9 +45,28 @@ const placeholder = (provider: string, id: string, problem: ErrorCode): Session 
   problem,
 });
 
-/** Binds a host's readers and its rule to a request. */
-export function accessFor(request: Request, readers: readonly Reader[], authorize: Authorize): Access {
-  const allows = async (session: Session) => (await authorize(request, session)) === true;
+/** Binds a host's readers and its rule to a request. `report` is told of a fault in the rule that fails no request. */
+export function accessFor(
+  request: Request,
+  readers: readonly Reader[],
+  authorize: Authorize,
+  report: (error: unknown) => void,
+): Access {
+  let hasReported = false;
+
+  async function allows(session: Session): Promise<boolean> {
+    try {
+      return (await authorize(request, session)) === true;
+    } catch (error) {
+      if (session.cwd !== undefined) throw error;
+      // A missing session has no `cwd`. It must get the same answer as one that exists: 404 if the rule only trips over
+      // that, and 500 if it fails for every session. Asking again with a `cwd` tells which, and the answer is not used.
+      await authorize(request, { ...session, cwd: '/' });
+      if (!hasReported) report(error);
+      hasReported = true;
+      return false;
+    }
+  }
 
   async function problems(all: SessionPage['problems']): Promise<SessionPage['problems']> {
     const visible: SessionPage['problems'] = [];
@@ -60,10 +80,10 @@ export function accessFor(request: Request, readers: readonly Reader[], authoriz
     allows,
     problems,
 
-    async open({ provider, id }) {
+    async open({ provider, id }, signal = request.signal) {
       const reader = readers.find((candidate) => candidate.provider === provider);
       if (!reader) throw new HistoryError('unknown_provider', 'No such provider.');
-      const session = await reader.session({ id }, { signal: request.signal }).catch(async (error: unknown) => {
+      const session = await reader.session({ id }, { signal }).catch(async (error: unknown) => {
         // An error such as `corrupt` would reveal that the session exists.
         const isHidden = error instanceof HistoryError && !(await allows(placeholder(provider, id, error.code)));
         throw isHidden ? notFound() : error;

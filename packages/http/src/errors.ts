@@ -32,10 +32,17 @@ export const withPublicMessage = <T extends { code: ErrorCode; message: string }
   message: answerTo(problem.code)[1],
 });
 
+/** What a browser may be told of whatever was thrown. */
+export function publicErrorOf(thrown: unknown): { status: number; body: ErrorBody } {
+  if (!(thrown instanceof HistoryError)) {
+    return { status: 500, body: { error: { code: 'internal', message: 'The server failed.' } } };
+  }
+  const [status, message] = answerTo(thrown.code);
+  return { status, body: { error: { code: thrown.code, message: 'isPublic' in thrown ? thrown.message : message } } };
+}
+
 /** The response to whatever a route threw. */
 export function errorResponse(thrown: unknown): Response {
-  const respond = (status: number, error: ErrorBody['error']) => Response.json({ error }, { status });
-  if (!(thrown instanceof HistoryError)) return respond(500, { code: 'internal', message: 'The server failed.' });
-  const [status, message] = answerTo(thrown.code);
-  return respond(status, { code: thrown.code, message: 'isPublic' in thrown ? thrown.message : message });
+  const { status, body } = publicErrorOf(thrown);
+  return Response.json(body, { status });
 }

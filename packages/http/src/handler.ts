@@ -4,13 +4,15 @@ import { quote } from '@turntail/core/provider';
 import { createFeed, type Feed } from '@turntail/feed';
 import { Hono } from 'hono';
 import { type Authorize, accessFor } from './access.ts';
+import { Connections, type HandlerLimits } from './connections.ts';
 import { errorResponse, RequestError } from './errors.ts';
 import { liveRoutes } from './live-routes.ts';
 import { type Env, readRoutes } from './read-routes.ts';
-import { Streams } from './streams.ts';
 
-/** Subscriptions to one session. Each outlasts its stream by a few seconds, so the feed's default of 8 is too few. */
-const VIEWERS = 64;
+/** The handler's own feed has room for this many full connections, so that one client cannot use it up. */
+const FULL_CONNECTIONS = 4;
+/** A low `limits.subscriptions` does not shrink the handler's own feed below this. */
+const MIN_FEED_SIZE = 256;
 
 const HEADERS = {
   'Cache-Control': 'no-store',
@@ -24,6 +26,12 @@ export interface HandlerOptions {
   readers: readonly Reader[];
   /** Asked about every session before anything of it is sent, and again for each update. */
   authorize: Authorize;
+  /**
+   * Asked about every request before it reads or holds anything. Only `true` admits it, and any other gets a 403. Without
+   * this, a caller who may see no session can still hold connections and live lists. Default: admits all.
+   */
+  admit?(request: Request): boolean | Promise<boolean>;
+  limits?: Partial<HandlerLimits>;
   /** The path that the routes are under, such as `/api/history`. Default: the root. */
   basePath?: string;
   /** A feed with the host's own limits or fence. The host closes it. */
@@ -35,29 +43,32 @@ export interface HandlerOptions {
 /** Answers requests, in any server that speaks the Fetch API. */
 export interface Handler {
   (request: Request): Promise<Response>;
+  /** The `basePath` that it was made with. */
+  readonly basePath?: string;
   /** Ends every stream, so that the server can stop. The readers stay open. */
   close(): void;
 }
 
 /** Makes the read-only routes over some readers. */
 export function createHandler(options: HandlerOptions): Handler {
-  const { authorize, basePath = '/', onError = console.error } = checkOptions(options);
+  const { authorize, admit, basePath = '/', onError = console.error } = checkOptions(options);
   const readers = [...options.readers];
-  const feed = options.feed ?? createFeed({ limits: { viewers: VIEWERS } });
+  const connections = new Connections(options.limits);
+  const feedSize = Math.max(FULL_CONNECTIONS * connections.limits.subscriptions, MIN_FEED_SIZE);
+  const feed = options.feed ?? createFeed({ limits: { sources: feedSize, viewers: feedSize } });
   const report = (error: unknown) => {
     if (!(error instanceof HistoryError)) onError(error);
   };
-  const streams = new Streams(report);
 
   const app = new Hono<Env>()
     .basePath(basePath)
     .use((c, next) => {
       // Hono would answer HEAD by running GET and dropping the body, which leaves a stream open.
       if (c.req.raw.method === 'HEAD') throw noRoute();
-      c.set('access', accessFor(c.req.raw, readers, authorize));
+      c.set('access', accessFor(c.req.raw, readers, authorize, report));
       return next();
     })
-    .route('/', liveRoutes(readers, feed, streams))
+    .route('/', liveRoutes({ readers, feed, connections, report }))
     .route('/', readRoutes(readers))
     .notFound(() => errorResponse(noRoute()))
     .onError((error) => {
@@ -67,29 +78,36 @@ export function createHandler(options: HandlerOptions): Handler {
   async function handle(request: Request): Promise<Response> {
     let response: Response;
     try {
+      if (admit && (await admit(request)) !== true) throw notAdmitted();
       response = await app.fetch(request);
     } catch (error) {
       if (!request.signal.aborted) report(error);
       response = errorResponse(error);
     }
-    for (const [name, value] of Object.entries(HEADERS)) response.headers.set(name, value);
+    for (const [name, value] of Object.entries(HEADERS)) {
+      if (!response.headers.has(name)) response.headers.set(name, value);
+    }
     return response;
   }
 
   function close(): void {
-    streams.close();
+    connections.close();
     if (!options.feed) feed.close();
   }
 
-  return Object.assign(handle, { close });
+  return Object.assign(handle, { basePath, close });
 }
 
+const notAdmitted = () => new RequestError('access_denied', 'The server does not admit this request. Sign in again.');
 const noRoute = () => new RequestError('not_found', 'There is no such route. Check the method and the base path.');
 
 function checkOptions(options: HandlerOptions): HandlerOptions {
   const invalid = (message: string) => new HistoryError('invalid_argument', message);
   if (typeof options?.authorize !== 'function') {
     throw invalid('createHandler needs authorize(request, session), which says who may see a session.');
+  }
+  if (options.admit !== undefined && typeof options.admit !== 'function') {
+    throw invalid(`admit must be a function, not ${quote(options.admit)}.`);
   }
   if (!Array.isArray(options.readers)) throw invalid(`readers must be an array, not ${quote(options.readers)}.`);
   const providers = options.readers.map((reader) => sourceOf(reader).provider);

@@ -27,6 +27,8 @@ export const QUERIES = {
   sessionsEvents: z.object(listing),
   page: z.object({ view, around: name, limit, cursor }),
   events: z.object({ view, limit, since: name }),
+  subscription: z.object({ connection: text(64), key: text(64) }),
+  connectionEvents: z.object({ poll: flag }),
   text: z.object({ entry: text(4096), tool: name, offset: count(0, Number.MAX_SAFE_INTEGER) }),
   turns: z.object({ limit, cursor }),
   trace: z.object({ lens: name }),

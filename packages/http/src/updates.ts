@@ -3,9 +3,9 @@ import { isDeepStrictEqual } from 'node:util';
 import type { Session } from '@turntail/core';
 import { applySessionsUpdate, type SessionsUpdate, type Subscription, type Update } from '@turntail/feed';
 import type { Access } from './access.ts';
+import type { ServerEvent } from './connection.ts';
 import { withPublicMessage } from './errors.ts';
 import { EVENT } from './protocol.ts';
-import type { ServerEvent } from './streams.ts';
 
 const REFUSAL = withPublicMessage<Extract<Update, { type: 'unavailable' }>>({
   type: 'unavailable',

@@ -1,19 +1,13 @@
 import { prompt, reply } from '@turntail/testing';
 import { build } from 'esbuild';
-import { afterEach, expect, onTestFinished, test, vi } from 'vitest';
+import { afterEach, expect, test, vi } from 'vitest';
 import { createClient } from '../src/client/index.ts';
-import { host, until } from './host.ts';
+import { host, saying, watch } from './host.ts';
 
 afterEach(() => {
   vi.useRealTimers();
   vi.unstubAllGlobals();
 });
-
-function watch(store) {
-  onTestFinished(store.subscribe(() => {}));
-  return (expected) => until(() => expect(store.getSnapshot()).toMatchObject(expected));
-}
-const saying = (...texts) => ({ status: 'recorded', entries: texts.map((text) => ({ text })) });
 
 test('follows a conversation and pages back through its stream', async () => {
   const { client, write } = host();
@@ -65,13 +59,14 @@ test('renews its stream, and gives it up when a renewal has no answer', async ()
   const session = write([prompt('One')]);
   vi.useFakeTimers({ toFake: ['setInterval', 'clearInterval'] });
   const requests = [];
+  const renewals = () => requests.filter(({ route }) => route === 'renew');
   const fetch = (url, init) => {
     requests.push({ route: url.match(/\w+(?=\?|$)/)[0], signal: init.signal });
-    return requests.length > 2 ? new Promise(() => {}) : send(url, init);
+    return renewals().length > 1 ? new Promise(() => {}) : send(url, init);
   };
   await watch(createClient({ baseUrl: '', fetch }).conversation(session))(saying('One'));
   await vi.advanceTimersByTimeAsync(20_000);
-  expect(requests.map(({ route }) => route)).toEqual(['events', 'renew', 'renew']);
+  expect(renewals()).toHaveLength(2);
   expect(requests[0].signal.aborted).toBe(false);
   await vi.advanceTimersByTimeAsync(10_000);
   expect(requests[0].signal.aborted).toBe(true);

@@ -1,6 +1,7 @@
 import { rmSync } from 'node:fs';
 import { applySessionsUpdate } from '@turntail/feed';
-import { filesIn, prompt, reply } from '@turntail/testing';
+import { ohMyPi, pi } from '@turntail/reader-pi';
+import { filesIn, prompt, reply, tempHome } from '@turntail/testing';
 import { afterEach, expect, test, vi } from 'vitest';
 import { host, until } from './host.ts';
 
@@ -20,7 +21,7 @@ test('resumes from Last-Event-ID with only what was missed', async () => {
 });
 
 test('frees the subscription of a silent client within 30 s, and keeps one that is renewed', async () => {
-  const { write, listen, send } = host({ limits: { viewers: 2 } });
+  const { write, listen, send } = host({ feedLimits: { viewers: 2 } });
   const path = `${write([prompt('One')]).path}/events`;
   fakeTimeouts();
   const renewed = await listen(path);
@@ -78,4 +79,15 @@ test('fills a live list with allowed sessions only, and drops one that is refuse
   const second = write([prompt('Two')]);
   await until(() => expect(updates.reduce(applySessionsUpdate, [])).toMatchObject([{ id: second.id }]));
   expect(JSON.stringify(updates)).not.toMatch(/secret/i);
+});
+
+test('keeps refused sessions out of a live list over a shared root', async () => {
+  const home = tempHome();
+  const { roots } = pi({ home }).source;
+  const readers = [pi({ home }), ohMyPi({ home, roots })];
+  const { write, listen } = host({ home, readers, authorize: (_request, { cwd }) => cwd !== '/secret' });
+  const { id } = write([prompt('One')]);
+  write([prompt('Secret')], '/secret');
+  const { updates } = await listen('/sessions/events?limit=1');
+  expect(updates).toMatchObject([{ sessions: [{ provider: 'pi', id }], hasMore: false }]);
 });

@@ -4,15 +4,23 @@ import { pi } from '@turntail/reader-pi';
 import { play, tempHome, writerContext } from '@turntail/testing';
 import { piWriter } from '@turntail/writers/pi';
 import { createParser } from 'eventsource-parser';
-import { onTestFinished, vi } from 'vitest';
+import { expect, onTestFinished, vi } from 'vitest';
 import { createClient } from '../src/client/index.ts';
 import { createHandler } from '../src/index.ts';
 
 export const until = (check) => vi.waitFor(check, { timeout: 20_000, interval: 10 });
 
+/** Listens to a store, and gives a function that waits for a snapshot. */
+export function watch(store) {
+  onTestFinished(store.subscribe(() => {}));
+  return (expected) => until(() => expect(store.getSnapshot()).toMatchObject(expected));
+}
+
+export const saying = (...texts) => ({ status: 'recorded', entries: texts.map((text) => ({ text })) });
+
 /** A handler over a temporary home, with a client that calls it directly. */
-export function host({ home = tempHome(), limits = {}, ...options } = {}) {
-  const feed = createFeed({ intervalMs: 10, limits });
+export function host({ home = tempHome(), feedLimits = {}, ...options } = {}) {
+  const feed = createFeed({ intervalMs: 10, limits: feedLimits });
   const readers = [claude({ home }), pi({ home })];
   const handler = createHandler({ readers, feed, authorize: () => true, basePath: '/api', ...options });
   onTestFinished(() => {

@@ -123,3 +123,27 @@ test("gives a host's own fault to the host, and not to the browser", async () =>
   expect(await answer(await send(write(SCRIPT).path))).toEqual([500, { error }]);
   expect(onError.mock.calls).toEqual([[fault]]);
 });
+
+test.each([
+  ['a TypeError', (_request, { cwd }) => cwd.startsWith('/home/dev/shop')],
+  [
+    'its own error',
+    async (_request, { cwd }) => (cwd ? cwd === '/home/dev/shop' : Promise.reject(new Error('No cwd'))),
+  ],
+])('answers missing, damaged and refused sessions alike when a rule throws %s without a cwd', async (_, authorize) => {
+  const onError = vi.fn();
+  const { home, send, write, client } = host({ authorize, onError });
+  const damaged = write(SCRIPT);
+  writeFileSync(filesIn(home)[0], '{"not":"a session"}\n');
+  const refused = await answer(await send(write(SCRIPT, '/home/dev/secret').path));
+  expect(refused[0]).toBe(404);
+  for (const path of [damaged.path, '/sessions/pi/none']) expect(await answer(await send(path))).toEqual(refused);
+  expect(onError).toHaveBeenCalledTimes(2);
+  const { id } = write(SCRIPT);
+  expect((await client.sessions()).sessions).toMatchObject([{ id }]);
+});
+
+test('answers missing and existing sessions alike when a rule always throws', async () => {
+  const { send, write } = host({ authorize: () => Promise.reject(new Error('No account')), onError() {} });
+  expect(await answer(await send('/sessions/pi/none'))).toEqual(await answer(await send(write(SCRIPT).path)));
+});

@@ -61,6 +61,14 @@ export function useBrowser() {
     rmSync(assets, { recursive: true, force: true });
   }, 60_000);
 
+  /** Opens an empty tab, which is closed when the test ends. */
+  async function newPage() {
+    const page = await context.newPage();
+    page.setDefaultTimeout(PATIENCE_MS);
+    onTestFinished(() => page.close());
+    return page;
+  }
+
   /** Serves a reader, and shows its session list. The test fails if the page throws, or reaches for another origin. */
   async function visit(createReader, viewport = DESKTOP) {
     const serve = async (port) => {
@@ -69,9 +77,8 @@ export function useBrowser() {
       return server;
     };
     const server = await serve(0);
-    const page = await context.newPage();
+    const page = await newPage();
     await page.setViewportSize(viewport);
-    page.setDefaultTimeout(PATIENCE_MS);
     const faults = [];
     page.on('pageerror', ({ message }) => faults.push(message));
     page.on('console', (message) => /Content Security Policy/.test(message.text()) && faults.push(message.text()));
@@ -113,5 +120,5 @@ export function useBrowser() {
     await shown.choose();
     return shown;
   }
-  return { visit, open, openClaude };
+  return { newPage, visit, open, openClaude };
 }

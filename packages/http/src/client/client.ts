@@ -10,6 +10,7 @@ import type {
   TurnPage,
   View,
 } from '@turntail/core';
+import { checkNumber } from '@turntail/core/internal';
 import type { Format } from '@turntail/export';
 import {
   type ConversationStore,
@@ -20,7 +21,7 @@ import {
 } from '@turntail/feed/client';
 import type { SearchStep } from '@turntail/search';
 import type { Stats, Trace } from '@turntail/trace';
-import { openStream } from './stream.ts';
+import { subscriptionsOver } from './subscriptions.ts';
 import { type ClientOptions, type Query, transportFor } from './transport.ts';
 import { whileVisible } from './visibility.ts';
 
@@ -49,11 +50,14 @@ export interface Client {
   sessionList(options?: SessionFilter & { limit?: number }): SessionListStore;
 }
 
+const MAX_STREAMS = 3;
+
 const pathOf = ({ provider, id }: SessionName) => `/sessions/${encodeURIComponent(provider)}/${encodeURIComponent(id)}`;
 
-/** Makes a client. It holds nothing open but the stores that have listeners. */
+/** Makes a client. All its stores share one connection, which is open only while one of them has listeners. */
 export function createClient(options: ClientOptions): Client {
   const send = transportFor(options);
+  const subscribe = subscriptionsOver(send, checkNumber('maxStreams', options.maxStreams ?? MAX_STREAMS, { min: 0 }));
   const get = (path: string, { signal, ...query }: Abortable = {}) => send('GET', path, query as Query, signal);
   const json = async <T>(path: string, query?: Abortable) => (await (await get(path, query)).json()) as T;
 
@@ -70,10 +74,10 @@ export function createClient(options: ClientOptions): Client {
     conversation(name, { view, limit, ...storeOptions } = {}) {
       const path = `${pathOf(name)}/events`;
       return whileVisible(
-        createStore(({ since, signal }) => openStream(send, path, { view, limit, since }, signal), storeOptions),
+        createStore(({ since, signal }) => subscribe(path, { view, limit, since }, signal), storeOptions),
       );
     },
     sessionList: (query) =>
-      whileVisible(createSessionList((signal) => openStream(send, '/sessions/events', { ...query }, signal))),
+      whileVisible(createSessionList((signal) => subscribe('/sessions/events', { ...query }, signal))),
   };
 }

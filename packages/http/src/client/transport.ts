@@ -7,6 +7,11 @@ export interface ClientOptions {
   baseUrl: string;
   /** Called for each request, so that a token can change. */
   headers?(): Record<string, string>;
+  /**
+   * How many clients, over all the browser's windows of this origin, may hold a stream open. The others poll four times a
+   * second. Default 3, half of what HTTP/1.1 allows. Use `Infinity` over HTTP/2, and 0 behind a proxy that buffers streams.
+   */
+  maxStreams?: number;
   /** Default: the global one. */
   fetch?(url: string, init: RequestInit): Promise<Response>;
 }
@@ -33,5 +38,9 @@ async function errorOf(response: Response): Promise<Error> {
   // The answer may be from a proxy or the host's own middleware.
   const body = (await response.json().catch(() => undefined)) as Partial<ErrorBody> | undefined;
   const { code, message = `The server answered with status ${response.status}.` } = body?.error ?? {};
-  return code && code !== 'internal' ? new HistoryError(code, message) : new Error(message);
+  return errorFrom({ code, message });
 }
+
+/** The error that the server has described. */
+export const errorFrom = ({ code, message }: { code?: ErrorBody['error']['code']; message: string }): Error =>
+  code && code !== 'internal' ? new HistoryError(code, message) : new Error(message);

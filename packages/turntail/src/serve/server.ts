@@ -3,10 +3,9 @@ import { readFile } from 'node:fs/promises';
 import { createServer } from 'node:http';
 import { type AddressInfo, isIPv6 } from 'node:net';
 import { join } from 'node:path';
-import { getRequestListener } from '@hono/node-server';
 import { HistoryError, type Reader } from '@turntail/core';
 import { quote } from '@turntail/core/provider';
-import { createHandler } from '@turntail/http';
+import { createHandler, toNodeListener } from '@turntail/http';
 import { Hono } from 'hono';
 import { html } from 'hono/html';
 import { hasToken, isFromOwnOrigin } from './guard.ts';
@@ -71,7 +70,7 @@ export async function startServer({ readers, assets, token, host, port, names = 
     });
   }
 
-  const server = createServer(getRequestListener(app.fetch, { overrideGlobalObjects: false })).listen(port, host);
+  const server = createServer(toNodeListener(async (request) => app.fetch(request))).listen(port, host);
   await once(server, 'listening').catch(({ code }: NodeJS.ErrnoException) => {
     throw new HistoryError(
       'invalid_argument',
