@@ -13,7 +13,7 @@ import {
 import { type Leaf, type Position, quietScan, type Scan } from '@turntail/core/provider';
 import { isSubagent } from './locate.ts';
 import { startsAfterClear } from './look-ahead.ts';
-import { actOf } from './prompts.ts';
+import { actOf, feedbackOf } from './prompts.ts';
 import { type ClaudeRecord, isBoundary, resultsIn } from './records.ts';
 
 /** How far to look for a record that is nearly always absent: a late parent, or the first of two copies. */
@@ -39,8 +39,9 @@ export function activeBranch(journal: Journal<ClaudeRecord>, scan: Scan, from?: 
     for await (const { record, start } of journal.forward(quietScan(scan), gap)) {
       const own = link(record);
       if (!own) continue;
-      // A record that hangs on nothing in the gap may be an old one, written again. A repeated result does no harm.
-      const isStray = !seen.has(own.parent ?? '') && resultsIn(record).length === 0;
+      // A record that hangs on nothing in the gap may be an old one, written again. A repeated result does no harm,
+      // unless it holds a prompt.
+      const isStray = !seen.has(own.parent ?? '') && (resultsIn(record).length === 0 || !!feedbackOf(record));
       const before = { start: Math.max(0, gap.start - REACH_BYTES), end: gap.start };
       if (seen.has(own.id) || (isStray && (await findRecord(journal, link, scan, own.id, before)))) copies.add(start);
       else if (actOf(record)?.kind === 'prompt') return { end: start, copies };

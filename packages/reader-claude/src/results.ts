@@ -5,7 +5,7 @@ import { inside } from './content.ts';
 
 /** How the result opens when the person refuses a call. The second wording is a subagent's. */
 const REFUSAL =
-  /^(?:The user doesn't want to (?:proceed with this tool use|take this action right now)|Permission for this tool use was denied)\./;
+  /^(?:The user doesn't want to (?:proceed with this tool use|take this action right now)|Permission for this tool use was denied(?=\. The tool use was rejected))\./;
 /** What stands between a refusal and the words that the person typed. The second wording is the editor's. */
 const FEEDBACK_LEAD =
   /(?:To tell you how to proceed, the|The) user said:\s|The user provided the following reason for the rejection:\s/;

@@ -41,6 +41,12 @@ describe('finds', () => {
     expect([await listed(reader), await texts('agent-a1')]).toMatchObject([[{ id: 'agent-a1', parent }], ['task']]);
   });
 
+  test("a subagent whose name only ends like a copy's", async () => {
+    const { reader, put } = store();
+    put(`${ID}/subagents/agent-fix_conflict`, task());
+    expect(await listed(reader)).toHaveLength(1);
+  });
+
   test('a session whose id also names a newer stub', async () => {
     const { reader, put, path, texts } = store(talk);
     put(ID, [{ type: 'ai-title', aiTitle: 'Stub', sessionId: ID }], '-home-dev-shop-worktree');
@@ -67,6 +73,7 @@ describe('does not list', () => {
     [`${ID}.sync-conflict-20260101-120000-ABCDEFG`, talk],
     [`${ID} (conflicted copy 2026-01-01)`, talk],
     [`${ID} 2`, talk],
+    [`${ID}_NAS_Jan-01-120000-2026_Conflict`, talk],
     [OTHER, [{ type: 'teleported-from', messageCount: 0 }]],
     ['agent-1a2b', task('Warmup')],
   ])('%s', async (name, records) => {

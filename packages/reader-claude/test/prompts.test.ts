@@ -90,6 +90,17 @@ describe('words that go with a decision on a call', () => {
     expect(await store([call('c', null), user('r', 'c', blocks, { version: '2.1.112' })]).texts()).toEqual(expected);
   });
 
+  test('show once when their record is written again', async () => {
+    const records = decided(`${SAID}No.`);
+    expect(await store([...records, assistant('a', 'r'), records[2], user('q', 'a')]).texts()).toEqual([
+      'p',
+      '',
+      'No.',
+      'a',
+      'q',
+    ]);
+  });
+
   test('are kept when a parallel result passes them by', async () => {
     const refusal = result('r1', 'c1', { content: `${SAID}No.`, is_error: true });
     const records = [call('c1', null), call('c2', 'c1'), refusal, result('r2', 'c2'), assistant('a', 'r2')];

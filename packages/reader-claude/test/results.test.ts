@@ -37,6 +37,11 @@ test.each([
     '<persisted-output>\nOutput too large (58KB). Full output saved to: /a\n\nPreview (first 2KB):\nhit\n...\n</persisted-output>',
     { output: 'hit', omitted: ['output'] },
   ],
+  [
+    'Bash',
+    'Permission for this tool use was denied. It requires approval.',
+    { output: expect.stringContaining('requires approval') },
+  ],
   ['TaskOutput', '<retrieval_status>success</retrieval_status>\n\n<output>\nbuilt\n</output>', { output: 'built' }],
   [
     'Agent',

@@ -5,7 +5,7 @@ const COPY_NAMES = [
   // Dropbox, Nextcloud, Seafile and Google Drive. The stem of the word is the same in most of their translations.
   /[([][^()[\]]{0,100}(confli[ct]|konflikt)[^()[\]]{0,100}[)\]]/i,
   // ownCloud and Synology Drive
-  /_conflict(-\d{8}-\d{6}|(_\d+)?\.)/i,
+  /_conflict-\d{8}-\d{6}|-\d{4}_conflict(_\d+)?\./i,
   // Resilio and rclone
   /\.conflict\d*\./i,
   // iCloud, Finder, Explorer and browsers put a space and a number or a word after the name, which ends in a UUID.
