@@ -8,7 +8,10 @@ import type { Update } from './protocol/update.ts';
 export interface FeedOptions {
   /** How often each followed session and list is checked. Default 250. */
   intervalMs?: number;
-  /** Checks at once on a file event. On Linux, events also replace the checks of an idle session. Default true. */
+  /**
+   * Checks at once on a file event. On Linux, events also replace the checks of an idle session.
+   * Default true, except on Windows, where a watch stops an agent from renaming the folders above it.
+   */
   watch?: boolean;
   /** The fence of every subscription that has none of its own. */
   fence?: Fence;

@@ -13,7 +13,9 @@ const DEFAULT_LISTED_SESSIONS = 50;
 type Close = (error?: unknown) => void;
 
 /** Makes a feed. It keeps the process alive only while it has subscriptions. */
-export function createFeed({ intervalMs = 250, watch = true, fence: feedFence, limits }: FeedOptions = {}): Feed {
+export function createFeed(options: FeedOptions = {}): Feed {
+  // On Windows, a watch stops an agent from renaming any folder above the watched one.
+  const { intervalMs = 250, watch = process.platform !== 'win32', fence: feedFence, limits } = options;
   const scheduler = new Scheduler(resolveLimits(limits), checkDelay('intervalMs', intervalMs), watch);
   checkFunction('fence', feedFence);
   const closers = new Set<Close>();

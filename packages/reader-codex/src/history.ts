@@ -1,6 +1,6 @@
 // A paginated undo or fork copies nothing. It starts a file whose header says how much of an older one precedes it.
 import { HistoryError } from '@turntail/core';
-import { Journal } from '@turntail/core/jsonl';
+import { isSameFile, Journal } from '@turntail/core/jsonl';
 import { digest, type Position, quietScan, quote, type Scan, type Sieve, type Sifted } from '@turntail/core/provider';
 import { type Catalog, mayHideUndo } from './locate.ts';
 import type { CodexRecord } from './records.ts';
@@ -122,7 +122,7 @@ export function sharedLength(before: History, after: History): number {
   for (const [index, { rollout, start, length }] of after.segments.toReversed().entries()) {
     const old = older[index];
     if (old?.start !== start || old.rollout.path !== rollout.path) break;
-    if (old.rollout.journal.stats.ino !== rollout.journal.stats.ino) break;
+    if (!isSameFile(old.rollout.journal.stats, rollout.journal.stats)) break;
     shared = start + Math.min(old.length, length);
   }
   return shared;

@@ -1,6 +1,6 @@
 // The last snapshot of a plan on the active branch. It can lie any distance from the end, or not exist.
 import type { PlanItem } from '@turntail/core';
-import { isUnchanged, type Journal } from '@turntail/core/jsonl';
+import { isSameFile, isUnchanged, type Journal } from '@turntail/core/jsonl';
 import { quietScan, type Scan } from '@turntail/core/provider';
 import { activeBranch } from './branch.ts';
 import type { PiRecord } from './records.ts';
@@ -45,7 +45,7 @@ export function planFinder(marker: string) {
 }
 
 function holds({ stats, from }: Finding, journal: Journal<PlanRecord>): boolean {
-  const hasGrown = stats.ino === journal.stats.ino && journal.size > stats.size;
+  const hasGrown = isSameFile(stats, journal.stats) && journal.size > stats.size;
   return isUnchanged(stats, journal.stats) || (hasGrown && !!from && journal.seal({ at: from.at }) === from.seal);
 }
 

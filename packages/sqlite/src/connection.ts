@@ -1,6 +1,6 @@
 // Nothing here opens a database through fs: closing such a descriptor drops every lock that the process has on it.
 import { realpathSync, type Stats } from 'node:fs';
-import { statOf } from '@turntail/core/jsonl';
+import { fileIdentity, statOf } from '@turntail/core/jsonl';
 import type Sqlite from 'better-sqlite3';
 import { loadDriver } from './driver.ts';
 import { checkSideFiles } from './side-files.ts';
@@ -11,7 +11,7 @@ const CACHE_KIB = 2048;
 
 let opened = 0;
 
-const identityOf = (stats: Stats | undefined): string => `${stats?.dev}:${stats?.ino}`;
+const identityOf = (stats: Stats | undefined): string => (stats ? fileIdentity(stats) : 'absent');
 const lastWriteOf = (stats: Stats | undefined): string => `${stats?.size} ${stats?.mtimeMs}`;
 
 /** One held, read-only connection, with what it has learnt about the current schema. */

@@ -10,7 +10,8 @@ import { PageLock } from './page-lock.ts';
 import { type Snapshot, withSnapshot } from './snapshot.ts';
 
 const MAX_CONNECTIONS = 32;
-const IDLE_MS = 30_000;
+/** On Windows, an agent cannot delete or rename a database while anyone has it open. */
+const IDLE_MS = process.platform === 'win32' ? 2000 : 30_000;
 const BUSY_ATTEMPTS = 20;
 const BUSY_PAUSE_MS = 25;
 

@@ -3,20 +3,19 @@ import {
   closeSync,
   constants,
   type Dirent,
-  fstatSync,
   opendirSync,
   openSync,
   readdirSync,
   readSync,
   realpathSync,
   type Stats,
-  statSync,
 } from 'node:fs';
 import { sep } from 'node:path';
 import { HistoryError, quote } from '../model/errors.ts';
 import type { Scan } from '../provider/contract.ts';
 import { dependOn } from './dependencies.ts';
-import { explain, isAbsence, movedUnderUs } from './system-errors.ts';
+import { isSameFile, statDescriptor, statPath } from './identity.ts';
+import { explain, gone, isAbsence, movedUnderUs } from './system-errors.ts';
 
 const SMALL_FILE_BYTES = 256 * 1024;
 
@@ -65,7 +64,8 @@ export function filesUnder(roots?: readonly string[]): Files {
     },
     inspect(path) {
       try {
-        const stats = statSync(confine(path));
+        const stats = statPath(confine(path));
+        if (!stats) throw gone(path);
         if (stats.isFile()) return stats;
         const kind = stats.isDirectory() ? 'a folder' : 'a pipe, socket or device';
         throw new HistoryError('unsupported_format', `${quote(path)} is ${kind}, where a file was expected.`);
@@ -113,7 +113,7 @@ export const statOf = (path: string): Stats | undefined => statOrReport(path, { 
 export function statOrReport(path: string, scan: Pick<Scan, 'report'>): Stats | undefined {
   dependOn(path, 'immediate');
   try {
-    return statSync(path, { throwIfNoEntry: false });
+    return statPath(path);
   } catch (error) {
     if (!isAbsence(error)) scan.report(explain(error, path));
     return undefined;
@@ -124,14 +124,11 @@ export function statOrReport(path: string, scan: Pick<Scan, 'report'>): Stats | 
 export function mayExist(path: string): boolean {
   dependOn(path, 'immediate');
   try {
-    return statSync(path, { throwIfNoEntry: false }) !== undefined;
+    return statPath(path) !== undefined;
   } catch (error) {
     return !isAbsence(error);
   }
 }
-
-/** Whether two statuses are of one file. */
-export const isSameFile = (a: Stats, b: Stats): boolean => a.ino === b.ino && a.dev === b.dev;
 
 /** Whether nothing shows a change between two statuses of a path. The change time cannot be set back by a program. */
 export const isUnchanged = (a: Stats | undefined, b: Stats | undefined): boolean =>
@@ -142,7 +139,7 @@ export function openInspected(path: string, inspected: Stats): number {
   let descriptor: number | undefined;
   try {
     descriptor = openSync(path, constants.O_RDONLY | (constants.O_NONBLOCK ?? 0));
-    const opened = fstatSync(descriptor);
+    const opened = statDescriptor(descriptor);
     if (opened.isFile() && isSameFile(opened, inspected)) return descriptor;
     throw movedUnderUs(path);
   } catch (error) {

@@ -10,7 +10,7 @@ export const isAbsence = (error: unknown): boolean =>
 export function explain(error: unknown, path: string): HistoryError {
   if (error instanceof HistoryError) return error;
   const [where, code, options] = [quote(path), codeOf(error), { cause: error }];
-  if (isAbsence(error)) return new HistoryError('not_found', `${where} is gone. It was moved or deleted.`, options);
+  if (isAbsence(error)) return gone(path, options);
   switch (code) {
     case 'EACCES':
     case 'EPERM':
@@ -28,6 +28,10 @@ export function explain(error: unknown, path: string): HistoryError {
       return new HistoryError('corrupt', `The system could not read ${where} (${code}). Check the disk.`, options);
   }
 }
+
+/** The error for a path where nothing is any longer. */
+export const gone = (path: string, options?: ErrorOptions): HistoryError =>
+  new HistoryError('not_found', `${quote(path)} is gone. It was moved or deleted.`, options);
 
 /** The error for a file that was replaced or cut while it was being read. */
 export const movedUnderUs = (path: string): HistoryError =>

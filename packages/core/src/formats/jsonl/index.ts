@@ -8,6 +8,7 @@ export {
   statOf,
   statOrReport,
 } from '../../files/confined.ts';
+export { fileIdentity, isSameFile } from '../../files/identity.ts';
 export {
   COMMIT_DELAY_MS,
   Lookout,

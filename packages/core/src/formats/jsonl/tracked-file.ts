@@ -1,6 +1,7 @@
 import type { Stats } from 'node:fs';
 import { digest } from '../../encoding/digest.ts';
-import { type Files, isSameFile, isUnchanged, readRange, statOf } from '../../files/confined.ts';
+import { type Files, isUnchanged, readRange, statOf } from '../../files/confined.ts';
+import { isSameFile } from '../../files/identity.ts';
 import type { Change, Position } from '../../provider/contract.ts';
 
 const NEWLINE = 0x0a;

@@ -1,5 +1,6 @@
 import type { Stats } from 'node:fs';
-import { isSameFile, isUnchanged, readRange } from '../../files/confined.ts';
+import { isUnchanged, readRange } from '../../files/confined.ts';
+import { isSameFile } from '../../files/identity.ts';
 import { countBelow } from '../../provider/binary-search.ts';
 import type { Scan } from '../../provider/contract.ts';
 import { compressedFile, frameAt } from './frames.ts';
