@@ -18,6 +18,12 @@ jobs:
           node-version: 20
       - run: .ci/run
 
+  workflows:
+    runs-on: ubuntu-latest
+    steps:
+      - uses: actions/checkout@v4
+      - uses: docker://rhysd/actionlint:1.7.7
+
   test:
     strategy:
       fail-fast: false
@@ -26,6 +32,10 @@ jobs:
         node: [20, 24]
         exclude:
           - { os: ubuntu-latest, node: 20 }
+          # better-sqlite3 12 cannot be built there, and 13 needs Node 22.
+          - { os: windows-latest, node: 20 }
+        include:
+          - { os: ubuntu-latest, node: 26, npm: 12 }
     runs-on: ${{ matrix.os }}
     steps:
       # Some fixtures' paths are longer than Windows allows by default.
@@ -34,6 +44,8 @@ jobs:
       - uses: actions/setup-node@v4
         with:
           node-version: ${{ matrix.node }}
+      - if: matrix.npm
+        run: npm install --global npm@${{ matrix.npm }} bun
       - run: npm test
       - if: matrix.os == 'ubuntu-latest'
         run: npm run test:release
