@@ -4,7 +4,9 @@ settings:
   autoInstallPeers: true
   excludeLinksFromLockfile: false
 
-packageExtensionsChecksum: sha256-ue99ViOqWvskg07nAabxZqt9KN1sLMgwzFPydzVAMQA=
+packageExtensionsChecksum: sha256-iQOQOa7H5rk2quLQf8eMsI8v1egr/vRAAs/CYGRapbU=
+
+pnpmfileChecksum: sha256-cIpnHFcXOP34zUDQiiCGljnODqMLVtcWqhddr1SeGYg=
 
 patchedDependencies:
   fzstd@0.1.1:
@@ -22,7 +24,7 @@ importers:
         specifier: workspace:*
         version: link:packages/writers
       better-sqlite3:
-        specifier: ^12.11.1
+        specifier: ^12.11.1 || ^13.0.0
         version: 12.11.1
     devDependencies:
       '@arethetypeswrong/core':
@@ -58,6 +60,10 @@ importers:
       vitest:
         specifier: ^4.1.12
         version: 4.1.12(@opentelemetry/api@1.9.1)(@types/node@20.19.43)(vite@8.4.5(@types/node@20.19.43)(esbuild@0.27.7))
+    optionalDependencies:
+      better-sqlite3-13:
+        specifier: npm:better-sqlite3@^13.2.0
+        version: better-sqlite3@13.2.0
 
   benchmarks:
     dependencies:
@@ -470,7 +476,7 @@ importers:
         specifier: workspace:^
         version: link:../core
       better-sqlite3:
-        specifier: ^12.11.1
+        specifier: ^12.11.1 || ^13.0.0
         version: 12.11.1
       lru-cache:
         specifier: ^11.6.6
@@ -1476,6 +1482,10 @@ packages:
     resolution: {integrity: sha512-dq9AtApgg5PGFtBzPFSBl3HZQjHok5gaQCM6zh2Yk0aSmDCs1CbnVI8/HgASQkNKsWFpseIO9beg5xxpYhbIfA==}
     engines: {node: 20.x || 22.x || 23.x || 24.x || 25.x || 26.x}
 
+  better-sqlite3@13.2.0:
+    resolution: {integrity: sha512-Z8Q/9x/uNyKxA1v4FNodyItRVRw1TeKBrmj32JhxhR0ceNcBY+wMobt/Bv7M7TzwPAXjnZRtNaEsATnUZSKWZQ==}
+    engines: {node: '>=22'}
+
   bindings@1.5.0:
     resolution: {integrity: sha512-p2q/t/mhvuOj/UeLlV6566GD/guowlr0hHxClI0W9m7MWYkL1F0hLo+0Aexs9HSPCtR1SXQ0TD3MMKrXZajbiQ==}
 
@@ -2305,6 +2315,10 @@ packages:
   node-abi@3.107.0:
     resolution: {integrity: sha512-9rVZaxaRpY989jQiFYX0MApfv+WClSEQRf3iVk0fDCRmXLvhDhs8JxY0pW7YZZTkuTFeTpteCUAYWnx23w4IBA==}
     engines: {node: '>=10'}
+
+  node-addon-api@8.9.2:
+    resolution: {integrity: sha512-VijLXbi3UACN69I0JVXJsX4tjACjNoQDgv2gTF6sx2wWEi8tkSg2eX8p5gSIFi8z2+DL3oHmY6OyKce38SDolg==}
+    engines: {node: ^18 || ^20 || >= 21}
 
   object-assign@4.1.1:
     resolution: {integrity: sha512-rJgTQnkUnH1sFw8yT6VSU3zD3sWmu6sZhIseY8VX+GRu3P6F7Fu+JNDoXfklElbLJSnc3FUQHVe4cU5hj+BcUg==}
@@ -3638,6 +3652,11 @@ snapshots:
       bindings: 1.5.0
       prebuild-install: 7.1.3
 
+  better-sqlite3@13.2.0:
+    dependencies:
+      node-addon-api: 8.9.2
+    optional: true
+
   bindings@1.5.0:
     dependencies:
       file-uri-to-path: 1.0.0
@@ -4653,6 +4672,9 @@ snapshots:
   node-abi@3.107.0:
     dependencies:
       semver: 7.8.6
+
+  node-addon-api@8.9.2:
+    optional: true
 
   object-assign@4.1.1: {}
 

@@ -15,6 +15,9 @@ packageExtensions:
     dependencies:
       "@turntail/testing": workspace:*
       "@turntail/writers": workspace:*
+    # The lockfile has better-sqlite3 12, for Node 20. On a later Node, scripts/setup.mjs puts this in its place.
+    optionalDependencies:
+      better-sqlite3-13: npm:better-sqlite3@^13.2.0
 patchedDependencies:
   fzstd@0.1.1: patches/fzstd@0.1.1.patch
 

@@ -1,7 +1,7 @@
 // Installs and builds whatever is out of date, with nothing but Node and npm on the machine.
 import { spawnSync } from 'node:child_process';
 import { createHash } from 'node:crypto';
-import { existsSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync, realpathSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 
@@ -42,11 +42,28 @@ function ensure(name, { command, inputs, outputs }) {
   writeFileSync(stamp, digest);
 }
 
+/** Points each package that depends on better-sqlite3 at the workspace's copy of release 13. */
+function linkSqlite13() {
+  const release13 = realpathSync('node_modules/better-sqlite3-13');
+  const grouped = ['packages', 'examples'].flatMap((group) => readdirSync(group).map((name) => join(group, name)));
+  for (const folder of ['.', 'benchmarks', 'stress', ...grouped]) {
+    const link = join(folder, 'node_modules/better-sqlite3');
+    if (!existsSync(link) || realpathSync(link) === release13) continue;
+    rmSync(link, { recursive: true });
+    symlinkSync(release13, link, 'junction');
+  }
+}
+
+// A lockfile holds one release of better-sqlite3, and only 12 runs on Node 20. Later Nodes get 13, which ships its
+// binaries: 12 might have to be compiled, and aborts the process if that is done against Node 24.19 or later.
+const usesSqlite13 = Number.parseInt(process.versions.node, 10) >= 22;
 ensure('install', {
-  command: 'install --frozen-lockfile --config.confirmModulesPurge=false',
+  command: `install --frozen-lockfile --config.confirmModulesPurge=false${usesSqlite13 ? ' --ignore-scripts' : ''}`,
   inputs: ['pnpm-lock.yaml', 'pnpm-workspace.yaml'],
   outputs: [],
 });
+if (usesSqlite13) linkSqlite13();
+
 // Declarations take most of a build's time, and only running the code needs none.
 const hasTypes = !process.argv.includes('--no-dts');
 ensure('build', {

@@ -1,10 +1,21 @@
-import { spawn } from 'node:child_process';
-import { appendFileSync, cpSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { spawn, spawnSync } from 'node:child_process';
+import {
+  appendFileSync,
+  cpSync,
+  mkdirSync,
+  mkdtempSync,
+  readFileSync,
+  rmSync,
+  symlinkSync,
+  writeFileSync,
+} from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { checkPackage, createPackageFromTarballData } from '@arethetypeswrong/core';
+import { build } from 'esbuild';
 import { publint } from 'publint';
 import { formatMessage } from 'publint/utils';
+import ts from 'typescript';
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
 import { entriesOf, filesIn, published, read, root, run } from './workspace.ts';
 
@@ -13,10 +24,12 @@ afterAll(() => rmSync(scratch, { recursive: true, force: true }));
 
 const tarballOf = (name) => join(scratch, `${name.replace('@', '').replace('/', '-')}.tgz`);
 
+const { packageManager } = JSON.parse(read(root, 'package.json'));
+const pnpm = (args, cwd) => run('npx', ['--yes', packageManager, ...args], { cwd });
+
 beforeAll(async () => {
-  const { packageManager } = JSON.parse(read(root, 'package.json'));
   const filters = published.flatMap(({ folder }) => ['--filter', `./packages/${folder}`]);
-  await run('npx', ['--yes', packageManager, ...filters, 'pack', '--out', join(scratch, '%s.tgz')], { cwd: root });
+  await pnpm([...filters, 'pack', '--out', join(scratch, '%s.tgz')], root);
 });
 
 describe.for(published)('$manifest.name', ({ manifest }) => {
@@ -27,22 +40,36 @@ describe.for(published)('$manifest.name', ({ manifest }) => {
     expect(messages.map((message) => formatMessage(message, pkg))).toEqual([]);
   });
 
-  test('passes attw as an ESM-only package', async () => {
+  test('passes attw', async () => {
     const { types, problems } = await checkPackage(createPackageFromTarballData(bytes()));
     expect(types).toEqual({ kind: 'included' });
-    expect(problems.filter(({ resolutionKind }) => !['node10', 'node16-cjs'].includes(resolutionKind))).toEqual([]);
+    expect(problems).toEqual([]);
+  });
+
+  test('links from its README only to the web and to its own files', () => {
+    const files = createPackageFromTarballData(bytes());
+    const folder = `/node_modules/${manifest.name}`;
+    const links = [...files.readFile(`${folder}/README.md`).matchAll(/\]\((?!https:|#)([^)#]+)/g)];
+    expect(links.map(([, link]) => link).filter((link) => !files.fileExists(`${folder}/${link}`))).toEqual([]);
   });
 });
 
 /** The newest release of better-sqlite3 that this Node can run. */
 const DRIVER = Number.parseInt(process.versions.node, 10) < 22 ? 12 : 13;
 
-/** An empty project that installs some packages with npm. Ours come from the tarballs, and nothing is compiled. */
-async function install(...names) {
+/** An empty project that depends on some packages. Ours come from the tarballs. */
+function newHost(names) {
   const host = mkdtempSync(join(scratch, 'host-'));
   const tarballs = (list) => Object.fromEntries(list.map((name) => [name, `file:${tarballOf(name)}`]));
-  const overrides = { ...tarballs(published.map(({ manifest }) => manifest.name)), 'better-sqlite3': `^${DRIVER}` };
-  writeFileSync(join(host, 'package.json'), JSON.stringify({ dependencies: tarballs(names), overrides }));
+  const overrides = tarballs(published.map(({ manifest }) => manifest.name));
+  const manifest = { dependencies: tarballs(names), overrides, pnpm: { overrides } };
+  writeFileSync(join(host, 'package.json'), JSON.stringify(manifest));
+  return host;
+}
+
+/** A project that has installed some packages with npm. As with npm 12, no install script runs. */
+async function install(...names) {
+  const host = newHost(names);
   await run('npm', ['install', '--ignore-scripts', '--no-audit', '--no-fund', '--prefer-offline'], { cwd: host });
   return host;
 }
@@ -78,10 +105,20 @@ const FOLLOW = `(async () => {
 })();`;
 const asModule = (code) => ['--input-type=module', '--eval', code];
 
+const [{ id: hermesId }] = JSON.parse(read(root, 'fixtures/hermes/basic/truth.json')).sessions;
+/** Prints Hermes's sessions, or why its database could not be read. */
+const LIST = "createHistory().reader('hermes').sessions().then((listed) => console.log(JSON.stringify(listed)));";
+const withDatabase = (cwd) => ({ cwd, env: homeWith('hermes/basic').env });
+
 describe('a host of turntail', () => {
+  const driver = 'node_modules/better-sqlite3';
   let host;
   beforeAll(async () => {
     host = await install('turntail');
+    // Release 13 ships its binaries. 12 would compile, so it gets the workspace's, with the code that goes with it.
+    for (const part of DRIVER === 12 ? ['lib', 'build/Release/better_sqlite3.node'] : []) {
+      cpSync(join(root, 'packages/sqlite', driver, part), join(host, driver, part), { recursive: true });
+    }
   });
   const START = `const [feed, reader] = [createFeed(), createHistory().reader('pi')]; ${FOLLOW}`;
 
@@ -111,19 +148,64 @@ describe('a host of turntail', () => {
     expect(await run('node', ['--eval', code], { cwd: host, env: homeWith().env })).toBe('0\n');
   });
 
-  test('reads a database, once better-sqlite3 is built', async ({ annotate }) => {
-    const list = () =>
-      run(join(host, 'node_modules/.bin/turntail'), ['list', '--json'], { env: homeWith('hermes/basic').env });
-    const driver = 'node_modules/better-sqlite3';
+  test('reads a database, with the release of better-sqlite3 that suits its Node', async ({ annotate }) => {
     const { version } = JSON.parse(read(host, driver, 'package.json'));
     await annotate(`Node ${process.versions.node}, better-sqlite3 ${version}`);
     expect(Number.parseInt(version, 10)).toBe(DRIVER);
-    // Release 13 ships its binaries. 12 would compile, so it gets the workspace's, with the code that goes with it.
-    for (const part of DRIVER === 12 ? ['lib', 'build/Release/better_sqlite3.node'] : []) {
-      cpSync(join(root, 'packages/sqlite', driver, part), join(host, driver, part), { recursive: true });
-    }
-    expect(await list()).toContain(JSON.parse(read(root, 'fixtures/hermes/basic/truth.json')).sessions[0].id);
+    const listed = await run(join(host, 'node_modules/.bin/turntail'), ['list', '--json'], withDatabase(host));
+    expect(listed).toContain(hermesId);
   });
+
+  // Bun cannot load release 12.
+  test.runIf(DRIVER === 13 && spawnSync('bun', ['--version']).status === 0)('runs on Bun', async () => {
+    const imports = "import { createFeed, createHistory } from 'turntail';";
+    expect(await run('bun', ['--eval', imports + LIST], withDatabase(host))).toContain(hermesId);
+    await expectToFollow(host, 'bun', ['--eval', imports + START]);
+  });
+
+  test.for([
+    ['esm', 'main.mjs'],
+    ['cjs', 'main.cjs'],
+  ])('works as one %s file, with only better-sqlite3 beside it', async ([format, name]) => {
+    const app = mkdtempSync(join(scratch, 'app-'));
+    const contents = `import { createFeed, createHistory } from 'turntail'; if (process.argv[2]) { ${START} } else ${LIST}`;
+    const { warnings } = await build({
+      stdin: { contents, resolveDir: host },
+      bundle: true,
+      platform: 'node',
+      format,
+      external: ['better-sqlite3'],
+      outfile: join(app, name),
+    });
+    expect(warnings).toEqual([]);
+    await expectToFollow(app, 'node', [name, 'follow']);
+    expect(await run('node', [name], withDatabase(app))).toContain('is not installed');
+
+    mkdirSync(join(app, 'node_modules'));
+    symlinkSync(join(host, driver), join(app, driver), 'junction');
+    expect(await run('node', [name], withDatabase(app))).toContain(hermesId);
+  });
+
+  test.for(['commonjs', 'node16', 'nodenext'])('gets types when it compiles to CommonJS with module: %s', (module) => {
+    const file = join(host, 'main.ts');
+    const code = `import { createHistory } from 'turntail';
+      import { createHandler } from 'turntail/http';
+      createHistory({ home: 1 });
+      createHandler(1);`;
+    writeFileSync(file, code);
+    const given = { module, target: 'ES2022', lib: ['ES2022'], types: [], strict: true, skipLibCheck: true };
+    const program = ts.createProgram([file], ts.convertCompilerOptionsFromJson(given, host).options);
+    const faults = program.getSemanticDiagnostics(program.getSourceFile(file));
+    expect(faults.map(({ start, length }) => code.slice(start, start + length))).toEqual(['home', '1']);
+  });
+});
+
+// pnpm takes the newest release in a range, whatever Node it needs.
+test('a host that installs with pnpm reads a database, or on Node 20 is told how to', async () => {
+  const host = newHost(['turntail']);
+  await pnpm(['install', '--ignore-scripts', '--prefer-offline'], host);
+  const listed = await run('node', asModule(`import { createHistory } from 'turntail'; ${LIST}`), withDatabase(host));
+  expect(listed).toMatch(DRIVER === 13 ? hermesId : /needs Node 22.*pnpm add/);
 });
 
 describe('a host of JSONL readers', () => {

@@ -6,16 +6,14 @@ import { quote } from '@turntail/core/provider';
 import { SIGNATURE } from './signature.ts';
 import { inspect, isPrivateFolder, reclaim, socketFolder, socketPath } from './socket-file.ts';
 
-const BUILT = new URL('../dist/extension.js', import.meta.url);
-
 /** Pi loads `.js` and `.ts` files from here, and no `.mjs`. */
 const extensionPath = (agentFolder: string): string => resolve(agentFolder, 'extensions', 'turntail-live.js');
 
 /**
  * Copies the extension into a Pi agent folder, replacing an earlier copy and nothing else, and gives its path.
- * A Pi that is running loads it on `/reload`.
+ * A Pi that is running loads it on `/reload`. A bundled host passes `built`, its copy of this package's `dist/extension.js`.
  */
-export function installExtension(agentFolder: string, built: string | URL = BUILT): Promise<string> {
+export function installExtension(agentFolder: string, built?: string | URL): Promise<string> {
   return inAgentFolder(agentFolder, async () => {
     if (process.platform === 'win32') {
       throw new HistoryError('invalid_argument', 'The extension needs Unix sockets. On Windows, run Pi under WSL.');
@@ -28,11 +26,12 @@ export function installExtension(agentFolder: string, built: string | URL = BUIL
     }
     const path = extensionPath(agentFolder);
     await isInstalled(path);
+    const code = await readExtension(built);
     await mkdir(dirname(path), { recursive: true });
     // A Pi that starts meanwhile must not load half a file.
     const draft = `${path}.${randomUUID()}`;
     try {
-      await writeFile(draft, await readFile(built), { flag: 'wx' });
+      await writeFile(draft, code, { flag: 'wx' });
       await rename(draft, path);
     } finally {
       await rm(draft, { force: true });
@@ -54,6 +53,19 @@ export function removeExtension(agentFolder: string): Promise<string | undefined
     }
     return wasInstalled ? path : undefined;
   });
+}
+
+/** The extension's code, which lies beside this module unless a bundler has moved the module. */
+async function readExtension(built?: string | URL): Promise<Buffer> {
+  try {
+    return await readFile(built ?? new URL('../dist/extension.js', import.meta.url));
+  } catch (cause) {
+    throw new HistoryError(
+      'not_found',
+      "The extension's code could not be read. A bundle must ship dist/extension.js of @turntail/pi-live, and pass its path to installExtension.",
+      { cause },
+    );
+  }
 }
 
 /** Throws if somebody else's file is in the extension's place. */

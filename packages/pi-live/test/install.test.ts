@@ -24,6 +24,13 @@ test('installs one file that needs nothing but Node', async () => {
   expect(JSON.parse(line.received)).toMatchObject({ challenge: 'c', leaf: null });
 });
 
+test("says that the extension's code is missing, and changes nothing", async () => {
+  const folder = agentFolder();
+  const before = fingerprint(folder);
+  await expect(installExtension(folder, join(folder, 'absent.js'))).rejects.toThrow('A bundle must ship');
+  expect(fingerprint(folder)).toEqual(before);
+});
+
 test('installs again and removes without touching any other file', async () => {
   const folder = agentFolder();
   mkdirSync(join(folder, 'extensions'));

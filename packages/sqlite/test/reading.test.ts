@@ -232,19 +232,21 @@ it.each([
 });
 
 it.each([
-  ["Cannot find module 'better-sqlite3'", 'npm install'],
-  ['Could not locate the bindings file.', 'install script'],
+  ["Cannot find module 'better-sqlite3'", 'is not installed'],
+  ['Could not locate the bindings file.', 'no native module'],
   ['was compiled against a different Node.js version using NODE_MODULE_VERSION 115.', 'another version of Node'],
   ["Module did not self-register: 'better_sqlite3.node'.", 'another version of Node'],
-])('says how to repair a driver that fails with "%s"', (message, advice) => {
+])('says how to repair a driver that fails with "%s"', (message, fault) => {
   const load = () => {
     throw new Error(message);
   };
-  expect(() => checkDriver(load)).toThrow(advice);
+  expect(() => checkDriver(load)).toThrow(fault);
+  expect(() => checkDriver(load, '20.20.2')).toThrow('npm install better-sqlite3@12 && npm rebuild');
+  expect(() => checkDriver(load, '22.0.0')).toThrow('npm install better-sqlite3@13');
 });
 
 it('refuses better-sqlite3 13 only on the Node that it would crash', () => {
-  expect(() => checkDriver(() => checkRelease('13.2.0', '20.20.2'))).toThrow('npm install better-sqlite3@12');
+  expect(() => checkDriver(() => checkRelease('13.2.0', '20.20.2'))).toThrow('needs Node 22');
   expect(() => checkRelease('13.2.0', '22.0.0')).not.toThrow();
   expect(() => checkRelease('12.11.1', '20.20.2')).not.toThrow();
 });
