@@ -3,7 +3,8 @@
 import type { Stats } from 'node:fs';
 import { LRUCache } from 'lru-cache';
 import { digest } from '../../encoding/digest.ts';
-import { isSameFile, isUnchanged } from '../../files/confined.ts';
+import { isUnchanged } from '../../files/confined.ts';
+import { isSameFile } from '../../files/identity.ts';
 import type { Scan } from '../../provider/contract.ts';
 import type { FileSummary, FileSummaryRules } from './file-summary.ts';
 import type { Journal } from './journal.ts';
