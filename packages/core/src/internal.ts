@@ -13,6 +13,7 @@ export { readerOf } from './reader/define-reader.ts';
 export { compareKeys, listSessions } from './reader/listing.ts';
 export { sourceOf } from './reader/reader.ts';
 export { askReaders, type FoundSession, mostTelling, type ReaderSet, readerSet } from './reader/reader-set.ts';
+export type { CheckedRequest } from './walk/billed.ts';
 export { packBookmark, unpackBookmark } from './walk/bookmark.ts';
 export { decodeCursor, encodeCursor } from './walk/cursor.ts';
 export type {

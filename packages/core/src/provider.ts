@@ -17,6 +17,7 @@ export {
   type ResponsePart,
   type ResultPart,
 } from './provider/assemble.ts';
+export type { BilledRequest, BilledUsage } from './provider/billed.ts';
 export { countBelow } from './provider/binary-search.ts';
 export {
   type Change,

@@ -43,7 +43,8 @@ export function memoryStore(entries, { stride = 1, shortcuts = false, provider, 
         const lowest = Math.max(0, below - 10);
         for (let at = below - 1; at >= lowest; at--) {
           scan.bytes += 100;
-          if (sieve(Buffer.from(entries[at].text || JSON.stringify(entries[at])))) return { clear: at + 1, suspect: at };
+          if (sieve(Buffer.from(entries[at].text || JSON.stringify(entries[at]))))
+            return { clear: at + 1, suspect: at };
         }
         return { clear: lowest };
       },

@@ -77,6 +77,8 @@ export type SessionQueries<S> = Pick<Watched, 'stamps' | 'watermark' | 'maxRows'
   reviseEdit?(change: Change, scan: Scan): Promise<Change>;
   /** The current plan, for agents that store it apart from their tool calls. */
   plan?(snapshot: Snapshot): PlanItem[] | undefined;
+  /** The requests that the session's rows show were billed, undone ones too, in any order. */
+  spend?: Transcript['spend'];
 } & (
     | {
         /** What the rows below a position mean, newest first. A walk from the end starts below `Infinity`. */

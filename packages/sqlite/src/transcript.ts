@@ -61,6 +61,9 @@ export async function openTranscript<S extends SqliteSession>(
     },
     seal: (position) => current.watch.seal(position),
     plan: current.queries.plan && plan,
+    get spend() {
+      return current.queries.spend;
+    },
     async describe(scan) {
       const { database, source } = current;
       return describe(context, database, await database.read(scan, source.session), scan);

@@ -6,6 +6,7 @@ import type { Bounds } from '../model/bounds.ts';
 import type { AssistantEntry, FileChange, Image, NoticeEntry, PlanItem, ToolCall, UserEntry } from '../model/entry.ts';
 import type { HistoryError } from '../model/errors.ts';
 import type { Session, SessionFilter } from '../model/session.ts';
+import type { BilledRequest } from './billed.ts';
 
 /** One agent's format. `defineReader` turns it into a reader factory. */
 export interface Provider {
@@ -28,6 +29,8 @@ export interface Provider {
    * finds the current plan by them, from the calls' `plan` and `taskChange`.
    */
   planMarkers?: readonly string[];
+  /** Set if the store holds no token counts at all. Spending is then reported as unknown, and no session is read for it. */
+  keepsNoCounts?: boolean;
   /** Makes the store of one reader. It must touch nothing until it is first asked. */
   connect(settings: Settings): Store;
 }
@@ -115,6 +118,8 @@ export interface Transcript {
   select?(leaf: Leaf): void;
   /** The current plan, for agents that store it apart from their tool calls. Without one, `planMarkers` are tried. */
   plan?(scan: Scan): Promise<PlanItem[] | undefined>;
+  /** Every request that the session's records show was billed, on any branch, in any order. By default, its entries are used. */
+  spend?(scan: Scan): AsyncIterable<BilledRequest>;
   /**
    * A shortcut for search: tests a bounded amount of raw text below a position, newest first.
    * Without this, every entry is read.

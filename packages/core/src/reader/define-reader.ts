@@ -38,6 +38,7 @@ export function defineReader(provider: Provider): (options?: ReaderOptions) => R
       bounds,
       showsImages: context.images,
       isRedacted: context.redact !== undefined,
+      keepsNoCounts: provider.keepsNoCounts,
       list: (filter, scan, after) => sessionsOf(provider.id, store, filter, scan, after, context.redact),
       open: async (ref, { signal, observe } = {}) =>
         openSession(context, await resolveRef({ provider, settings, store }, ref, signal, observe)),

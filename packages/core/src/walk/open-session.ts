@@ -8,6 +8,7 @@ import type { SessionLocation } from '../model/session.ts';
 import type { Description, Provider, Transcript } from '../provider/contract.ts';
 import { createScan } from '../provider/scan.ts';
 import { makeAnchor, readAnchor } from './anchor.ts';
+import { billedReader } from './billed.ts';
 import { packBookmark, unpackBookmark } from './bookmark.ts';
 import type { PlanFinder } from './current-plan.ts';
 import { decodeCursor, encodeCursor } from './cursor.ts';
@@ -53,6 +54,7 @@ export function openSession(context: ReaderContext, transcript: Transcript): Ope
       const plan = (await transcript.plan?.(scan)) ?? (await findPlan?.(transcript, scan));
       return plan && clipPlan(redact ? redacted(plan, redact) : plan, Math.min(bounds.textBytes, bounds.pageBytes / 8));
     },
+    spend: billedReader(transcript, redact),
     present(draft, view) {
       const shown = inView(draft, view);
       return shown && clipEntry(shown, bounds);

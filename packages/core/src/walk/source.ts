@@ -18,6 +18,7 @@ import type {
   Sieve,
   Step,
 } from '../provider/contract.ts';
+import type { ReadBilled } from './billed.ts';
 
 /** A reader, as other packages see it. */
 export interface Source extends Lister {
@@ -31,6 +32,8 @@ export interface Source extends Lister {
   readonly showsImages?: boolean;
   /** Whether the host gave `redact`. A wrapper must then add no text of its own. */
   readonly isRedacted?: boolean;
+  /** Whether the store holds no token counts at all. */
+  readonly keepsNoCounts?: boolean;
   open(ref: SessionRef, options?: { observe?: Observer } & Abortable): Promise<OpenSession>;
 }
 
@@ -62,6 +65,8 @@ export interface OpenSession {
   select?(leaf: Leaf): void;
   /** The current plan. `note` hears of what was skipped on the way to it. */
   plan(options?: { note?(code: string): void } & Abortable): Promise<PlanItem[] | undefined>;
+  /** The requests that were billed, from the providers that supply them. */
+  readonly spend?: ReadBilled;
   /** An entry as a view shows it and within the bounds, or undefined if the view hides it. */
   present(draft: Draft, view: View): Entry | undefined;
   /** Whether a bookmark's newest entry is still on the branch. Appends leave it there; an undo may not. */

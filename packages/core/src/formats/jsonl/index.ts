@@ -33,9 +33,11 @@ export type {
   Lookup,
   Query,
   Sidecars,
+  SpendFile,
   StoredFormat,
   Summary,
 } from './provider.ts';
 export { type PartSource, skipByOffset } from './skip.ts';
 export type { Storage } from './storage.ts';
+export { type RawOptions, type RecordFilter, storedRecords } from './stored-records.ts';
 export type { Link, TreeNode, TreeRules } from './tree.ts';

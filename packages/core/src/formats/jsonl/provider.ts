@@ -2,11 +2,13 @@ import type { Files } from '../../files/confined.ts';
 import type { PlanItem } from '../../model/entry.ts';
 import type { SessionFilter } from '../../model/session.ts';
 import type { Part } from '../../provider/assemble.ts';
+import type { BilledRequest } from '../../provider/billed.ts';
 import type { Description, Leaf, Position, Provider, Scan, Settings, Sighting } from '../../provider/contract.ts';
 import type { AnyJournal } from './any-journal.ts';
 import type { FileSummary, FileSummaryRules } from './file-summary.ts';
 import type { Journal } from './journal.ts';
 import type { Storage } from './storage.ts';
+import type { RecordFilter } from './stored-records.ts';
 
 /**
  * An agent that keeps each session in a file of records. `R` is its record, `F` the facts that a listing needs, and `J`
@@ -40,6 +42,8 @@ export interface FileFormat<R, F, J = AnyJournal<R>> extends Omit<Provider, 'con
   parts(journal: J, scan: Scan, from: Position | undefined, leaf: Leaf, settings: Settings): AsyncIterable<Part>;
   /** The current plan, for agents that store it apart from their tool calls. */
   plan?(journal: J, scan: Scan): Promise<PlanItem[] | undefined>;
+  /** The requests that one file shows were billed, on any branch. It is called for each file of a continued session. */
+  spend?(file: SpendFile<F>, scan: Scan): AsyncIterable<BilledRequest>;
 }
 
 /** An agent that keeps each session in a plain file of JSON lines. */
@@ -103,6 +107,21 @@ export interface Sidecars extends Pick<Files, 'readJson'> {
   folders: Folders;
   /** For a sidecar that `readJson` does not suit, such as one whose damage must be an error. */
   files: Files;
+}
+
+/** One file of a session, as a format's `spend` sees it. */
+export interface SpendFile<F = unknown> {
+  path: string;
+  /** The session's id. */
+  session: string;
+  /** The facts that `describe` is given. */
+  facts(): Promise<Partial<F>>;
+  sidecars: Sidecars;
+  /**
+   * The stored objects, oldest first and not decoded, whichever branch they are on. With a `path`, those of another file
+   * of the store, which need not exist.
+   */
+  records(filter?: RecordFilter, path?: string): AsyncIterable<object>;
 }
 
 /** What a file's records say about its session. */

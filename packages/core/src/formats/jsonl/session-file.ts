@@ -78,6 +78,9 @@ export interface Resolved<R, F> {
   /** The id of the file that holds the conversation now. */
   resumeId: string;
   current: SessionFile<R, F>;
+  /** The files that it was continued from, oldest first. */
+  earlierFiles: string[];
+  access: Access<R, F>;
   sidecars: Sidecars;
   /** The session's other files: its sidecars, and those that it was continued from or may be continued in. */
   otherFiles: string[];
@@ -114,7 +117,8 @@ export async function resolveFile<R, F>(
   const { path } = current.journal;
   const id = candidate.id ?? idOf(format, (chain?.first ?? start).journal.path);
   const sidecars = { path, roots: settings.roots, folders, files, readJson: files.readJson };
-  return { id, resumeId: chain ? idOf(format, path) : id, current, sidecars, otherFiles, others };
+  const earlierFiles = chain?.earlier ?? [];
+  return { id, resumeId: chain ? idOf(format, path) : id, current, earlierFiles, access, sidecars, otherFiles, others };
 }
 
 function journalOptions<R, F>({ format, settings, files, once }: Access<R, F>, path: string): JournalOptions<R> {
@@ -160,10 +164,10 @@ async function chainOf<R, F>(access: Access<R, F>, start: FileSummary<R, F>, sca
   const tools = { open, files: access.files, scan };
   const { segments = [], awaited } =
     (await access.format.continuation?.segments(await start.update(scan), tools)) ?? {};
-  const paths = segments.slice(0, -1).map(({ journal }) => journal.path);
-  if (awaited) paths.push(awaited);
+  const earlier = segments.slice(0, -1).map(({ journal }) => journal.path);
+  const paths = awaited ? [...earlier, awaited] : earlier;
   const others = paths.map((path) => [path, seen.get(path)] as const);
-  return { first: segments[0] ?? start, last: segments.at(-1) ?? start, others };
+  return { first: segments[0] ?? start, last: segments.at(-1) ?? start, earlier, others };
 }
 
 /** What the format makes of a session's facts. A file that is not in the format is an error, never an empty session. */

@@ -5,6 +5,7 @@ import type { Change, Description, Leaf, Position, Scan, Settings, Transcript } 
 import type { Format } from './provider.ts';
 import { describeFile, type Resolved, summarize } from './session-file.ts';
 import { skipByLinks } from './skip.ts';
+import { requestsOf } from './spend.ts';
 
 /** How a journal changed, or that its file is no longer there. */
 type Refreshed = Change | 'gone' | undefined;
@@ -90,6 +91,7 @@ export async function openTranscript<R, F>(
     sift: (scan, sieve, below) => session.current.journal.sift(scan, sieve, below),
     leap: format.skim && ((scan, from, above) => skipByLinks({ parts, settings }, scan, from, above)),
     plan: format.plan && (async (scan) => format.plan?.(session.current.journal, scan)),
+    spend: format.spend && ((scan) => requestsOf(session, scan)),
 
     refresh(scan) {
       const othersChanged = session.others.hasChanged();
