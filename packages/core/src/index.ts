@@ -1,5 +1,6 @@
 // The entry point for hosts: the model, the `Reader` interface, and what works on them.
 
+export { type Changes, type ChangesOptions, changesSince } from './copy/changes-since.ts';
 export type { Json } from './encoding/json.ts';
 // Deprecated.
 export {

@@ -60,6 +60,8 @@ export async function openTranscript<S extends SqliteSession>(
       return current.watch.paths;
     },
     seal: (position) => current.watch.seal(position),
+    revision: async (scan) => current.watch.revision?.(scan),
+    fingerprint: async (scan, at) => current.watch.fingerprint?.(scan, at),
     plan: current.queries.plan && plan,
     get spend() {
       return current.queries.spend;

@@ -1,6 +1,7 @@
 // Rows change in place and rowids are reused, so a watermark alone misses most changes. A check has three steps, each
 // taken only if the one before shows something: has anything been committed, was it for this session, and which of
 // the rows that a viewer holds does it touch.
+import { hash } from 'node:crypto';
 import { type Change, digest, type Scan, type Transcript } from '@turntail/core/provider';
 import type { Database } from './databases.ts';
 import { sessionDeleted } from './errors.ts';
@@ -36,7 +37,7 @@ export interface Watched {
 }
 
 /** The part of a transcript that every database has in common. */
-export type Watch = Pick<Transcript, 'paths' | 'seal' | 'refresh'>;
+export type Watch = Pick<Transcript, 'paths' | 'seal' | 'refresh' | 'revision' | 'fingerprint'>;
 
 /** A session as of the last check. */
 interface Seen {
@@ -61,6 +62,17 @@ export async function watchSession(database: Database, watched: Watched, scan: S
   return {
     paths: database.paths,
     seal: ({ at, state }) => digest(JSON.stringify([seen.epoch, at, state])),
+    revision: (scan) =>
+      database.read(scan, (snapshot) => {
+        const state = watched.state(snapshot);
+        return state?.token === undefined ? undefined : `${epochOf(snapshot, state)} ${state.token}`;
+      }),
+    fingerprint: (scan, at) =>
+      database.read(scan, (snapshot) => {
+        const held = new HeldRows(Infinity, Infinity);
+        held.readBatch(snapshot, () => watched.stamps(snapshot, -Infinity, at));
+        return held.rows && hash('sha1', [...held.rows.keys()].join('\n'));
+      }),
     async refresh(scan, floor = -Infinity) {
       const current = await database.version(scan);
       if (current === version) return undefined;

@@ -22,6 +22,7 @@ export {
   writerContext,
   writeSession,
 } from './script/index.ts';
+export { Copy } from './suite/copy.ts';
 export type { Truth } from './suite/fixtures.ts';
 export { carryOut, type ForkSubject, testFork } from './suite/fork.ts';
 export { plainTurns, scripts } from './suite/scripts.ts';

@@ -114,6 +114,16 @@ export interface Transcript {
    * The caller holds no entry from below the position `floor`, so edits there need not be noticed.
    */
   refresh(scan: Scan, floor?: number): Change | undefined | Promise<Change | undefined>;
+  /**
+   * For a store that is edited in place, such as a database: a text that differs after any change to this session, and is
+   * the same in every process. Undefined if the store has none. Without this method, the status of `paths` stands in.
+   */
+  revision?(scan: Scan): Promise<string | undefined>;
+  /**
+   * For a store that is edited in place: a digest of the records at and below a position, as far back as costs little.
+   * `changesSince` keeps what it has copied from below there while this stays the same. Undefined if it cannot be had.
+   */
+  fingerprint?(scan: Scan, at: number): Promise<string | undefined>;
   /** Where records form a tree: see `OpenSession.select`. */
   select?(leaf: Leaf): void;
   /** The current plan, for agents that store it apart from their tool calls. Without one, `planMarkers` are tried. */
@@ -279,3 +289,7 @@ export interface PageRead {
 
 /** Tells a walk's entries from its positions. */
 export const isEntry = (step: Step): step is Draft => 'role' in step;
+
+/** Whether walks from two positions go the same way. */
+export const isSamePosition = (a: Position, b: Position): boolean =>
+  a.at === b.at && JSON.stringify(a.state) === JSON.stringify(b.state);

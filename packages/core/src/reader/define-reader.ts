@@ -6,6 +6,7 @@ import type { ReaderOptions } from '../model/options.ts';
 import type { Provider, Settings } from '../provider/contract.ts';
 import { planFinder } from '../walk/current-plan.ts';
 import { openSession, type ReaderContext } from '../walk/open-session.ts';
+import { Routes } from '../walk/routes.ts';
 import type { Source } from '../walk/source.ts';
 import { checkName } from './arguments.ts';
 import { readEntries } from './entries.ts';
@@ -28,6 +29,7 @@ export function defineReader(provider: Provider): (options?: ReaderOptions) => R
       images: options.images === true,
       redact: options.redact === undefined ? undefined : checkRedact(options.redact),
       findPlan: provider.planMarkers && planFinder(provider.planMarkers, bounds.planBytes),
+      routes: new Routes(),
     };
     const source: Source = {
       protocol: 1,

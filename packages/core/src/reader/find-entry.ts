@@ -10,7 +10,7 @@ export const noSuchEntry = (id: string): HistoryError =>
 /** The unclipped entry that an id or an anchor names. */
 export async function findEntry(session: OpenSession, anchor: string, signal?: AbortSignal): Promise<Draft> {
   const { id, at } = session.readAnchor(anchor);
-  for await (const step of session.walk({ toward: at, signal })) {
+  for await (const step of session.walk({ toward: at, newer: { view: 'full', count: 0 }, signal })) {
     if (!isEntry(step) && at !== undefined && step.at < at) break;
     if (isEntry(step) && step.id === id) return step;
   }

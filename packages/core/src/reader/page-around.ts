@@ -28,12 +28,13 @@ export async function readPageAround(session: OpenSession, bounds: Bounds, reque
   const { side, view, limit, scope, signal } = request;
   const { id, at } = session.readAnchor(request.anchor);
   const plan = await session.plan({ signal });
-  const walk = session.walk({ toward: at, signal });
   const maxNewer = side === 'around' ? Math.ceil(limit / 2) : limit;
+  const walk = session.walk({ toward: at, newer: { view, count: maxNewer + 1 }, signal });
 
   /** Newest first, each with the position that preceded it. */
   let kept: { entry: Entry; bytes: number; at?: number }[] = [];
-  const isOverfull = (more = 0) => kept.reduce((sum, { bytes }) => sum + bytes, more) > roomForEntries(bounds, plan);
+  const room = roomForEntries(bounds, plan);
+  const isOverfull = (more = 0) => kept.reduce((sum, { bytes }) => sum + bytes, more) > room;
   let found = false;
   let hasNewer = false;
   let hasMore = false;

@@ -5,12 +5,14 @@ import type { PlanItem } from '../model/entry.ts';
 import {
   type Draft,
   isEntry,
+  isSamePosition,
   type Position,
   type Scan,
   type TaskChange,
   type Transcript,
 } from '../provider/contract.ts';
 import { quietScan } from '../provider/scan.ts';
+import { sessionKey } from './routes.ts';
 import { ShortcutWalk } from './shortcuts.ts';
 
 const MAX_SESSIONS = 2000;
@@ -44,7 +46,7 @@ export function planFinder(markers: readonly string[], maxBytes: number): PlanFi
   });
 
   return async (transcript, caller) => {
-    const key = `${transcript.id}\0${transcript.paths[0]}`;
+    const key = sessionKey(transcript);
     let known = remembered.get(key);
     if (known && transcript.seal(known.position) !== known.seal) known = undefined;
 
@@ -92,9 +94,6 @@ function changesIn(entry: Draft): PlanChange[] {
 }
 
 const startsPlan = (change: PlanChange): boolean => !('op' in change) || change.op === 'first';
-
-const isSamePosition = (a: Position, b: Position): boolean =>
-  a.at === b.at && JSON.stringify(a.state) === JSON.stringify(b.state);
 
 function apply(tasks: Tasks | undefined, change: PlanChange): Tasks | undefined {
   if (!('op' in change)) return change;

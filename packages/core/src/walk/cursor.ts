@@ -9,7 +9,12 @@ const MAX_CURSOR_LENGTH = 8192;
 
 /** Packs a value into a URL-safe string that only `decodeCursor`, given a scope with the same JSON, accepts. */
 export function encodeCursor(scope: unknown, value: Json): string {
-  const json = JSON.stringify([VERSION, Date.now(), value]);
+  return pack(scope, [VERSION, Date.now(), value]);
+}
+
+/** Some values as a URL-safe string that ends in a checksum of them and of a scope. */
+export function pack(scope: unknown, fields: Json[]): string {
+  const json = JSON.stringify(fields);
   const body = btoa(String.fromCharCode(...new TextEncoder().encode(json)))
     .replaceAll('+', '-')
     .replaceAll('/', '_')
@@ -44,7 +49,8 @@ export function decodeCursor<T>(
 /** Ties a cursor's body to its scope. It catches accidents, and is no signature. */
 export const checksum = (scope: unknown, body: string): string => digest(JSON.stringify(scope) + body);
 
-function unpack(cursor: unknown, scope: unknown): Json[] | undefined {
+/** The values that `pack` was given with this scope, or undefined for anything else. */
+export function unpack(cursor: unknown, scope: unknown): Json[] | undefined {
   if (typeof cursor !== 'string' || cursor.length > MAX_CURSOR_LENGTH) return undefined;
   const [body = ''] = cursor.split('.');
   if (cursor !== `${body}.${checksum(scope, body)}`) return undefined;

@@ -3,8 +3,17 @@
 import { redacted } from '../clip/redact.ts';
 import { isRelative, pathFrom } from '../files/directory.ts';
 import type { Redact } from '../model/options.ts';
-import { type Draft, type DraftCall, type Edit, isEntry, type Scan, type Transcript } from '../provider/contract.ts';
+import {
+  type Draft,
+  type DraftCall,
+  type Edit,
+  isEntry,
+  type Position,
+  type Scan,
+  type Transcript,
+} from '../provider/contract.ts';
 import { quietScan } from '../provider/scan.ts';
+import type { Destination } from './routes.ts';
 
 /** What a host lets out. */
 export interface Exposure {
@@ -13,7 +22,10 @@ export interface Exposure {
 }
 
 /** What a walk needs of a transcript. */
-export type Walkable = Pick<Transcript, 'walk' | 'seal' | 'sift' | 'leap'>;
+export interface Walkable extends Pick<Transcript, 'walk' | 'seal' | 'sift' | 'leap'> {
+  /** See `Routes.approach`. */
+  approach?(scan: Scan, from: Position, destination: Destination): Promise<Position>;
+}
 
 /** A transcript's entries as a host may have them, with the paths of edits made absolute. */
 export function exposed(transcript: Transcript, { images, redact }: Exposure): Walkable {

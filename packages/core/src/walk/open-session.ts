@@ -12,7 +12,9 @@ import { billedReader } from './billed.ts';
 import { packBookmark, unpackBookmark } from './bookmark.ts';
 import type { PlanFinder } from './current-plan.ts';
 import { decodeCursor, encodeCursor } from './cursor.ts';
-import { type Exposure, exposed } from './exposed.ts';
+import { type Exposure, exposed, type Walkable } from './exposed.ts';
+import { proofAt, revisionOf } from './revision.ts';
+import type { Routes } from './routes.ts';
 import { readSlice } from './slice.ts';
 import type { OpenSession } from './source.ts';
 import { holds, stale, startWalk } from './walk.ts';
@@ -25,13 +27,17 @@ export interface ReaderContext extends Exposure {
   provider: Provider;
   bounds: Bounds;
   findPlan?: PlanFinder;
+  routes: Routes;
 }
 
 /** Builds all that other packages do with a session on the little that its provider supplies. */
 export function openSession(context: ReaderContext, transcript: Transcript): OpenSession {
-  const { provider, bounds, redact, findPlan } = context;
+  const { provider, bounds, redact, findPlan, routes } = context;
   const scope = (purpose: string) => cursorScope(provider.id, transcript.id, purpose);
-  const walkable = exposed(transcript, context);
+  const walkable: Walkable = {
+    ...exposed(transcript, context),
+    approach: (scan, from, destination) => routes.approach(transcript, scan, from, destination),
+  };
   const session: OpenSession = {
     get id() {
       return transcript.id;
@@ -45,6 +51,8 @@ export function openSession(context: ReaderContext, transcript: Transcript): Ope
     refresh: ({ floor, signal } = {}) => transcript.refresh(createScan(signal), floor),
     walk: (options) => startWalk(walkable, options),
     holds: (bookmark, { signal } = {}) => holds(transcript, bookmark, signal),
+    revision: ({ signal } = {}) => revisionOf(transcript, createScan(signal)),
+    prove: (position, { signal } = {}) => proofAt(transcript, position, createScan(signal)),
     toAnchor: (id, at) => makeAnchor(transcript, id, at),
     readAnchor: (anchor) => readAnchor(transcript, anchor),
     select: (leaf) => transcript.select?.(leaf),

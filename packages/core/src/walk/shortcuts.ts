@@ -4,8 +4,8 @@ import { isEntry, type Position, type Scan, type Step } from '../provider/contra
 import type { Walkable } from './exposed.ts';
 import type { WalkOptions } from './source.ts';
 
-/** A walk toward a place reads in full from this far above it, so that there are newer entries to show beside it. */
-const APPROACH_BYTES = 1024 * 1024;
+/** As many as the largest page holds by default. */
+const DEFAULT_NEWER = { view: 'full', count: 200 } as const;
 
 /** A provider's walk, less the parts that its caller does not need. */
 export class ShortcutWalk {
@@ -22,6 +22,7 @@ export class ShortcutWalk {
   #suspect?: number;
   /** The target of the last skip that failed. Another attempt from closer by would fail too. */
   #unreachable?: number;
+  #hasApproached = false;
 
   constructor(transcript: Walkable, scan: Scan, options: WalkOptions) {
     this.#transcript = transcript;
@@ -51,6 +52,18 @@ export class ShortcutWalk {
    * It yields a position after each bounded piece of work, so that the caller can stop there.
    */
   async *#skipFrom(start: Position): AsyncGenerator<Position, Position | 'end'> {
+    const { toward, newer = DEFAULT_NEWER } = this.#options;
+    if (toward !== undefined) {
+      if (this.#hasApproached) return start;
+      this.#hasApproached = true;
+      const destination = { at: toward, view: newer.view, newer: newer.count };
+      const next = (await this.#transcript.approach?.(this.#scan, start, destination)) ?? start;
+      if (next === start) return start;
+      this.skips++;
+      yield next;
+      return next;
+    }
+
     for (let here = start; ; yield here) {
       const target = await this.#targetFrom(here);
       if (target === 'end') return 'end';
@@ -64,8 +77,7 @@ export class ShortcutWalk {
 
   /** The offset above which nothing is needed. It is `unknown` while a sift has found nothing and has more to test. */
   async #targetFrom({ at }: Position): Promise<number | 'unknown' | 'end'> {
-    const { sieve, toward } = this.#options;
-    if (toward !== undefined) return toward + APPROACH_BYTES;
+    const { sieve } = this.#options;
     if (!sieve || !this.#transcript.sift) return at;
 
     this.clear = Math.min(this.clear ?? at, at);

@@ -20,7 +20,7 @@ export function roomForEntries(bounds: Bounds, plan?: PlanItem[]): number {
  * Gives a function that accepts entries until they no longer fit. Most pages are far from full, so it adds up a cheap upper
  * bound, and serializes the entries only once that bound is passed.
  */
-function entriesWithin(bytes: number): (entry: Entry) => boolean {
+export function entriesWithin(bytes: number): (entry: Entry) => boolean {
   const unmeasured: Entry[] = [];
   let room = bytes;
   let ceiling = 0;

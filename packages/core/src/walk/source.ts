@@ -69,6 +69,10 @@ export interface OpenSession {
   readonly spend?: ReadBilled;
   /** An entry as a view shows it and within the bounds, or undefined if the view hides it. */
   present(draft: Draft, view: View): Entry | undefined;
+  /** The store's state as of now, for `changesSince`, if it has one that another process can compare. It catches up too. */
+  revision?(options?: Abortable): Promise<Revision | undefined>;
+  /** A digest that stays the same, in any process, while the entries below a position do. Undefined if there is none. */
+  prove?(position: Position, options?: Abortable): Promise<string | undefined>;
   /** Whether a bookmark's newest entry is still on the branch. Appends leave it there; an undo may not. */
   holds(bookmark: Bookmark, options?: Abortable): Promise<boolean>;
   /** What `page` takes as `around`, for an entry that a walk met after the position `at`. */
@@ -81,6 +85,14 @@ export interface OpenSession {
   fromCursor(cursor: string, purpose: string, options?: Abortable): Promise<Bookmark>;
 }
 
+/** The state of a session's store. */
+export interface Revision {
+  /** Differs after any change. */
+  token: string;
+  /** Of a session that is a file: its size, and a digest of when it was written. */
+  file?: { size: number; written: string };
+}
+
 /** Where a walk starts, and what it may leave out. */
 export interface WalkOptions extends Abortable {
   from?: Bookmark;
@@ -88,6 +100,8 @@ export interface WalkOptions extends Abortable {
   sieve?: Sieve;
   /** Entries may be left out until the walk is close above this position. */
   toward?: number;
+  /** With `toward`: how many entries of a view the walk must meet above that position, if there are so many. */
+  newer?: { view: View; count: number };
   /** Calls may come without their inputs and outputs. */
   textOnly?: boolean;
   /** Makes it the walk of one page. */

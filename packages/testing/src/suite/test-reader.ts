@@ -2,6 +2,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { describe } from 'vitest';
 import { testContract } from './contract.ts';
+import { testCopy } from './copy.ts';
 import { testFixtures } from './fixtures.ts';
 import { testHostileInput } from './hostile.ts';
 import { testProperties } from './properties.ts';
@@ -16,6 +17,7 @@ export function testReader(subject: ReaderSubject): void {
     testContract(subject);
     testTurnState(subject);
     testProperties(subject);
+    testCopy(subject);
     testRedaction(subject);
     testHostileInput(subject);
     if (subject.fixtures) testFixtures(subject, subject.fixtures);
