@@ -12,7 +12,7 @@ export interface ExportAllOptions extends Omit<ExportOptions, 'format'>, Session
 
 /** Exports every session of some readers as NDJSON rows, one session after another. */
 export function exportAll(readers: readonly Reader[], options: ExportAllOptions = {}): Export {
-  const { cwd, descendants, subagents = true, signal, onProgress, onProblem = raise } = options;
+  const { cwd, descendants, subagents = true, parent, whole, signal, onProgress, onProblem = raise } = options;
   if (!Array.isArray(readers)) throw new HistoryError('invalid_argument', 'Expected an array of readers.');
   const set = readerSet(readers);
   const view = checkView(options.view);
@@ -25,14 +25,14 @@ export function exportAll(readers: readonly Reader[], options: ExportAllOptions 
     };
     for (const reader of readers) {
       // The listing is read in one go. It is ordered by last update, so paging would miss a session that is updated meanwhile.
-      const filter = { cwd, descendants, subagents, limit: Infinity, signal };
+      const filter = { cwd, descendants, subagents, parent, limit: Infinity, signal };
       const { sessions, problems } = await set.sessionsOf(reader, filter);
       for (const problem of problems) await onProblem(problem);
       for (const session of sessions) {
         progress.sessions++;
         try {
           const onDiagnostics = (diagnostics: Diagnostic[]) => options.onDiagnostics?.(diagnostics, session);
-          yield* toNdjson(session, contentOf(reader, session.id, { view, signal, onDiagnostics }, onEntry));
+          yield* toNdjson(session, contentOf(reader, session.id, { view, whole, signal, onDiagnostics }, onEntry));
         } catch (error) {
           if (!(error instanceof HistoryError)) throw error;
           await onProblem({ provider: reader.provider, session: session.id, code: error.code, message: error.message });

@@ -31,6 +31,8 @@ export interface ExportOptions extends Abortable {
   format?: Format;
   /** Default `full`. */
   view?: View;
+  /** Clips nothing, and reads the outputs that the agent spilled to files. It is still streamed, an entry at a time. */
+  whole?: boolean;
   /** Called as each entry is read, with the counts so far. */
   onProgress?(progress: { sessions: number; entries: number }): void;
   /** Told of the records that had to be skipped, once for each session that has any. The document names them too. */
@@ -45,11 +47,11 @@ export interface Export extends AsyncIterable<string> {
 }
 
 /**
- * Exports a session's active branch, within the reader's bounds. A wrong argument or a missing session rejects here,
- * before there is anything to send.
+ * Exports a session's active branch, within the reader's bounds unless it is `whole`. A wrong argument or a missing session
+ * rejects here, before there is anything to send.
  */
 export async function exportSession(reader: Reader, ref: SessionRef, options: ExportOptions = {}): Promise<Export> {
-  const { format = 'md', signal, onProgress } = options;
+  const { format = 'md', whole, signal, onProgress } = options;
   if (!FORMATS.includes(format)) {
     throw new HistoryError('invalid_argument', `format must be one of ${FORMATS.join(', ')}, not ${quote(format)}.`);
   }
@@ -63,7 +65,7 @@ export async function exportSession(reader: Reader, ref: SessionRef, options: Ex
   function read() {
     let entries = 0;
     const onDiagnostics = (diagnostics: Diagnostic[]) => options.onDiagnostics?.(diagnostics, session);
-    return contentOf(reader, pinned, { view, signal, onDiagnostics }, () =>
+    return contentOf(reader, pinned, { view, whole, signal, onDiagnostics }, () =>
       onProgress?.({ sessions: 1, entries: ++entries }),
     );
   }

@@ -63,13 +63,22 @@ export function createFeed(options: FeedOptions = {}): Feed {
       return { ...updates, ready: subscriber.ready, older: () => subscriber.older() };
     },
 
-    sessions(given, { cwd, descendants, subagents, limit, filter, signal } = {}) {
+    sessions(given, { cwd, descendants, subagents, parent, limit, filter, signal } = {}) {
       checkOpen();
       const readers = [given].flat() as Reader[];
       for (const reader of readers) sourceOf(reader);
       if (cwd !== undefined) checkRef({ cwd });
+      if (parent !== undefined) checkRef(parent);
       checkFunction('filter', filter);
-      const query = { readers, cwd, descendants, subagents, filter, limit: checkLimit(limit, DEFAULT_LISTED_SESSIONS) };
+      const query = {
+        readers,
+        cwd,
+        descendants,
+        subagents,
+        parent,
+        filter,
+        limit: checkLimit(limit, DEFAULT_LISTED_SESSIONS),
+      };
       const list = new LiveSessionList(query, scheduler.limits, scheduler.watchers, (error) => close(error));
       const release: Close = (error) => {
         list.close(error);

@@ -8,8 +8,8 @@ const text = (max: number) => {
 };
 const count = (min: number, max: number) => {
   const error = `must be a whole number from ${min} to ${max}`;
-  const digits = z.pipe(z.string().check(z.regex(/^\d+$/, error)), z.transform(Number));
-  return z.optional(z.pipe(digits, z.number(error).check(z.gte(min, error), z.lte(max, error))));
+  const digits = z.pipe(z.string(error).check(z.regex(/^\d+$/, error)), z.transform(Number));
+  return z.pipe(digits, z.number(error).check(z.gte(min, error), z.lte(max, error)));
 };
 const choice = <const T extends string>(words: readonly T[]) =>
   z.optional(z.enum(words, `must be one of ${words.join(', ')}`));
@@ -17,9 +17,10 @@ const choice = <const T extends string>(words: readonly T[]) =>
 const name = z.optional(text(4096));
 const flag = z.optional(z.stringbool({ truthy: ['true'], falsy: ['false'], error: 'must be true or false' }));
 const cursor = z.optional(text(16_384));
-const limit = count(1, 1000);
+const limit = z.optional(count(1, 1000));
+const place = count(0, Number.MAX_SAFE_INTEGER);
 const view = choice(['full', 'conversation']);
-const listing = { cwd: name, descendants: flag, subagents: flag, limit };
+const listing = { cwd: name, descendants: flag, subagents: flag, parent: name, limit };
 
 /** Every route's parameters. Nothing else in a query string reaches a reader. */
 export const QUERIES = {
@@ -29,10 +30,16 @@ export const QUERIES = {
   events: z.object({ view, limit, since: name }),
   subscription: z.object({ connection: text(64), key: text(64) }),
   connectionEvents: z.object({ poll: flag }),
-  text: z.object({ entry: text(4096), tool: name, offset: count(0, Number.MAX_SAFE_INTEGER) }),
+  text: z.object({
+    entry: text(4096),
+    tool: name,
+    part: choice(['output', 'input', 'diff']),
+    offset: z.optional(place),
+  }),
+  image: z.object({ entry: text(4096), tool: name, index: place }),
   turns: z.object({ limit, cursor }),
   trace: z.object({ lens: name }),
-  export: z.object({ view, format: choice(FORMATS) }),
+  export: z.object({ view, format: choice(FORMATS), whole: flag }),
   search: z.object({ query: text(1024), cwd: name, technical: flag, cursor }),
 };
 

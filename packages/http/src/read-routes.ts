@@ -4,7 +4,9 @@ import { search } from '@turntail/search';
 import { stats, trace } from '@turntail/trace';
 import { Hono } from 'hono';
 import type { Access } from './access.ts';
+import { imageResponse } from './image.ts';
 import { optionsOf, QUERIES } from './query.ts';
+import { resumeOf } from './resume.ts';
 
 /** What every route is given. */
 export interface Env {
@@ -31,6 +33,12 @@ export function readRoutes(readers: Reader[]): Hono<Env> {
       const { reader, session } = await c.var.access.open(c.req.param());
       return Response.json(await reader.text(session.id, optionsOf(c.req.raw, QUERIES.text)));
     })
+    .get(`${SESSION}/image`, async (c) =>
+      imageResponse(await c.var.access.open(c.req.param()), optionsOf(c.req.raw, QUERIES.image)),
+    )
+    .get(`${SESSION}/resume`, async (c) =>
+      Response.json({ resume: await resumeOf(await c.var.access.open(c.req.param()), c.req.raw.signal) }),
+    )
     .get(`${SESSION}/turns`, async (c) => {
       const { reader, session } = await c.var.access.open(c.req.param());
       return Response.json(await turns(reader, session.id, optionsOf(c.req.raw, QUERIES.turns)));

@@ -7,7 +7,19 @@ import { createHandler } from '../src/index.ts';
 import { host } from './host.ts';
 
 const SCRIPT = [prompt('Find the needle'), tool({ command: 'cat a.ts', output: 'hay' }), reply('Found')];
-const ROUTES = ['', '/page', '/turns', '/stats', '/trace', '/export', '/events', '/search?query=e', '/text?entry=e'];
+const ROUTES = [
+  '',
+  '/resume',
+  '/image?entry=e&index=0',
+  '/page',
+  '/turns',
+  '/stats',
+  '/trace',
+  '/export',
+  '/events',
+  '/search?query=e',
+  '/text?entry=e',
+];
 const inShop = (_request, session) => session.cwd === '/home/dev/shop';
 const answer = async (response) => [response.status, await response.json()];
 
@@ -98,6 +110,8 @@ test.each([
   ['/page?limit=1e2', 'limit must be a whole number from 1 to 1000.'],
   ['/page?view=raw', 'view must be one of full, conversation.'],
   ['/export?format=constructor', 'format must be one of md, json, ndjson.'],
+  ['/image?entry=e', 'index must be a whole number from 0 to 9007199254740991.'],
+  ['/text?entry=e&part=raw', 'part must be one of output, input, diff.'],
   ['/search', 'query must be 1 to 1024 characters with no NUL.'],
   ['/search?query=a&technical=maybe', 'technical must be true or false.'],
 ])('says what is wrong with %s', async (route, message) => {

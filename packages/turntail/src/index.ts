@@ -2,8 +2,13 @@ export type {
   Activity,
   AssistantEntry,
   Bounds,
+  EntriesOptions,
   Entry,
   ErrorCode,
+  FileChange,
+  Image,
+  ImageData,
+  ImageRequest,
   Json,
   NoticeEntry,
   Page,
@@ -11,9 +16,14 @@ export type {
   Question,
   Reader,
   ReaderOptions,
+  Redact,
   Session,
+  SessionFilter,
+  SessionLocation,
   SessionPage,
   SessionRef,
+  TextPiece,
+  TextRequest,
   ToolCall,
   Turn,
   Usage,
@@ -47,3 +57,4 @@ export { type Hit, type SearchOptions, type SearchStep, search, searchSteps } fr
 export { type Stats, stats, type Trace, trace } from '@turntail/trace';
 export { createHistory, type History, type HistoryOptions } from './history.ts';
 export { PROVIDERS, pi, type ReaderFactory } from './providers.ts';
+export { redactSecrets } from './secrets.ts';

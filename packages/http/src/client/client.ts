@@ -1,9 +1,11 @@
 import type {
   Abortable,
+  ImageRequest,
   Page,
   Paged,
   Session,
   SessionFilter,
+  SessionLocation,
   SessionPage,
   TextPiece,
   TextRequest,
@@ -35,11 +37,15 @@ export interface Client {
   page(name: SessionName, options?: { view?: View; around?: string } & Paged): Promise<Page>;
   /** A piece of a text as it was before clipping. */
   text(name: SessionName, options: TextRequest): Promise<TextPiece>;
+  /** One raster image of a prompt or a call, for `URL.createObjectURL`. The server's readers need `images: true`. */
+  image(name: SessionName, options: ImageRequest): Promise<Blob>;
+  /** The command that resumes a session. It is absent where the agent has none, or one that names a file of its store. */
+  resume(name: SessionName, options?: Abortable): Promise<Pick<SessionLocation, 'resume'>>;
   turns(name: SessionName, options?: Paged): Promise<TurnPage>;
   stats(name: SessionName, options?: Abortable): Promise<Stats>;
   trace(name: SessionName, options?: { lens?: string } & Abortable): Promise<Trace>;
   /** The document, as a response whose body has not been read. */
-  export(name: SessionName, options?: { format?: Format; view?: View } & Abortable): Promise<Response>;
+  export(name: SessionName, options?: { format?: Format; view?: View; whole?: boolean } & Abortable): Promise<Response>;
   /** One step of a search. Follow `cursor` until it is null. */
   search(
     options: { query: string; session?: SessionName; cwd?: string; technical?: boolean } & Omit<Paged, 'limit'>,
@@ -66,6 +72,8 @@ export function createClient(options: ClientOptions): Client {
     session: (name, query) => json(pathOf(name), query),
     page: (name, query) => json(`${pathOf(name)}/page`, query),
     text: (name, query) => json(`${pathOf(name)}/text`, query),
+    image: async (name, query) => (await get(`${pathOf(name)}/image`, query)).blob(),
+    resume: (name, query) => json(`${pathOf(name)}/resume`, query),
     turns: (name, query) => json(`${pathOf(name)}/turns`, query),
     stats: (name, query) => json(`${pathOf(name)}/stats`, query),
     trace: (name, query) => json(`${pathOf(name)}/trace`, query),

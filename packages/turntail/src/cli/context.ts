@@ -6,6 +6,7 @@ import { type ReaderSet, readerSet } from '@turntail/core/internal';
 import { quote } from '@turntail/core/provider';
 import { type Command, InvalidArgumentError } from 'commander';
 import { createHistory } from '../history.ts';
+import { redactSecrets } from '../secrets.ts';
 import { namesStore, parseRoots } from './roots.ts';
 import type { Output, Terminal } from './terminal.ts';
 
@@ -26,6 +27,7 @@ export interface CommonFlags {
   /** Each is `PROVIDER=DIR`. */
   root?: string[];
   json?: boolean;
+  redact?: boolean;
 }
 
 /** What a command works with. */
@@ -56,6 +58,7 @@ export function addCommand(program: Command, usage: string, description: string,
     .option('-p, --provider <name>', "read only this agent's sessions")
     .option('--home <dir>', 'look in this home folder, and ignore the environment')
     .option('--root <provider=dir>', rootHelp, (value, earlier: string[] = []) => [...earlier, value])
+    .option('--redact', 'hide common keys, tokens and passwords; it may miss some')
     .option('--json', 'print JSON');
 }
 
@@ -63,7 +66,7 @@ export function addCommand(program: Command, usage: string, description: string,
 export type WithContext = (
   flags: CommonFlags & { /** Whether `--root` may also be a plain folder. */ takesProjectRoot?: boolean },
   body: (context: Context) => Promise<void>,
-  options?: Pick<ReaderOptions, 'bounds' | 'reasoning'>,
+  options?: Pick<ReaderOptions, 'bounds' | 'reasoning' | 'images'>,
 ) => Promise<void>;
 
 /** Makes the function through which commands reach the stores and the terminal. */
@@ -77,7 +80,8 @@ export function contextOf(host: Host, out: Terminal, err: Terminal): WithContext
     const project = flags.root?.findLast(isProject);
     const projectRoot = project === undefined ? undefined : resolve(host.cwd, project);
     const roots = parseRoots(flags.root?.filter((value) => !isProject(value)) ?? [], host.cwd, home ?? homedir());
-    const history = createHistory({ ...options, roots, ...(home ? { home } : { env: host.env }) });
+    const redact = flags.redact ? redactSecrets : undefined;
+    const history = createHistory({ ...options, roots, redact, ...(home ? { home } : { env: host.env }) });
     try {
       const readers = flags.provider === undefined ? history.readers : [history.reader(flags.provider)];
       const signal = AbortSignal.any([out.broken, ...(host.signal ? [host.signal] : [])]);

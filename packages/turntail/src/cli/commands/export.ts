@@ -11,6 +11,7 @@ interface Flags extends CommonFlags {
   all?: boolean;
   conversation?: boolean;
   reasoning?: boolean;
+  whole?: boolean;
   schema?: boolean;
 }
 
@@ -18,12 +19,13 @@ const MIB = 1024 * 1024;
 const PROGRESS_MS = 100;
 
 /** The default bounds suit a page on a screen. An export should lose nothing, so these are as wide as a record. */
-const WHOLE: Partial<Bounds> = {
+const WIDE: Partial<Bounds> = {
   pageBytes: 256 * MIB,
   entryBytes: 128 * MIB,
   textBytes: 64 * MIB,
   toolInputBytes: 64 * MIB,
   toolOutputBytes: 64 * MIB,
+  diffBytes: 64 * MIB,
   toolsPerEntry: 4096,
   blocksPerEntry: 8192,
 };
@@ -35,9 +37,10 @@ export function addExport(program: Command, withContext: WithContext): void {
     .option('--all', "every session, subagents' too, as NDJSON rows")
     .option('--conversation', 'leave out tool calls')
     .option('--reasoning', "include the model's readable reasoning")
+    .option('--whole', 'clip nothing, and read the long outputs that the agent kept in files of their own')
     .option('--schema', 'print the JSON Schema of an entry instead')
     .action((name: string | undefined, flags: Flags) =>
-      withContext(flags, (context) => write(context, name, flags), { bounds: WHOLE, reasoning: flags.reasoning }),
+      withContext(flags, (context) => write(context, name, flags), { bounds: WIDE, reasoning: flags.reasoning }),
     );
 }
 
@@ -49,6 +52,7 @@ async function write(context: Context, name: string | undefined, flags: Flags): 
   const skips: { diagnostics: Diagnostic[]; where: string }[] = [];
   const options: ExportOptions = {
     view: flags.conversation ? 'conversation' : 'full',
+    whole: flags.whole,
     signal,
     onProgress: progress(context),
     onDiagnostics: (diagnostics, { provider, id }) => skips.push({ diagnostics, where: `${provider} session ${id}` }),
