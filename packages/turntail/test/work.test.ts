@@ -1,25 +1,10 @@
 // What a call costs, counted at one size and at ten times that size.
-import fs from 'node:fs';
-import { syncBuiltinESMExports } from 'node:module';
 import { follow, plainTurns, prompt, stage, tempHome, writeSession } from '@turntail/testing';
 import { writerFor } from '@turntail/writers';
-import { describe, expect, test, vi } from 'vitest';
+import { describe, expect, test } from 'vitest';
 import { createHistory } from '../src/index.ts';
 import { PROVIDERS } from '../src/providers.ts';
-
-/** The records parsed, the bytes read from files and the files opened during some work. */
-async function workOf(work) {
-  const spies = [vi.spyOn(JSON, 'parse'), vi.spyOn(fs, 'readSync'), vi.spyOn(fs, 'openSync')];
-  syncBuiltinESMExports();
-  try {
-    await work();
-    const [parse, read, open] = spies.map(({ mock }) => mock.results);
-    return { parsed: parse.length, bytes: read.reduce((sum, { value }) => sum + value, 0), opened: open.length };
-  } finally {
-    for (const spy of spies) spy.mockRestore();
-    syncBuiltinESMExports();
-  }
-}
+import { workOf } from './work-of.ts';
 
 /** Turns of 16 KB, so that the smaller session already fills the windows in which titles are looked for. */
 const bulkyTurns = (count) =>

@@ -283,6 +283,11 @@ export interface Scan {
 export interface PageRead {
   /** Set it to end the page at the next position. */
   isSpent: boolean;
+  /**
+   * For a search that can read far more than `scanBytes` before the next position, and that keeps its progress in memory.
+   * Call it after each piece, with the object that holds the progress. It throws to end the page after its last entry.
+   */
+  cutShort?(progress: object): void;
   /** What to call when the page has been read, or has failed. */
   readonly releases: (() => void)[];
 }

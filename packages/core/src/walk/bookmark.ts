@@ -3,23 +3,28 @@
 import type { Json } from '../encoding/json.ts';
 import type { Bookmark } from './source.ts';
 
+const SKIP = 1;
+const RETRY = 2;
+
 /** A bookmark as compact JSON. */
-export function packBookmark({ head, floor, after, skip, clear, position }: Bookmark): Json {
+export function packBookmark({ head, floor, after, skip, clear, isRetry, position }: Bookmark): Json {
   const place: Json[] = position ? [position.at, position.seal] : [];
   if (position?.state !== undefined) place.push(position.state);
-  return [head, floor ? [floor.at, floor.seal] : null, after, skip ? 1 : 0, clear ?? null, ...place];
+  const flags = (skip ? SKIP : 0) | (isRetry ? RETRY : 0);
+  return [head, floor ? [floor.at, floor.seal] : null, after, flags, clear ?? null, ...place];
 }
 
 /** The bookmark that `packBookmark` was given, or undefined if this is anything else. */
 export function unpackBookmark(packed: Json | undefined): Bookmark | undefined {
   if (!Array.isArray(packed)) return undefined;
-  const [head, floor, after, skip, clear, ...position] = packed;
-  if (typeof head !== 'string' || typeof after !== 'string') return undefined;
+  const [head, floor, after, flags, clear, ...position] = packed;
+  if (typeof head !== 'string' || typeof after !== 'string' || typeof flags !== 'number') return undefined;
   return {
     head,
     floor: unpackPosition(floor),
     after,
-    skip: skip === 1,
+    skip: (flags & SKIP) !== 0,
+    isRetry: (flags & RETRY) !== 0 || undefined,
     clear: typeof clear === 'number' ? clear : undefined,
     position: unpackPosition(position),
   };

@@ -34,6 +34,12 @@ export function entriesWithin(bytes: number): (entry: Entry) => boolean {
   };
 }
 
+/** Unwinds a walk from the middle of a search. It never leaves this file. */
+class PageCutShort extends Error {}
+
+/** The progress of each search that a page of this process has cut short. */
+const cutSearches = new WeakSet<object>();
+
 type SliceRequest = Parameters<OpenSession['slice']>[0];
 
 /** Reads one page backwards, looking one entry ahead to know whether there is more. */
@@ -59,23 +65,41 @@ async function fillPage(
   const marks: Slice['marks'] = [];
   const admit = entriesWithin(roomForEntries(bounds, plan));
   let hasMore = false;
+  let isRetry = false;
 
-  for await (const step of walk) {
-    if (isEntry(step)) {
-      const shown = inView(step, view);
-      if (!shown) continue;
-      const entry = entries.length < limit ? clipEntry(shown, bounds) : undefined;
-      if (entry && admit(entry)) entries.push(entry);
-      else hasMore = true;
-    } else {
-      marks.push({ position: step, newer: entries.length });
-      // A cursor names an entry, so a page goes on at least until it has passed one.
-      hasMore = (reading.isSpent || walk.bytes >= bounds.scanBytes) && walk.passed !== undefined;
+  reading.cutShort = (progress) => {
+    if (walk.bytes < bounds.scanBytes) return;
+    // With no entry passed, the next page starts where this one did. That is progress only in a process that holds the
+    // search's progress, so any other finishes the search once it is handed such a page's cursor.
+    const isEmpty = walk.passed === undefined;
+    if (isEmpty && (!from || (from.isRetry && !cutSearches.has(progress)))) return;
+    isRetry = isEmpty;
+    cutSearches.add(progress);
+    throw new PageCutShort();
+  };
+
+  try {
+    for await (const step of walk) {
+      if (isEntry(step)) {
+        const shown = inView(step, view);
+        if (!shown) continue;
+        const entry = entries.length < limit ? clipEntry(shown, bounds) : undefined;
+        if (entry && admit(entry)) entries.push(entry);
+        else hasMore = true;
+      } else {
+        marks.push({ position: step, newer: entries.length });
+        // A cursor names an entry, so a page goes on at least until it has passed one.
+        hasMore = (reading.isSpent || walk.bytes >= bounds.scanBytes) && walk.passed !== undefined;
+      }
+      if (hasMore) break;
     }
-    if (hasMore) break;
+  } catch (error) {
+    if (!(error instanceof PageCutShort)) throw error;
+    hasMore = true;
   }
 
   const rest = hasMore ? walk.bookmark() : undefined;
+  if (rest && isRetry) rest.isRetry = true;
   const page = defined({
     entries: entries.reverse(),
     hasMore,

@@ -140,6 +140,8 @@ export interface Bookmark {
   skip: boolean;
   /** On a sieved walk: nothing matches between here and `position`. */
   clear?: number;
+  /** A page that began here was cut short before it had passed an entry. */
+  isRetry?: boolean;
 }
 
 /** A page, with what the feed needs to keep it current. */

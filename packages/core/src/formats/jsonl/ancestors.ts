@@ -4,6 +4,7 @@
 import type { Position, Scan } from '../../provider/contract.ts';
 import { quietScan } from '../../provider/scan.ts';
 import type { Located, Range } from './any-journal.ts';
+import { findRecord } from './find-record.ts';
 import type { Journal } from './journal.ts';
 import { ParentRun } from './parent-run.ts';
 
@@ -13,23 +14,6 @@ import type { TreeNode, TreeRules } from './tree.ts';
 interface ParentStep<R> {
   parent?: TreeNode<R>;
   gap?: Required<Range>;
-}
-
-/** The newest record in a range with this id. Raw bytes are searched, so the records between cost no parsing. */
-export async function findRecord<R>(
-  journal: Journal<R>,
-  linkOf: TreeRules<R>['link'],
-  scan: Scan,
-  id: string,
-  range: Range,
-): Promise<TreeNode<R> | undefined> {
-  // An id that JSON may have escaped has no one spelling to look for.
-  const needle = /^[\w.:-]+$/.test(id) ? `"${id}"` : undefined;
-  for await (const located of journal.backward(quietScan(scan), range, needle)) {
-    const link = linkOf(located.record);
-    if (link?.id === id) return { ...located, ...link };
-  }
-  return undefined;
 }
 
 /** The records of the active branch, newest first. Each ancestor comes with the position just before it. */

@@ -1,29 +1,21 @@
 // Some agents write a title once, wherever the file then ended. Only a search of the whole file finds it. That is too slow
 // for every page, so it is done only when a session is described, and what it found is remembered while the file only grows.
-import type { Stats } from 'node:fs';
 import { LRUCache } from 'lru-cache';
-import { digest } from '../../encoding/digest.ts';
-import { isUnchanged } from '../../files/confined.ts';
-import { isSameFile } from '../../files/identity.ts';
 import type { Scan } from '../../provider/contract.ts';
 import type { FileSummary, FileSummaryRules } from './file-summary.ts';
+import { hasOnlyGrown, type Prefix, prefixOf } from './growth.ts';
 import type { Journal } from './journal.ts';
 
 /** No more than this is searched in one go. A larger file keeps the facts of its head and tail. */
 const MAX_SEARCH_BYTES = 64 * 1024 * 1024;
 /** A marked line is found if it is shorter than this. */
 const WINDOW_BYTES = 256 * 1024;
-/** How much of the file before the end of a search shows that the file has not been rewritten since. */
-const SEAL_BYTES = 256;
 const MAX_REMEMBERED_FILES = 8192;
 const MAX_REMEMBERED_CHARACTERS = 4 * 1024 * 1024;
 
 /** What a search found, and how far it got. */
-interface Searched<F> {
+interface Searched<F> extends Prefix {
   facts: Partial<F>;
-  stats: Stats;
-  end: number;
-  seal: string;
 }
 
 /** Gives all the facts about a file. The summary is left as it is. */
@@ -51,18 +43,10 @@ export function createFullSearch<R, F>(rules: FileSummaryRules<R, F>): FullSearc
     await rules.resolve?.(facts, journal, scan);
     // A feed may have refreshed the journal meanwhile, and the facts may then be of two versions of the file.
     if (end !== undefined && journal.stats === stats) {
-      memory.set(journal.path, { facts, stats, end, seal: sealOf(journal, end) });
+      memory.set(journal.path, { facts, ...prefixOf(journal, end) });
     }
     return facts;
   };
-}
-
-const sealOf = <R>(journal: Journal<R>, end: number): string =>
-  digest(journal.bytes(Math.max(0, end - SEAL_BYTES), end).toString('latin1'));
-
-function hasOnlyGrown<R, F>(journal: Journal<R>, { stats, end, seal }: Searched<F>): boolean {
-  if (isUnchanged(stats, journal.stats)) return true;
-  return isSameFile(stats, journal.stats) && journal.size > stats.size && sealOf(journal, end) === seal;
 }
 
 /** Adds the marked lines from an offset on, in file order. Returns where the next search starts. */

@@ -16,12 +16,13 @@ export {
   StatSnapshot,
   type StatSnapshotOptions,
 } from '../../files/stat-snapshot.ts';
-export { ancestors, findRecord } from './ancestors.ts';
+export { ancestors } from './ancestors.ts';
 export type { AnyJournal, BackwardRange, Located, Range } from './any-journal.ts';
 export { isCopyName } from './copies.ts';
 export { defineJsonlReader, isPlainName } from './define-jsonl-reader.ts';
 export { checkUnwritten, misencoding } from './encoding.ts';
 export { FileSummary, type FileSummaryRules } from './file-summary.ts';
+export { findRecord } from './find-record.ts';
 export { Journal, type JournalOptions } from './journal.ts';
 export { isUnwritten, type JsonlProvider, jump, Outline, type OutlineRules, type Surroundings } from './legacy.ts';
 export type {
