@@ -1,4 +1,5 @@
 import { spawn, spawnSync } from 'node:child_process';
+import { once } from 'node:events';
 import {
   appendFileSync,
   cpSync,
@@ -9,6 +10,7 @@ import {
   symlinkSync,
   writeFileSync,
 } from 'node:fs';
+import { createServer } from 'node:net';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { checkPackage, createPackageFromTarballData } from '@arethetypeswrong/core';
@@ -17,6 +19,7 @@ import { publint } from 'publint';
 import { formatMessage } from 'publint/utils';
 import ts from 'typescript';
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
+import { recipe } from '../recipes.ts';
 import { entriesOf, filesIn, published, read, root, run } from './workspace.ts';
 
 const scratch = mkdtempSync(join(tmpdir(), 'turntail-packed-'));
@@ -206,6 +209,39 @@ test('a host that installs with pnpm reads a database, or on Node 20 is told how
   await pnpm(['install', '--ignore-scripts', '--prefer-offline'], host);
   const listed = await run('node', asModule(`import { createHistory } from 'turntail'; ${LIST}`), withDatabase(host));
   expect(listed).toMatch(DRIVER === 13 ? hermesId : /needs Node 22.*pnpm add/);
+});
+
+describe('the recipes of docs/embedding.md', () => {
+  let host;
+  beforeAll(async () => {
+    host = await install('turntail');
+    await run('npm', ['install', 'express@5', 'compression@1', '--ignore-scripts', '--prefer-offline'], { cwd: host });
+  });
+  /** Runs a recipe, and follows a session with a client of it. */
+  function expectToServe(heading, clientOptions, setup = '') {
+    const code = `
+      import { createClient } from 'turntail/client';
+      const [isSignedIn, mayRead] = [() => true, () => true];
+      ${setup}
+      ${recipe(heading)}
+      const store = createClient(${clientOptions}).conversation({ provider: 'pi', id: '${id}' });
+      store.subscribe(() => console.log(JSON.stringify(store.getSnapshot())));`;
+    return expectToFollow(host, 'node', asModule(code));
+  }
+
+  test('follow a session through Express with compression', async () => {
+    const probe = createServer().listen(0, '127.0.0.1');
+    await once(probe, 'listening');
+    const { port } = probe.address();
+    await once(probe.close(), 'close');
+    await expectToServe('Express', `{ baseUrl: 'http://127.0.0.1:${port}/history' }`, `process.env.PORT = ${port};`);
+  });
+
+  test('follow a session through the route file for Next.js', () =>
+    expectToServe(
+      'Next.js',
+      `{ baseUrl: 'http://localhost/history', fetch: (...args) => handler(new Request(...args)) }`,
+    ));
 });
 
 describe('a host of JSONL readers', () => {
