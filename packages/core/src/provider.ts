@@ -6,7 +6,15 @@ export { digest } from './encoding/digest.ts';
 export { defined, parseJson } from './encoding/json.ts';
 export { isoTime } from './encoding/time.ts';
 export { dependOn, type WriteVisibility } from './files/dependencies.ts';
-export { expandHome, folderMayHold, inDirectory, isFolderOf, pathFrom, withoutLongPrefix } from './files/directory.ts';
+export {
+  expandHome,
+  folderMayHold,
+  inDirectory,
+  isFolderOf,
+  isRelative,
+  pathFrom,
+  withoutLongPrefix,
+} from './files/directory.ts';
 export { quote, sessionDeleted } from './model/errors.ts';
 export { addUsage } from './model/usage.ts';
 export {
@@ -54,6 +62,7 @@ export {
 export {
   applyPatchEdits,
   deleteEdit,
+  patchTitle,
   replaceEdit,
   type UnifiedFile,
   unifiedFiles,
@@ -63,7 +72,6 @@ export { dataUrlImage, inlineImage } from './provider/images.ts';
 export { type InjectedRule, type InjectedText, injectedText, withoutReminders } from './provider/injected-text.ts';
 export { awaitsSubagent, type Lookback, type SubagentNews, withLookback } from './provider/lookback.ts';
 export { errorReason, NOTICE_TEXT, notice } from './provider/notices.ts';
-export { patchTitle } from './provider/patch.ts';
 export { quietScan } from './provider/scan.ts';
 export { titleOf } from './provider/titles.ts';
 export { planItem, question, type ToolTable, toolCall } from './provider/tools.ts';

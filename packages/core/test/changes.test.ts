@@ -2,7 +2,7 @@ import { applyPatch } from 'diff';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { turns } from '../src/index.ts';
-import { applyPatchEdits, deleteEdit, replaceEdit, unifiedFiles, writeEdit } from '../src/provider.ts';
+import { applyPatchEdits, deleteEdit, patchTitle, replaceEdit, unifiedFiles, writeEdit } from '../src/provider.ts';
 import { called, memoryStore, said } from './memory-store.ts';
 
 async function changesFrom(edits, options = {}) {
@@ -61,6 +61,7 @@ test.each(['\n', '\r\n'])('reads an apply_patch whose lines end in %j', async (e
     ...['*** Update File: a.ts', '*** Move to: b.ts', '@@ class A', ' x', '', '-y', '+z', '*** End of File'],
     ...['*** End Patch', '+not a line', ''],
   ];
+  expect(patchTitle(patch.join(ending))).toBe('new.ts, old.ts, a.ts');
   expect(await changesFrom(applyPatchEdits(patch.join(ending)))).toEqual([
     { path: '/shop/new.ts', op: 'add', diff: '@@ -0,0 +1,1 @@\n+one\n', numbered: true, added: 1, removed: 0 },
     { path: '/shop/old.ts', op: 'delete' },

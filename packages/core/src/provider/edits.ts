@@ -71,3 +71,9 @@ export function applyPatchEdits(patch: string): Edit[] {
   }
   return edits;
 }
+
+/** The files that a patch in the `apply_patch` format changes, as a title. Undefined if this is no such patch. */
+export function patchTitle(patch: unknown): string | undefined {
+  const paths = typeof patch === 'string' ? applyPatchEdits(patch).map(({ path }) => path) : [];
+  return paths.join(', ') || undefined;
+}
