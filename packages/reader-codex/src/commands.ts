@@ -5,6 +5,9 @@ import { findRow, type History, LOOK_BACK_BYTES, type Row } from './history.ts';
 import type { Meaning } from './records.ts';
 import type { Goal, Review, ReviewOutput } from './schemas.ts';
 
+/** What a `!` command printed, after its exit code and duration in the model's copy. */
+const SHELL_OUTPUT = /^<\/command>\s*<result>\n(?:.*\n){0,4}?Output:\n([\s\S]*)\n<\/result>/;
+
 /** The state of a thread's goal. Codex writes it when the person changes it, and again as the model works on it. */
 export interface GoalUpdate {
   type: 'goal';
@@ -66,7 +69,14 @@ export function readShellCopy(text: string): Meaning | undefined {
   const opening = /^<user_shell_command>\s*<command>\s*/.exec(text)?.[0];
   const end = opening ? text.indexOf('</command>') : -1;
   if (!opening || end < 0) return undefined;
-  return { type: 'notice', kind: 'command', text: `!${text.slice(opening.length, end).trimEnd()}`, isCopy: true };
+  const output = SHELL_OUTPUT.exec(text.slice(end))?.[1];
+  return {
+    type: 'notice',
+    kind: 'command',
+    text: `!${text.slice(opening.length, end).trimEnd()}`,
+    output,
+    isCopy: true,
+  };
 }
 
 /** Whether the event of a `!` command lies before the model's copy at an offset. */

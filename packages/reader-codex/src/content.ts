@@ -1,4 +1,4 @@
-import { joinBlocks } from '@turntail/core/provider';
+import { type DraftImage, dataUrlImage, inlineImage, joinBlocks } from '@turntail/core/provider';
 import type { Parts } from './schemas.ts';
 
 /** The texts among a message's parts. Events name that type `text` or `Text`, and items add a prefix such as `input_`. */
@@ -8,5 +8,21 @@ export const textsIn = (parts: Parts): string[] =>
 /** The texts among a message's parts, joined into one. */
 export const textOf = (parts: Parts): string => joinBlocks(textsIn(parts));
 
-/** Whether a message's parts include an image, inline or by its path. */
-export const hasImage = (parts: Parts): boolean => parts.some(({ type }) => type.endsWith('image'));
+/** The images of a message or an output. One whose bytes are not stored there, such as one named by its path, is undefined. */
+export type Images = (DraftImage | undefined)[];
+
+/** The images among a message's parts. */
+export function imagesIn(parts: Parts): Images {
+  return parts
+    .filter(({ type }) => type.endsWith('image'))
+    .map(({ image_url: url = '', data, mimeType }) => (data ? inlineImage(mimeType, data) : dataUrlImage(url)));
+}
+
+/** The fields of an entry or a call for some images: those that can be read, and a mark if any cannot. */
+export function imageFields(all: Images = []): { images?: DraftImage[]; omitted?: 'image'[] } {
+  const images = all.filter((image) => image !== undefined);
+  return {
+    images: images.length > 0 ? images : undefined,
+    omitted: images.length < all.length ? ['image'] : undefined,
+  };
+}

@@ -3,6 +3,7 @@ import { HistoryError } from '@turntail/core';
 import { Journal } from '@turntail/core/jsonl';
 import { type Description, quietScan, type Scan, titleSource, withoutLongPrefix } from '@turntail/core/provider';
 import { findRow, type History, LOOK_BACK_BYTES } from './history.ts';
+import type { Launch } from './launch.ts';
 import { isArchived, type RolloutFile } from './locate.ts';
 import { type FileAccess, isInternal, parentOf } from './rollout.ts';
 import { IndexLine } from './schemas.ts';
@@ -76,21 +77,28 @@ export function describe(
   name: string | undefined,
   opening: Opening,
   latestCwd?: string,
+  launch?: Launch,
 ): Description {
   const [{ rollout }] = segments;
   const { thread, meta, path, journal } = rollout;
   const first = segments.findLast((segment) => segment.rollout.thread === thread)?.rollout;
   const parent = parentOf(meta);
+  const git = meta?.git ?? first?.meta?.git;
   const cwd = latestCwd ?? meta?.cwd ?? opening.cwd;
   // A subagent that starts from a copy opens with its parent's prompt.
   const hasOwnPrompt = !isInternal(meta) && !(parent && meta?.forked_from_id);
+  const agent = parent && (meta?.agent_nickname ?? meta?.agent_role);
   return {
     id: thread,
     cwd: cwd && withoutLongPrefix(cwd),
-    title: name || (hasOwnPrompt ? opening.prompt : undefined),
+    title: name || (hasOwnPrompt ? opening.prompt : undefined) || launch?.title || agent,
     createdAt: first?.meta?.timestamp,
     updatedAt: journal.stats.mtimeMs,
     archived: isArchived(path),
     parent,
+    parentCall: launch?.id,
+    agent,
+    forkedFrom: parent ? undefined : (first?.meta?.forked_from_id ?? meta?.forked_from_id),
+    git: git && { branch: git.branch, commit: git.commit_hash },
   };
 }

@@ -1,18 +1,23 @@
 // The events that say how a call ended. They are the only record of what a script ran.
-import { posix } from 'node:path';
-import type { DraftCall } from '@turntail/core/provider';
+import { type DraftCall, type DraftImage, inlineImage, pathFrom } from '@turntail/core/provider';
 import type * as z from 'zod/mini';
-import { hasImage, textOf } from './content.ts';
-import { statusOfWording } from './outputs.ts';
+import { type Images, imagesIn, textOf } from './content.ts';
+import { storedEdits } from './edits.ts';
+import { realExitCode, statusOfWording } from './outputs.ts';
 import type { Meaning } from './records.ts';
-import type { Command, Event, Item, McpResult, Patch } from './schemas.ts';
+import type { AppTool, Command, Duration, Event, Generation, Item, McpResult, Patch } from './schemas.ts';
 import { commandLine } from './titles.ts';
 
+type Outcome = Pick<
+  DraftCall,
+  'status' | 'output' | 'exitCode' | 'durationMs' | 'edits' | 'paths' | 'subagent' | 'server'
+>;
+
 /** How the call with this id ended. */
-export interface Ending extends Partial<Pick<DraftCall, 'status' | 'output' | 'paths' | 'subagent' | 'server'>> {
+export interface Ending extends Partial<Outcome> {
   type: 'ending';
   id: string;
-  hasImage?: boolean;
+  images?: Images;
   /** The call as the event describes it. It is set where the rollout may have no item for the call. */
   call?: { name: string; input: unknown };
   /** The path of a subagent that the call started, if the release also records when that subagent finishes. */
@@ -35,6 +40,14 @@ export const isFromScript = (id: string): boolean => id.startsWith('exec-');
 const inScript = (id: string, name: string, input: unknown): Ending['call'] =>
   isFromScript(id) ? { name, input } : undefined;
 
+/** Codex writes a zero for a call that never started. */
+const millisecondsOf = (duration: Duration): number | undefined =>
+  (duration && duration.secs * 1000 + duration.nanos / 1e6) || undefined;
+
+/** The image that a generation made. Codex always asks for a PNG. */
+export const generatedImages = ({ result }: Generation): DraftImage[] | undefined =>
+  result ? [inlineImage('image/png', result)] : undefined;
+
 /** The ending of a command. */
 export function commandEnding(id: string, command: Command): Ending {
   const paths = command.parsed_cmd?.flatMap((parsed) => pathOf(parsed, command.cwd));
@@ -43,6 +56,8 @@ export function commandEnding(id: string, command: Command): Ending {
     id,
     status: STATUSES.get(command.status) ?? (command.exit_code ? 'error' : 'ok'),
     output: command.aggregated_output,
+    exitCode: realExitCode(command.exit_code),
+    durationMs: millisecondsOf(command.duration),
     paths: paths?.length ? paths : undefined,
     call: inScript(id, 'exec_command', { cmd: commandLine(command.command) }),
   };
@@ -51,13 +66,14 @@ export function commandEnding(id: string, command: Command): Ending {
 /** The ending of a patch. */
 export function patchEnding(id: string, { changes = {}, status, success }: Patch): Ending {
   const touched = Object.entries(changes).flatMap(([path, { move_path }]) => (move_path ? [path, move_path] : [path]));
-  const edits = Object.entries(changes).map(([path, { unified_diff }]) => ({ path, diff: unified_diff ?? null }));
+  const diffs = Object.entries(changes).map(([path, { unified_diff }]) => ({ path, diff: unified_diff ?? null }));
   return {
     type: 'ending',
     id,
     status: STATUSES.get(status) ?? (success === false ? 'error' : 'ok'),
+    edits: storedEdits(changes),
     paths: touched.map((path) => ({ path, use: 'edit' })),
-    call: inScript(id, 'apply_patch', { path: touched[0] ?? null, changes: edits }),
+    call: inScript(id, 'apply_patch', { path: touched[0] ?? null, changes: diffs }),
   };
 }
 
@@ -67,11 +83,14 @@ export function itemEnding(item: z.infer<typeof Item>): Meaning | undefined {
     case 'ImageView':
       return imageEnding(item.id, item.path);
     case 'McpToolCall':
-      return mcpEnding(item.id, item, item.result, item.error?.message, item.status === 'failed');
+      return mcpEnding(item.id, item, item.result, item.error?.message, item.duration, item.status === 'failed');
     case 'DynamicToolCall':
-      return anonymous(appToolEnding(item.id, item.tool, item.arguments, item.success));
+      return anonymous(appToolEnding(item.id, item));
     case 'WebSearch':
       return anonymous(searchEnding(item.id, item.query));
+    case 'CollabAgentToolCall':
+      if (item.tool !== 'spawn_agent') return undefined;
+      return anonymous(spawnEnding(item.id, item.prompt, item.receiver_thread_ids?.[0]));
     case 'SubAgentActivity': {
       const { id, kind, agent_thread_id: subagent, agent_path: agent, model } = item;
       // Codex began to record completions before it began to name the model here.
@@ -93,15 +112,18 @@ function readEventEnding(event: z.infer<typeof Event>): Ending | undefined {
     case 'view_image_tool_call':
       return isFromScript(event.call_id) ? imageEnding(event.call_id, event.path) : undefined;
     case 'mcp_tool_call_end':
-      return mcpEnding(event.call_id, event.invocation, event.result?.Ok, event.result?.Err);
+      return mcpEnding(event.call_id, event.invocation, event.result?.Ok, event.result?.Err, event.duration);
     case 'dynamic_tool_call_response':
-      return appToolEnding(event.call_id, event.tool, event.arguments, event.success);
+      return appToolEnding(event.call_id, event);
     case 'web_search_end':
       return searchEnding(event.call_id, event.query);
     case 'image_generation_end': {
       const call = inScript(event.call_id, 'image_generation', { prompt: event.revised_prompt ?? null });
-      return call && { type: 'ending', id: event.call_id, status: STATUSES.get(event.status) ?? 'ok', call };
+      const status = STATUSES.get(event.status) ?? 'ok';
+      return call && { type: 'ending', id: event.call_id, status, images: generatedImages(event), call };
     }
+    case 'collab_agent_spawn_end':
+      return spawnEnding(event.call_id, event.prompt, event.new_thread_id);
     case 'sub_agent_activity':
       if (event.kind !== 'started') return undefined;
       return { type: 'ending', id: event.event_id, subagent: event.agent_thread_id };
@@ -116,6 +138,7 @@ function mcpEnding(
   invocation: { server: string; tool: string; arguments?: unknown } | undefined,
   result: McpResult | undefined,
   error: string | undefined,
+  duration: Duration,
   hasFailed = false,
 ): Ending {
   const failure = error === undefined ? undefined : (statusOfWording(error) ?? 'error');
@@ -125,7 +148,8 @@ function mcpEnding(
     id,
     status: failure ?? (hasFailed || result?.isError ? 'error' : 'ok'),
     output: result ? textOf(result.content) || structured : error,
-    hasImage: result && hasImage(result.content),
+    images: result && imagesIn(result.content),
+    durationMs: millisecondsOf(duration),
     server: invocation?.server,
     call: invocation && { name: `mcp__${invocation.server}__${invocation.tool}`, input: invocation.arguments },
   };
@@ -136,8 +160,15 @@ function imageEnding(id: string, path: string): Ending {
 }
 
 /** The ending of a tool that the desktop app or another client provides. */
-function appToolEnding(id: string, tool: string, input: unknown, success: boolean | undefined): Ending {
-  return { type: 'ending', id, status: success === false ? 'error' : 'ok', call: inScript(id, tool, input) };
+function appToolEnding(id: string, { tool, arguments: input, success, duration }: AppTool): Ending {
+  const status = success === false ? 'error' : 'ok';
+  return { type: 'ending', id, status, durationMs: millisecondsOf(duration), call: inScript(id, tool, input) };
+}
+
+/** A launch outside a script names its subagent in its output, so it needs no ending. */
+function spawnEnding(id: string, message: string | undefined, subagent: string | undefined): Ending | undefined {
+  const call = inScript(id, 'spawn_agent', { message: message ?? null });
+  return call && { type: 'ending', id, status: subagent ? 'ok' : 'error', subagent, call };
 }
 
 /** A search outside a script is complete in its own item, so it needs no ending. */
@@ -146,9 +177,9 @@ function searchEnding(id: string, query = ''): Ending | undefined {
   return call && { type: 'ending', id, status: 'ok', call };
 }
 
-function pathOf({ type, cmd = '', path }: NonNullable<Command['parsed_cmd']>[number], cwd = ''): Path[] {
+function pathOf({ type, cmd = '', path }: NonNullable<Command['parsed_cmd']>[number], cwd?: string): Path[] {
   if (!path) return [];
-  const absolute = /^([\\/~]|[a-z]:)/i.test(path) ? path : posix.join(withoutScheme(cwd), path);
+  const absolute = pathFrom(cwd && withoutScheme(cwd), path);
   if (type === 'read') return [{ path: absolute, use: 'read' }];
   // A searched path may have been shortened for display, and then it names another place.
   const isAsTyped = cmd.split(/\/?[\s'"]|\/$/).includes(path);

@@ -1,13 +1,23 @@
-import type { Bounds, NoticeEntry, UserEntry } from '@turntail/core';
-import { type Block, notice, type Part, type Position, type Scan } from '@turntail/core/provider';
+import type { Bounds, NoticeEntry, Omission } from '@turntail/core';
+import {
+  type Block,
+  type DraftPrompt,
+  isRelative,
+  notice,
+  type Part,
+  type Position,
+  type Scan,
+} from '@turntail/core/provider';
 import { activeBranch } from './branch.ts';
 import { goalCommand, hasShellEvent } from './commands.ts';
+import { imageFields } from './content.ts';
+import { editsIn } from './edits.ts';
 import type { History, Row } from './history.ts';
 import { Outcomes } from './outcomes.ts';
 import { type Group, groupsOf } from './responses.ts';
 import { isInternal } from './rollout.ts';
-import { continuationFinder, hasRunningSubagent } from './turn-state.ts';
-import { contextFinder, modelOf, usageOf } from './usage.ts';
+import { continuationFinder, findTurnStart, hasRunningSubagent } from './turn-state.ts';
+import { contextFinder, contextWindowOf, modelOf, usageOf } from './usage.ts';
 
 /** What the conversation's records mean, newest first. */
 export async function* parts(history: History, bounds: Bounds, scan: Scan, from?: Position): AsyncGenerator<Part> {
@@ -27,7 +37,7 @@ export async function* parts(history: History, bounds: Bounds, scan: Scan, from?
     if (blocks.length === 0 && !usage) return undefined;
 
     const ownModel = modelOf(group);
-    const context = ownModel ? undefined : await contextOf(first);
+    const context = ownModel && !blocks.some(editsRelativePath) ? undefined : await contextOf(first);
     let endsTurn: boolean | undefined;
     if (hasEnded) {
       // Only paginated rollouts record that a subagent has finished.
@@ -37,7 +47,11 @@ export async function* parts(history: History, bounds: Bounds, scan: Scan, from?
     // A response with nothing to show makes no entry, so the end passes on to the entry before it.
     if (blocks.some(isShown) || Object.values(usage ?? {}).some(Boolean)) hasEnded = false;
     const model = ownModel ?? context?.model;
-    return { role: 'response', id, timestamp: record.timestamp, blocks, usage, model, endsTurn };
+    let contextWindow = contextWindowOf(group);
+    // The count that has the window is written only once the response's calls have ended.
+    if (isNewest && usage) contextWindow ??= (await findTurnStart(history, scan, at))?.record.contextWindow;
+    const placed = blocks.map((block) => inDirectory(context?.cwd, block));
+    return { role: 'response', id, timestamp: record.timestamp, blocks: placed, usage, model, contextWindow, endsTurn };
   }
 
   for await (const rows of groupsOf(activeBranch(history, scan, from?.at), bounds.recordBytes)) {
@@ -68,12 +82,22 @@ export async function* parts(history: History, bounds: Bounds, scan: Scan, from?
 
 const isShown = (block: Block): boolean => 'call' in block || ('text' in block && /\S/.test(block.text));
 
-async function promptOf({ id, at, record }: Row, history: History, scan: Scan): Promise<UserEntry | undefined> {
+const editsRelativePath = (block: Block): boolean =>
+  'call' in block && (block.call.edits ?? []).some(({ path, to = path }) => isRelative(path) || isRelative(to));
+
+/** A thread can move, so a patch's paths start from the directory of its own turn. */
+const inDirectory = (cwd: string | undefined, block: Block): Block =>
+  'call' in block && block.call.edits ? { call: { ...block.call, edits: editsIn(cwd, block.call.edits) } } : block;
+
+async function promptOf({ id, at, record }: Row, history: History, scan: Scan): Promise<DraftPrompt | undefined> {
   if (record.type !== 'prompt' && record.type !== 'review' && record.type !== 'goal') return undefined;
   if (isInternal(history.segments[0].rollout.meta)) return undefined;
   const text = record.type === 'goal' ? await goalCommand(record, at, history, scan) : record.text;
-  const omitted = record.type === 'prompt' ? record.omitted : undefined;
-  return text || omitted ? { id, role: 'user', timestamp: record.timestamp, text, omitted } : undefined;
+  const sent = record.type === 'prompt' ? record : undefined;
+  const { images, omitted: unread = [] } = imageFields(sent?.images);
+  const omitted: Omission[] = sent?.hasAttachment ? [...unread, 'attachment'] : unread;
+  if (!text && !images && omitted.length === 0) return undefined;
+  return { id, role: 'user', timestamp: record.timestamp, text, images, omitted };
 }
 
 /** The notices of a group, newest first. */
@@ -85,13 +109,18 @@ async function noticesOf(group: Group, history: History, scan: Scan): Promise<No
     const id = `${rowId}:notice`;
     const { timestamp } = record;
     if (record.type === 'end') {
-      if (record.failure) notices.push(notice(record.failure, id, timestamp));
+      if (record.failure) notices.push({ ...notice(record.failure, id, timestamp), reason: record.reason });
       continue;
     }
     // A failure can be stored both as an event and on the end of its turn.
-    if (record.kind === 'error' && notices.at(-1)?.kind === 'error') continue;
+    const later = notices.at(-1);
+    if (record.kind === 'error' && later?.kind === 'error') {
+      later.reason ??= record.reason;
+      continue;
+    }
     if (record.isCopy && (await hasShellEvent(history, scan, at))) continue;
-    notices.push({ id, role: 'notice', kind: record.kind, timestamp, text: record.text });
+    const { kind, text, reason, output } = record;
+    notices.push({ id, role: 'notice', kind, timestamp, text, reason, output });
   }
   return notices;
 }

@@ -1,6 +1,6 @@
 // A call's output has no error flag. Its outcome is in a header that Codex adds, or in Codex's wording of a failure.
 import { type DraftCall, parseJson } from '@turntail/core/provider';
-import { hasImage, textOf } from './content.ts';
+import { type Images, imagesIn, textOf } from './content.ts';
 import { McpOutput, ShellOutput } from './schemas.ts';
 
 /** What the model was given back for a call. */
@@ -8,21 +8,23 @@ export interface Output {
   type: 'output';
   id: string;
   text: string;
-  hasImage: boolean;
+  images: Images;
 }
 
 /** What an output says, without Codex's wrappers. */
-export interface Result {
+export interface Result extends Pick<DraftCall, 'status' | 'exitCode' | 'durationMs'> {
   text: string;
-  status: DraftCall['status'];
-  hasImage?: boolean;
+  images?: Images;
 }
 
 /** Codex's own lines before what a command or script printed. */
 const HEADER = /^(?:Chunk ID:|Wall time|Exit code:|Script \w+).*\n(?:.*\n){0,5}?Output:\n?/;
 /** Around 0.118, the header opens with the command, which can span any number of lines. */
 const AFTER_COMMAND = /\n(?=(?:Chunk ID: \w+\n)?Wall time: [\d.]+ seconds\n)/;
-const FAILED_HEADER = /^(?:Script failed|(?:Process exited with code|Exit code:) -?[1-9])/m;
+const EXIT_CODE = /^(?:Process exited with code|Exit code:) (-?\d+)/m;
+const WALL_TIME = /^Wall time:? ([\d.]+) seconds/m;
+/** Such a header says how long Codex waited, and not how long the command or script ran. */
+const STILL_RUNNING = /^(?:Process|Script) running/m;
 
 /** How Codex's messages start for a call that did not run to its end. The first that matches counts. */
 const WORDINGS: [RegExp, DraftCall['status']][] = [
@@ -48,16 +50,31 @@ export const statusOfWording = (text: string): DraftCall['status'] | undefined =
 /** Reads the output of a call. */
 export function readOutput(call: DraftCall, output: string): Result {
   const legacy = output.startsWith('{"output"') ? ShellOutput.safeParse(parseJson(output)).data : undefined;
-  if (legacy) return { text: legacy.output, status: legacy.metadata.exit_code ? 'error' : 'ok' };
+  if (legacy) return exited(legacy.output, legacy.metadata.exit_code, legacy.metadata.duration_seconds);
 
   const { header, text } = splitHeader(output);
-  if (call.server !== undefined) return readMcpOutput(text);
-  if (header.startsWith('Script terminated')) return { text, status: 'interrupted' };
-  if (header) return { text, status: FAILED_HEADER.test(header) ? 'error' : 'ok' };
+  const seconds = STILL_RUNNING.test(header) ? undefined : numberIn(header, WALL_TIME);
+  const result = exited(text, numberIn(header, EXIT_CODE), seconds);
+  if (call.server !== undefined) return { ...result, ...readMcpOutput(text) };
+  if (header.startsWith('Script terminated')) return { ...result, status: 'interrupted' };
+  if (header.startsWith('Script failed')) return { ...result, status: 'error' };
+  if (header) return result;
   // These tools answer in JSON or not at all, so any other text is the reason for a failure.
   const answersInJson = call.kind === 'agent' || call.kind === 'question';
   const isReason = answersInJson && /^\s*[^\s{[]/.test(text);
   return { text, status: statusOfWording(text) ?? (isReason ? 'error' : 'ok') };
+}
+
+/** Codex writes -1 for a command that did not start, or that a signal killed. */
+export const realExitCode = (code: number | undefined): number | undefined => (code === -1 ? undefined : code);
+
+function exited(text: string, code: number | undefined, seconds: number | undefined): Result {
+  return { text, status: code ? 'error' : 'ok', exitCode: realExitCode(code), durationMs: seconds && seconds * 1000 };
+}
+
+function numberIn(header: string, pattern: RegExp): number | undefined {
+  const digits = pattern.exec(header)?.[1];
+  return digits === undefined ? undefined : Number(digits);
 }
 
 function splitHeader(output: string): { header: string; text: string } {
@@ -71,5 +88,5 @@ function readMcpOutput(text: string): Result {
   const json = /^(?:\[\{|\{"content":)/.test(text) ? McpOutput.safeParse(parseJson(text)).data : undefined;
   if (!json) return { text, status: statusOfWording(text) ?? 'ok' };
   const { content, isError } = Array.isArray(json) ? { content: json, isError: false } : json;
-  return { text: textOf(content), status: isError ? 'error' : 'ok', hasImage: hasImage(content) };
+  return { text: textOf(content), status: isError ? 'error' : 'ok', images: imagesIn(content) };
 }

@@ -1,7 +1,6 @@
-import type { Omission } from '@turntail/core';
 import { joinBlocks, parseJson } from '@turntail/core/provider';
 import { readRequest } from './app-context.ts';
-import { hasImage, textOf, textsIn } from './content.ts';
+import { type Images, imagesIn, textOf, textsIn } from './content.ts';
 import { withoutInjected } from './injected.ts';
 import type { Meaning } from './records.ts';
 import { type Parts, QuestionReplies } from './schemas.ts';
@@ -12,25 +11,30 @@ const INIT_WORDING = 'Repository Guidelines';
 const QUESTION_REPLY = /^\s*<send_user_message_question_reply>([\s\S]*)<\/send_user_message_question_reply>\s*$/;
 const SPOKEN_REQUEST = /^\s*<realtime_delegation>\s*<input>([^<]*)<\/input>/;
 
-/** A message in the person's name. If they sent none of it, `text` is empty and nothing is `omitted`. */
+/** A message in the person's name. If they sent none of it, it has no text, image or attachment. */
 export interface Prompt {
   type: 'prompt';
   text: string;
-  omitted?: Omission[];
+  images: Images;
+  hasAttachment: boolean;
+}
+
+/** The images in the model's copy of a message. A prompt's event only names the files that they came from. */
+export interface ImageCopy {
+  type: 'images';
+  images: Images;
 }
 
 /** A prompt as the person typed it, without what Codex or an app added. */
-export function readPrompt(message: string, withImage: boolean): Prompt {
+export function readPrompt(message: string, images: Images): Prompt {
   const remaining = withoutInjected(message);
   // Removing a leading element can also remove the sign that an app wrote the rest, so the whole message is tried too.
   const request = remaining ? (readRequest(remaining) ?? readRequest(message)) : undefined;
-  const omitted: Omission[] = [];
-  if (withImage) omitted.push('image');
-  if (request?.hasAttachment) omitted.push('attachment');
   return {
     type: 'prompt',
     text: unwrap(request?.text ?? remaining),
-    omitted: omitted.length > 0 ? omitted : undefined,
+    images,
+    hasAttachment: request?.hasAttachment ?? false,
   };
 }
 
@@ -50,7 +54,8 @@ export function bareMessage(role: string, parts: Parts): Meaning | undefined {
   if (role !== 'user') return undefined;
   const texts = textsIn(parts);
   const typed = joinBlocks(texts.filter(withoutInjected));
-  if (typed || hasImage(parts)) return readPrompt(typed, hasImage(parts));
+  const images = imagesIn(parts);
+  if (typed || images.length > 0) return readPrompt(typed, images);
   const environment = texts.find((text) => text.startsWith('<environment_context>'));
   return { type: 'context', cwd: environment?.match(/<cwd>([^<]*)<\/cwd>/)?.[1] };
 }

@@ -1,20 +1,22 @@
 // Reads the three generations of rollout into one set of records. Nearly everything is stored twice: as an item that the
 // model saw, and as an event that the screen showed. Prompts and replies are taken from events, and calls from items.
 import type { NoticeEntry, Usage } from '@turntail/core';
-import { type Block, NOTICE_TEXT, type Scan } from '@turntail/core/provider';
+import { type Block, dataUrlImage, errorReason, NOTICE_TEXT, type Scan } from '@turntail/core/provider';
 import { parseNoting, typesOf } from '@turntail/fields';
 import * as z from 'zod/mini';
 import { type GoalUpdate, readFindings, readGoal, readReview, readShellCopy } from './commands.ts';
-import { hasImage, textOf } from './content.ts';
+import { imagesIn, textOf } from './content.ts';
 import { withoutDirectives } from './directives.ts';
 import { commandEnding, type Ending, eventEnding, itemEnding, patchEnding } from './endings.ts';
 import type { Output } from './outputs.ts';
-import { bareMessage, type Prompt, readPrompt } from './prompts.ts';
+import { bareMessage, type ImageCopy, type Prompt, readPrompt } from './prompts.ts';
 import {
   BareItem,
+  type Command,
   Context,
   Envelope,
   Event,
+  type Failure,
   Item,
   MailItem,
   Meta,
@@ -30,20 +32,21 @@ import { readToolItem } from './tools.ts';
 export type Meaning =
   | { type: 'header'; meta: Meta }
   | { type: 'context'; model?: string; cwd?: string; turn?: string }
-  | { type: 'start'; turn?: string }
-  | { type: 'end'; turn?: string; failure?: 'interrupted' | 'error' }
+  | { type: 'start'; turn?: string; contextWindow?: number }
+  | { type: 'end'; turn?: string; failure?: 'interrupted' | 'error'; reason?: NoticeEntry['reason'] }
   /** `isCommentary` marks a progress message, and `isFindings` the result of a review. */
   | { type: 'block'; block: Block; isCommentary?: boolean; isFindings?: boolean }
   /** One response's tokens. With `total`, it is a running count, which Codex repeats. */
-  | { type: 'usage'; usage: Usage; model?: string; total?: string }
+  | { type: 'usage'; usage: Usage; model?: string; total?: string; contextWindow?: number }
   | { type: 'rollback'; turns: number }
   /** `isCopy` marks the model's copy of a `!` command, which may have an event too. */
-  | ({ type: 'notice'; isCopy?: boolean } & Pick<NoticeEntry, 'kind' | 'text'>)
+  | ({ type: 'notice'; isCopy?: boolean } & Pick<NoticeEntry, 'kind' | 'text' | 'reason' | 'output'>)
   /** The subagent at this path has stopped, or has written to its parent. */
   | { type: 'report'; agent: string }
   | { type: 'review'; text: string }
   | GoalUpdate
   | Prompt
+  | ImageCopy
   | Output
   | Ending;
 
@@ -51,10 +54,10 @@ export type Meaning =
 export type CodexRecord = Meaning & { timestamp?: string; ordinal?: number; isBare: boolean };
 
 const COMPACTION: Meaning = { type: 'notice', kind: 'compaction', text: NOTICE_TEXT.compaction };
-const FAILURE: Meaning = { type: 'notice', kind: 'error', text: NOTICE_TEXT.error };
 /** Errors in something that the person asked of Codex itself. The turn goes on after them. */
-const HARMLESS_ERRORS = new Set(['thread_rollback_failed', 'active_turn_not_steerable']);
+const HARMLESS_ERRORS = new Set<string | undefined>(['thread_rollback_failed', 'active_turn_not_steerable']);
 const Typed = z.object({ type: z.string() });
+const HttpFailure = z.object({ http_status_code: z.number() });
 const Release = z.object({ cli_version: z.string() });
 
 /** Makes a parser that passes over the types that a union does not name, and counts a malformed one that it does. */
@@ -113,15 +116,18 @@ function readPayload(
   }
 }
 
-/** The two things that only a message to the model shows: a subagent's mail and, in a legacy rollout, a `!` command. */
+/** What only a message to the model has: a subagent's mail, a prompt's images and, in a legacy rollout, a `!` command. */
 function readMessageItem(payload: unknown, isPaginated: boolean): Meaning | undefined {
   const { type, role } = Object(payload);
   if (type === 'agent_message') {
     const mail = MailItem.safeParse(payload).data;
     return mail && { type: 'report', agent: mail.author };
   }
-  if (role !== 'user' || isPaginated) return undefined;
-  return readShellCopy(UserItem.safeParse(payload).data?.content[0]?.text ?? '');
+  const content = role === 'user' ? UserItem.safeParse(payload).data?.content : undefined;
+  if (!content) return undefined;
+  const images = imagesIn(content);
+  if (images.length > 0) return { type: 'images', images };
+  return isPaginated ? undefined : readShellCopy(content[0]?.text ?? '');
 }
 
 function readBare(type: string | undefined, value: object, scan: Scan): Meaning | undefined {
@@ -141,13 +147,13 @@ function readEvent(event: z.infer<typeof Event> | undefined, scan: Scan): Meanin
     case 'user_message':
       // The first releases with events made one for injected messages too, and told them apart by kind.
       if ((event.kind ?? 'plain') !== 'plain') return undefined;
-      return readPrompt(event.message, Boolean(event.images?.length || event.local_images?.length));
+      return readPrompt(event.message, [...(event.images ?? []), ...(event.local_images ?? [])].map(dataUrlImage));
     case 'agent_message':
       return reply(event.message, event);
     case 'agent_reasoning':
       return { type: 'block', block: { reasoning: event.text } };
     case 'exec_command_end':
-      return event.source === 'user_shell' ? shellEscape(event.command) : commandEnding(event.call_id, event);
+      return event.source === 'user_shell' ? shellEscape(event) : commandEnding(event.call_id, event);
     case 'patch_apply_end':
       return patchEnding(event.call_id, event);
     case 'thread_goal_updated':
@@ -157,25 +163,33 @@ function readEvent(event: z.infer<typeof Event> | undefined, scan: Scan): Meanin
     case 'exited_review_mode':
       return readFindings(event.review_output);
     case 'error': {
-      // The kind of error is a string, or the one key of an object with its details.
-      const info = event.codex_error_info;
-      const [kind = ''] = typeof info === 'string' ? [info] : Object.keys(info ?? {});
-      return HARMLESS_ERRORS.has(kind) ? undefined : FAILURE;
+      const { name, reason } = readFailure(event);
+      return HARMLESS_ERRORS.has(name) ? undefined : { type: 'notice', kind: 'error', text: NOTICE_TEXT.error, reason };
     }
     case 'context_compacted':
       return COMPACTION;
     case 'thread_rolled_back':
       return { type: 'rollback', turns: event.num_turns };
     case 'task_started':
-      return { type: 'start', turn: event.turn_id };
+      return { type: 'start', turn: event.turn_id, contextWindow: event.model_context_window };
     case 'task_complete':
-      return { type: 'end', turn: event.turn_id, failure: event.error && 'error' };
+      return {
+        type: 'end',
+        turn: event.turn_id,
+        failure: event.error && 'error',
+        reason: event.error && readFailure(event.error).reason,
+      };
     case 'turn_aborted':
       return { type: 'end', turn: event.turn_id, failure: 'interrupted' };
     case 'token_count': {
       if (!event.info) return undefined;
-      const { last_token_usage: last, total_token_usage: total } = event.info;
-      return { type: 'usage', usage: usageOf(last), total: `${total.input_tokens} ${total.output_tokens}` };
+      const { last_token_usage: last, total_token_usage: total, model_context_window: contextWindow } = event.info;
+      return {
+        type: 'usage',
+        usage: usageOf(last),
+        total: `${total.input_tokens} ${total.output_tokens}`,
+        contextWindow,
+      };
     }
     default:
       return event && eventEnding(event);
@@ -185,7 +199,7 @@ function readEvent(event: z.infer<typeof Event> | undefined, scan: Scan): Meanin
 function readItem(item: z.infer<typeof Item> | undefined): Meaning | undefined {
   switch (item?.type) {
     case 'UserMessage':
-      return readPrompt(textOf(item.content), hasImage(item.content));
+      return readPrompt(textOf(item.content), imagesIn(item.content));
     case 'AgentMessage':
       return reply(textOf(item.content), item);
     case 'Plan':
@@ -193,7 +207,7 @@ function readItem(item: z.infer<typeof Item> | undefined): Meaning | undefined {
     case 'Reasoning':
       return { type: 'block', block: { reasoning: item.summary_text?.join('\n\n') ?? '' } };
     case 'CommandExecution':
-      return item.source === 'user_shell' ? shellEscape(item.command) : commandEnding(item.id, item);
+      return item.source === 'user_shell' ? shellEscape(item) : commandEnding(item.id, item);
     case 'FileChange':
       return patchEnding(item.id, item);
     case 'EnteredReviewMode':
@@ -213,7 +227,15 @@ function reply(text: string, { delivery, phase }: { delivery?: string; phase?: s
   return { type: 'block', block: { text: withoutDirectives(text) }, isCommentary: phase === 'commentary' };
 }
 
-const shellEscape = (words: string[]): Meaning => ({ type: 'notice', kind: 'command', text: `!${commandLine(words)}` });
+function shellEscape({ command, aggregated_output: output }: Command): Meaning {
+  return { type: 'notice', kind: 'command', text: `!${commandLine(command)}`, output };
+}
+
+/** Codex's name for an error is a string, or the one key of an object with its details. */
+function readFailure({ codex_error_info: info, message }: Failure): { name?: string; reason: NoticeEntry['reason'] } {
+  const [name, details] = typeof info === 'string' ? [info] : (Object.entries(info ?? {})[0] ?? []);
+  return { name, reason: errorReason(HttpFailure.safeParse(details).data?.http_status_code, name, message) };
+}
 
 /** Codex counts cached tokens as input too. */
 function usageOf(tokens: Tokens): Usage {

@@ -1,5 +1,6 @@
 // Nothing in a rollout says which records belong to one response, so they are told apart by what lies between them.
 import { mergeCommand } from './commands.ts';
+import type { Images } from './content.ts';
 import type { Row } from './history.ts';
 import type { CodexRecord } from './records.ts';
 
@@ -21,7 +22,7 @@ export async function* groupsOf(rows: AsyncIterable<Row>, maxBytes: number): Asy
   let group: Row[] = [];
   let bytes = 0;
   let hasBlock = false;
-  /** A prompt is held until the record before it is read, since that may be the command which caused it. */
+  /** A prompt is held until the record before it is read, since that may have its images or be the command which caused it. */
   let prompt: Row | undefined;
 
   function* close(): Generator<Group> {
@@ -36,6 +37,10 @@ export async function* groupsOf(rows: AsyncIterable<Row>, maxBytes: number): Asy
     const { record } = row;
     const { type } = record;
     if (IGNORED.has(type) || (type === 'goal' && !record.isCommand)) continue;
+    if (type === 'images') {
+      prompt &&= withImages(prompt, record.images);
+      continue;
+    }
     const oldest = group.at(-1);
     if (type === 'block' && record.isFindings && hasBlock && oldest) {
       // A message repeats the findings. The group starts at them, so that a walk which resumes below it skips them too.
@@ -61,4 +66,11 @@ export async function* groupsOf(rows: AsyncIterable<Row>, maxBytes: number): Asy
   }
   if (prompt) yield [prompt];
   yield* close();
+}
+
+/** A prompt with the images that its event only names. The model's copy lacks a file that Codex could not read. */
+function withImages(prompt: Row, copied: Images): Row {
+  const { record } = prompt;
+  if (record.type !== 'prompt' || record.images.every(Boolean)) return prompt;
+  return { ...prompt, record: { ...record, images: record.images.map((_, index) => copied[index]) } };
 }

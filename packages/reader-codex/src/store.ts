@@ -3,8 +3,9 @@ import { filesUnder, mayExist, statOrReport } from '@turntail/core/jsonl';
 import type { Description, Scan, Settings, Store, Target } from '@turntail/core/provider';
 import { createZstdMemory } from '@turntail/core/zstd';
 import { describe, readLatestDirectory, readName, readOpening } from './description.ts';
+import { findLaunch } from './launch.ts';
 import { type Catalog, catalogOf, identify, type RolloutFile, rootOf } from './locate.ts';
-import { type FileAccess, openRollout } from './rollout.ts';
+import { type FileAccess, openRollout, parentOf } from './rollout.ts';
 import { currentHistory, openThread, type Thread } from './thread.ts';
 import { threadTranscript } from './transcript.ts';
 
@@ -18,12 +19,13 @@ export function connect(settings: Settings): Store {
   };
   const anywhere: FileAccess = { ...confined, files: filesUnder() };
 
-  async function describeThread(files: [RolloutFile, ...RolloutFile[]], catalog: Catalog, scan: Scan) {
+  async function describeThread(files: [RolloutFile, ...RolloutFile[]], catalog: Catalog, scan: Scan, parent?: string) {
     const history = await currentHistory(files, catalog, confined, scan);
     const [{ rollout }] = history.segments;
-    if (!rollout.meta) return undefined;
+    if (!rollout.meta || (parent !== undefined && parentOf(rollout.meta) !== parent)) return undefined;
     const name = await readName(rollout, confined, scan);
-    return describe(history, name, await readOpening(history, scan), await readLatestDirectory(history, scan));
+    const launch = await findLaunch(rollout, catalog, confined, scan);
+    return describe(history, name, await readOpening(history, scan), await readLatestDirectory(history, scan), launch);
   }
 
   async function withId(id: string, scan: Scan): Promise<Thread | undefined> {
@@ -51,12 +53,13 @@ export function connect(settings: Settings): Store {
   }
 
   return {
-    async *list(_filter, scan) {
+    async *list(filter, scan) {
       const catalog = await catalogOf(settings.roots, confined.files, scan);
       for (const [key, [newest, ...older]] of catalog.byThread) {
         const stats = newest && statOrReport(newest.path, scan);
         if (!stats) continue;
-        const read = (): Promise<Description | undefined> => describeThread([newest, ...older], catalog, scan);
+        const read = (): Promise<Description | undefined> =>
+          describeThread([newest, ...older], catalog, scan, filter.parent);
         yield { key, updatedAt: stats.mtimeMs, describe: read };
       }
     },

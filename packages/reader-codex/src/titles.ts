@@ -7,7 +7,6 @@ const SCRIPT_COMMAND =
   /\btools\.(?:exec|shell)_command\(\{\s*"?(?:cmd|command)"?:\s*("(?:[^"\\\n]|\\.){1,500}")\s*[,}]/g;
 /** The line of options that a script may start with. */
 const SCRIPT_OPTIONS = /^\s*\/\/ (?:@exec|codex-js-repl):.*/;
-const PATCHED_FILE = /^\*\*\* \w+ File: (.+)/m;
 const PRINTABLE = /[^\s\p{Cc}]/u;
 
 /** What each tool that steers subagents does, for a call that has no message to show. */
@@ -27,19 +26,22 @@ export function commandLine(words: string[]): string {
   return isShell ? script : words.join(' ');
 }
 
+/** The command in the input of any of the tools that run one. */
+export function commandOf(input: unknown): string | undefined {
+  const { cmd, command = cmd } = ShellInput.safeParse(input).data ?? {};
+  return Array.isArray(command) ? commandLine(command) : command;
+}
+
 /** The title of a call to one of Codex's own tools, or undefined if the one that it has is right. */
-export function betterTitle({ name, kind, title, input }: DraftCall): string | undefined {
-  if (kind === 'edit') return PATCHED_FILE.exec(title)?.[1];
+export function betterTitle({ name, input }: DraftCall): string | undefined {
   switch (name) {
     case 'exec':
     case 'js_repl':
       return typeof input === 'string' ? scriptTitle(input) : undefined;
     case 'shell':
     case 'local_shell':
-    case 'container.exec': {
-      const words = ShellInput.safeParse(input).data?.command;
-      return words && commandLine(words);
-    }
+    case 'container.exec':
+      return commandOf(input);
     case 'write_stdin': {
       const { session_id: id = '', chars = '' } = Targets.safeParse(input).data ?? {};
       if (PRINTABLE.test(chars)) return undefined;

@@ -1,7 +1,17 @@
-import { type DraftCall, parseJson, planItem, question, type ToolTable, toolCall } from '@turntail/core/provider';
+import {
+  type DraftCall,
+  type DraftImage,
+  parseJson,
+  patchTitle,
+  planItem,
+  question,
+  type ToolTable,
+  toolCall,
+} from '@turntail/core/provider';
 import type * as z from 'zod/mini';
-import { hasImage, textsIn } from './content.ts';
-import type { Ending } from './endings.ts';
+import { imageFields, imagesIn, textsIn } from './content.ts';
+import { areComplete, editsOfInput, patchOf } from './edits.ts';
+import { type Ending, generatedImages } from './endings.ts';
 import { type Output, type Result, readOutput } from './outputs.ts';
 import type { Meaning } from './records.ts';
 import { Answers, PlanInput, QuestionInput, Spawned, type ToolItem } from './schemas.ts';
@@ -51,12 +61,15 @@ const MCP_NAME = /^(?:mcp__)?(.+?)__./;
 /** Codex puts this before words that the person adds to an answer. */
 const NOTE_PREFIX = /^user_note: /;
 
+/** Every record that changes the plan holds this. */
+export const PLAN_MARKERS = ['"update_plan"'];
+
 /** Reads a response item that is a call or an output. */
 export function readToolItem(item: z.infer<typeof ToolItem> | undefined): Meaning | undefined {
   const block = (call: DraftCall): Meaning => ({ type: 'block', block: { call } });
   // These run at the provider, so they are over by the time that they are written.
-  const hosted = (name: string, input: object, id = name, status = ''): Meaning =>
-    block({ ...startCall(id, name, input), status: status === 'failed' ? 'error' : 'ok' });
+  const hosted = (name: string, input: object, id = name, status = '', images?: DraftImage[]): Meaning =>
+    block({ ...startCall(id, name, input), status: status === 'failed' ? 'error' : 'ok', images });
 
   switch (item?.type) {
     case 'function_call':
@@ -70,7 +83,13 @@ export function readToolItem(item: z.infer<typeof ToolItem> | undefined): Meanin
     case 'web_search_call':
       return hosted('web_search', { ...item.action }, item.id, item.status);
     case 'image_generation_call':
-      return hosted('image_generation', { prompt: item.revised_prompt ?? null }, item.id, item.status);
+      return hosted(
+        'image_generation',
+        { prompt: item.revised_prompt ?? null },
+        item.id,
+        item.status,
+        generatedImages(item),
+      );
     case 'function_call_output':
     case 'custom_tool_call_output': {
       // A message from another thread is stored as an output that has no call.
@@ -78,7 +97,7 @@ export function readToolItem(item: z.infer<typeof ToolItem> | undefined): Meanin
       const output = typeof item.output === 'object' && 'content' in item.output ? item.output.content : item.output;
       const parts = typeof output === 'string' ? [{ type: 'text', text: output }] : output;
       const text = textsIn(parts).reduce((all, more) => all + (/[^\n]$/.test(all.slice(-1)) ? '\n' : '') + more, '');
-      return { type: 'output', id: item.call_id, text, hasImage: hasImage(parts) };
+      return { type: 'output', id: item.call_id, text, images: imagesIn(parts) };
     }
     default:
       return undefined;
@@ -92,6 +111,8 @@ export function startCall(id: string, name: string, input: unknown, namespace = 
   if (server !== undefined) return { ...toolCall({}, id, name, input), server };
 
   const call = toolCall(TOOLS, id, name, input);
+  const files = patchTitle(patchOf(call)?.text);
+  if (files) return { ...call, kind: 'edit', title: files };
   switch (call.kind) {
     case 'plan': {
       const { plan: steps, explanation } = PlanInput.safeParse(input).data ?? {};
@@ -116,18 +137,31 @@ export function finishCall(started: DraftCall, output?: Output, ending?: Ending)
   const call = ending?.server === undefined ? started : { ...started, server: ending.server };
   const result = output && readOutput(call, output.text);
   const status = statusOf(result, ending) ?? call.status;
-  const spawned = call.name === 'spawn_agent' ? Spawned.safeParse(parseJson(output?.text)).data : undefined;
+  // The event and the output each hold an MCP tool's images.
+  const { images, omitted } = imageFields(
+    [ending?.images, output?.images, result?.images, call.images].find((list) => list?.length),
+  );
+  // Codex reports a patch as a command with the exit code 0 that took no time.
+  const reported = call.kind === 'edit' ? undefined : result;
   return {
     ...call,
     status,
     output: ending?.output ?? result?.text,
-    omitted: output?.hasImage || result?.hasImage || ending?.hasImage ? ['image'] : undefined,
+    omitted,
+    images,
+    exitCode: ending?.exitCode ?? reported?.exitCode,
+    durationMs: ending?.durationMs ?? reported?.durationMs,
+    edits: areComplete(ending?.edits) ? ending?.edits : (editsOfInput(call) ?? ending?.edits),
     paths: ending?.paths,
     plan: status === 'ok' || status === 'pending' ? call.plan : undefined,
     questions: call.questions && questionsOf(call.input, output),
-    subagent: ending?.subagent ?? spawned?.agent_id,
+    subagent: ending?.subagent ?? (call.name === 'spawn_agent' ? spawnedBy(output) : undefined),
   };
 }
+
+/** The subagent that the output of `spawn_agent` names. */
+export const spawnedBy = (output: Output | undefined): string | undefined =>
+  Spawned.safeParse(parseJson(output?.text)).data?.agent_id;
 
 /** The event's outcome counts, except where the output says why the call failed. */
 function statusOf(result?: Result, ending?: Ending): DraftCall['status'] | undefined {

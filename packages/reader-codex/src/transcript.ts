@@ -13,6 +13,8 @@ import { pastRollbacks } from './branch.ts';
 import { describe, indexPathOf, type Opening, readLatestDirectory, readName, readOpening } from './description.ts';
 import { parts } from './entries.ts';
 import { type History, sealOf, sharedLength, sift } from './history.ts';
+import { findLaunch, isSpawned, type Launch } from './launch.ts';
+import { catalogOf } from './locate.ts';
 import type { FileAccess } from './rollout.ts';
 import type { Thread } from './thread.ts';
 
@@ -26,6 +28,7 @@ export function threadTranscript(
   let { history, watched } = opened;
   let naming: { name?: string } | undefined;
   let opening: Opening | undefined;
+  let launch: Launch | undefined;
   const current = () => history.segments[0].rollout;
   const { thread: id } = current();
 
@@ -47,7 +50,10 @@ export function threadTranscript(
     async describe(scan) {
       naming ??= { name: await readName(current(), access, scan) };
       if (opening?.prompt === undefined) opening = await readOpening(history, scan);
-      return describe(history, naming.name, opening, await readLatestDirectory(history, scan));
+      if (!launch && isSpawned(current())) {
+        launch = await findLaunch(current(), await catalogOf([current().root], access.files, scan), access, scan);
+      }
+      return describe(history, naming.name, opening, await readLatestDirectory(history, scan), launch);
     },
     walk: (scan, from) => assemble(parts(history, settings.bounds, scan, from), settings, scan, from !== undefined),
     sift: (scan, sieve, below) => sift(history, scan, sieve, below),

@@ -23,10 +23,13 @@ export function continuationFinder(history: History, scan: Scan): (group: Group,
   };
 }
 
+/** The start of the turn that an offset lies in, if that is near. */
+export const findTurnStart = (history: History, scan: Scan, at: number) =>
+  findRow(history, scan, { start: at - LOOK_BACK_BYTES, end: at }, 'start', '"task_started"');
+
 /** Whether a subagent that the newest turn launched has not reported back. `at` is an offset inside that turn. */
 export async function hasRunningSubagent(history: History, scan: Scan, at: number): Promise<boolean> {
-  const lowest = at - LOOK_BACK_BYTES;
-  const start = (await findRow(history, scan, { start: lowest, end: at }, 'start', '"task_started"'))?.at ?? lowest;
+  const start = (await findTurnStart(history, scan, at))?.at ?? at - LOOK_BACK_BYTES;
   return awaitsSubagent(rowsOf(history, quietScan(scan), { start }, AGENT_PATH), ({ record }) => ({
     launched: record.type === 'ending' && record.launched ? [record.launched] : [],
     reported: record.type === 'report' ? [record.agent] : [],

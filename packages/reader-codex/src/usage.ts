@@ -18,6 +18,12 @@ export async function usageOf(group: readonly Row[], history: History, scan: Sca
   return counted.reduce((sum: Usage | undefined, { usage }) => addUsage(sum, usage), undefined);
 }
 
+/** How many tokens the model can take in, as a group's running count has it. */
+export function contextWindowOf(group: readonly Row[]): number | undefined {
+  for (const { record } of group) if (record.type === 'usage' && record.contextWindow) return record.contextWindow;
+  return undefined;
+}
+
 /** The model that a group's own records name. Older releases name it only in the context of the turn. */
 export function modelOf(group: readonly Row[]): string | undefined {
   for (const { record } of group) if (record.type === 'usage' && record.model) return record.model;
@@ -27,6 +33,7 @@ export function modelOf(group: readonly Row[]): string | undefined {
 /** What a `turn_context` says about the responses after it. */
 interface TurnContext {
   model?: string;
+  cwd?: string;
   turn?: string;
 }
 

@@ -3,6 +3,7 @@ import { describe, expect, test } from 'vitest';
 import {
   answered,
   called,
+  callsOf,
   completed,
   ended,
   entriesOf,
@@ -16,8 +17,6 @@ import {
   said,
 } from './rollout.ts';
 
-const callsOf = async (...records: object[]) =>
-  (await entriesOf(...records)).flatMap((entry) => (entry.role === 'assistant' ? entry.tools : []));
 const script = (input: string, name = 'exec') => item('custom_tool_call', { call_id: 'c', name, input });
 const content = [{ type: 'text', text: 'Blank' }];
 const invocation = { server: 'help-desk', tool: 'get', arguments: { query: 'sign' } };

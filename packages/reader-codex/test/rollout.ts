@@ -43,3 +43,7 @@ export async function entriesOf(...records: object[]) {
   expect(await readAll(reader, ID, { limit: 1 })).toEqual(entries);
   return entries;
 }
+
+/** The calls of those entries. */
+export const callsOf = async (...records: object[]) =>
+  (await entriesOf(...records)).flatMap((entry) => (entry.role === 'assistant' ? entry.tools : []));

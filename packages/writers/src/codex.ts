@@ -1,6 +1,8 @@
 import { join } from 'node:path';
 import { type CreateWriter, HIDDEN } from '@turntail/testing/script';
 
+const signedLines = (sign: string, text: string): string[] => text.split('\n').map((line) => sign + line);
+
 /** Makes a writer of sessions as Codex 0.177 (paginated) or 0.128 (legacy) writes them. */
 const writerOf =
   (layout: 'paginated' | 'legacy'): CreateWriter =>
@@ -110,6 +112,17 @@ const writerOf =
         if (isPaginated) item('CommandExecution', { id: call_id, command, status, aggregated_output: text });
         const output = `Chunk ID: 6276ad\nWall time: 0.1 seconds\nProcess exited with code ${Number(failed)}\nOutput:\n${text}`;
         append('response_item', { type: 'function_call_output', call_id, output });
+      },
+      edit(call_id, { path, before, after }) {
+        const lines = [...signedLines('-', before), ...signedLines('+', after)].join('\n');
+        const input = `*** Begin Patch\n*** Update File: ${path}\n@@\n${lines}\n*** End Patch\n`;
+        respond(() => append('response_item', { type: 'custom_tool_call', name: 'apply_patch', input, call_id }));
+        const unified_diff = `@@ -7,${before.split('\n').length} +7,${after.split('\n').length} @@\n${lines}\n`;
+        const changes = { [`${cwd}/${path}`]: { type: 'update', unified_diff, move_path: null } };
+        if (isPaginated) item('FileChange', { id: call_id, changes, status: 'completed' });
+        else event('patch_apply_end', { call_id, changes, success: true });
+        const output = `Exit code: 0\nWall time: 0 seconds\nOutput:\nSuccess. Updated the following files:\nM ${path}\n`;
+        append('response_item', { type: 'custom_tool_call_output', call_id, output });
       },
       undo(turns) {
         const [base] = starts.splice(-turns);

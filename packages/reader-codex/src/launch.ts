@@ -1,0 +1,71 @@
+// A subagent's header names its parent, but only the parent's rollout says which call launched it.
+import { HistoryError } from '@turntail/core';
+import { Journal } from '@turntail/core/jsonl';
+import { type DraftCall, quietScan, type Scan } from '@turntail/core/provider';
+import { findRow, type History, LOOK_BACK_BYTES, rowsOf } from './history.ts';
+import type { Catalog } from './locate.ts';
+import { type FileAccess, parentOf, type Rollout } from './rollout.ts';
+import { currentHistory } from './thread.ts';
+import { spawnedBy, startCall } from './tools.ts';
+
+/** The call that launched a subagent. */
+export type Launch = Pick<DraftCall, 'id'> & { title?: string };
+
+/** Whether a model's call launched a thread. Codex itself starts the other subagents, such as reviews. */
+export function isSpawned({ meta }: Rollout): boolean {
+  const subagent = meta?.source?.subagent;
+  return typeof subagent === 'object' && subagent.thread_spawn !== undefined;
+}
+
+/** Finds the launch of a subagent, among its parent's records from about the time of its creation. */
+export async function findLaunch(
+  child: Rollout,
+  catalog: Catalog,
+  access: FileAccess,
+  scan: Scan,
+): Promise<Launch | undefined> {
+  const [newest, ...older] = catalog.byThread.get(parentOf(child.meta) ?? '') ?? [];
+  if (!newest || !isSpawned(child)) return undefined;
+  try {
+    return await launchIn(await currentHistory([newest, ...older], catalog, access, scan), child, quietScan(scan));
+  } catch (error) {
+    // A subagent can be read even if its parent cannot.
+    if (!(error instanceof HistoryError) || error.code === 'busy') throw error;
+    return undefined;
+  }
+}
+
+async function launchIn(parent: History, { thread, meta }: Rollout, scan: Scan): Promise<Launch | undefined> {
+  // A compressed file would have to be expanded in full.
+  if (!parent.segments.every(({ rollout }) => rollout.journal instanceof Journal)) return undefined;
+  const near = await offsetAt(parent, meta?.timestamp ?? '', scan);
+  const range = { start: near - LOOK_BACK_BYTES, end: near + 2 * LOOK_BACK_BYTES };
+
+  for await (const { record, at } of rowsOf(parent, scan, range, thread)) {
+    if (record.type !== 'ending' && record.type !== 'output') continue;
+    if ((record.type === 'ending' ? record.subagent : spawnedBy(record)) !== thread) continue;
+    const { id } = record;
+    if (record.type === 'ending' && record.call) return startCall(id, record.call.name, record.call.input);
+    const block = (await findRow(parent, scan, { start: range.start, end: at }, 'block', id))?.record.block;
+    return { id, title: block && 'call' in block ? block.call.title : undefined };
+  }
+  return undefined;
+}
+
+/** An offset at most `LOOK_BACK_BYTES` before the records of a time. Times are in UTC, so they sort as text. */
+async function offsetAt(history: History, time: string, scan: Scan): Promise<number> {
+  const [{ rollout, start }] = history.segments;
+  let low = 0;
+  let high = start + rollout.journal.size;
+  while (high - low > LOOK_BACK_BYTES) {
+    const middle = Math.floor((low + high) / 2);
+    if ((await timeBefore(history, middle, scan)) < time) low = middle;
+    else high = middle;
+  }
+  return low;
+}
+
+async function timeBefore(history: History, end: number, scan: Scan): Promise<string> {
+  for await (const { record } of rowsOf(history, scan, { end })) if (record.timestamp) return record.timestamp;
+  return '';
+}
