@@ -159,6 +159,19 @@ importers:
         specifier: ^2.6.0
         version: 2.6.0
 
+  examples/mirror:
+    dependencies:
+      better-sqlite3:
+        specifier: ^12.11.1
+        version: 12.11.1
+      turntail:
+        specifier: workspace:^
+        version: link:../../packages/turntail
+    devDependencies:
+      '@types/better-sqlite3':
+        specifier: ^7.6.13
+        version: 7.6.13
+
   examples/sqlite-reader:
     dependencies:
       '@turntail/core':

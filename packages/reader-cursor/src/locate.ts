@@ -5,14 +5,6 @@ import { folderMayHold, type Place } from '@turntail/core/provider';
 
 const TRANSCRIPTS = 'agent-transcripts';
 const SUBAGENTS = 'subagents';
-/** A session's id with something added, as in the name of a copy that a sync tool or a person has made. */
-const COPY_NAME = /^([\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12})\W.*(\.jsonl|\.txt)$/i;
-
-/** Whether a file is a copy of a transcript that lies beside it. */
-function isCopy(name: string, beside: ReadonlySet<string>): boolean {
-  const [, id, extension] = COPY_NAME.exec(name) ?? [];
-  return id !== undefined && beside.has(`${id}${extension}`);
-}
 
 /** The folder that holds `projects`, then the command line's own, which holds `chats`. Normally they are one. */
 export function roots({ home, env }: Place): string[] {
@@ -43,15 +35,14 @@ function* inProject(folder: string, query: SessionFilter & { id?: string }, fold
       if (query.subagents) yield* subagentsIn(join(folder, name, SUBAGENTS), query.id, folders);
     } else if (ext === '.jsonl' || (ext === '.txt' && !names.has(`${id}.jsonl`))) {
       // An upgrade leaves the older layout behind, and the newest one is the one that goes on.
-      if (!isNested(id) && (query.id === id || !isCopy(name, names))) yield join(folder, name);
+      if (!isNested(id)) yield join(folder, name);
     }
   }
 }
 
 function subagentsIn(folder: string, id: string | undefined, folders: Folders): string[] {
   const names = id === undefined ? folders(folder).map(({ name }) => name) : [`${id}.jsonl`];
-  const beside = new Set(names);
-  return names.filter((name) => name.endsWith('.jsonl') && !isCopy(name, beside)).map((name) => join(folder, name));
+  return names.filter((name) => name.endsWith('.jsonl')).map((name) => join(folder, name));
 }
 
 /** The folder of the project that a transcript belongs to, unless the file was copied out of the store. */

@@ -193,7 +193,7 @@ describe('the store', () => {
     expect((await reader.sessions({ subagents: true })).sessions).toHaveLength(4);
   });
 
-  test('lists no copy of a transcript that is still there', async () => {
+  test('lists no copy of a transcript', async () => {
     const [a, b, c] = [...'abc'].map((digit) => `${digit.repeat(8)}-0000-4000-8000-000000000000`);
     const names = [
       a,
@@ -204,7 +204,7 @@ describe('the store', () => {
     ];
     const { reader } = store(Object.fromEntries(names.map((name) => [`${FOLDER}/${name}.jsonl`, ask('Go')])));
     const { sessions } = await reader.sessions({ subagents: true });
-    expect(sessions.map(({ id }) => id).sort()).toEqual([a, `${b} (1)`, c]);
+    expect(sessions.map(({ id }) => id).sort()).toEqual([a, c]);
   });
 
   test('gives no directory unless one is recorded, and still lists the session by its folder', async () => {

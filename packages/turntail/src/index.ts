@@ -2,6 +2,8 @@ export type {
   Activity,
   AssistantEntry,
   Bounds,
+  Changes,
+  ChangesOptions,
   EntriesOptions,
   Entry,
   ErrorCode,
@@ -30,7 +32,7 @@ export type {
   UserEntry,
   View,
 } from '@turntail/core';
-export { activityOf, HistoryError, turns } from '@turntail/core';
+export { activityOf, changesSince, HistoryError, turns } from '@turntail/core';
 export { type Export, entryJsonSchema, exportAll, exportSession } from '@turntail/export';
 export {
   applySessionsUpdate,

@@ -1,5 +1,5 @@
 // What a call costs, counted at one size and at ten times that size.
-import { follow, plainTurns, prompt, stage, tempHome, writeSession } from '@turntail/testing';
+import { Copy, follow, plainTurns, prompt, stage, tempHome, writeSession } from '@turntail/testing';
 import { writerFor } from '@turntail/writers';
 import { describe, expect, test } from 'vitest';
 import { createHistory } from '../src/index.ts';
@@ -19,11 +19,11 @@ async function bytesWalked(reader, id, count) {
 }
 
 describe.each(Object.keys(PROVIDERS))('%s', (provider) => {
-  const writer = writerFor(provider);
+  const subject = { reader: (options) => createHistory(options).reader(provider), writer: writerFor(provider) };
   test('reads no more for a page, a later page or an append in a session ten times as long', async () => {
     const costs = [];
     for (const turns of [80, 800]) {
-      const staged = stage({ reader: (options) => createHistory(options).reader(provider), writer }, bulkyTurns(turns));
+      const staged = stage(subject, bulkyTurns(turns));
       const [reader, { id }] = [staged.reader(), staged];
       const { cursor } = await reader.page(id, { limit: 20 });
       const newest = await workOf(() => reader.page(id, { limit: 20 }));
@@ -49,6 +49,40 @@ describe.each(Object.keys(PROVIDERS))('%s', (provider) => {
     }
     const [small, large] = costs;
     expect(small[0]).toBeGreaterThan(50_000);
+    for (const [index, cost] of large.entries())
+      expect(cost, `cost ${index}`).toBeLessThanOrEqual(1.25 * small[index] + 10);
+  });
+
+  test('parses at most three times as much to page forwards as backwards', async () => {
+    const { id, reader } = stage(subject, plainTurns(400));
+    const [back, forth] = [reader(), reader()];
+    let page;
+    const backwards = await workOf(async () => {
+      do page = await back.page(id, { limit: 50, cursor: page?.cursor });
+      while (page.cursor);
+    });
+    page = await forth.page(id, { around: page.entries[0].id, limit: 2 });
+    let pages = 0;
+    const forwards = await workOf(async () => {
+      for (; page.newer; pages++) page = await forth.page(id, { cursor: page.newer, limit: 50 });
+    });
+    expect(pages).toBeGreaterThanOrEqual(15);
+    expect(forwards.parsed).toBeLessThanOrEqual(3 * backwards.parsed);
+  });
+
+  test('brings a copy up to date, in a new reader, at the same cost in a session ten times as long', async () => {
+    const costs = [];
+    for (const turns of [40, 400]) {
+      const { id, reader, write } = stage(subject, plainTurns(turns));
+      const copy = new Copy();
+      await copy.update(reader(), id);
+      const unchanged = await workOf(() => copy.update(reader(), id));
+      write([prompt('More')]);
+      const appended = await workOf(() => copy.update(reader(), id));
+      expect(copy.entries.at(-1).text).toBe('More');
+      costs.push([unchanged.parsed, appended.parsed]);
+    }
+    const [small, large] = costs;
     for (const [index, cost] of large.entries())
       expect(cost, `cost ${index}`).toBeLessThanOrEqual(1.25 * small[index] + 10);
   });
