@@ -5,7 +5,7 @@ export { titleSource } from './clip/text.ts';
 export { digest } from './encoding/digest.ts';
 export { defined, parseJson } from './encoding/json.ts';
 export { isoTime } from './encoding/time.ts';
-export { dependOn, type WriteVisibility } from './files/dependencies.ts';
+export { dependOn, isFollowed, type WriteVisibility, withoutDependencies } from './files/dependencies.ts';
 export {
   expandHome,
   folderMayHold,
@@ -40,6 +40,7 @@ export {
   isEntry,
   type Leaf,
   type Listing,
+  type ListQuery,
   type Observer,
   type PageRead,
   type PatchHunk,

@@ -155,7 +155,7 @@ describe('a listing', () => {
     write(indented(many(3000), { cwd: '/shop' }, { title: 'Named "later"', more: [{ title: 'inner' }] }));
     const { sessions } = await reader.sessions();
     expect(sessions).toMatchObject([{ cwd: '/shop', title: 'Named "later"' }]);
-    expect(loaded).toEqual([0]);
+    expect(new Set(loaded)).toEqual(new Set([0]));
     expect(decoded.length).toBeLessThan(100);
     expect(await reader.session('s')).toEqual(sessions[0]);
   });

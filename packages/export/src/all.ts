@@ -25,14 +25,13 @@ export function exportAll(readers: readonly Reader[], options: ExportAllOptions 
     };
     for (const reader of readers) {
       // The listing is read in one go. It is ordered by last update, so paging would miss a session that is updated meanwhile.
-      const filter = { cwd, descendants, subagents, parent, limit: Infinity, signal };
-      const { sessions, problems } = await set.sessionsOf(reader, filter);
+      const { found, problems } = await set.listAll(reader, { cwd, descendants, subagents, parent, signal });
       for (const problem of problems) await onProblem(problem);
-      for (const session of sessions) {
+      for (const { session, ref } of found) {
         progress.sessions++;
         try {
           const onDiagnostics = (diagnostics: Diagnostic[]) => options.onDiagnostics?.(diagnostics, session);
-          yield* toNdjson(session, contentOf(reader, session.id, { view, whole, signal, onDiagnostics }, onEntry));
+          yield* toNdjson(session, contentOf(reader, ref, { view, whole, signal, onDiagnostics }, onEntry));
         } catch (error) {
           if (!(error instanceof HistoryError)) throw error;
           await onProblem({ provider: reader.provider, session: session.id, code: error.code, message: error.message });

@@ -107,7 +107,8 @@ describe('the session list', () => {
     const added = addSession(CLAUDE, home, 'New');
     addSession(CLAUDE, home, 'Elsewhere', { cwd: '/other', seed: 2 });
     await age();
-    write([prompt('More')]);
+    // The added session's records are dated a minute later, and each record here takes a second.
+    write(plainTurns(40, 2));
     await age();
     expect(list.entries.map((session) => session.id)).toEqual([id, added.id]);
     rmSync(added.path);

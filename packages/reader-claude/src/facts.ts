@@ -113,3 +113,7 @@ export function describe(facts: Partial<Facts>): Summary | undefined {
     unlisted: !first || (first.isSidechain && facts.prompt === 'Warmup'),
   };
 }
+
+/** The time of a message. Titles, hooks and the filler that a resume writes are no activity. */
+export const timeOf = (record: ClaudeRecord): string | undefined =>
+  (record.type === 'user' || record.type === 'assistant') && !isFiller(record) ? record.timestamp : undefined;

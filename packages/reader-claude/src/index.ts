@@ -2,7 +2,7 @@ import type { Reader, ReaderOptions } from '@turntail/core';
 import { defineJsonlReader } from '@turntail/core/jsonl';
 import { continuation } from './continuation.ts';
 import { parts } from './entries.ts';
-import { describe, summaryRules } from './facts.ts';
+import { describe, summaryRules, timeOf } from './facts.ts';
 import { checkIsConversation, identify, locate, roots } from './locate.ts';
 import { decode } from './records.ts';
 import { skim } from './skim.ts';
@@ -22,6 +22,7 @@ export const claude: (options?: ReaderOptions) => Reader = defineJsonlReader({
   decode,
   checkHeader: checkIsConversation,
   skim,
+  timeOf,
   summary: summaryRules,
   describe,
   parts,

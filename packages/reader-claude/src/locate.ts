@@ -67,7 +67,9 @@ function desktopProjects(folder: string, folders: Folders, depth: number): strin
   });
 }
 
-function* transcriptsIn(folder: string, { id, subagents }: Query, folders: Folders): Generator<string> {
+function* transcriptsIn(folder: string, query: Query, folders: Folders): Generator<string> {
+  const { id, idPrefix = '' } = query;
+  const subagents = query.subagents && SUBAGENT.startsWith(idPrefix.slice(0, SUBAGENT.length));
   if (id) yield join(folder, `${id}.jsonl`);
   if (id && !id.startsWith(SUBAGENT)) return;
 

@@ -4,7 +4,7 @@ import type { Reader, ReaderOptions } from '@turntail/core';
 import { defineJsonlReader, type Journal } from '@turntail/core/jsonl';
 import { type Leaf, quietScan, type Scan } from '@turntail/core/provider';
 import { parts } from './entries.ts';
-import { describe, type Facts, summaryRules } from './facts.ts';
+import { describe, type Facts, summaryRules, timeOf } from './facts.ts';
 import { appDataFolders, checkIsConversation, identify, locate } from './locate.ts';
 import { type ClaudeRecord, decode, sidecarIn } from './records.ts';
 
@@ -50,6 +50,7 @@ export const qoder: (options?: ReaderOptions) => Reader = defineJsonlReader<Clau
       if (record?.body?.type === 'user' && record.body.origin?.kind === 'human') record.body.origin = undefined;
       return record;
     },
+    timeOf,
     summary: {
       ...summaryRules,
       markers: [...(summaryRules.markers ?? []), '"worktree-state"'],

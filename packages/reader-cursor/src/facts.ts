@@ -1,5 +1,5 @@
 import { basename, join } from 'node:path';
-import type { FileSummaryRules, Sidecars, Summary } from '@turntail/core/jsonl';
+import type { FileSummaryRules, Folders, Sidecars, Summary } from '@turntail/core/jsonl';
 import { titleSource } from '@turntail/core/provider';
 import { identify, projectOf } from './locate.ts';
 import { CLOSING, readPrompt } from './prompts.ts';
@@ -56,12 +56,20 @@ export function describe(facts: Partial<Facts>, sidecars: Sidecars): Summary | u
 }
 
 /** The command line files a session under a hash of its directory, which is not known yet. */
-function findMeta(id: string, { roots, folders, readJson }: Sidecars): ReturnType<typeof metaIn> {
+function findMeta(id: string, { roots, folders, readJson, shared }: Sidecars): ReturnType<typeof metaIn> {
   for (const chats of roots.map((root) => join(root, 'chats'))) {
-    for (const { name } of folders(chats)) {
-      const json = readJson(join(chats, name, id, 'meta.json'));
+    for (const hash of shared(chats, () => hashesBySession(chats, folders)).get(id) ?? []) {
+      const json = readJson(join(chats, hash, id, 'meta.json'));
       if (json) return metaIn(json);
     }
   }
   return undefined;
+}
+
+function hashesBySession(chats: string, folders: Folders): Map<string, string[]> {
+  const hashes = new Map<string, string[]>();
+  for (const { name: hash } of folders(chats)) {
+    for (const { name: id } of folders(join(chats, hash))) hashes.set(id, [...(hashes.get(id) ?? []), hash]);
+  }
+  return hashes;
 }

@@ -61,10 +61,14 @@ export function describe({ header, title, prompt }: Partial<Facts>, sidecars: Si
     cwd: header?.cwd,
     title: title || prompt,
     createdAt: header?.createdAt,
-    archived: archivedIds(sidecars).includes(sessionIdOf(log.path)),
+    archived: archivedIds(sidecars).has(sessionIdOf(log.path)),
     // A fork has a parent too, but is a session in its own right.
     parent: header?.origin === 'subagent' ? header.parentSession : undefined,
     // dsh does not list a session that was opened and never prompted.
     unlisted: prompt === undefined && log.size <= windowBytes(log.path),
   };
 }
+
+/** The time of a row of the conversation. A rename or a resume is no activity. */
+export const timeOf = (record: DshRecord): number | undefined =>
+  record.type === 'session' || record.type.startsWith('session/') ? undefined : record.time;

@@ -2,7 +2,7 @@ import type { Reader, ReaderOptions } from '@turntail/core';
 import { defineJsonlReader } from '@turntail/core/jsonl';
 import { zstd } from '@turntail/core/zstd';
 import { parts } from './entries.ts';
-import { checkHeader, describe, type Facts, summaryRules, windowBytes } from './facts.ts';
+import { checkHeader, describe, type Facts, summaryRules, timeOf, windowBytes } from './facts.ts';
 import { locate, newestFile, roots, workspaceOf } from './locate.ts';
 import { COMPRESSION } from './log.ts';
 import { type DshRecord, decode } from './records.ts';
@@ -24,6 +24,7 @@ export const dsh: (options?: ReaderOptions) => Reader = defineJsonlReader<DshRec
   storage: zstd({ ...COMPRESSION, windowBytes }),
   decode,
   checkHeader,
+  timeOf,
   summary: summaryRules,
   describe,
   parts,

@@ -22,14 +22,14 @@ const folderName = (id: string): string =>
 export const sessionIdOf = (log: string): string => unescapeName(basename(dirname(log)));
 
 /** The logs under a root that is dsh's home or the folder of its projects. */
-export function* locate(root: string, { id, cwd }: Query, folders: Folders): Generator<Candidate> {
+export function* locate(root: string, { id, idPrefix = '', cwd }: Query, folders: Folders): Generator<Candidate> {
   const subfolders = (folder: string) => folders(folder).flatMap(({ name, isFolder }) => (isFolder ? [name] : []));
   const sessions = mayExist(join(root, 'sessions')) ? join(root, 'sessions') : root;
   for (const project of subfolders(sessions)) {
     if (!/^--.*--$|^_no-cwd$/.test(project)) continue;
     if (cwd && project.length < PROJECT_NAME_LENGTH && !folderMayHold(unescapeName(project), cwd)) continue;
     for (const name of id === undefined ? subfolders(join(sessions, project)) : [folderName(id)]) {
-      const path = logIn(join(sessions, project, name), folders);
+      const path = unescapeName(name).startsWith(idPrefix) && logIn(join(sessions, project, name), folders);
       if (path) yield { path, id: unescapeName(name) };
     }
   }
@@ -59,5 +59,8 @@ export const newestFile = (path: string, folders: Folders): string =>
 export const workspaceOf = (log: string): string => join(dirname(log), '..', '..', '..', 'storages', 'workspace.json');
 
 /** The ids of the archived sessions. */
-export const archivedIds = ({ path, readJson }: Sidecars): string[] =>
-  Workspace.safeParse(readJson(workspaceOf(path), WORKSPACE_BYTES)).data?.global.archivedSessionIds ?? [];
+export const archivedIds = ({ path, readJson, shared }: Sidecars): ReadonlySet<string> =>
+  shared(workspaceOf(path), () => {
+    const workspace = Workspace.safeParse(readJson(workspaceOf(path), WORKSPACE_BYTES)).data;
+    return new Set(workspace?.global.archivedSessionIds);
+  });

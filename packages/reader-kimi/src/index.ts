@@ -19,6 +19,7 @@ export const kimi: (options?: ReaderOptions) => Reader = defineJsonlReader<KimiR
   decode,
   label,
   checkHeader,
+  timeOf: ({ type, time }) => (type === 'metadata' ? undefined : time),
   parts(journal, scan, from, _leaf, settings) {
     const { session } = agentAt(journal.path);
     return parts(journal, scan, from, settings, (agent) => idOf(session, agent));

@@ -1,7 +1,7 @@
-// Kimi keeps all that a listing shows in each session's `state.json`, so a listing never opens a journal.
+// Kimi keeps what a listing shows in each session's `state.json`. A listing opens a journal only for its last record's time.
 import { join } from 'node:path';
 import { HistoryError } from '@turntail/core';
-import { type Candidate, type FileFormat, isPlainName } from '@turntail/core/jsonl';
+import { type Candidate, type FileFormat, isPlainName, type Query } from '@turntail/core/jsonl';
 import type { Scan } from '@turntail/core/provider';
 import { findById, findCurrent, foundIn } from './locate.ts';
 import { LISTING, LOOK_UP, type Metadata, metadata, readState, statePath } from './metadata.ts';
@@ -10,9 +10,10 @@ import { type Index, indexPath } from './session-index.ts';
 
 /** How Kimi's sessions are found and described. */
 export const store: Pick<FileFormat<unknown, unknown>, 'locate' | 'identify' | 'current' | 'sidecars' | 'describe'> = {
-  async locate(root, { id, likelyCwd, subagents = false }, _folders, { files, scan }) {
+  async locate(root, query, _folders, { files, scan }) {
+    const { id, likelyCwd } = query;
     const read = metadata(files, scan, id === undefined ? LISTING : LOOK_UP);
-    if (id === undefined) return everySession(read, root, await indexRows(read, root, scan), subagents);
+    if (id === undefined) return everySession(read, root, await indexRows(read, root, scan), query);
     const found = await findById(read, root, id, likelyCwd);
     return found ? [found.journal] : [];
   },
@@ -42,10 +43,13 @@ async function indexRows(read: Metadata, root: string, scan: Scan): Promise<Inde
   }
 }
 
-function* everySession(read: Metadata, root: string, rows: Index | undefined, subagents: boolean) {
+function* everySession(read: Metadata, root: string, rows: Index | undefined, query: Query) {
+  const { subagents = false, idPrefix = '' } = query;
+  const [sessionPrefix = ''] = idPrefix.split(':');
   for (const bucket of read.folders(join(root, 'sessions'))) {
     for (const id of read.folders(join(root, 'sessions', bucket))) {
-      if (!rows?.get(id)?.deleted) yield* agentsIn(read, join(root, 'sessions', bucket, id), subagents);
+      if (id.startsWith(sessionPrefix) && !rows?.get(id)?.deleted)
+        yield* agentsIn(read, join(root, 'sessions', bucket, id), subagents);
     }
   }
 }

@@ -54,3 +54,7 @@ export function describe({ header, hasTree, name, prompt, author }: Partial<Fact
     author: author ?? 'pi',
   };
 }
+
+/** The time of a message or a compaction. A name, a label or a change of model is no activity. */
+export const timeOf = ({ type, timestamp }: PiRecord): string | undefined =>
+  type === 'message' || type === 'compaction' ? timestamp : undefined;

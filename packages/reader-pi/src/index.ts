@@ -1,8 +1,8 @@
 import type { Reader, ReaderOptions, ToolCall } from '@turntail/core';
 import { defineJsonlReader } from '@turntail/core/jsonl';
 import { partsBy, partsOf } from './entries.ts';
-import { describe, summaryRules } from './facts.ts';
-import { identify, locate, roots, unlistingCopies } from './locate.ts';
+import { describe, summaryRules, timeOf } from './facts.ts';
+import { identify, locate, roots } from './locate.ts';
 import { decode } from './records.ts';
 import { skim } from './skim.ts';
 import { startCall } from './tools.ts';
@@ -25,7 +25,8 @@ export const pi: (options?: ReaderOptions) => Reader = defineJsonlReader({
   identify,
   decode,
   skim,
+  timeOf,
   summary: summaryRules,
-  describe: unlistingCopies(describe),
+  describe,
   parts: partsBy({ meaning: (located, sequel) => partsOf(located, sequel) }),
 });

@@ -1,6 +1,6 @@
-import { basename, dirname, join } from 'node:path';
+import { basename, join } from 'node:path';
 import type { SessionFilter } from '@turntail/core';
-import { type Folders, filesUnder, type Sidecars, type Summary } from '@turntail/core/jsonl';
+import { type Folders, filesUnder } from '@turntail/core/jsonl';
 import { expandHome, folderMayHold, type Place } from '@turntail/core/provider';
 import { sessionFolderIn } from './records.ts';
 
@@ -37,19 +37,3 @@ export function* locate(root: string, query: SessionFilter & { id?: string }, fo
 
 /** A session's id is in its file's name, unless the person chose the path. */
 export const identify = (path: string): { id?: string } => ({ id: FILE_NAME.exec(basename(path))?.[1] });
-
-/** Whether a file is a copy that a sync tool or a person has made: its name adds to that of its session's file, which lies beside it. */
-export function isCopy(recordedId: string | undefined, { path, folders }: Sidecars): boolean {
-  const named = identify(path).id;
-  if (!recordedId || named === recordedId || !named?.startsWith(recordedId)) return false;
-  const original = `${basename(path).slice(0, -`${named}.jsonl`.length)}${recordedId}.jsonl`;
-  return folders(dirname(path)).some(({ name }) => name === original);
-}
-
-/** A provider's `describe`, which also leaves copies out of listings. */
-export const unlistingCopies =
-  <F>(describe: (facts: F, sidecars: Sidecars) => Summary | undefined) =>
-  (facts: F, sidecars: Sidecars): Summary | undefined => {
-    const summary = describe(facts, sidecars);
-    return isCopy(summary?.id, sidecars) ? { ...summary, unlisted: true } : summary;
-  };

@@ -1,12 +1,12 @@
 // How Oh My OpenCode differs from Pi. Its engine, senpi, is a fork of Pi.
 import { join } from 'node:path';
 import { HistoryError, type Reader, type ReaderOptions } from '@turntail/core';
-import { defineJsonlReader, type JsonlFormat, type Located } from '@turntail/core/jsonl';
+import { defineJsonlReader, isCopy, type JsonlFormat, type Located } from '@turntail/core/jsonl';
 import { type Place, quote, type Scan, type ToolTable, withoutReminders } from '@turntail/core/provider';
 import * as z from 'zod/mini';
 import { partsBy, partsOf, type RecordPart } from './entries.ts';
-import { describe, type Facts, summaryRules } from './facts.ts';
-import { identify, isCopy, locate, sessionFolders } from './locate.ts';
+import { describe, type Facts, summaryRules, timeOf } from './facts.ts';
+import { identify, locate, sessionFolders } from './locate.ts';
 import { isHookFollowUp, STOP_STATE, type StopRecord, StopState } from './oh-my-opencode-hooks.ts';
 import { type PlanRecord, planFinder } from './plan.ts';
 import { readContent } from './prompts.ts';
@@ -79,13 +79,12 @@ const provider: JsonlFormat<OmoRecord, Facts> = {
   identify,
   decode,
   skim,
+  timeOf,
   summary: summaryRules,
-  describe(facts, sidecars) {
-    const { path } = sidecars;
+  describe(facts, { path }) {
     const summary = describe(facts);
     const named = identify(path).id;
-    if (!summary || named === undefined || summary.id === named) return summary;
-    if (isCopy(summary.id, sidecars)) return { ...summary, unlisted: true };
+    if (!summary || named === undefined || summary.id === named || isCopy(path)) return summary;
     throw new HistoryError(
       'corrupt',
       `${quote(path)} is named after session ${quote(named)}, but its header is not that session's. Give the file its own name back, or restore it.`,

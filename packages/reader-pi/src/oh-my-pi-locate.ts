@@ -1,15 +1,14 @@
 // Where Oh My Pi keeps its sessions. A subagent's file lies in a folder that is named like its parent's file, at any depth.
 import { basename, dirname, join } from 'node:path';
-import type { SessionFilter } from '@turntail/core';
-import type { Folders } from '@turntail/core/jsonl';
+import type { Folders, Query } from '@turntail/core/jsonl';
 import type { Place } from '@turntail/core/provider';
 import { identify as identifySession, locate as locateSessions, sessionFolders } from './locate.ts';
 
 /** How many levels of subagents Oh My Pi itself looks through. */
 const MAX_DEPTH = 8;
 
-/** An advisor watches a session and is nobody's subagent. A name with a space or a conflict's mark is a copy of a file. */
-const NOT_A_SUBAGENT = /^__advisor\.|\.sync-conflict-| /;
+/** An advisor watches a session and is nobody's subagent. */
+const ADVISOR = '__advisor.';
 
 /** The session id of a subagent, whose name is unique only under its parent. */
 export const subagentId = (parent: string, name: string): string => `${parent}:${name}`;
@@ -22,19 +21,20 @@ export function identify(path: string, depth = MAX_DEPTH): { id?: string; parent
 }
 
 /** The session files under a root. A project's folder is named relative to home, so its name rules out no directory. */
-export function* locate(root: string, query: SessionFilter & { id?: string }, folders: Folders): Generator<string> {
+export function* locate(root: string, query: Query, folders: Folders): Generator<string> {
   function* subagentsOf(path: string, depth: number): Generator<string> {
     const folder = path.slice(0, -'.jsonl'.length);
     for (const { name } of depth > 0 ? folders(folder) : []) {
-      if (!name.endsWith('.jsonl') || (query.id === undefined && NOT_A_SUBAGENT.test(name))) continue;
+      if (!name.endsWith('.jsonl') || (query.id === undefined && name.startsWith(ADVISOR))) continue;
       yield join(folder, name);
       yield* subagentsOf(join(folder, name), depth - 1);
     }
   }
 
+  const [sessionPrefix = ''] = query.idPrefix?.split(':') ?? [];
   for (const path of locateSessions(root, { id: query.id?.split(':')[0] }, folders)) {
     yield path;
-    if (query.subagents) yield* subagentsOf(path, MAX_DEPTH);
+    if (query.subagents && path.includes(sessionPrefix)) yield* subagentsOf(path, MAX_DEPTH);
   }
 }
 

@@ -4,8 +4,7 @@ import type { Reader, ReaderOptions } from '@turntail/core';
 import { defineJsonlReader, type Located } from '@turntail/core/jsonl';
 import { notice } from '@turntail/core/provider';
 import { partsBy, partsOf, type RecordPart } from './entries.ts';
-import { describe, type Facts, summaryRules } from './facts.ts';
-import { unlistingCopies } from './locate.ts';
+import { describe, type Facts, summaryRules, timeOf } from './facts.ts';
 import { identify, locate, roots } from './oh-my-pi-locate.ts';
 import { decode, type OmpRecord } from './oh-my-pi-records.ts';
 import { toolsOf } from './oh-my-pi-tools.ts';
@@ -32,6 +31,7 @@ export const ohMyPi: (options?: ReaderOptions) => Reader = defineJsonlReader<Omp
   identify,
   decode,
   skim,
+  timeOf,
   summary: {
     // A rename overwrites the slot on line 1 and appends a record. A feed sees only the append.
     markers: ['"title_change"'],
@@ -45,9 +45,8 @@ export const ohMyPi: (options?: ReaderOptions) => Reader = defineJsonlReader<Omp
       if (isRename) [facts.name, facts.namedAt] = [name, timestamp];
     },
   },
-  describe: unlistingCopies((facts, { path }) =>
+  describe: (facts, { path }) =>
     // A subagent has no prompt of the person's, so it goes by its name.
     describe(identify(path).parent ? { ...facts, author: 'omp', prompt: basename(path, '.jsonl') } : facts),
-  ),
   parts: partsBy({ meaning }),
 });

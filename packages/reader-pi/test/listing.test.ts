@@ -33,7 +33,7 @@ test("lists and opens Oh My Pi's nested subagents, and lists no advisor", async 
   ]);
   const folder = path.replace(/\.jsonl$/, '');
   mkdirSync(join(folder, 'A'), { recursive: true });
-  for (const name of ['A', 'A/A.B', '__advisor', 'A.sync-conflict-1'])
+  for (const name of ['A', 'A/A.B', '__advisor', 'A.sync-conflict-20260101-101010-ABCDEFG', 'A 2'])
     copyFileSync(path, join(folder, `${name}.jsonl`));
   const reader = ohMyPi({ home });
   expect(await idsIn(reader, { subagents: true })).toEqual(['s', 's:A', 's:A:A.B']);

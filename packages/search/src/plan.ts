@@ -40,9 +40,9 @@ export async function planSearch(
   const plan: SearchPlan = { targets: [], problems: [] };
   // Each reader is listed separately. Two may be of one provider, so a merged listing would not say which has a session.
   for (const reader of readers) {
-    const page = await set.sessionsOf(reader, { cwd, descendants: true, limit: Infinity, signal });
-    for (const found of page.sessions) plan.targets.push(targetOf(reader, found.id, found));
-    plan.problems.push(...page.problems);
+    const { found, problems } = await set.listAll(reader, { cwd, descendants: true, signal });
+    for (const { ref, session } of found) plan.targets.push(targetOf(reader, ref, session));
+    plan.problems.push(...problems);
   }
   plan.targets.sort((a, b) => compareKeys(a.key, b.key));
   return plan;

@@ -1,5 +1,6 @@
+import { join } from 'node:path';
 import { HistoryError, type Reader, type ReaderOptions } from '@turntail/core';
-import { isCopyName, isPlainName, mayExist, statOf } from '@turntail/core/jsonl';
+import { isCopy, isPlainName, mayExist, statOf } from '@turntail/core/jsonl';
 import { defineReader, inDirectory, quote, type Scan, type Settings, type Store } from '@turntail/core/provider';
 import { readBatches } from './batches.ts';
 import { type Database, openDatabases } from './databases.ts';
@@ -22,7 +23,8 @@ export function sqliteStore<S extends SqliteSession>(provider: SqliteProvider<S>
 }
 
 function locate<S extends SqliteSession>({ provider, settings, databases }: Context<S>, scan: Scan, id?: string) {
-  const folders = (folder: string) => databases.files.list(folder, scan).filter(({ name }) => !isCopyName(name));
+  const folders = (folder: string) =>
+    databases.files.list(folder, scan).filter(({ name }) => !isCopy(join(folder, name)));
   const search = { id, folders, report: scan.report };
   return [...new Set(settings.roots.flatMap((root) => [...provider.locate(root, search)]))];
 }

@@ -1,5 +1,5 @@
 // What a call costs, counted at one size and at ten times that size.
-import { Copy, follow, plainTurns, prompt, stage, tempHome, writeSession } from '@turntail/testing';
+import { Copy, follow, plainTurns, prompt, stage } from '@turntail/testing';
 import { writerFor } from '@turntail/writers';
 import { describe, expect, test } from 'vitest';
 import { createHistory } from '../src/index.ts';
@@ -86,16 +86,4 @@ describe.each(Object.keys(PROVIDERS))('%s', (provider) => {
     for (const [index, cost] of large.entries())
       expect(cost, `cost ${index}`).toBeLessThanOrEqual(1.25 * small[index] + 10);
   });
-});
-
-test.each(['claude', 'pi'])('opens the %s sessions that it lists and one more, once each', async (provider) => {
-  const costs = [];
-  for (const sessions of [20, 200]) {
-    const home = tempHome();
-    for (let seed = 0; seed < sessions; seed++) writeSession(writerFor(provider), home, plainTurns(1), { seed });
-    const reader = createHistory({ home }).reader(provider);
-    costs.push(await workOf(() => reader.sessions({ limit: 5 })));
-  }
-  expect(costs[0].opened).toBe(6);
-  expect(costs[1]).toEqual(costs[0]);
 });

@@ -14,7 +14,7 @@ import { sep } from 'node:path';
 import { HistoryError, quote } from '../model/errors.ts';
 import type { Scan } from '../provider/contract.ts';
 import { dependOn } from './dependencies.ts';
-import { isSameFile, statDescriptor, statPath } from './identity.ts';
+import { type FileVersion, isSameFile, statDescriptor, statPath } from './identity.ts';
 import { explain, gone, isAbsence, movedUnderUs } from './system-errors.ts';
 
 const SMALL_FILE_BYTES = 256 * 1024;
@@ -131,7 +131,7 @@ export function mayExist(path: string): boolean {
 }
 
 /** Whether nothing shows a change between two statuses of a path. The change time cannot be set back by a program. */
-export const isUnchanged = (a: Stats | undefined, b: Stats | undefined): boolean =>
+export const isUnchanged = (a: FileVersion | undefined, b: FileVersion | undefined): boolean =>
   a && b ? isSameFile(a, b) && a.size === b.size && a.mtimeMs === b.mtimeMs && a.ctimeMs === b.ctimeMs : a === b;
 
 /** Opens the very file that was inspected, so that a link or pipe put in its place since is never read. */

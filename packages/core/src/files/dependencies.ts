@@ -26,6 +26,15 @@ export function dependOn(path: string, visibility?: WriteVisibility): void {
   shared[RECORDING]?.listeners.getStore()?.(path, visibility);
 }
 
+/** Whether a feed is running this look-up, and will repeat it when a path that it depends on changes. */
+export const isFollowed = (): boolean => shared[RECORDING]?.listeners.getStore() !== undefined;
+
+/** Runs a part of a look-up whose paths a feed need not watch. */
+export function withoutDependencies<T>(part: () => T): T {
+  const recording = shared[RECORDING];
+  return recording && isFollowed() ? recording.listeners.run(() => {}, part) : part();
+}
+
 /** Runs a look-up, and tells `listener` of each path just before the look-up reads it. */
 export async function withDependencies<T>(
   lookup: () => Promise<T>,

@@ -1,10 +1,15 @@
 import type { Stats } from 'node:fs';
 import { isUnchanged, statOf } from './confined.ts';
+import type { FileVersion } from './identity.ts';
 
 /** File times advance in steps of up to 16 ms, so a write this soon after another may leave the status as it was. */
 const TIME_STEP_MS = 25;
 /** How long after its log was written a database commit may become readable. No file's status changes when it does. */
 export const COMMIT_DELAY_MS = 2000;
+
+/** Whether a file was written so shortly before a time that a second write might leave its status as it is. */
+export const isFreshlyWritten = ({ ctimeMs }: FileVersion, now = Date.now()): boolean =>
+  Math.abs(now - ctimeMs) < TIME_STEP_MS;
 
 /** Whether a database file was written so recently that the commit may not be readable yet. */
 export const mayHavePendingCommit = (stats: Stats | undefined): boolean =>
@@ -45,7 +50,7 @@ export class StatSnapshot {
    */
   add(path: string): void {
     const stats = this.#options.stat(path);
-    if (!stats || Math.abs(Date.now() - stats.ctimeMs) >= TIME_STEP_MS) this.set(path, stats);
+    if (!stats || !isFreshlyWritten(stats)) this.set(path, stats);
     else
       this.#recorded.set(path, { stats, expiresAt: this.#options.waitsForTimeStep ? stats.ctimeMs + TIME_STEP_MS : 0 });
   }
@@ -62,11 +67,17 @@ export class StatSnapshot {
 
   /** Moves some paths, with their recorded statuses, to a snapshot of their own. */
   extract(paths: readonly string[]): StatSnapshot {
+    const part = this.copy(paths);
+    for (const path of paths) this.#recorded.delete(path);
+    return part;
+  }
+
+  /** A snapshot of some of its paths, with their recorded statuses. */
+  copy(paths: readonly string[]): StatSnapshot {
     const part = new StatSnapshot(this.#options);
     for (const path of paths) {
       const recorded = this.#recorded.get(path);
       if (recorded) part.#recorded.set(path, recorded);
-      this.#recorded.delete(path);
     }
     return part;
   }

@@ -56,12 +56,20 @@ export interface Store {
    * Every session that may pass the filter, in any order and at little cost each. Core sorts, filters and pages.
    * Of two listings with one key, the first wins. A part of the store that cannot be listed goes to `scan.report`.
    */
-  list(filter: SessionFilter, scan: Scan): Iterable<Listing> | AsyncIterable<Listing>;
+  list(filter: ListQuery, scan: Scan): Iterable<Listing> | AsyncIterable<Listing>;
   /** The session with this id or at this path, if there is one. The id is untrusted; `cwd` only breaks ties. */
   open(target: Target, scan: Scan): Promise<Transcript | undefined>;
   /** The id of a directory's current session, for agents where that is not simply the latest unarchived one. */
   current?(cwd: string, scan: Scan): Promise<string | undefined>;
   close?(): void;
+}
+
+/** What `Store.list` is asked for. A store that ignores the last two is slower, and still right. */
+export interface ListQuery extends SessionFilter {
+  /** Only the sessions whose `id` or `resumeId` starts so. */
+  idPrefix?: string;
+  /** Only the sessions that are stored in this file or below this folder, or whose sidecar beside them it is. */
+  path?: string;
 }
 
 /** What `Store.open` is asked for. */
@@ -73,10 +81,26 @@ export interface Listing {
   key: string;
   /** The root that it lies under, where related agents may share one. */
   root?: string;
-  /** Epoch milliseconds, as in its description. */
+  /** The file that holds it. */
+  path?: string;
+  /** Epoch milliseconds. Without `activity`, it is the time in its description. With it, the time of the last write. */
   updatedAt: number;
+  /** The time of the last write, where `updatedAt` is another that the agent keeps. */
+  writtenAt?: number;
+  /**
+   * Reads the time in its description, at less cost than `describe`. It is never after the last write, so core need not
+   * call it for the sessions that were written long ago. Undefined says that the session does not pass the filter.
+   */
+  activity?(scan: Scan): Promise<number | undefined>;
   /** Reads the session's title and other facts. Core calls it only as needed. Undefined if it proves not to be a session. */
-  describe(): Description | undefined | Promise<Description | undefined>;
+  describe(scan: Scan): Description | undefined | Promise<Description | undefined>;
+  /**
+   * Whether it is still as it was found, at about the cost of a `stat`. With this, core keeps the listing for its later
+   * pages, so the other methods must use the scan that they are given.
+   */
+  isCurrent?(scan: Scan): boolean | Promise<boolean>;
+  /** Opens it without looking for it again. Undefined if it is no longer there, and core then looks for its id. */
+  open?(scan: Scan): Promise<Transcript | undefined>;
 }
 
 /** A session as a provider sees it. Core clips the title and formats the times. */

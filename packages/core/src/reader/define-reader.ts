@@ -9,9 +9,10 @@ import { openSession, type ReaderContext } from '../walk/open-session.ts';
 import { Routes } from '../walk/routes.ts';
 import type { Source } from '../walk/source.ts';
 import { checkName } from './arguments.ts';
+import { Catalog } from './catalog.ts';
 import { readEntries } from './entries.ts';
 import { readImage } from './image.ts';
-import { listSessions, sessionsOf } from './listing.ts';
+import { listSessions } from './listing.ts';
 import { readPage } from './page.ts';
 import type { Reader } from './reader.ts';
 import { resolveRef } from './resolve.ts';
@@ -31,6 +32,7 @@ export function defineReader(provider: Provider): (options?: ReaderOptions) => R
       findPlan: provider.planMarkers && planFinder(provider.planMarkers, bounds.planBytes),
       routes: new Routes(),
     };
+    const catalog = new Catalog(provider.id, store, context.redact);
     const source: Source = {
       protocol: 1,
       provider: provider.id,
@@ -41,11 +43,14 @@ export function defineReader(provider: Provider): (options?: ReaderOptions) => R
       showsImages: context.images,
       isRedacted: context.redact !== undefined,
       keepsNoCounts: provider.keepsNoCounts,
-      list: (filter, scan, after) => sessionsOf(provider.id, store, filter, scan, after, context.redact),
+      list: (...args) => catalog.list(...args),
       open: async (ref, { signal, observe } = {}) =>
-        openSession(context, await resolveRef({ provider, settings, store }, ref, signal, observe)),
+        openSession(context, await resolveRef({ provider, settings, store, catalog }, ref, signal, observe)),
     };
-    return readerOf(source, () => store.close?.());
+    return readerOf(source, () => {
+      catalog.clear();
+      store.close?.();
+    });
   };
 }
 

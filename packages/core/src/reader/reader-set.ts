@@ -2,10 +2,11 @@
 // Whatever lists or finds through a set meets such a session once, under the provider whose agent wrote it.
 
 import { HistoryError } from '../model/errors.ts';
-import type { Abortable, Paged } from '../model/options.ts';
-import type { Session, SessionFilter, SessionPage, SessionRef } from '../model/session.ts';
-import type { Lister } from '../walk/source.ts';
-import { listSessions } from './listing.ts';
+import type { Abortable } from '../model/options.ts';
+import type { Session, SessionPage, SessionRef } from '../model/session.ts';
+import type { ListQuery } from '../provider/contract.ts';
+import type { Listed, Lister } from '../walk/source.ts';
+import { type ListOptions, listSessions } from './listing.ts';
 import { type Reader, sourceOf } from './reader.ts';
 
 /** Lists and finds the sessions of several readers. */
@@ -13,7 +14,15 @@ export interface ReaderSet {
   /** One page of their sessions, merged. One provider's failure does not hide the others. */
   sessions(options?: SetListing): Promise<SessionPage>;
   /** One page of one member's sessions. */
-  sessionsOf(reader: Reader, options?: SessionFilter & Paged): Promise<SessionPage>;
+  sessionsOf(reader: Reader, options?: ListOptions): Promise<SessionPage>;
+  /**
+   * All of one member's sessions, each with a `ref` that opens it without another look-up. With `path`, it describes only
+   * what is stored there, which may be a new session or none.
+   */
+  listAll(
+    reader: Reader,
+    query?: ListQuery & Abortable,
+  ): Promise<{ found: FoundSession[] } & Pick<SessionPage, 'problems'>>;
   /** Asks each reader for a session. Each one that has not got it gives an error. */
   findAll(ref: SessionRef, options?: Abortable): Promise<Answers>;
   /** The first reader that has a session. If none has, it throws the most telling of their errors. */
@@ -21,7 +30,7 @@ export interface ReaderSet {
 }
 
 /** What `ReaderSet.sessions` takes. */
-export interface SetListing extends SessionFilter, Paged {
+export interface SetListing extends ListOptions {
   /** The members to list. By default, all. */
   from?: readonly Reader[];
   /** A session that it refuses is left out before the page is cut, so `hasMore` and the cursor say nothing of it. */
@@ -29,7 +38,7 @@ export interface SetListing extends SessionFilter, Paged {
 }
 
 /** A session, its reader, and how it was asked for. */
-export interface FoundSession {
+export interface FoundSession extends Pick<Listed, 'path'> {
   reader: Reader;
   ref: SessionRef;
   session: Session;
@@ -59,6 +68,16 @@ export function readerSet(readers: readonly Reader[]): ReaderSet {
     },
     sessionsOf: (reader, options) =>
       sharesRoot(reader) ? set.sessions({ ...options, from: [reader] }) : reader.sessions(options),
+    async listAll(reader, query) {
+      const places = new Map<string, Listed>();
+      const onListed = (listed: Listed) => void places.set(listed.session.id, listed);
+      const { sessions, problems } = await set.sessionsOf(reader, { ...query, limit: Infinity, onListed });
+      const found = sessions.map((session) => {
+        const { ref = session.id, path } = places.get(session.id) ?? {};
+        return { reader, ref, session, path };
+      });
+      return { found, problems };
+    },
 
     async findAll(ref, { signal } = {}) {
       const { found, errors } = await askReaders(readers, ref, { signal });
@@ -79,7 +98,8 @@ export function readerSet(readers: readonly Reader[]): ReaderSet {
   /** Only a listing knows whose a session in a shared root is. */
   async function isListed({ reader, session }: FoundSession, signal?: AbortSignal): Promise<boolean> {
     const allows = ({ id }: Session) => id === session.id;
-    const { sessions } = await set.sessions({ from: [reader], allows, cwd: session.cwd, subagents: true, signal });
+    const query = { idPrefix: session.id, subagents: true, limit: Infinity, signal };
+    const { sessions } = await set.sessions({ ...query, from: [reader], allows });
     return sessions.length > 0;
   }
 

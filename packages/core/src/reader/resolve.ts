@@ -4,11 +4,11 @@ import type { SessionRef } from '../model/session.ts';
 import type { Provider, Scan, Settings, Store, Transcript } from '../provider/contract.ts';
 import { createScan } from '../provider/scan.ts';
 import { checkRef } from './arguments.ts';
-import { sessionsOf } from './listing.ts';
+import type { Catalog } from './catalog.ts';
 
 /** Finds the session that a reference names, or says why there is none. */
 export async function resolveRef(
-  { provider, settings, store }: { provider: Provider; settings: Settings; store: Store },
+  { provider, settings, store, catalog }: { provider: Provider; settings: Settings; store: Store; catalog: Catalog },
   ref: SessionRef,
   signal?: AbortSignal,
   observe?: Scan['observe'],
@@ -16,6 +16,9 @@ export async function resolveRef(
   const target = checkRef(ref);
   const scan = createScan(signal, { observe });
   await scan.pause();
+  const listed = await catalog.openListed(ref, scan);
+  if (listed) return listed;
+
   // A folder that could not be looked in explains a miss better than the miss does.
   const missing = (what: string) => scan.problems[0] ?? notFound(provider, settings, what);
 
@@ -25,7 +28,10 @@ export async function resolveRef(
     throw new HistoryError('not_found', `No ${provider.name} transcript at ${quote(target.path)}. Check the path.`);
   }
 
-  const id = 'id' in target ? target.id : await currentIn(target.cwd, provider.id, store, scan);
+  const id =
+    'id' in target
+      ? target.id
+      : await (store.current ? store.current(target.cwd, scan) : catalog.currentIn(target.cwd, scan));
   if (id === undefined) throw missing(`for the directory ${quote(target.cwd)}`);
   const transcript = await store.open({ id, cwd: target.cwd }, scan);
   if (!transcript) throw missing(quote(id));
@@ -41,12 +47,6 @@ export async function resolveRef(
     }
   }
   return transcript;
-}
-
-async function currentIn(cwd: string, provider: string, store: Store, scan: Scan): Promise<string | undefined> {
-  if (store.current) return store.current(cwd, scan);
-  for await (const { session } of sessionsOf(provider, store, { cwd }, scan)) if (!session.archived) return session.id;
-  return undefined;
 }
 
 function notFound({ name, variable }: Provider, { roots, home }: Settings, what: string): HistoryError {

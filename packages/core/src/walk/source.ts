@@ -4,13 +4,14 @@ import type { Bounds } from '../model/bounds.ts';
 import type { Entry, PlanItem } from '../model/entry.ts';
 import type { Abortable } from '../model/options.ts';
 import type { Page, View } from '../model/page.ts';
-import type { Session, SessionFilter, SessionLocation, SessionRef } from '../model/session.ts';
+import type { Session, SessionLocation, SessionRef } from '../model/session.ts';
 import type {
   Change,
   Description,
   Draft,
   Leaf,
   Listing,
+  ListQuery,
   Observer,
   PageRead,
   Position,
@@ -161,14 +162,22 @@ export interface Slice {
 export type ListingKey = [updatedAt: number, provider: string, key: string];
 
 /** A session at its place in a listing. */
-export interface Listed extends Pick<Listing, 'root'>, Pick<Description, 'author'> {
+export interface Listed extends Pick<Listing, 'root' | 'path'>, Pick<Description, 'author'> {
   key: ListingKey;
   session: Session;
+  /** Its id. The source that gave this very object opens it without looking through the store again. */
+  ref?: SessionRef;
 }
+
+/**
+ * How a listing is being paged. `since` is when its first page was asked for: what was found from then on may be used
+ * again. A cursor from a release that ordered sessions by their last write goes on in that order.
+ */
+export type Paging = { since: number } | 'by-write-time';
 
 /** A provider's sessions from a place in the order onwards. */
 export interface Lister {
   readonly provider: string;
   readonly roots?: readonly string[];
-  list(filter: SessionFilter, scan: Scan, after?: ListingKey): AsyncIterable<Listed>;
+  list(filter: ListQuery, scan: Scan, after?: ListingKey, paging?: Paging): AsyncIterable<Listed>;
 }

@@ -64,13 +64,13 @@ async function byPath(context: Context, path: string): Promise<FoundSession> {
 }
 
 async function byPrefix({ readers, set, signal }: Context, prefix: string): Promise<FoundSession[]> {
-  const found: FoundSession[] = [];
+  const matches: FoundSession[] = [];
   for (const reader of readers) {
-    const { sessions } = await set.sessionsOf(reader, { limit: Infinity, subagents: true, signal });
-    for (const session of sessions) {
-      if (session.id.startsWith(prefix) || session.resumeId?.startsWith(prefix))
-        found.push({ reader, ref: session.id, session });
-    }
+    const { found } = await set.listAll(reader, { idPrefix: prefix, subagents: true, signal });
+    // A reader from an earlier release lists every session.
+    matches.push(
+      ...found.filter(({ session }) => session.id.startsWith(prefix) || session.resumeId?.startsWith(prefix)),
+    );
   }
-  return found;
+  return matches;
 }

@@ -41,6 +41,7 @@ export interface DocumentOptions<R> extends JournalOptions<R> {
  * so a save cannot disturb a walk. While the file is cut short, it keeps the last whole version.
  */
 export class DocumentJournal<R> implements AnyJournal<R> {
+  readonly readsWhole = true;
   readonly path: string;
   readonly options: DocumentOptions<R>;
   #stats: Stats;

@@ -28,6 +28,8 @@ export interface AnyJournal<R> {
   readonly stats: Stats;
   /** The offset at which the records end, or `Infinity` where only reading them all would tell. */
   readonly size: number;
+  /** Set if its last records can be had only by loading all of the file. */
+  readonly readsWhole?: boolean;
   /** Whether the file is so new that its first record is not whole yet. */
   isUnwritten(): boolean;
   /** Catches up with the file, and says how it changed. While it is unchanged, this is one `stat`. */

@@ -8,7 +8,8 @@ export {
   statOf,
   statOrReport,
 } from '../../files/confined.ts';
-export { fileIdentity, isSameFile } from '../../files/identity.ts';
+export { FileMemo } from '../../files/file-memo.ts';
+export { type FileVersion, fileIdentity, isSameFile, versionOf } from '../../files/identity.ts';
 export {
   COMMIT_DELAY_MS,
   Lookout,
@@ -16,11 +17,14 @@ export {
   StatSnapshot,
   type StatSnapshotOptions,
 } from '../../files/stat-snapshot.ts';
+export { isAtOrBelow } from '../../files/toward.ts';
+export { lastRecordTime } from './activity.ts';
 export { ancestors } from './ancestors.ts';
 export type { AnyJournal, BackwardRange, Located, Range } from './any-journal.ts';
-export { isCopyName } from './copies.ts';
-export { defineJsonlReader, isPlainName } from './define-jsonl-reader.ts';
+export { isCopy } from './copies.ts';
+export { defineJsonlReader } from './define-jsonl-reader.ts';
 export { checkUnwritten, misencoding } from './encoding.ts';
+export { isPlainName } from './file-store.ts';
 export { FileSummary, type FileSummaryRules } from './file-summary.ts';
 export { findRecord } from './find-record.ts';
 export { Journal, type JournalOptions } from './journal.ts';

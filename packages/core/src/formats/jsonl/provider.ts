@@ -1,9 +1,18 @@
 import type { Files } from '../../files/confined.ts';
 import type { PlanItem } from '../../model/entry.ts';
-import type { SessionFilter } from '../../model/session.ts';
 import type { Part } from '../../provider/assemble.ts';
 import type { BilledRequest } from '../../provider/billed.ts';
-import type { Description, Leaf, Position, Provider, Scan, Settings, Sighting } from '../../provider/contract.ts';
+import type {
+  Description,
+  Leaf,
+  ListQuery,
+  Position,
+  Provider,
+  Scan,
+  Settings,
+  Sighting,
+  Time,
+} from '../../provider/contract.ts';
 import type { AnyJournal } from './any-journal.ts';
 import type { FileSummary, FileSummaryRules } from './file-summary.ts';
 import type { Journal } from './journal.ts';
@@ -34,6 +43,11 @@ export interface FileFormat<R, F, J = AnyJournal<R>> extends Omit<Provider, 'con
   label?(value: object): Sighting;
   /** For a file that opens with a header: whether that is written yet. It throws unless we can read the format. */
   checkHeader?(journal: J, scan: Scan): Promise<boolean>;
+  /**
+   * A record's time, if it is part of the conversation rather than a title or a setting. The last such time is the
+   * session's `updatedAt`. Without this, that is taken from the newest `parts`, which costs more.
+   */
+  timeOf?(record: R): Time | undefined;
   /** How to gather facts from the ends of the file. Leave it out if sidecars hold them all. */
   summary?: FileSummaryRules<R, F>;
   /** The session that the facts show, or undefined if they are not of this format. */
@@ -71,7 +85,7 @@ export type Format<R, F> = FileFormat<R, F> &
   Partial<Pick<StoredFormat<R, F>, 'storage'>>;
 
 /** What `locate` is asked for. */
-export interface Query extends SessionFilter {
+export interface Query extends ListQuery {
   /** The one session that is wanted. Unless the format `escapesIds`, it is safe to use as a file's name. */
   id?: string;
   /** With `id`: the directory that the session is expected in. Unlike `cwd`, it rules out no other. */
@@ -90,7 +104,7 @@ export interface Candidate {
   path: string;
   /** The session's id, in place of the one from `identify`. */
   id?: string;
-  /** All that a listing shows. The listing then takes this, and does not open the file. */
+  /** All that a listing shows. The listing then opens the file only for the time of its last record. */
   description?: Description & { updatedAt: number };
 }
 
@@ -107,6 +121,8 @@ export interface Sidecars extends Pick<Files, 'readJson'> {
   folders: Folders;
   /** For a sidecar that `readJson` does not suit, such as one whose damage must be an error. */
   files: Files;
+  /** For an index or a folder that many sessions need. One listing calls `read` once, and again only if the path changes. */
+  shared<T>(path: string, read: () => T): T;
 }
 
 /** One file of a session, as a format's `spend` sees it. */

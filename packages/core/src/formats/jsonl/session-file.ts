@@ -2,9 +2,12 @@
 import type { Stats } from 'node:fs';
 import { dirname, parse } from 'node:path';
 import { statOf } from '../../files/confined.ts';
+import type { FileMemo } from '../../files/file-memo.ts';
+import type { FileVersion } from '../../files/identity.ts';
 import { StatSnapshot } from '../../files/stat-snapshot.ts';
 import { HistoryError } from '../../model/errors.ts';
 import type { Change, Description, Scan, Settings } from '../../provider/contract.ts';
+import { epochOf, lastPartTime, lastRecordTime } from './activity.ts';
 import type { AnyJournal } from './any-journal.ts';
 import { checkUnwritten } from './encoding.ts';
 import { FileSummary, type FileSummaryRules } from './file-summary.ts';
@@ -22,6 +25,10 @@ export interface Access<R, F> extends Pick<JournalOptions<R>, 'files' | 'once'> 
   settings: Settings;
   storage?: OpenStorage<F>;
   fullSearch?: FullSearch<R, F>;
+  /** The time of each file's last conversation record. */
+  times: FileMemo<number | undefined>;
+  /** Set for the sessions of one listing. */
+  shared?: Sidecars['shared'];
 }
 
 /** The file that holds a conversation. Its header and facts are kept up to date with its journal. */
@@ -97,7 +104,7 @@ export async function resolveFile<R, F>(
   candidate: Candidate,
   scan: Scan,
 ): Promise<Resolved<R, F>> {
-  const { format, settings, files, once } = access;
+  const { format, settings, files, once, shared = (_, read) => read() } = access;
   const folders = (folder: string) => files.list(folder, scan);
   const others = new StatSnapshot();
   const otherFiles = once ? [] : [...(format.sidecars?.(candidate.path, settings.roots) ?? [])];
@@ -116,7 +123,7 @@ export async function resolveFile<R, F>(
   await current.checkHeader(scan);
   const { path } = current.journal;
   const id = candidate.id ?? idOf(format, (chain?.first ?? start).journal.path);
-  const sidecars = { path, roots: settings.roots, folders, files, readJson: files.readJson };
+  const sidecars = { path, roots: settings.roots, folders, files, readJson: files.readJson, shared };
   const earlierFiles = chain?.earlier ?? [];
   return { id, resumeId: chain ? idOf(format, path) : id, current, earlierFiles, access, sidecars, otherFiles, others };
 }
@@ -182,14 +189,38 @@ export async function summarize<R, F>(
   return summary ?? { unlisted: true };
 }
 
+/** The time of the last conversation record in a file that has this status. `opened` saves opening it. */
+export async function recordedTime<R, F>(
+  access: Access<R, F>,
+  { path, stats }: { path: string; stats: FileVersion },
+  scan: Scan,
+  opened?: AnyJournal<R>,
+): Promise<number | undefined> {
+  const { format, settings } = access;
+  try {
+    return await access.times.get(path, stats, async () => {
+      const journal = opened ?? (await openFile(access, path, scan)).journal;
+      return format.timeOf
+        ? lastRecordTime(journal, scan, (record) => format.timeOf?.(record))
+        : lastPartTime(journal, scan, (quiet) => format.parts(journal, quiet, undefined, undefined, settings));
+    });
+  } catch (error) {
+    // A session whose last records cannot be read can still be described.
+    if (error instanceof HistoryError) return undefined;
+    throw error;
+  }
+}
+
 /** A session's description. */
 export async function describeFile<R, F>(
   format: Format<R, F>,
   session: Resolved<R, F>,
   scan: Scan,
 ): Promise<Description & { unlisted?: boolean }> {
-  const { id, resumeId, current } = session;
+  const { access, id, resumeId, current } = session;
   const summary = await summarize(format, session, scan, await current.allFacts(scan));
   const parent = format.identify(current.journal.path).parent ?? summary.parent;
-  return { updatedAt: current.journal.stats.mtimeMs, ...summary, id, resumeId, parent };
+  const { journal } = current;
+  const time = (await recordedTime(access, journal, scan, journal)) ?? epochOf(summary.updatedAt) ?? Infinity;
+  return { ...summary, id, resumeId, parent, updatedAt: Math.min(time, journal.stats.mtimeMs) };
 }

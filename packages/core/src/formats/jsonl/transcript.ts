@@ -83,6 +83,7 @@ export async function openTranscript<R, F>(
       described = await describeFile(format, session, scan);
       return described;
     },
+    directory: async (scan) => (await summarize(format, session, scan)).cwd,
     walk: (scan, from) => assemble(parts(scan, from, selected), settings, scan, from !== undefined),
     select(leaf) {
       selected = leaf;

@@ -16,6 +16,7 @@ export class CompressedJournal<R> implements AnyJournal<R> {
   readonly path: string;
   /** The length of the original is not known without expanding it. */
   readonly size: number = Infinity;
+  readonly readsWhole = true;
   readonly #options: ZstdOptions<R>;
   #stats: Stats;
 

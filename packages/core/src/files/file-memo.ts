@@ -1,0 +1,32 @@
+import { LRUCache } from 'lru-cache';
+import { isUnchanged } from './confined.ts';
+import { type FileVersion, versionOf } from './identity.ts';
+import { isFreshlyWritten } from './stat-snapshot.ts';
+
+const MAX_FILES = 50_000;
+
+/** One small fact about each of many files, remembered for as long as a file's status stays the same. */
+export class FileMemo<T> {
+  readonly #known: LRUCache<string, { version: FileVersion; value: T }>;
+
+  /** Past `maxFiles`, the file that was asked about least recently is forgotten. */
+  constructor(maxFiles = MAX_FILES) {
+    // Unlike `max`, a size allocates nothing in advance.
+    this.#known = new LRUCache({ maxSize: maxFiles, sizeCalculation: () => 1 });
+  }
+
+  /** The fact about a file that has this status. `read` must depend on that file alone. A failure is not remembered. */
+  async get(path: string, status: FileVersion, read: () => Promise<T>): Promise<T> {
+    const known = this.#known.get(path);
+    if (known && isUnchanged(known.version, status)) return known.value;
+    const canTrust = !isFreshlyWritten(status);
+    const value = await read();
+    if (canTrust) this.#known.set(path, { version: versionOf(status), value });
+    return value;
+  }
+
+  /** Forgets every file. */
+  clear(): void {
+    this.#known.clear();
+  }
+}
