@@ -11,7 +11,7 @@ export const number = loose(z.number());
 /** A boolean, if the field is one. */
 export const flag = loose(z.boolean());
 /** The choices of a question, in the shape that most agents share. */
-export const options = loose(z.array(z.object({ label: z.string() })));
+export const options = loose(z.array(z.object({ label: z.string(), description: text })));
 
 /** The values of a discriminated union's discriminator: the types of record or block that it reads. */
 export const typesOf = (union: z.ZodMiniDiscriminatedUnion): ReadonlySet<unknown> =>

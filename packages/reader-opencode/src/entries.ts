@@ -1,10 +1,20 @@
 // What one message means.
-import type { Omission, ToolCall, Usage } from '@turntail/core';
-import { type Draft, isoTime, joinBlocks, notice, type Settings } from '@turntail/core/provider';
+import type { NoticeEntry, Omission, Usage } from '@turntail/core';
+import {
+  type Draft,
+  type DraftCall,
+  type DraftPrompt,
+  errorReason,
+  isoTime,
+  joinBlocks,
+  notice,
+  type Settings,
+} from '@turntail/core/provider';
 import { reported } from '@turntail/fields';
+import { readFiles } from './attachments.ts';
 import type { Decoded } from './decode.ts';
 import { INJECTED } from './injected.ts';
-import type { Message, Part } from './records.ts';
+import type { Failure, Message, Part } from './records.ts';
 import type { StoredMessage } from './rows.ts';
 import { readCall, stopsTurn } from './tools.ts';
 
@@ -15,6 +25,11 @@ const SHELL_ESCAPE = 'The following tool was executed by the user';
 const IDLE_ENDINGS = new Map<string | undefined, 'interrupted' | 'error'>([
   ['interrupted', 'interrupted'],
   ['failed', 'error'],
+]);
+/** The types of error whose cause `errorReason` cannot tell from their wording. */
+const REASONS = new Map<string | undefined, NoticeEntry['reason']>([
+  ['ProviderAuthError', 'auth'],
+  ['provider.auth', 'auth'],
 ]);
 
 /** What a message's meaning depends on, besides itself. */
@@ -29,7 +44,12 @@ export interface Context extends Pick<Settings, 'bounds' | 'reasoning'> {
 export function entriesOf({ id, row }: StoredMessage, decoded: Decoded, context: Context): Draft[] {
   const { message } = decoded;
   const timestamp = typeof row.time_created === 'number' ? isoTime(row.time_created) : undefined;
-  const command = (text: string): Draft[] => [{ id, role: 'notice', kind: 'command', timestamp, text: `!${text}` }];
+  const command = (text: string, output: string | undefined): Draft[] => [
+    { id, role: 'notice', kind: 'command', timestamp, text: `!${text}`, output: output || undefined },
+  ];
+  const ended = (kind: 'interrupted' | 'error', id: string, error: Failure | undefined): Draft[] => [
+    { ...notice(kind, id, timestamp), reason: kind === 'error' && error ? reasonOf(error) : undefined },
+  ];
 
   switch (message.type) {
     case 'user':
@@ -39,22 +59,25 @@ export function entriesOf({ id, row }: StoredMessage, decoded: Decoded, context:
     }
     case 'assistant': {
       const ending = endingOf(message);
-      const notices = ending ? [notice(ending, `${id}:end`, timestamp)] : [];
+      const notices = ending ? ended(ending, `${id}:end`, message.error) : [];
       if (message.summary) return !ending && message.finish ? [notice('compaction', id, timestamp)] : notices;
       const response = readResponse(id, timestamp, message, decoded, context);
       const [call] = response?.tools ?? [];
-      if (call?.name === 'bash' && !response?.usage && isShellEscape(context.previous())) return command(call.title);
+      if (call?.name === 'bash' && !response?.usage && isShellEscape(context.previous())) {
+        return command(call.title, call.output);
+      }
       return response ? [...notices, response] : notices;
     }
     case 'shell':
-      return command(message.command);
+      return command(message.command, message.output?.output);
     case 'compaction':
       return message.status === 'running' || message.status === 'failed' ? [] : [notice('compaction', id, timestamp)];
     case 'idle': {
       // A turn can stop between responses, and then only this row says so.
       const ending = IDLE_ENDINGS.get(message.outcome);
       const previous = ending && context.previous()?.message;
-      return !ending || (previous?.type === 'assistant' && endingOf(previous)) ? [] : [notice(ending, id, timestamp)];
+      const isTold = previous?.type === 'assistant' && endingOf(previous);
+      return !ending || isTold ? [] : ended(ending, id, message.error);
     }
     default:
       return [];
@@ -62,15 +85,21 @@ export function entriesOf({ id, row }: StoredMessage, decoded: Decoded, context:
 }
 
 /** What the person typed and attached, if a message holds any of it. */
-export function readPrompt({ message, parts, isPartial }: Decoded): { text: string; omitted?: Omission[] } | undefined {
+export function readPrompt({
+  message,
+  parts,
+  isPartial,
+}: Decoded): Pick<DraftPrompt, 'text' | 'omitted' | 'images'> | undefined {
   // The rest of a skill's row is its instructions.
   if (message.type === 'skill') return { text: `/${message.name}` };
   if (message.type !== 'user') return undefined;
-  const files = [...(message.files ?? []), ...parts.filter((part) => part.type === 'file')];
-  const omitted = new Set<Omission>(files.map(({ mime }) => (mime?.startsWith('image/') ? 'image' : 'attachment')));
+  const { images, others } = readFiles([...(message.files ?? []), ...parts.filter((part) => part.type === 'file')]);
+  const omitted = new Set<Omission>(others);
   if (isPartial) omitted.add('blocks');
   const text = message.text === undefined ? joinBlocks(parts.map(typedIn)) : INJECTED.remove(message.text);
-  return text || omitted.size ? { text, omitted: omitted.size ? [...omitted] : undefined } : undefined;
+  return text || images || omitted.size
+    ? { text, images, omitted: omitted.size ? [...omitted] : undefined }
+    : undefined;
 }
 
 /** What the person typed, of one part of a 1.x prompt. */
@@ -97,6 +126,10 @@ function endingOf({ error, retry }: Response): 'interrupted' | 'error' | undefin
   return error && !retry ? 'error' : undefined;
 }
 
+function reasonOf({ name, type = name, data, status = data?.statusCode, message }: Failure): NoticeEntry['reason'] {
+  return REASONS.get(type) ?? errorReason(type, status, message ?? data?.message);
+}
+
 /** A response with nothing to show is still an entry if it cost tokens, so that totals stay right. */
 function readResponse(
   id: string,
@@ -109,9 +142,9 @@ function readResponse(
   const parts = blocks.slice(0, bounds.blocksPerEntry);
   const omitted: Omission[] | undefined = decoded.isPartial || parts.length < blocks.length ? ['blocks'] : undefined;
   const hasStopped = isFollowed || message.error !== undefined;
-  const tools = parts.flatMap((part, index): ToolCall[] => {
+  const tools = parts.flatMap((part, index): DraftCall[] => {
     if (part.type !== 'tool') return [];
-    const call = readCall(part.callID ?? part.id ?? `${id}:${index}`, part.tool ?? part.name ?? 'unknown', part.state);
+    const call = readCall(part, `${id}:${index}`);
     return [hasStopped && call.status === 'pending' ? { ...call, status: 'interrupted' } : call];
   });
   const text = joinBlocks(parts.flatMap((part) => (part.type === 'text' && isShown(part) ? part.text : [])));

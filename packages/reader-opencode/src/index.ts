@@ -1,9 +1,8 @@
 import type { Reader, ReaderOptions } from '@turntail/core';
-import { defineSqliteReader, selectStamps } from '@turntail/sqlite';
+import { defineSqliteReader } from '@turntail/sqlite';
+import { describe, open } from './database.ts';
 import { locate, roots } from './locate.ts';
-import { findSession, listSessions, stateOf } from './sessions.ts';
-import { withTitle } from './titles.ts';
-import { walk } from './walk.ts';
+import { childrenOf, findSession, listSessions } from './sessions.ts';
 
 /** A reader of OpenCode 1.x and 2.x, in `$OPENCODE_DB` or under `~/.local/share/opencode`. */
 export const opencode: (options?: ReaderOptions) => Reader = defineSqliteReader({
@@ -11,14 +10,11 @@ export const opencode: (options?: ReaderOptions) => Reader = defineSqliteReader(
   name: 'OpenCode',
   variable: 'OPENCODE_DB',
   roots,
+  resume: (id) => ['opencode', '--session', id],
   locate,
   list: listSessions,
+  children: childrenOf,
   find: findSession,
-  describe: withTitle,
-  open: ({ id, database, settings, session }) => ({
-    state: stateOf,
-    stamps: (snapshot, floor, ceiling) =>
-      selectStamps(snapshot, session(snapshot).layout.stamps(snapshot), { session: id, floor, ceiling }),
-    walk: (scan, from) => walk({ database, id, bounds: settings.bounds }, settings, scan, from),
-  }),
+  describe,
+  open,
 });

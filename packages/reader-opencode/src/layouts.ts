@@ -11,6 +11,8 @@ export interface Layout {
   keysDown: string;
   /** The keys of its first messages. */
   keysUp: string;
+  /** The keys of the last messages that began by the time `:time`, newest first. */
+  keysBy: string;
   /** The key of the message `:id`. */
   key: string;
   /** The message `:id`. With `textOnly`, this and `parts` leave calls' bodies in the database. */
@@ -49,6 +51,8 @@ const V1: Layout = {
     ORDER BY time_created DESC, id DESC LIMIT :limit`,
   keysUp:
     'SELECT time_created AS at, id FROM message WHERE session_id = :session ORDER BY time_created, id LIMIT :limit',
+  keysBy: `SELECT time_created AS at, id FROM message WHERE session_id = :session AND time_created <= :time
+    ORDER BY time_created DESC, id DESC LIMIT :limit`,
   key: 'SELECT time_created AS at, id FROM message WHERE id = :id AND session_id = :session',
   message: (snapshot) => `SELECT time_created, ${snapshot.bounded('data')} FROM message WHERE id = :id`,
   parts: (snapshot, textOnly) =>
@@ -63,6 +67,8 @@ const V2: Layout = {
   keysDown: `SELECT seq AS at, id FROM session_message WHERE session_id = :session AND seq <= :at
     ORDER BY seq DESC LIMIT :limit`,
   keysUp: 'SELECT seq AS at, id FROM session_message WHERE session_id = :session ORDER BY seq LIMIT :limit',
+  keysBy: `SELECT seq AS at, id FROM session_message WHERE session_id = :session AND time_created <= :time
+    ORDER BY time_created DESC, id DESC LIMIT :limit`,
   key: 'SELECT seq AS at, id FROM session_message WHERE id = :id AND session_id = :session',
   message: (snapshot, textOnly) =>
     `SELECT time_created, type, ${snapshot.bounded(textOnly ? SLIM_MESSAGE : 'data')} FROM session_message WHERE id = :id`,

@@ -13,6 +13,8 @@ const KEYS_AT_ONCE = 64;
 /** Without the index each query for keys sorts the session, so there are few of them. */
 const SORTED_KEYS_AT_ONCE = 16_384;
 const FIRST_MESSAGES = 8;
+/** Prompts that were queued while a response ran lie between it and the time of one of its calls. */
+const MESSAGES_NEAR = 8;
 const END: Key = { at: Infinity, id: '' };
 
 /** A message's rows, not yet parsed. */
@@ -30,8 +32,8 @@ export interface Source {
   bounds: Bounds;
 }
 
-/** The rows of a session's messages, from its end or from the message `from`, without what is undone. */
-export async function* messagesOf(source: Source, call: Scan, from?: string): AsyncGenerator<StoredMessage> {
+/** The rows of a session's messages, from its end or from the message or the key `from`, without what is undone. */
+export async function* messagesOf(source: Source, call: Scan, from?: string | Key): AsyncGenerator<StoredMessage> {
   const { database, bounds } = source;
   // Rows are read ahead, so what is wrong with one is counted when it is used.
   const scan = quietScan(call);
@@ -68,11 +70,23 @@ export function* firstMessages(snapshot: Snapshot, session: StoredSession, bound
   }
 }
 
-function begin(snapshot: Snapshot, id: string, from: string | undefined) {
+/** The rows of the last few messages that began by some time, newest first. Undone ones are among them. */
+export function* messagesBy(
+  snapshot: Snapshot,
+  session: StoredSession,
+  time: number,
+  bounds: Bounds,
+): Generator<StoredMessage> {
+  const parameters = { session: session.id, time, limit: MESSAGES_NEAR };
+  for (const key of toKeys(snapshot.rows(session.layout.keysBy, parameters)))
+    yield load(snapshot, session, key, bounds);
+}
+
+function begin(snapshot: Snapshot, id: string, from: string | Key | undefined) {
   const session = findSession(snapshot, id) ?? sessionDeleted(snapshot.path, id);
   const { undo, layout } = session;
   const find = (message: string) => Key.safeParse(snapshot.row(layout.key, { session: id, id: message })).data;
-  const resumed = from === undefined ? undefined : find(from);
+  const resumed = typeof from === 'string' ? find(from) : from;
   if (from !== undefined && !resumed) {
     throw new HistoryError('cursor_stale', 'The conversation was rewound. Start again from its newest page.');
   }
@@ -80,7 +94,8 @@ function begin(snapshot: Snapshot, id: string, from: string | undefined) {
   // 1.x deletes undone messages oldest first, one commit each, and clears the undo last.
   const isGuess = undo !== undefined && !cut;
   const isUndone = (key: Key) => (isGuess ? isLater(key.id, undo.messageID) : key.id === cut?.id && !undo?.partID);
-  return { session, isGuess, isUndone, keys: keysDown(snapshot, session, resumed ?? cut ?? END) };
+  const isPastCut = typeof from === 'object' && cut !== undefined && from.at >= cut.at;
+  return { session, isGuess, isUndone, keys: keysDown(snapshot, session, isPastCut ? cut : (resumed ?? cut ?? END)) };
 }
 
 /** Whether one id was made after another. The 48 bits of time in an id wrap, so the nearer way round counts. */

@@ -15,19 +15,27 @@ export interface StoredSession extends SqliteSession {
 const COLUMNS = `rowid, id, parent_id, directory, substr(title, 1, 1000) AS title, time_created, time_updated, time_archived,
   iif(json_valid(revert), json_object('messageID', revert ->> 'messageID', 'partID', revert ->> 'partID'), NULL) AS revert`;
 
+const LATER_COLUMNS = ['agent', 'fork_session_id'];
+
+function selectSessions(snapshot: Snapshot, { sessions }: Layout): string {
+  const later = LATER_COLUMNS.filter((name) => snapshot.columns(sessions).has(name));
+  return `SELECT ${[COLUMNS, ...later].join(', ')} FROM ${sessions}`;
+}
+
 function toSession(row: Row, layout: Layout): StoredSession | undefined {
   const session = SessionRow.safeParse(row).data;
   if (!session) return undefined;
   const { id, title, directory: cwd, parent_id: parent, time_created, time_updated = 0, time_archived } = session;
   const times = { createdAt: time_created, updatedAt: time_updated, archived: Boolean(time_archived) };
   const undo = Revert.safeParse(parseJson(row.revert)).data;
-  return { id, title, cwd, parent, ...times, rowid: Number(row.rowid), layout, undo };
+  const links = { parent, agent: parent && session.agent, forkedFrom: session.fork_session_id };
+  return { id, title, cwd, ...links, ...times, rowid: Number(row.rowid), layout, undo };
 }
 
 /** The session with this id, from the newest layout that has it. */
 export function findSession(snapshot: Snapshot, id: string): StoredSession | undefined {
   for (const layout of layoutsIn(snapshot)) {
-    const row = snapshot.row(`SELECT ${COLUMNS} FROM ${layout.sessions} WHERE id = ?`, id);
+    const row = snapshot.row(`${selectSessions(snapshot, layout)} WHERE id = ?`, id);
     if (row) return toSession(row, layout);
   }
   return undefined;
@@ -37,8 +45,18 @@ export function findSession(snapshot: Snapshot, id: string): StoredSession | und
 export function* listSessions(snapshot: Snapshot, last: StoredSession | undefined): Generator<StoredSession> {
   const layouts = layoutsIn(snapshot);
   for (const layout of layouts.slice(last ? layouts.indexOf(last.layout) : 0)) {
-    const sql = `SELECT ${COLUMNS} FROM ${layout.sessions} WHERE rowid > ? ORDER BY rowid`;
+    const sql = `${selectSessions(snapshot, layout)} WHERE rowid > ? ORDER BY rowid`;
     for (const row of snapshot.rows(sql, layout === last?.layout ? last.rowid : 0)) {
+      const session = toSession(row, layout);
+      if (session) yield session;
+    }
+  }
+}
+
+/** The subagents of a session. One that 2.x has imported comes twice. */
+export function* childrenOf(snapshot: Snapshot, parent: string): Generator<StoredSession> {
+  for (const layout of layoutsIn(snapshot)) {
+    for (const row of snapshot.rows(`${selectSessions(snapshot, layout)} WHERE parent_id = ?`, parent)) {
       const session = toSession(row, layout);
       if (session) yield session;
     }
@@ -50,7 +68,9 @@ export function stateOf(snapshot: Snapshot, { layout, ...session }: StoredSessio
   const events = snapshot.columns('event_sequence').has('seq')
     ? snapshot.row('SELECT seq FROM event_sequence WHERE aggregate_id = ?', session.id)
     : undefined;
-  return { token: events && JSON.stringify([events.seq, session]), epoch: layout.sessions };
+  // A call is linked to its subagent as soon as that exists, which is no event of this session's.
+  const children = snapshot.row(`SELECT count(*) AS count FROM ${layout.sessions} WHERE parent_id = ?`, session.id);
+  return { token: events && JSON.stringify([events.seq, children?.count, session]), epoch: layout.sessions };
 }
 
 /** The release of OpenCode that began a session. */

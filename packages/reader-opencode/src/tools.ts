@@ -1,7 +1,9 @@
 import type { ToolCall } from '@turntail/core';
-import { patchTitle, planItem, question, type ToolTable, toolCall } from '@turntail/core/provider';
-import { errorOf, outputOf } from './outputs.ts';
-import { Arguments, Questions, Todos, type ToolState } from './records.ts';
+import { type DraftCall, patchTitle, planItem, question, type ToolTable, toolCall } from '@turntail/core/provider';
+import { readFiles } from './attachments.ts';
+import { editsOf } from './edits.ts';
+import { errorOf, isInBackground, outputOf } from './outputs.ts';
+import { EditInput, Questions, ResourceInput, Todos, type ToolPart, type ToolState } from './records.ts';
 
 const TOOLS: ToolTable = {
   read: ['read'],
@@ -39,29 +41,53 @@ const DENIED = /^The user (rejected permission|declined this tool call|has speci
 const FINAL_REFUSAL = /^The user (rejected permission to use this specific tool call\.|dismissed this question)/;
 const STOPPED = /^(?:Tool execution aborted|Task cancelled|Subagent cancelled|Cancelled$|The operation was aborted)/;
 
-/** A call and its result, which are one record. */
-export function readCall(id: string, name: string, state: ToolState): ToolCall {
+/** A call and its result, which are one record. `fallbackId` names a call that has no id. */
+export function readCall(part: ToolPart, fallbackId: string): DraftCall {
+  const { state } = part;
+  const name = nameOf(part);
   // While 2.x streams an input, it is a piece of JSON text.
-  const call = toolCall(TOOLS, id, name, state.status === 'streaming' ? {} : state.input);
-  const { metadata, content, attachments } = state;
+  const call = toolCall(TOOLS, idOf(part) ?? fallbackId, name, state.status === 'streaming' ? {} : state.input);
+  const { metadata = {}, content, attachments } = state;
   // 1.x records a call to an unknown tool as a completed call to this one.
   const status = name === 'invalid' && state.status === 'completed' ? 'error' : statusOf(state);
-  const hasFiles = attachments?.length || content?.some(({ type }) => type === 'file');
+  const { images, others } = readFiles(attachments ?? content?.filter(({ type }) => type === 'file') ?? []);
+  const omitted: ToolCall['omitted'] = others.length > 0 ? ['image'] : [];
+  // The rest of a long output is in a folder that all sessions share, so it is not read.
+  if (metadata.truncated && (metadata.outputPath || call.kind === 'execute')) omitted.push('output');
   const questions = call.kind === 'question' ? Questions.safeParse(call.input).data?.questions : undefined;
   const todos = call.kind === 'plan' ? Todos.safeParse(call.input).data?.todos : undefined;
-  const patch = call.kind === 'edit' && Arguments.safeParse(call.input).data?.patchText;
+  const editing = call.kind === 'edit' ? EditInput.safeParse(call.input).data : undefined;
   const task = todos?.find((todo) => todo.status === 'in_progress') ?? todos?.[0];
   return {
     ...call,
-    title: questions?.[0]?.question ?? task?.content ?? patchTitle(patch) ?? call.title,
-    server: name.includes('_mcp_resource') ? Arguments.safeParse(call.input).data?.server : call.server,
+    title: questions?.[0]?.question ?? task?.content ?? patchTitle(editing?.patchText) ?? call.title,
+    server: name.includes('_mcp_resource') ? ResourceInput.safeParse(call.input).data?.server : call.server,
     status,
     output: outputOf(name, state),
-    omitted: hasFiles ? ['image'] : undefined,
-    questions: questions?.map((asked, index) => question(asked.question, asked.options, metadata?.answers?.[index])),
+    omitted,
+    exitCode: metadata.exit ?? undefined,
+    durationMs: status === 'ok' || status === 'error' ? durationOf(part) : undefined,
+    edits: editing && editsOf(editing, state),
+    images,
+    questions: questions?.map((asked, index) =>
+      question(asked.question, asked.options, metadata.answers?.[index], asked.multiple),
+    ),
     plan: status === 'ok' ? todos?.map((todo) => planItem(todo.content, todo.status)) : undefined,
     subagent: call.kind === 'agent' ? subagentOf(state) : undefined,
   };
+}
+
+/** A call's id, in either version. */
+export const idOf = ({ callID, id }: ToolPart): string | undefined => callID ?? id;
+
+/** The name of a call's tool, in either version. */
+export const nameOf = ({ tool, name }: ToolPart): string => tool ?? name ?? 'unknown';
+
+/** The times of a call that went to the background are those of its acknowledgement. */
+function durationOf({ time, state }: ToolPart): number | undefined {
+  const start = state.time?.start ?? time?.ran ?? time?.created;
+  const end = state.time?.end ?? time?.completed;
+  return start === undefined || end === undefined || isInBackground(state) ? undefined : end - start;
 }
 
 /** The session that a call has started. */

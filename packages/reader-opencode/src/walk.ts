@@ -11,8 +11,17 @@ import {
 import * as z from 'zod/mini';
 import { decode } from './decode.ts';
 import { entriesOf } from './entries.ts';
-import { messagesOf, type Source, type StoredMessage } from './rows.ts';
+import { type Child, link, unlinkedIn } from './launches.ts';
+import type { StoredMessage } from './rows.ts';
 import { mayHaveNews, newsIn } from './subagents.ts';
+
+/** One session's records, wherever they are kept. */
+export interface Conversation {
+  /** Its messages, newest first, from its end or from the one with this id, without what is undone. */
+  messages(scan: Scan, from?: string): AsyncIterable<StoredMessage>;
+  /** Its subagents, where a call may not name its own. */
+  children?(scan: Scan): Promise<Child[]>;
+}
 
 /** A position's state: a message, how many of its entries are passed, and whether a response follows it. */
 const State = z.tuple([z.string(), z.number(), z.boolean()]);
@@ -23,7 +32,12 @@ const sizeOf = ({ row, parts }: StoredMessage): number =>
   parts.reduce((size, { data }) => size + `${data}`.length, `${row.data}`.length);
 
 /** A session's entries, newest first, with a position after each. */
-export async function* walk(source: Source, settings: Settings, scan: Scan, from?: Position): AsyncGenerator<Step> {
+export async function* walk(
+  conversation: Conversation,
+  settings: Settings,
+  scan: Scan,
+  from?: Position,
+): AsyncGenerator<Step> {
   const state = State.safeParse(from?.state).data;
   if (from && !state) throw new HistoryError('cursor_invalid', 'This cursor is not one of OpenCode’s. Start again.');
   let [start, passed = 0, isFollowed = false] = state ?? [];
@@ -33,9 +47,11 @@ export async function* walk(source: Source, settings: Settings, scan: Scan, from
     return decoded && newsIn(decoded);
   };
 
-  for await (const lookback of withLookback(messagesOf(source, scan, start), sizeOf)) {
+  for await (const lookback of withLookback(conversation.messages(scan, start), sizeOf)) {
     const stored = lookback.record;
     const decoded = decode(stored, passed ? quietScan(scan) : scan);
+    const launches = unlinkedIn(decoded);
+    if (launches.length > 0) link(launches, (await conversation.children?.(scan)) ?? []);
     const previous = () => lookback.previous && decode(lookback.previous, quietScan(scan));
     const entries = decoded ? entriesOf(stored, decoded, { ...settings, isFollowed, previous }) : [];
     const position = (count: number): Position => ({ at: stored.at, state: [stored.id, count, isFollowed] });

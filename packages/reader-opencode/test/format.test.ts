@@ -167,7 +167,7 @@ describe('stores', () => {
 
   test('lists subagents on request, and marks what is archived', async () => {
     const { run, reader } = handWritten('v2');
-    run("INSERT INTO session_v2 VALUES ('child', 's', '/shop', 'Help', NULL, 2, 2, 3)");
+    run("INSERT INTO session_v2 VALUES ('child', 's', '/shop', 'Help', NULL, 2, 2, 3, NULL, NULL)");
     expect((await reader().sessions()).sessions).toMatchObject([{ id: 's' }]);
     expect((await reader().sessions({ subagents: true })).sessions[0]).toMatchObject({ parent: 's', archived: true });
   });

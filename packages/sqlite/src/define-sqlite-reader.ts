@@ -33,13 +33,19 @@ function locate<S extends SqliteSession>({ provider, settings, databases }: Cont
 function sharedStore<S extends SqliteSession>(context: Context<S>, provider: SharedDatabase<S>): Store {
   const databases = (scan: Scan) => locate(context, scan).filter(mayExist).map(context.databases.at);
 
+  async function sessionsIn(database: Database, parent: string | undefined, scan: Scan) {
+    const { list, children } = provider;
+    if (parent === undefined || !children) return readBatches(database, scan, list);
+    return database.read(scan, (snapshot) => [...children(snapshot, parent)]);
+  }
+
   return {
-    async *list({ cwd, descendants, subagents }, scan) {
+    async *list({ cwd, descendants, subagents, parent }, scan) {
       const mayPass = (session: S) =>
         (subagents || !session.parent) && (!cwd || !session.cwd || inDirectory(session.cwd, cwd, descendants));
       for (const database of databases(scan)) {
         try {
-          for await (const session of readBatches(database, scan, provider.list)) {
+          for await (const session of await sessionsIn(database, parent, scan)) {
             if (session.unlisted) continue;
             // A session that fails the filter still claims its id, so that an older copy of it is not shown instead.
             const read = () => (mayPass(session) ? describe(context, database, session, scan) : undefined);

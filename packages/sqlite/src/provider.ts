@@ -48,6 +48,8 @@ export interface SqliteFormat<S extends SqliteSession> extends Omit<Provider, 'c
 export interface SharedDatabase<S> {
   /** The sessions that follow `last`, in any fixed order, lazily and with no LIMIT. Of two with one id, the first wins. */
   list(snapshot: Snapshot, last: S | undefined): Iterable<S>;
+  /** Stands in for `list` when one session's subagents are asked for, where an index finds them. It may give others too. */
+  children?(snapshot: Snapshot, parent: string): Iterable<S>;
 }
 
 /** For agents that keep each session in a database of its own. A listing opens only those that it shows. */
@@ -77,6 +79,8 @@ export type SessionQueries<S> = Pick<Watched, 'stamps' | 'watermark' | 'maxRows'
   reviseEdit?(change: Change, scan: Scan): Promise<Change>;
   /** The current plan, for agents that store it apart from their tool calls. */
   plan?(snapshot: Snapshot): PlanItem[] | undefined;
+  /** In place of `plan`, where finding it may take more than one short read. */
+  findPlan?: Transcript['plan'];
   /** The requests that the session's rows show were billed, undone ones too, in any order. */
   spend?: Transcript['spend'];
 } & (

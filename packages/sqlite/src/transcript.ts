@@ -52,7 +52,10 @@ export async function openTranscript<S extends SqliteSession>(
   }
 
   let current = await attach(database, scan);
-  const plan = (scan: Scan) => current.database.read(scan, (snapshot) => current.queries.plan?.(snapshot));
+  const plan = (scan: Scan) => {
+    const { database, queries } = current;
+    return queries.findPlan?.(scan) ?? database.read(scan, (snapshot) => queries.plan?.(snapshot));
+  };
 
   return {
     id,
@@ -62,13 +65,18 @@ export async function openTranscript<S extends SqliteSession>(
     seal: (position) => current.watch.seal(position),
     revision: async (scan) => current.watch.revision?.(scan),
     fingerprint: async (scan, at) => current.watch.fingerprint?.(scan, at),
-    plan: current.queries.plan && plan,
+    plan: (current.queries.plan ?? current.queries.findPlan) && plan,
     get spend() {
       return current.queries.spend;
     },
     async describe(scan) {
       const { database, source } = current;
       return describe(context, database, await database.read(scan, source.session), scan);
+    },
+    async directory(scan) {
+      const { database, source } = current;
+      const session = await database.read(scan, source.session);
+      return session.cwd ?? (await describe(context, database, session, scan)).cwd;
     },
     walk(scan, from) {
       const { queries } = current;

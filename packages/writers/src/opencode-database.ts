@@ -11,7 +11,9 @@ const V1 = [
   `TABLE session (${SESSION})`,
   `TABLE message (id TEXT PRIMARY KEY, session_id TEXT NOT NULL, ${TIMES}, data TEXT NOT NULL)`,
   `TABLE part (id TEXT PRIMARY KEY, message_id TEXT NOT NULL, session_id TEXT NOT NULL, ${TIMES}, data TEXT NOT NULL)`,
+  `TABLE todo (session_id TEXT NOT NULL, content TEXT NOT NULL, position INTEGER NOT NULL, ${TIMES}, PRIMARY KEY (session_id, position))`,
   'INDEX part_session_idx ON part (session_id)',
+  'INDEX session_parent_idx ON session (parent_id)',
 ];
 const EVENTS = 'TABLE event_sequence (aggregate_id TEXT PRIMARY KEY, seq INTEGER NOT NULL)';
 
@@ -30,10 +32,12 @@ const SCHEMAS: Record<Version, string[]> = {
     'INDEX part_message_idx ON part (message_id)',
   ],
   v2: [
-    `TABLE session_v2 (${SESSION})`,
+    `TABLE session_v2 (${SESSION}, agent TEXT, fork_session_id TEXT)`,
+    'INDEX session_v2_parent_idx ON session_v2 (parent_id)',
     `TABLE session_message (id TEXT PRIMARY KEY, session_id TEXT NOT NULL, type TEXT NOT NULL, seq INTEGER NOT NULL, ${TIMES}, data TEXT NOT NULL)`,
     `TABLE session_part (message_id TEXT NOT NULL, session_id TEXT NOT NULL, ordinal INTEGER NOT NULL, type TEXT NOT NULL, ${TIMES}, data TEXT NOT NULL, PRIMARY KEY (message_id, ordinal))`,
     'UNIQUE INDEX session_message_session_seq_idx ON session_message (session_id, seq)',
+    'INDEX session_message_session_time_created_id_idx ON session_message (session_id, time_created, id)',
     EVENTS,
   ],
 };

@@ -1,4 +1,4 @@
-import { type CreateWriter, HIDDEN, type WriterContext } from '@turntail/testing/script';
+import { type CreateWriter, HIDDEN, type ScriptedEdit, type WriterContext } from '@turntail/testing/script';
 import type Sqlite from 'better-sqlite3';
 import { createDatabase, type Version } from './opencode-database.ts';
 
@@ -14,6 +14,13 @@ const TOKENS = { input: 100, output: 20, reasoning: 5, cache: { read: 50, write:
 const THOUGHT = { type: 'reasoning', text: HIDDEN };
 
 const textParts = (text: string | undefined): Fields[] => (text ? [{ type: 'text', text }] : []);
+
+/** The patch that OpenCode stores of an edit to the start of a file. */
+function patchOf({ path, before, after }: ScriptedEdit): string {
+  const [old, fresh] = [before.split('\n'), after.split('\n')];
+  const lines = [...old.map((line) => `-${line}`), ...fresh.map((line) => `+${line}`)];
+  return `Index: ${path}\n--- ${path}\n+++ ${path}\n@@ -1,${old.length} +1,${fresh.length} @@\n${lines.join('\n')}\n`;
+}
 
 /** Writes one session's rows, a commit for each, as OpenCode does. */
 function startSession({ home, cwd, disk, uuid, now }: WriterContext, { version, batched }: Options) {
@@ -115,6 +122,15 @@ function v1Writer(context: WriterContext, options: Options): ReturnType<CreateWr
       );
       commit('UPDATE part SET data = :data, time_updated = :time WHERE id = :part', { part, data });
     },
+    edit(callID, edit) {
+      const { path, before, after } = edit;
+      const input = { filePath: `${context.cwd}/${path}`, oldString: before, newString: after };
+      // Older releases keep the whole file, and later ones the patch again.
+      const [diff, rest] = [patchOf(edit), `\n${'unchanged\n'.repeat(4)}${HIDDEN}\n`];
+      const filediff = messages.length % 2 ? { before: before + rest, after: after + rest } : { patch: diff };
+      const state = { status: 'completed', input, output: 'Edit applied successfully.', metadata: { diff, filediff } };
+      respond({ finish: 'tool-calls' }, [{ ...tool(callID, state), tool: 'edit' }]);
+    },
     undo(turns) {
       const [first = ''] = prompts.splice(-turns);
       stageUndo(first);
@@ -179,6 +195,15 @@ function v2Writer(context: WriterContext, options: Options): ReturnType<CreateWr
       Object.assign(content.find((call) => call.id === callId)?.state ?? {}, done);
       const data = JSON.stringify(response('tool-calls', [...said, ...content]));
       commit('UPDATE session_message SET data = :data, time_updated = :time WHERE id = :message', { message, data });
+    },
+    edit(callId, edit) {
+      const state = {
+        status: 'completed',
+        input: { path: edit.path, oldString: edit.before, newString: edit.after },
+        content: [{ type: 'text', text: 'Edited (1 replacement)' }],
+        metadata: { files: [{ file: edit.path, patch: patchOf(edit), status: 'modified' }] },
+      };
+      add('assistant', response('tool-calls', [{ type: 'tool', id: callId, name: 'edit', state }]));
     },
     undo(turns) {
       const [first] = prompts.splice(-turns);
