@@ -1,5 +1,5 @@
 // A session as a document. Every string from a store goes through one of the functions of quoting.ts.
-import type { AssistantEntry, Entry, PlanItem, Session, ToolCall } from '@turntail/core';
+import type { AssistantEntry, Entry, FileChange, Image, PlanItem, Question, Session, ToolCall } from '@turntail/core';
 import type { Content } from './content.ts';
 import { code, escaped, fenced, prose } from './quoting.ts';
 
@@ -8,6 +8,13 @@ const PLAN_WORDS: Record<PlanItem['status'], string> = {
   active: '[ ] (in progress)',
   done: '[x]',
   dropped: '[ ] (dropped)',
+};
+
+const OPERATION_WORDS: Record<FileChange['op'], string> = {
+  add: 'Add',
+  update: 'Update',
+  delete: 'Delete',
+  move: 'Move',
 };
 
 /** Blocks of Markdown, some of which may be absent. */
@@ -37,35 +44,67 @@ function heading({ title, provider, id, cwd, createdAt, updatedAt }: Session): s
 
 function bodyOf(entry: Entry): Blocks {
   if (entry.role === 'assistant') return response(entry);
-  if (entry.role === 'user') return [entry.text.trim() && prose(entry.text)];
-  if (entry.kind !== 'command') return [`*${escaped(entry.text)}*`];
-  return entry.text.includes('\n') ? ['*Command:*', fenced(entry.text)] : [`*Command:* ${code(entry.text)}`];
+  const { text } = entry;
+  const output = outputOf(entry.output);
+  if (entry.role === 'user') return [text.trim() && prose(text), imagesOf(entry.images), ...output];
+  if (entry.kind !== 'command') return [`*${escaped(text)}*${entry.reason ? ` (${escaped(entry.reason)})` : ''}`];
+  return [...(text.includes('\n') ? ['*Command:*', fenced(text)] : [`*Command:* ${code(text)}`]), ...output];
 }
 
 const response = ({ reasoning, text, tools }: AssistantEntry): Blocks => [
   ...(reasoning ? ['*Reasoning:*', prose(reasoning)] : []),
   text.trim() && prose(text),
-  ...tools.flatMap(call),
+  ...tools.flatMap(callOf),
 ];
 
-function call({ name, title, status, input, output, questions, plan, subagent, omitted }: ToolCall): Blocks {
-  const outcome = status === 'ok' || status === 'unknown' ? '' : ` (${status})`;
-  const asked = questions?.map(({ question, options, answer }) =>
-    [
-      `- Question: ${escaped(question)}`,
-      ...options.map((option) => `  - Option: ${escaped(option)}`),
-      ...(answer === undefined ? [] : [`  - Answer: ${escaped(answer)}`]),
-    ].join('\n'),
-  );
+function callOf(call: ToolCall): Blocks {
+  const { name, kind, title, input, changes = [], questions, plan, subagent } = call;
   const planned = plan?.map((item) => `- ${PLAN_WORDS[item.status]} ${escaped(item.text)}`);
+  // An edit's input only restates its diffs.
+  const isShownByDiffs = kind === 'edit' && changes.some(({ diff }) => diff);
   return [
-    `### ${escaped(name)}${title === name ? '' : ` ${code(title)}`}${outcome}`,
-    (asked ?? planned)?.join('\n') || inputOf(input, title),
-    ...(output?.trim() ? ['Output:', fenced(output)] : []),
+    `### ${escaped(name)}${title === name ? '' : ` ${code(title)}`}${outcomeOf(call)}`,
+    (questions?.map(questionOf) ?? planned)?.join('\n') || (!isShownByDiffs && inputOf(input, title)),
+    ...changes.flatMap(changeOf),
+    ...outputOf(call.output),
+    imagesOf(call.images),
     subagent && `Subagent: ${code(subagent)}`,
+    leftOut(call.omitted),
+  ];
+}
+
+/** How a call ended, as in ` (error, exit code 2, 1.5 s)`, or nothing if there is nothing to say. */
+function outcomeOf({ status, exitCode, durationMs }: ToolCall): string {
+  const facts = [
+    status !== 'ok' && status !== 'unknown' && status,
+    exitCode !== undefined && `exit code ${exitCode}`,
+    durationMs !== undefined && `${durationMs / 1000} s`,
+  ].filter(Boolean);
+  return facts.length > 0 ? ` (${facts.join(', ')})` : '';
+}
+
+function questionOf({ question, options, descriptions, answer }: Question): string {
+  const described = options.map((option, index) => [option, descriptions?.[index]].filter(Boolean).join(': '));
+  return [
+    `- Question: ${escaped(question)}`,
+    ...described.map((option) => `  - Option: ${escaped(option)}`),
+    ...(answer === undefined ? [] : [`  - Answer: ${escaped(answer)}`]),
+  ].join('\n');
+}
+
+function changeOf({ path, op, to, diff, added, removed, omitted }: FileChange): Blocks {
+  const counts = added || removed ? ` (+${added ?? 0} -${removed ?? 0})` : '';
+  return [
+    `${OPERATION_WORDS[op]} ${code(path)}${to ? ` to ${code(to)}` : ''}${counts}`,
+    diff && fenced(diff, 'diff'),
     leftOut(omitted),
   ];
 }
+
+const outputOf = (output: string | undefined): Blocks => (output?.trim() ? ['Output:', fenced(output)] : []);
+
+const imagesOf = (images: Image[] | undefined) =>
+  images && `*Images:* ${images.map(({ mediaType, bytes }) => `${code(mediaType)} of ${bytes} bytes`).join(', ')}`;
 
 /** A call's input as a code block, or undefined if the title already shows all of it. */
 function inputOf(input: ToolCall['input'], title: string): string | undefined {

@@ -1,8 +1,9 @@
 // Entries as lines of text. Every string from a store goes through `plain` on its way in.
-import type { AssistantEntry, Entry, PlanItem, Session, ToolCall } from '@turntail/core';
+import type { AssistantEntry, Entry, FileChange, PlanItem, Session, ToolCall } from '@turntail/core';
 import { type Paint, plain, plainLine } from './terminal.ts';
 
 const OUTPUT_LINES = 6;
+const DIFF_LINES = 40;
 const OUTPUT_COLUMNS = 200;
 
 const STATUS_MARKS: Record<ToolCall['status'], [mark: string, colour: 'green' | 'red' | 'yellow' | 'dim']> = {
@@ -23,6 +24,15 @@ export function truncate(line: string, columns: number): string {
   if (line.length <= columns) return line;
   const end = graphemes.segment(line.slice(0, columns + 32)).containing(Math.max(0, columns - 1))?.index;
   return `${line.slice(0, end)}…`;
+}
+
+/** A length of time, in its two largest units. */
+export function duration(milliseconds: number): string {
+  if (milliseconds < 1000) return `${milliseconds}ms`;
+  const seconds = Math.round(milliseconds / 1000);
+  const minutes = Math.floor(seconds / 60);
+  if (minutes < 1) return `${seconds}s`;
+  return minutes < 60 ? `${minutes}m ${seconds % 60}s` : `${Math.floor(minutes / 60)}h ${minutes % 60}m`;
 }
 
 const indented = (text: string, first: string, rest = ' '.repeat(first.length)): string[] =>
@@ -46,8 +56,12 @@ export function renderEntry(entry: Entry, paint: Paint): string[] {
 
 function renderBody(entry: Entry, paint: Paint): string[] {
   if (entry.role === 'assistant') return renderResponse(entry, paint);
-  if (entry.role === 'user') return indented(entry.text, '> ', '> ').map((line) => paint.bold(paint.cyan(line)));
-  return indented(entry.text, '— ').map(entry.kind === 'error' ? paint.red : paint.dim);
+  const output = firstLines(entry.output, OUTPUT_LINES).map((line) => paint.dim(`  ${line}`.trimEnd()));
+  if (entry.role === 'user') {
+    return [...indented(entry.text, '> ', '> ').map((line) => paint.bold(paint.cyan(line))), ...output];
+  }
+  const text = entry.reason ? `${entry.text} (${entry.reason})` : entry.text;
+  return [...indented(text, '— ').map(entry.kind === 'error' ? paint.red : paint.dim), ...output];
 }
 
 const renderResponse = ({ text, tools }: AssistantEntry, paint: Paint): string[] => [
@@ -55,13 +69,31 @@ const renderResponse = ({ text, tools }: AssistantEntry, paint: Paint): string[]
   ...tools.flatMap((call) => renderCall(call, paint)),
 ];
 
-/** A call, with the start of its output. */
+/** A call, with the start of its diffs and of its output. */
 export function renderCall(call: ToolCall, paint: Paint): string[] {
   const [mark, colour] = STATUS_MARKS[call.status];
   const title = call.title === call.name ? '' : ` ${plainLine(call.title)}`;
-  const status = ['ok', 'unknown'].includes(call.status) ? '' : paint[colour](` (${call.status})`);
+  const facts = [
+    !['ok', 'unknown'].includes(call.status) && call.status,
+    call.exitCode !== undefined && `exit code ${call.exitCode}`,
+    call.durationMs !== undefined && duration(call.durationMs),
+  ].filter(Boolean);
+  const status = facts.length > 0 ? paint[colour](` (${facts.join(', ')})`) : '';
   const heading = `${call.parent ? '    ' : '  '}${paint[colour](mark)} ${paint.bold(plainLine(call.name))}${title}${status}`;
-  return [heading, ...detailsOf(call).map((line) => paint.dim(`      ${line}`.trimEnd()))];
+  const changes = call.changes?.flatMap((change) => renderChange(change, paint)) ?? [];
+  return [heading, ...changes, ...detailsOf(call).map((line) => paint.dim(`      ${line}`.trimEnd()))];
+}
+
+function renderChange({ path, op, to, diff, added, removed, omitted }: FileChange, paint: Paint): string[] {
+  const counts = added || removed ? ` (+${added ?? 0} -${removed ?? 0})` : '';
+  const colourOf = (line: string) => (line[0] === '+' ? paint.green : line[0] === '-' ? paint.red : paint.dim);
+  // A carriage return would start a line of its own, with no sign.
+  const lines = firstLines(diff?.replace(/\r(?=\n)/g, '').replace(/[\r\u2028\u2029]/g, '\uFFFD'), DIFF_LINES);
+  return [
+    `      ${op} ${plainLine(path)}${to ? ` → ${plainLine(to)}` : ''}${counts}`,
+    ...lines.map((line) => colourOf(line)(`      ${line}`.trimEnd())),
+    ...(omitted ? [paint.dim('      [the diff is cut short]')] : []),
+  ];
 }
 
 function detailsOf({ questions, plan, output, subagent }: ToolCall): string[] {
@@ -72,10 +104,14 @@ function detailsOf({ questions, plan, output, subagent }: ToolCall): string[] {
     ]);
   }
   if (plan?.length) return plan.map(({ status, text }) => `${PLAN_MARKS[status]} ${plainLine(text)}`);
-  const lines = output?.trim() ? plain(output).trimEnd().split('\n') : [];
+  return [...firstLines(output, OUTPUT_LINES), ...(subagent ? [`subagent: ${plainLine(subagent)}`] : [])];
+}
+
+/** The start of a text as plain lines, and a count of the others. */
+function firstLines(text: string | undefined, most: number): string[] {
+  const lines = text?.trim() ? plain(text).trimEnd().split('\n') : [];
   return [
-    ...lines.slice(0, OUTPUT_LINES).map((line) => truncate(line, OUTPUT_COLUMNS)),
-    ...(lines.length > OUTPUT_LINES ? [`… ${lines.length - OUTPUT_LINES} more lines`] : []),
-    ...(subagent ? [`subagent: ${plainLine(subagent)}`] : []),
+    ...lines.slice(0, most).map((line) => truncate(line, OUTPUT_COLUMNS)),
+    ...(lines.length > most ? [`… ${lines.length - most} more lines`] : []),
   ];
 }

@@ -3,6 +3,7 @@ import type { SessionName } from '@turntail/http/client';
 import { memo, use, useLayoutEffect, useRef } from 'react';
 import { ROLES } from './announcer.tsx';
 import { Clipped } from './clipped.tsx';
+import { Images } from './images.tsx';
 import { Markdown } from './markdown.tsx';
 import { Memory } from './memory.ts';
 import { QuestionCard } from './question.tsx';
@@ -53,6 +54,7 @@ export const EntryView = memo(
           <Clipped session={session} entry={entry.id} text={entry.text} omitted={entry.omitted}>
             {(text) => text && <Words entry={entry} text={text} />}
           </Clipped>
+          {entry.role === 'user' && <Images session={session} entry={entry.id} images={entry.images} />}
           {entry.role === 'assistant' &&
             entry.tools.map((call) =>
               call.questions?.length ? (

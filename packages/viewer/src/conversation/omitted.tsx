@@ -8,6 +8,8 @@ const NAMES: Record<string, string> = {
   attachment: 'an attachment',
   input: 'part of the input',
   output: 'the rest of the output',
+  diff: 'the rest of the diff',
+  changes: 'some files',
 };
 
 /** Says what was left out of an entry or a call. */

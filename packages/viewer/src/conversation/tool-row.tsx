@@ -21,7 +21,9 @@ import {
 import { use, useState } from 'react';
 import { Path } from '../path.tsx';
 import { Link } from '../route.tsx';
+import { Change } from './change.tsx';
 import { Clipped } from './clipped.tsx';
+import { Images } from './images.tsx';
 import { Memory } from './memory.ts';
 import { Plan } from './plan.tsx';
 import { Pre } from './scrollable.tsx';
@@ -46,9 +48,6 @@ const OUTCOMES = {
   unknown: ['Ended', Minus],
 } as const;
 
-/** Agents name the two sides of an edit `old_string` and `new_string`, `oldText` and `newText`, and the like. */
-const sideOf = ({ kind }: ToolCall, field: string) => (kind === 'edit' ? /^(old|new)/.exec(field)?.[0] : undefined);
-
 /** Strings are shown as they are, since a command or a file is hard to read with JSON's escapes. */
 function fieldsOf(input: Json): [name: string, text: string][] {
   const fields = input && typeof input === 'object' && !Array.isArray(input) ? input : { input };
@@ -65,6 +64,8 @@ export function ToolRow({ call, entry, session }: { call: ToolCall; entry: strin
   const Icon = ICONS[call.kind] ?? Wrench;
   const [outcome, OutcomeIcon] = OUTCOMES[call.status] ?? OUTCOMES.unknown;
   const title = call.kind === 'read' || call.kind === 'edit' ? <Path path={call.title} /> : call.title;
+  // An edit's input only restates its diffs.
+  const fields = call.kind === 'edit' && call.changes?.some(({ diff }) => diff) ? [] : fieldsOf(call.input);
   const toggle = () => {
     if (!opened.delete(call.id)) opened.add(call.id);
     setOpen(!isOpen);
@@ -86,13 +87,17 @@ export function ToolRow({ call, entry, session }: { call: ToolCall; entry: strin
           {call.plan ? (
             <Plan items={call.plan} />
           ) : (
-            fieldsOf(call.input).map(([name, text]) => (
-              <figure key={name} data-side={sideOf(call, name)}>
+            fields.map(([name, text]) => (
+              <figure key={name}>
                 <figcaption>{name}</figcaption>
                 <Pre>{text}</Pre>
               </figure>
             ))
           )}
+          {call.changes?.map((change, index) => (
+            <Change key={index} change={change} />
+          ))}
+          <Images session={session} entry={entry} tool={call.id} images={call.images} />
           <Clipped session={session} entry={entry} tool={call.id} text={call.output ?? ''} omitted={call.omitted}>
             {(output) =>
               output && (

@@ -30,7 +30,7 @@ export function ExportPanel({ session, view }: { session: SessionName; view?: Vi
   async function download(format: (typeof FORMATS)[number][0]): Promise<void> {
     setOutcome({ status: 'Reading the session…' });
     try {
-      setOutcome({ status: `Downloaded ${await save(await client.export(session, { format, view }))}` });
+      setOutcome({ status: `Downloaded ${await save(await client.export(session, { format, view, whole: true }))}` });
     } catch (thrown) {
       setOutcome({ error: `The session was not exported. ${(thrown as Error).message}` });
     }
@@ -40,8 +40,8 @@ export function ExportPanel({ session, view }: { session: SessionName; view?: Vi
     <Panel title="Export">
       <div className="export">
         <p>
-          {view ? 'The conversation, without tool calls.' : 'The full history, with tool calls and their output.'}{' '}
-          Nothing is redacted, so read it before you share it.
+          {view ? 'The conversation, without tool calls.' : 'The full history, with tool calls and their output.'} It
+          may hold secrets, so read it before you share it.
         </p>
         {FORMATS.map(([format, name, purpose]) => (
           <button type="button" key={format} onClick={() => download(format)}>

@@ -10,7 +10,7 @@ import { warnOfSkips } from '../warnings.ts';
 /** Adds `turntail show`. */
 export function addShow(program: Command, withContext: WithContext): void {
   addCommand(program, 'show [session]', "print a session; by default, this directory's latest")
-    .option('--full', 'include tool calls and their output')
+    .option('--full', 'include tool calls, with their diffs and output')
     .option('--all', 'print the whole session, not only its newest page')
     .option('-n, --limit <count>', 'how many entries the page has', parseCount)
     .action((name: string | undefined, flags: CommonFlags & { full?: boolean; all?: boolean; limit?: number }) =>

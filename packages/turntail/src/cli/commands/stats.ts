@@ -3,7 +3,7 @@ import { type Stats, stats, type ToolStats } from '@turntail/trace';
 import type { Command } from 'commander';
 import { addCommand, type CommonFlags, type WithContext } from '../context.ts';
 import { findSession } from '../find-session.ts';
-import { renderHeading } from '../render.ts';
+import { duration, renderHeading } from '../render.ts';
 import { type Paint, plainJson, plainLine } from '../terminal.ts';
 import { warnOfSkips } from '../warnings.ts';
 
@@ -63,10 +63,3 @@ const tokens = (usage: Usage = {}): string =>
   TOKEN_NAMES.flatMap(([field, name]) => (usage[field] === undefined ? [] : `${figure(usage[field])} ${name}`)).join(
     ', ',
   ) || 'not recorded';
-
-function duration(milliseconds: number): string {
-  const seconds = Math.round(milliseconds / 1000);
-  const minutes = Math.floor(seconds / 60);
-  if (minutes < 1) return `${seconds}s`;
-  return minutes < 60 ? `${minutes}m ${seconds % 60}s` : `${Math.floor(minutes / 60)}h ${minutes % 60}m`;
-}
