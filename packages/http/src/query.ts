@@ -38,7 +38,7 @@ export const QUERIES = {
   }),
   image: z.object({ entry: text(4096), tool: name, index: place }),
   turns: z.object({ limit, cursor }),
-  trace: z.object({ lens: name }),
+  trace: z.object({ lens: name, calls: flag }),
   export: z.object({ view, format: choice(FORMATS), whole: flag }),
   search: z.object({ query: text(1024), cwd: name, technical: flag, cursor }),
 };

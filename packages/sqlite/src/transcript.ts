@@ -83,6 +83,11 @@ export async function openTranscript<S extends SqliteSession>(
       if ('walk' in queries) return queries.walk(scan, from);
       return assemble(queries.parts(scan, from ?? { at: Infinity }), settings, scan, from !== undefined);
     },
+    async watchEdits(scan) {
+      await current.watch.watchEdits?.(scan);
+      // A reader that revises edits compares with what it saw at the last one, so it is shown one now.
+      await current.queries.reviseEdit?.({ type: 'edited', at: -Infinity }, scan);
+    },
     async refresh(scan, floor) {
       const { database, queries, watch } = current;
       const path = provider.replacement?.(database.path) ?? database.path;

@@ -37,7 +37,7 @@ export interface Watched {
 }
 
 /** The part of a transcript that every database has in common. */
-export type Watch = Pick<Transcript, 'paths' | 'seal' | 'refresh' | 'revision' | 'fingerprint'>;
+export type Watch = Pick<Transcript, 'paths' | 'seal' | 'refresh' | 'watchEdits' | 'revision' | 'fingerprint'>;
 
 /** A session as of the last check. */
 interface Seen {
@@ -73,6 +73,9 @@ export async function watchSession(database: Database, watched: Watched, scan: S
         held.readBatch(snapshot, () => watched.stamps(snapshot, -Infinity, at));
         return held.rows && hash('sha1', [...held.rows.keys()].join('\n'));
       }),
+    async watchEdits(scan) {
+      seen = (await compare(database, watched, { ...seen, token: undefined }, -Infinity, scan))?.seen ?? seen;
+    },
     async refresh(scan, floor = -Infinity) {
       const current = await database.version(scan);
       if (current === version) return undefined;

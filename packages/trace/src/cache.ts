@@ -1,83 +1,85 @@
 import type { Reader, SessionRef } from '@turntail/core';
-import { checkRef, type OpenSession, retryWhenBusy, sourceOf } from '@turntail/core/internal';
+import { checkRef, retryWhenBusy, sourceOf } from '@turntail/core/internal';
 import { LRUCache } from 'lru-cache';
+import { BranchSummary, type Summarized, type SummarizerFor } from './summary.ts';
 
-const MAX_ANSWERS = 32;
+const MAX_SUMMARIES = 32;
 const MAX_CHARACTERS = 32 * 1024 * 1024;
 
-/** An answer, and the open session that it came from. It is kept as JSON, which has a size and which no caller can alter. */
-interface Answer {
-  session: OpenSession;
-  json: string;
+/** The requests for one summary that are under way. They share it even if it is too large for the cache. */
+interface Queue {
+  summary?: BranchSummary<unknown>;
+  last?: Promise<unknown>;
 }
 
 interface Cache {
-  answers: LRUCache<string, Answer>;
-  /** For each key that is being answered, the last request in line. */
-  queues: Map<string, Promise<unknown>>;
+  summaries: LRUCache<string, BranchSummary<unknown>>;
+  queues: Map<string, Queue>;
 }
 
-/** A question about a session. */
-interface Question<T> {
-  /** All that the answer depends on, apart from the session. */
+/** Which summary of a session is wanted. */
+interface SummaryRequest<Part> {
+  /** All that it depends on, apart from the session. */
   about: (string | undefined)[];
-  answer(session: OpenSession): Promise<T>;
+  summarizerFor: SummarizerFor<Part>;
   signal?: AbortSignal;
 }
 
 const caches = new WeakMap<Reader, Cache>();
 
-/** Answers a question. While the session is unchanged, asking again costs only a check for changes. */
-export async function cachedAnswer<T>(reader: Reader, ref: SessionRef, question: Question<T>): Promise<T> {
-  const { about, signal } = question;
+/** Summarizes a session's branch. Asking again costs a check for changes, and the reading of what has changed. */
+export async function summarize<Part>(
+  reader: Reader,
+  ref: SessionRef,
+  { about, summarizerFor, signal }: SummaryRequest<Part>,
+): Promise<Summarized<Part>> {
   const source = sourceOf(reader);
   const target = checkRef(ref);
   // A directory is resolved each time: its old session does not change when a newer one takes its place.
   const isNamed = 'id' in target || 'path' in target;
   const named = isNamed ? target : { id: (await source.open(target, { signal })).id, cwd: target.cwd };
   const key = JSON.stringify([named, about]);
-  const { answers, queues } = cacheOf(reader);
+  const { summaries, queues } = cacheOf(reader);
+  const queue = queues.get(key) ?? { summary: summaries.get(key) };
 
-  async function current(): Promise<string> {
+  async function start(): Promise<BranchSummary<unknown>> {
+    const open = await source.open(named, { signal });
+    await open.watchEdits?.({ signal });
+    return new BranchSummary(open, summarizerFor);
+  }
+
+  async function current(): Promise<Summarized<unknown>> {
     signal?.throwIfAborted();
-    const known = answers.get(key);
-    // A session reports a change only once, so the answer is taken out now, and put back only if the check finds none.
-    answers.delete(key);
-    if (known && (await isUnchanged(known.session))) {
-      answers.set(key, known);
-      return known.json;
-    }
-    const session = await source.open(named, { signal });
-    const json = JSON.stringify(await question.answer(session));
-    answers.set(key, { session, json });
-    return json;
+    // If the check fails, opening the session again either works or gives the better error.
+    await queue.summary?.refresh().catch(() => {
+      queue.summary = undefined;
+    });
+    queue.summary ??= await start();
+    return queue.summary.read(signal);
   }
 
-  // Requests for one key run in sequence, so that all but the first find the answer in the cache.
-  const request = Promise.allSettled([queues.get(key)]).then(() => retryWhenBusy(current));
-  queues.set(key, request);
+  // Requests for one key run in sequence, so that all but the first find the work done.
+  const request = Promise.allSettled([queue.last]).then(() => retryWhenBusy(current));
+  queue.last = request;
+  queues.set(key, queue);
   try {
-    return JSON.parse(await request);
+    return (await request) as Summarized<Part>;
   } finally {
-    if (queues.get(key) === request) queues.delete(key);
-  }
-}
-
-/** If the check fails, opening the session again either works or gives the better error. */
-async function isUnchanged(session: OpenSession): Promise<boolean> {
-  try {
-    return (await session.refresh()) === undefined;
-  } catch {
-    return false;
+    if (queue.last === request) {
+      queues.delete(key);
+      // The cache measures a value only when it is added.
+      summaries.delete(key);
+      if (queue.summary?.size) summaries.set(key, queue.summary);
+    }
   }
 }
 
 function cacheOf(reader: Reader): Cache {
   const cache = caches.get(reader) ?? {
-    answers: new LRUCache<string, Answer>({
-      max: MAX_ANSWERS,
+    summaries: new LRUCache<string, BranchSummary<unknown>>({
+      max: MAX_SUMMARIES,
       maxSize: MAX_CHARACTERS,
-      sizeCalculation: ({ json }) => json.length,
+      sizeCalculation: ({ size }) => size,
     }),
     queues: new Map(),
   };

@@ -6,6 +6,14 @@ export interface Trace {
   events: TraceEvent[];
   marks: Mark[];
   stats: TraceStats;
+  /** The call behind each event, by its `seq`. Only with the `calls` option, since the format allows no other fields. */
+  calls?: EventCall[];
+}
+
+/** The ids that a page gives a call and its entry. */
+export interface EventCall {
+  entry: string;
+  call: string;
 }
 
 /** The session that a trace is of. */
@@ -18,6 +26,8 @@ export interface TraceSession {
   title?: string;
   /** The directory that targets are relative to. */
   cwd?: string;
+  /** The Git commit that the agent last recorded. */
+  commit?: string;
   startedAt?: string;
   endedAt?: string;
   eventCount: number;

@@ -6,10 +6,18 @@ export interface Span {
   endedAt?: string;
 }
 
-/** Widens a span to take in an entry's time. Entries can be out of order, as when a prompt was queued. */
-export function widen(span: Span, timestamp: string | undefined): void {
+/** The span of one entry. */
+export function spanAt(timestamp: string | undefined): Span {
   const time = isoTime(timestamp);
-  if (!time) return;
-  if (!span.startedAt || time < span.startedAt) span.startedAt = time;
-  if (!span.endedAt || time > span.endedAt) span.endedAt = time;
+  return { startedAt: time, endedAt: time };
+}
+
+/** The span that takes in all of these. Entries can be out of order, as when a prompt was queued. */
+export function joinSpans(spans: readonly Span[]): Span {
+  const span: Span = {};
+  for (const { startedAt, endedAt } of spans) {
+    if (startedAt && !(span.startedAt && span.startedAt <= startedAt)) span.startedAt = startedAt;
+    if (endedAt && !(span.endedAt && span.endedAt >= endedAt)) span.endedAt = endedAt;
+  }
+  return span;
 }

@@ -1,8 +1,7 @@
 import type { Abortable, Diagnostic, Entry, Reader, SessionRef, ToolCall, Usage } from '@turntail/core';
-import type { OpenSession } from '@turntail/core/internal';
-import { addUsage, isEntry } from '@turntail/core/provider';
-import { cachedAnswer } from './cache.ts';
-import { type Span, widen } from './span.ts';
+import { addUsage, type Draft, defined } from '@turntail/core/provider';
+import { summarize } from './cache.ts';
+import { joinSpans, type Span, spanAt } from './span.ts';
 
 /** A session's active branch in figures. Undone turns and subagents' own work are not in them. */
 export interface Stats extends Span {
@@ -32,55 +31,69 @@ export interface ToolStats {
   outcomes: Partial<Record<ToolCall['status'], number>>;
 }
 
-/** Counts a session's active branch. Asking again costs a change check while it is unchanged. */
-export function stats(reader: Reader, ref: SessionRef, { signal }: Abortable = {}): Promise<Stats> {
-  return cachedAnswer(reader, ref, { about: ['stats'], answer: (session) => count(session, signal), signal });
+/** The figures of some consecutive entries. */
+interface Tally extends Span, Pick<Stats, 'tools' | 'models'> {
+  entries: Partial<Record<Entry['role'], number>>;
+  /** Who speaks first in them. */
+  opener?: 'user' | 'assistant';
 }
 
-async function count(session: OpenSession, signal?: AbortSignal): Promise<Stats> {
-  const entries = { total: 0, user: 0, assistant: 0, notice: 0 };
+/** Counts a session's active branch. Asking again reads only what has changed. */
+export async function stats(reader: Reader, ref: SessionRef, { signal }: Abortable = {}): Promise<Stats> {
+  const summarizerFor = () => ({ ofEntry: tallyOf, join: joinTallies });
+  const { session, whole, diagnostics } = await summarize(reader, ref, { about: ['stats'], summarizerFor, signal });
+  const { tools, models, opener, startedAt, endedAt } = whole;
+  const { user = 0, assistant = 0, notice = 0 } = whole.entries;
+  const usage = models.reduce<Usage | undefined>((sum, model) => addUsage(sum, model.usage), undefined);
+  return defined({
+    turns: user + Number(opener === 'assistant'),
+    entries: { total: user + assistant + notice, user, assistant, notice },
+    toolCalls: tools.reduce((sum, { calls }) => sum + calls, 0),
+    tools: tools.sort((a, b) => b.calls - a.calls || (a.name < b.name ? -1 : 1)),
+    models,
+    usage: usage ?? session.usage,
+    usageCovers: usage ? 'branch' : session.usage && 'session',
+    startedAt,
+    endedAt,
+    durationMs: startedAt && endedAt ? Date.parse(endedAt) - Date.parse(startedAt) : undefined,
+    diagnostics: diagnostics.length > 0 ? diagnostics : undefined,
+  });
+}
+
+function tallyOf(entry: Draft): Tally {
+  const { role, timestamp } = entry;
+  const { tools = [], model, usage } = entry.role === 'assistant' ? entry : {};
+  return {
+    entries: { [role]: 1 },
+    opener: role === 'notice' ? undefined : role,
+    tools: tools.map(({ name, status }) => ({ name, calls: 1, outcomes: { [status]: 1 } })),
+    models: model || usage ? [{ model, responses: 1, usage }] : [],
+    ...spanAt(timestamp),
+  };
+}
+
+function joinTallies(tallies: Tally[]): Tally {
+  const entries: Tally['entries'] = {};
   const tools = new Map<string, ToolStats>();
   const models = new Map<string | undefined, Stats['models'][number]>();
-  const span: Span = {};
-  let usage: Usage | undefined;
-  let startsWithReply = false;
-
-  const walk = session.walk({ signal });
-  for await (const entry of walk) {
-    if (!isEntry(entry)) continue;
-    entries.total++;
-    entries[entry.role]++;
-    widen(span, entry.timestamp);
-    if (entry.role !== 'notice') startsWithReply = entry.role === 'assistant';
-    if (entry.role !== 'assistant') continue;
-
-    for (const { name, status } of entry.tools) {
+  for (const tally of tallies) {
+    addCounts(entries, tally.entries);
+    for (const { name, calls, outcomes } of tally.tools) {
       const tool = tools.get(name) ?? { name, calls: 0, outcomes: {} };
-      tool.calls++;
-      tool.outcomes[status] = (tool.outcomes[status] ?? 0) + 1;
+      tool.calls += calls;
+      addCounts(tool.outcomes, outcomes);
       tools.set(name, tool);
     }
-    usage = addUsage(usage, entry.usage);
-    const { model } = entry;
-    if (!model && !entry.usage) continue;
-    const later = models.get(model);
-    // The walk is newest first, so moving a model to the end leaves them in reverse order of first use.
-    models.delete(model);
-    models.set(model, { model, responses: (later?.responses ?? 0) + 1, usage: addUsage(later?.usage, entry.usage) });
+    for (const { model, responses, usage } of tally.models) {
+      const earlier = models.get(model);
+      const sum = { model, responses: (earlier?.responses ?? 0) + responses, usage: addUsage(earlier?.usage, usage) };
+      models.set(model, defined(sum));
+    }
   }
+  const opener = tallies.find((tally) => tally.opener)?.opener;
+  return { entries, opener, tools: [...tools.values()], models: [...models.values()], ...joinSpans(tallies) };
+}
 
-  const total = usage ?? (await session.describe({ signal })).usage;
-  const { startedAt, endedAt } = span;
-  return {
-    turns: entries.user + Number(startsWithReply),
-    entries,
-    toolCalls: [...tools.values()].reduce((sum, { calls }) => sum + calls, 0),
-    tools: [...tools.values()].sort((a, b) => b.calls - a.calls || (a.name < b.name ? -1 : 1)),
-    models: [...models.values()].reverse(),
-    usage: total,
-    usageCovers: total && (usage ? 'branch' : 'session'),
-    ...span,
-    durationMs: startedAt && endedAt ? Date.parse(endedAt) - Date.parse(startedAt) : undefined,
-    diagnostics: walk.diagnostics.length > 0 ? walk.diagnostics : undefined,
-  };
+function addCounts<Name extends string>(sum: Partial<Record<Name, number>>, more: Partial<Record<Name, number>>): void {
+  for (const name in more) sum[name] = (sum[name] ?? 0) + (more[name] ?? 0);
 }

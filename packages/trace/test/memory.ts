@@ -25,9 +25,12 @@ export function memory(sessions, description = {}) {
       paths: [],
       describe: () => describe(id),
       seal: () => '',
-      async *walk() {
+      async *walk(scan) {
         work.walks++;
-        yield* entries.toReversed();
+        for (const entry of entries.toReversed()) {
+          await scan.pause();
+          yield entry;
+        }
       },
       refresh() {
         work.checks++;

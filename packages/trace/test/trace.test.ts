@@ -67,6 +67,21 @@ test('places marks between events, and adds everything up', async () => {
   });
 });
 
+test('names the entry and call of each event only on request, and as a page does', async () => {
+  const calls = [
+    on('read', 'a.js', { id: 'an odd id' }),
+    on('read', 'b.js', { status: 'pending' }),
+    on('read', 'c.js'),
+  ];
+  const { reader } = memory({ s: [response(calls)] }, { git: { commit: 'abc123' } });
+  const [{ id, tools }] = (await reader.page('s')).entries;
+  expect(await trace(reader, 's')).not.toHaveProperty('calls');
+  expect(await trace(reader, 's', { calls: true })).toMatchObject({
+    session: { commit: 'abc123' },
+    calls: [tools[0], tools[2]].map((shown) => ({ entry: id, call: shown.id })),
+  });
+});
+
 test("numbers targets by a host's files, for that answer alone", async () => {
   const { reader } = memory({ s: [response([on('read', 'a.js'), on('read', 'new.js')])] });
   const ids = ({ events, stats }) => [stats.filesInRepo, ...events.map(({ targets }) => targets[0].fileId)];
@@ -100,6 +115,23 @@ describe('the cache', () => {
     expect([await turns(), await turns(), work]).toEqual([1, 1, { walks: 1, checks: 1 }]);
     s.push(user('Two'));
     expect([await Promise.all([turns(), turns(), turns()]), work.walks]).toEqual([[2, 2, 2], 2]);
+  });
+
+  test('notices a change even if the read of it was aborted, and lets no caller alter an answer', async () => {
+    const s = [user('One')];
+    const { reader } = memory({ s });
+    (await trace(reader, 's')).marks[0].note = 'Altered';
+    expect((await trace(reader, 's')).marks[0].note).toBe('One');
+    const stop = new AbortController();
+    s.push(user('Two'), {
+      ...user(''),
+      get text() {
+        stop.abort('stop');
+        return 'Three';
+      },
+    });
+    await expect(trace(reader, 's', { signal: stop.signal })).rejects.toBe('stop');
+    expect((await trace(reader, 's')).marks.map(({ note }) => note)).toEqual(['One', 'Two', 'Three']);
   });
 
   test('forgets the least recently used answers', async () => {

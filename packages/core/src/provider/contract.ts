@@ -148,6 +148,8 @@ export interface Transcript {
    * `changesSince` keeps what it has copied from below there while this stays the same. Undefined if it cannot be had.
    */
   fingerprint?(scan: Scan, at: number): Promise<string | undefined>;
+  /** Where rows are edited in place: see `OpenSession.watchEdits`. */
+  watchEdits?(scan: Scan): Promise<void>;
   /** Where records form a tree: see `OpenSession.select`. */
   select?(leaf: Leaf): void;
   /** The current plan, for agents that store it apart from their tool calls. Without one, `planMarkers` are tried. */

@@ -50,6 +50,7 @@ export function openSession(context: ReaderContext, transcript: Transcript): Ope
       locate(provider, await transcript.describe(createScan(signal)), transcript.paths),
     refresh: ({ floor, signal } = {}) => transcript.refresh(createScan(signal), floor),
     walk: (options) => startWalk(walkable, options),
+    watchEdits: async ({ signal } = {}) => transcript.watchEdits?.(createScan(signal)),
     holds: (bookmark, { signal } = {}) => holds(transcript, bookmark, signal),
     revision: ({ signal } = {}) => revisionOf(transcript, createScan(signal)),
     prove: (position, { signal } = {}) => proofAt(transcript, position, createScan(signal)),

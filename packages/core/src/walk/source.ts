@@ -51,6 +51,11 @@ export interface OpenSession {
    * and then, while `paths` and the paths that one refresh gave to `dependOn` stay as they are.
    */
   refresh(options?: { floor?: number } & Abortable): Change | undefined | Promise<Change | undefined>;
+  /**
+   * For a caller that is about to read the whole session and will then refresh it. Without this, a database's first change
+   * is reported as an edit of everything, since it has not yet noted its rows.
+   */
+  watchEdits?(options?: Abortable): Promise<void>;
   /** Unclipped entries and the positions between them, newest first. */
   walk(options?: WalkOptions): Walk;
   /** One bounded page, and what is needed to follow it. */

@@ -43,7 +43,7 @@ export interface Client {
   resume(name: SessionName, options?: Abortable): Promise<Pick<SessionLocation, 'resume'>>;
   turns(name: SessionName, options?: Paged): Promise<TurnPage>;
   stats(name: SessionName, options?: Abortable): Promise<Stats>;
-  trace(name: SessionName, options?: { lens?: string } & Abortable): Promise<Trace>;
+  trace(name: SessionName, options?: { lens?: string; calls?: boolean } & Abortable): Promise<Trace>;
   /** The document, as a response whose body has not been read. */
   export(name: SessionName, options?: { format?: Format; view?: View; whole?: boolean } & Abortable): Promise<Response>;
   /** One step of a search. Follow `cursor` until it is null. */
