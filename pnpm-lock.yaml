@@ -259,6 +259,9 @@ importers:
       '@turntail/trace':
         specifier: workspace:^
         version: link:../trace
+      '@turntail/usage':
+        specifier: workspace:^
+        version: link:../usage
       eventsource-parser:
         specifier: ^3.0.6
         version: 3.1.1
@@ -579,6 +582,9 @@ importers:
       '@turntail/trace':
         specifier: workspace:^
         version: link:../trace
+      '@turntail/usage':
+        specifier: workspace:^
+        version: link:../usage
       commander:
         specifier: ^14.0.3
         version: 14.0.3
@@ -592,6 +598,18 @@ importers:
       '@turntail/viewer':
         specifier: workspace:^
         version: link:../viewer
+
+  packages/usage:
+    dependencies:
+      '@pydantic/genai-prices':
+        specifier: ^0.1.13
+        version: 0.1.13
+      '@turntail/core':
+        specifier: workspace:^
+        version: link:../core
+      lru-cache:
+        specifier: ^11.6.6
+        version: 11.6.6
 
   packages/viewer:
     devDependencies:
@@ -1060,6 +1078,11 @@ packages:
   '@publint/pack@0.1.7':
     resolution: {integrity: sha512-4EDEmvxWtgsCnnVeBvtFIFZtUhPPt1+bA9JrSwU4Sa//6oKtzCSlGGXYJr44OD9aGISymbieJ4mCKHUygUDU+g==}
     engines: {node: '>=18'}
+
+  '@pydantic/genai-prices@0.1.13':
+    resolution: {integrity: sha512-kKzGgPFJmKK/muihOFYDtuS8PXYliRFFYWDfzwDFy7bOgyZUnEnDXpBZpo4eT2aM8bz3bXvO50F8AhFSKvMxlw==}
+    engines: {node: '>=20'}
+    hasBin: true
 
   '@rolldown/binding-android-arm-eabi@1.5.1':
     resolution: {integrity: sha512-ZGJ1GJMeVhFHiNbnHbct7YzanG2lBXfP1hiKVck278QOe2jQhPttXQ+euA1UbwrR9QgL057bMzJZVICpFnbXAQ==}
@@ -3339,6 +3362,8 @@ snapshots:
   '@publint/pack@0.1.7':
     dependencies:
       tinyexec: 1.6.0
+
+  '@pydantic/genai-prices@0.1.13': {}
 
   '@rolldown/binding-android-arm-eabi@1.5.1':
     optional: true

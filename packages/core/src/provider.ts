@@ -28,6 +28,7 @@ export {
 export type { BilledRequest, BilledUsage } from './provider/billed.ts';
 export { countBelow } from './provider/binary-search.ts';
 export {
+  type Account,
   type Change,
   type Description,
   type Draft,

@@ -2,12 +2,14 @@ import { HistoryError, type Reader } from '@turntail/core';
 import { sourceOf } from '@turntail/core/internal';
 import { quote } from '@turntail/core/provider';
 import { createFeed, type Feed } from '@turntail/feed';
+import type { Price } from '@turntail/usage';
 import { Hono } from 'hono';
 import { type Authorize, accessFor } from './access.ts';
 import { Connections, type HandlerLimits } from './connections.ts';
 import { errorResponse, RequestError } from './errors.ts';
 import { liveRoutes } from './live-routes.ts';
 import { type Env, readRoutes } from './read-routes.ts';
+import { usageRoutes } from './usage-routes.ts';
 
 /** The handler's own feed has room for this many full connections, so that one client cannot use it up. */
 const FULL_CONNECTIONS = 4;
@@ -31,6 +33,8 @@ export interface HandlerOptions {
    * this, a caller who may see no session can still hold connections and live lists. Default: admits all.
    */
   admit?(request: Request): boolean | Promise<boolean>;
+  /** Prices the requests whose cost no agent recorded, for the usage routes: `listPrice`, say. Default: leaves them unpriced. */
+  price?: Price;
   limits?: Partial<HandlerLimits>;
   /** The path that the routes are under, such as `/api/history`. Default: the root. */
   basePath?: string;
@@ -70,6 +74,7 @@ export function createHandler(options: HandlerOptions): Handler {
     })
     .route('/', liveRoutes({ readers, feed, connections, report }))
     .route('/', readRoutes(readers))
+    .route('/', usageRoutes(readers, options.price))
     .notFound(() => errorResponse(noRoute()))
     .onError((error) => {
       throw error;
@@ -106,8 +111,10 @@ function checkOptions(options: HandlerOptions): HandlerOptions {
   if (typeof options?.authorize !== 'function') {
     throw invalid('createHandler needs authorize(request, session), which says who may see a session.');
   }
-  if (options.admit !== undefined && typeof options.admit !== 'function') {
-    throw invalid(`admit must be a function, not ${quote(options.admit)}.`);
+  for (const [name, value] of Object.entries({ admit: options.admit, price: options.price })) {
+    if (value !== undefined && typeof value !== 'function') {
+      throw invalid(`${name} must be a function, not ${quote(value)}.`);
+    }
   }
   if (!Array.isArray(options.readers)) throw invalid(`readers must be an array, not ${quote(options.readers)}.`);
   const providers = options.readers.map((reader) => sourceOf(reader).provider);

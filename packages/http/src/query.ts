@@ -1,4 +1,5 @@
 import { FORMATS } from '@turntail/export';
+import { DIMENSIONS } from '@turntail/usage';
 import * as z from 'zod/mini';
 import { RequestError } from './errors.ts';
 
@@ -20,6 +21,16 @@ const cursor = z.optional(text(16_384));
 const limit = z.optional(count(1, 1000));
 const place = count(0, Number.MAX_SAFE_INTEGER);
 const view = choice(['full', 'conversation']);
+const dimension = z.enum(DIMENSIONS, `must be one of ${DIMENSIONS.join(', ')}`);
+const groups = z.optional(
+  z.pipe(
+    z.pipe(
+      text(256),
+      z.transform((list) => list.split(',')),
+    ),
+    z.array(dimension),
+  ),
+);
 const listing = { cwd: name, descendants: flag, subagents: flag, parent: name, limit };
 
 /** Every route's parameters. Nothing else in a query string reaches a reader. */
@@ -38,6 +49,7 @@ export const QUERIES = {
   }),
   image: z.object({ entry: text(4096), tool: name, index: place }),
   turns: z.object({ limit, cursor }),
+  usage: z.object({ by: groups, from: name, to: name, timeZone: name, cwd: name, descendants: flag }),
   trace: z.object({ lens: name, calls: flag }),
   export: z.object({ view, format: choice(FORMATS), whole: flag }),
   search: z.object({ query: text(1024), cwd: name, technical: flag, cursor }),

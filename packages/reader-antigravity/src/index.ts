@@ -4,6 +4,7 @@ import { defineSqliteReader, selectStamps } from '@turntail/sqlite';
 import { describe, findConversation } from './conversation.ts';
 import { parts } from './entries.ts';
 import { QUERIES } from './queries.ts';
+import { spend } from './spend.ts';
 
 /** The folders of the command line, the desktop app and the editor. */
 const FOLDERS = ['antigravity-cli', 'antigravity', 'antigravity-ide'];
@@ -27,8 +28,9 @@ export const antigravity: (options?: ReaderOptions) => Reader = defineSqliteRead
   unsupported: (path) => (path.endsWith('.pb') ? ENCRYPTED : undefined),
   find: findConversation,
   describe,
-  open: ({ database }) => ({
+  open: ({ id, database }) => ({
     stamps: (snapshot, floor, ceiling) => selectStamps(snapshot, QUERIES.stamps, floor, ceiling),
     parts: (scan, from) => parts(database, from.at, scan),
+    spend: (scan) => spend(database, id, scan),
   }),
 });

@@ -15,6 +15,8 @@ export const QUERIES = {
     `${steps(snapshot, `iif(step_type IN (${TEXT_TYPES}), step_payload, x'')`)} WHERE idx < ? ORDER BY idx DESC`,
   newestOfType: (snapshot: Snapshot) => `${steps(snapshot)} WHERE step_type = ? ORDER BY idx DESC LIMIT 4`,
   oldestOfType: (snapshot: Snapshot) => `${steps(snapshot)} WHERE step_type = ? ORDER BY idx LIMIT 4`,
+  modelCallsBelow: (snapshot: Snapshot) =>
+    `SELECT idx AS at, ${snapshot.bounded('data')} FROM gen_metadata WHERE idx < ? ORDER BY idx DESC`,
   header: (snapshot: Snapshot) => `SELECT ${snapshot.bounded('data')} FROM trajectory_metadata_blob WHERE id = 'main'`,
   // A step's metadata starts with the time of its creation.
   stamps: `SELECT idx AS at, step_type, status, octet_length(step_payload), hex(substr(metadata, 1, 16))

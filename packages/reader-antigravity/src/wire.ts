@@ -39,6 +39,19 @@ export class Message {
     return typeof value === 'number' ? value : 0;
   }
 
+  /** The numbers of a packed field, as far as they are whole. */
+  numbers(field: number): number[] {
+    const numbers: number[] = [];
+    for (const reader of this.#bytes(field).map((bytes) => new BinaryReader(bytes))) {
+      try {
+        while (reader.pos < reader.len && numbers.length < MAX_FIELDS) numbers.push(reader.uint32());
+      } catch {
+        break;
+      }
+    }
+    return numbers;
+  }
+
   text(field: number): string {
     return utf8.decode(this.#bytes(field).at(-1));
   }

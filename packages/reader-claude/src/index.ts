@@ -6,6 +6,7 @@ import { describe, summaryRules, timeOf } from './facts.ts';
 import { checkIsConversation, identify, locate, roots } from './locate.ts';
 import { decode } from './records.ts';
 import { skim } from './skim.ts';
+import { spend } from './spend.ts';
 
 export { qoder } from './qoder.ts';
 
@@ -26,5 +27,6 @@ export const claude: (options?: ReaderOptions) => Reader = defineJsonlReader({
   summary: summaryRules,
   describe,
   parts,
+  spend,
   continuation,
 });

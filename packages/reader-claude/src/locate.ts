@@ -91,6 +91,9 @@ function* subagentsIn(folder: string, id: string | undefined, folders: Folders, 
 const isListed = (name: string): boolean =>
   name.endsWith('.jsonl') && !SET_ASIDE.test(name) && !INTERNAL_AGENT.test(name);
 
+/** Whether a file holds a request that the agent made for itself. */
+export const isInternalAgent = (name: string): boolean => name.endsWith('.jsonl') && INTERNAL_AGENT.test(name);
+
 /** Throws for the file of a request that the agent made for itself, which nobody saw. */
 export async function checkIsConversation({ path }: { path: string }): Promise<boolean> {
   if (!INTERNAL_AGENT.test(basename(path))) return true;

@@ -7,6 +7,7 @@ import { parts } from './entries.ts';
 import { describe, type Facts, summaryRules, timeOf } from './facts.ts';
 import { appDataFolders, checkIsConversation, identify, locate } from './locate.ts';
 import { type ClaudeRecord, decode, sidecarIn } from './records.ts';
+import { qoderSpend } from './spend.ts';
 
 /** Every batch of records ends with a leaf, so a file that has none this close to its end is from an older build. */
 const LEAF_REACH_BYTES = 4 * 1024 * 1024;
@@ -43,6 +44,7 @@ export const qoder: (options?: ReaderOptions) => Reader = defineJsonlReader<Clau
       for (const { name } of folders(root)) if (name.endsWith('.jsonl')) yield join(root, name);
     },
     identify,
+    spend: qoderSpend,
     checkHeader: checkIsConversation,
     decode(value, scan) {
       const record = decode(value, scan);

@@ -187,7 +187,7 @@ function readEvent(event: z.infer<typeof Event> | undefined, scan: Scan): Meanin
       return {
         type: 'usage',
         usage: usageOf(last),
-        total: `${total.input_tokens} ${total.output_tokens}`,
+        total: totalOf(total),
         contextWindow,
       };
     }
@@ -237,8 +237,11 @@ function readFailure({ codex_error_info: info, message }: Failure): { name?: str
   return { name, reason: errorReason(HttpFailure.safeParse(details).data?.http_status_code, name, message) };
 }
 
+/** What tells one running count from the next. */
+export const totalOf = (running: Tokens): string => `${running.input_tokens} ${running.output_tokens}`;
+
 /** Codex counts cached tokens as input too. */
-function usageOf(tokens: Tokens): Usage {
+export function usageOf(tokens: Tokens): Usage {
   const { input_tokens: input, cached_input_tokens: cacheRead, cache_write_input_tokens: cacheWrite } = tokens;
   const uncached = input && Math.max(0, input - (cacheRead ?? 0) - (cacheWrite ?? 0));
   return { input: uncached, output: tokens.output_tokens, cacheRead, cacheWrite };

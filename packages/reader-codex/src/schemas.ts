@@ -14,7 +14,8 @@ const mcpImage = { data: text, mimeType: text };
 export const Parts = z.array(z.object({ type: z.string(), text: valued(z.string()), image_url: text, ...mcpImage }));
 export type Parts = z.infer<typeof Parts>;
 
-const Tokens = z.object({
+/** The counts of one response, or of all so far. */
+export const Tokens = z.object({
   input_tokens: tokens,
   cached_input_tokens: tokens,
   cache_write_input_tokens: tokens,

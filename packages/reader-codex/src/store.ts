@@ -1,11 +1,12 @@
 import { parse, resolve } from 'node:path';
 import { filesUnder, mayExist, statOrReport } from '@turntail/core/jsonl';
-import type { Description, Scan, Settings, Store, Target } from '@turntail/core/provider';
+import type { Description, Listing, Scan, Settings, Store, Target } from '@turntail/core/provider';
 import { createZstdMemory } from '@turntail/core/zstd';
 import { describe, readLatestDirectory, readName, readOpening } from './description.ts';
 import { findLaunch } from './launch.ts';
 import { type Catalog, catalogOf, identify, type RolloutFile, rootOf } from './locate.ts';
 import { type FileAccess, openRollout, parentOf } from './rollout.ts';
+import { openAccount } from './spend.ts';
 import { currentHistory, openThread, type Thread } from './thread.ts';
 import { threadTranscript } from './transcript.ts';
 
@@ -60,7 +61,9 @@ export function connect(settings: Settings): Store {
         if (!stats) continue;
         const read = (): Promise<Description | undefined> =>
           describeThread([newest, ...older], catalog, scan, filter.parent);
-        yield { key, updatedAt: stats.mtimeMs, describe: read };
+        const account: Listing['account'] = (each, watch) =>
+          openAccount([newest, ...older], catalog, confined, each, watch);
+        yield { key, updatedAt: stats.mtimeMs, describe: read, account };
       }
     },
     async open(target: Target, scan) {

@@ -7,6 +7,8 @@ import { type FileAccess, openRollout } from './rollout.ts';
 /** An open thread: its records, and the paths to watch for it. */
 export interface Thread {
   history: History;
+  /** All of its own files, undone ones too, newest first. */
+  files: readonly RolloutFile[];
   /** The folders and the index, where a change can give the thread another file or name. */
   watched: Catalog['watched'];
 }
@@ -36,5 +38,5 @@ export async function openThread(
   watched.add(indexPathOf(rollout));
   // The newest file's header is still being written. It will change the history, so look again at the next refresh.
   if (!rollout.meta || rollout.path !== files[0].path) watched.invalidate();
-  return { history, watched };
+  return { history, files, watched };
 }

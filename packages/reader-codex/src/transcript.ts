@@ -16,6 +16,7 @@ import { type History, sealOf, sharedLength, sift } from './history.ts';
 import { findLaunch, isSpawned, type Launch } from './launch.ts';
 import { catalogOf } from './locate.ts';
 import type { FileAccess } from './rollout.ts';
+import { requestsOf } from './spend.ts';
 import type { Thread } from './thread.ts';
 
 /** The transcript of a thread. An undo or archiving changes its current file, and `find` then looks the thread up again. */
@@ -25,7 +26,7 @@ export function threadTranscript(
   access: FileAccess,
   settings: Settings,
 ): Transcript {
-  let { history, watched } = opened;
+  let { history, files, watched } = opened;
   let naming: { name?: string } | undefined;
   let opening: Opening | undefined;
   let launch: Launch | undefined;
@@ -66,6 +67,7 @@ export function threadTranscript(
       return skipByOffset(source, scan, from, above);
     },
     seal: (position) => sealOf(history, position),
+    spend: (scan) => requestsOf(files, access, scan),
 
     async refresh(scan) {
       const change = refreshCurrent();
@@ -75,7 +77,7 @@ export function threadTranscript(
       if (!found) throw sessionDeleted('Codex', id);
       const before = history;
       const oldName = naming?.name;
-      ({ history, watched } = found);
+      ({ history, files, watched } = found);
       naming = { name: await readName(current(), access, scan) };
       const difference = change?.type === 'rewritten' ? change : compare(before, history);
       if (difference) opening = undefined;

@@ -14,6 +14,7 @@ export const cursor: (options?: ReaderOptions) => Reader = defineJsonlReader({
   variable: 'CURSOR_DATA_DIR',
   roots,
   topFolders: ['projects', 'chats'],
+  keepsNoCounts: true,
   locate,
   identify,
   decode,

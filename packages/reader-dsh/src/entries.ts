@@ -151,7 +151,8 @@ function blockOf(block: Content[number]): Block[] {
   }
 }
 
-const usageOf = (tokens: Tokens | undefined): Usage | undefined =>
+/** A request's tokens under our names. */
+export const usageOf = (tokens: Tokens | undefined): Usage | undefined =>
   tokens && {
     input: tokens.inputTokens,
     output: tokens.outputTokens,

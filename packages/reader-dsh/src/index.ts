@@ -6,6 +6,7 @@ import { checkHeader, describe, type Facts, summaryRules, timeOf, windowBytes } 
 import { locate, newestFile, roots, workspaceOf } from './locate.ts';
 import { COMPRESSION } from './log.ts';
 import { type DshRecord, decode } from './records.ts';
+import { spend } from './spend.ts';
 
 /** A reader of DeepSeek Harness's sessions, under `$DSH_HOME` or `~/.dsh`. */
 export const dsh: (options?: ReaderOptions) => Reader = defineJsonlReader<DshRecord, Facts>({
@@ -28,4 +29,5 @@ export const dsh: (options?: ReaderOptions) => Reader = defineJsonlReader<DshRec
   summary: summaryRules,
   describe,
   parts,
+  spend,
 });

@@ -12,6 +12,7 @@ import { highestId, type Ledger, type Ledgers, MAX_CHECKED_ROWS } from './ledger
 import { queriesFor, schemaVersionOf } from './queries.ts';
 import { MessageRow } from './records.ts';
 import type { Conversation } from './sessions.ts';
+import { totalsOf } from './spend.ts';
 
 /** How one conversation is read and followed. */
 export function conversationQueries(
@@ -65,6 +66,9 @@ export function conversationQueries(
     parts: (scan, from) => parts(rowsBelow(from.at, scan), scan),
     maxRows: MAX_CHECKED_ROWS,
     watermark: highestId,
+    async *spend(scan) {
+      yield* await database.read(scan, (snapshot) => totalsOf(snapshot, session(snapshot).chain));
+    },
     state(snapshot, { chain }) {
       // Only late builds count their edits. With the others, a commit that adds no row anywhere may have been one.
       const highest = highestId(snapshot);

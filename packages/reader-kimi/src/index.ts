@@ -5,6 +5,7 @@ import { parts } from './entries.ts';
 import { checkHeader } from './header.ts';
 import { decode, type KimiRecord, label } from './records.ts';
 import { agentAt, idOf } from './session.ts';
+import { spend } from './spend.ts';
 import { store } from './store.ts';
 
 /** A reader of Kimi Code's sessions, under `$KIMI_CODE_HOME` or `~/.kimi-code`. */
@@ -19,6 +20,7 @@ export const kimi: (options?: ReaderOptions) => Reader = defineJsonlReader<KimiR
   decode,
   label,
   checkHeader,
+  spend,
   timeOf: ({ type, time }) => (type === 'metadata' ? undefined : time),
   parts(journal, scan, from, _leaf, settings) {
     const { session } = agentAt(journal.path);

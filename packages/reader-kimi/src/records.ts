@@ -35,7 +35,21 @@ const Message = z.object({
 });
 
 const Result = z.object({ output: z.optional(Content), isError: flag });
-const Usage = z.object({ inputOther: tokens, output: tokens, inputCacheRead: tokens, inputCacheCreation: tokens });
+/** The tokens of one request. */
+export const Usage = z.object({
+  inputOther: tokens,
+  output: tokens,
+  inputCacheRead: tokens,
+  inputCacheCreation: tokens,
+});
+
+/** The same under our names. */
+export const usageOf = (usage: z.infer<typeof Usage>) => ({
+  input: usage.inputOther,
+  output: usage.output,
+  cacheRead: usage.inputCacheRead,
+  cacheWrite: usage.inputCacheCreation,
+});
 
 const LoopEvent = z.discriminatedUnion('type', [
   z.object({ type: z.literal('step.begin'), uuid: z.string() }),

@@ -1,7 +1,7 @@
 // A step is one model response. Its events lie between a `step.begin` and a `step.end` that may never come.
 import type { UserEntry } from '@turntail/core';
 import type { Block, ResponsePart, Settings } from '@turntail/core/provider';
-import type { KimiRecord } from './records.ts';
+import { type KimiRecord, usageOf } from './records.ts';
 import { checkOpen } from './refusals.ts';
 import { startCall } from './tools.ts';
 import { stepEndsTurn } from './turn-state.ts';
@@ -50,12 +50,7 @@ export function openSteps({ bounds, reasoning }: Pick<Settings, 'bounds' | 'reas
         const { usage } = event;
         const step = stepOf(event.uuid);
         step.endsTurn = stepEndsTurn(event);
-        step.usage = usage && {
-          input: usage.inputOther,
-          output: usage.output,
-          cacheRead: usage.inputCacheRead,
-          cacheWrite: usage.inputCacheCreation,
-        };
+        step.usage = usage && usageOf(usage);
       } else if (event.type === 'tool.call') {
         const { toolCallId: id, name, args } = event;
         const step = stepOf(event.stepUuid);

@@ -5,6 +5,7 @@ import { launchOf } from './launches.ts';
 import { planIn, planWrittenAt } from './plan.ts';
 import { firstMessages, messagesBy, messagesOf } from './rows.ts';
 import { childrenOf, findSession, type StoredSession, stateOf } from './sessions.ts';
+import { spend } from './spend.ts';
 import { firstPromptIn, isNamed } from './titles.ts';
 import { type Conversation, walk } from './walk.ts';
 
@@ -26,7 +27,8 @@ export async function describe(
 }
 
 /** How one session is read and followed. */
-export function open({ id, database, settings, session }: SessionSource<StoredSession>): SessionQueries<StoredSession> {
+export function open(stored: SessionSource<StoredSession>): SessionQueries<StoredSession> {
+  const { id, database, settings, session } = stored;
   const source = { database, id, bounds: settings.bounds };
   const conversation: Conversation = {
     messages: (scan, from) => messagesOf(source, scan, from),
@@ -37,6 +39,7 @@ export function open({ id, database, settings, session }: SessionSource<StoredSe
     stamps: (snapshot, floor, ceiling) =>
       selectStamps(snapshot, session(snapshot).layout.stamps(snapshot), { session: id, floor, ceiling }),
     walk: (scan, from) => walk(conversation, settings, scan, from),
+    spend: (scan) => spend(stored, scan),
     async findPlan(scan) {
       const time = await database.read(scan, (snapshot) => planWrittenAt(snapshot, session(snapshot)));
       if (time === undefined) return undefined;

@@ -171,7 +171,7 @@ function turnMarkOf({ finish, error, retry }: Response, parts: Part[], isFollowe
 }
 
 /** Our `output` includes reasoning. OpenCode's did too in 1.2, and no longer does by 1.4. Its `total` shows which. */
-function usageOf({ tokens = {} }: Response): Usage | undefined {
+export function usageOf({ tokens = {} }: Pick<Response, 'tokens'>): Usage | undefined {
   const { total, input, output, reasoning = 0, cache } = tokens;
   const sumWithoutReasoning = (input ?? 0) + (output ?? 0) + (cache?.read ?? 0) + (cache?.write ?? 0);
   const uncounted = total === sumWithoutReasoning ? 0 : reasoning;

@@ -109,7 +109,8 @@ export type Part = z.infer<typeof Part>;
 /** The types of part that we read. */
 export const PART_TYPES = typesOf(Part);
 
-const Response = z.object({
+/** What a model's message and a compaction have in common. */
+export const Response = z.object({
   modelID: text,
   model: loose(z.object({ id: text })),
   tokens: loose(

@@ -5,6 +5,7 @@ import { describe, summaryRules, timeOf } from './facts.ts';
 import { identify, locate, roots } from './locate.ts';
 import { decode } from './records.ts';
 import { skim } from './skim.ts';
+import { spend } from './spend.ts';
 import { startCall } from './tools.ts';
 
 export { ohMyOpenCode } from './oh-my-opencode.ts';
@@ -25,6 +26,7 @@ export const pi: (options?: ReaderOptions) => Reader = defineJsonlReader({
   identify,
   decode,
   skim,
+  spend,
   timeOf,
   summary: summaryRules,
   describe,

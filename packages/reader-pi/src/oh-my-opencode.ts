@@ -12,6 +12,7 @@ import { type PlanRecord, planFinder } from './plan.ts';
 import { readContent } from './prompts.ts';
 import { decode as decodeCommon, Phases, Tasks } from './records.ts';
 import { skim } from './skim.ts';
+import { spend } from './spend.ts';
 import { failureOf, finishCall, startCall, TOOLS } from './tools.ts';
 import type { Sequel } from './turn-state.ts';
 
@@ -79,6 +80,7 @@ const provider: JsonlFormat<OmoRecord, Facts> = {
   identify,
   decode,
   skim,
+  spend,
   timeOf,
   summary: summaryRules,
   describe(facts, { path }) {

@@ -9,6 +9,7 @@ import { identify, locate, roots } from './oh-my-pi-locate.ts';
 import { decode, type OmpRecord } from './oh-my-pi-records.ts';
 import { toolsOf } from './oh-my-pi-tools.ts';
 import { skim } from './skim.ts';
+import { ohMyPiSpend } from './spend.ts';
 import type { Sequel } from './turn-state.ts';
 
 function meaning(located: Located<OmpRecord>, sequel: Sequel, path: string): RecordPart[] {
@@ -31,6 +32,7 @@ export const ohMyPi: (options?: ReaderOptions) => Reader = defineJsonlReader<Omp
   identify,
   decode,
   skim,
+  spend: ohMyPiSpend,
   timeOf,
   summary: {
     // A rename overwrites the slot on line 1 and appends a record. A feed sees only the append.

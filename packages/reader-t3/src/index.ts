@@ -17,6 +17,8 @@ export const t3: (options?: ReaderOptions) => Reader = defineSqliteReader({
   variable: 'T3CODE_HOME',
   // Development builds keep their threads apart.
   roots: ({ home, env }) => ['userdata', 'dev'].map((folder) => join(env.T3CODE_HOME || join(home, '.t3'), folder)),
+  // It records only the size of the context. What was billed is in the store of the agent that it runs.
+  keepsNoCounts: true,
   locate: (root) => [databaseIn(root) ?? []].flat(),
   replacement: (path) => databaseIn(dirname(path)),
   list: listThreads,

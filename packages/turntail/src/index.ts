@@ -57,6 +57,7 @@ export { ohMyOpenCode, ohMyPi } from '@turntail/reader-pi';
 export { t3 } from '@turntail/reader-t3';
 export { type Hit, type SearchOptions, type SearchStep, search, searchSteps } from '@turntail/search';
 export { type Stats, stats, type Trace, trace } from '@turntail/trace';
+export { type Price, type Spending, type SpendOptions, type SpendRow, type Spent, spend } from '@turntail/usage';
 export { createHistory, type History, type HistoryOptions } from './history.ts';
 export { PROVIDERS, pi, type ReaderFactory } from './providers.ts';
 export { redactSecrets } from './secrets.ts';

@@ -101,6 +101,19 @@ export interface Listing {
   isCurrent?(scan: Scan): boolean | Promise<boolean>;
   /** Opens it without looking for it again. Undefined if it is no longer there, and core then looks for its id. */
   open?(scan: Scan): Promise<Transcript | undefined>;
+  /**
+   * A shortcut for adding up a whole store, past `describe` and `open`. It tells `watch` of each file or folder that the
+   * answer or its requests depend on. Undefined if the requests are part of another listing's, or it is no session.
+   */
+  account?(scan: Scan, watch: (path: string) => void): Promise<Account | undefined>;
+}
+
+/** A session that is opened only for its billed requests. */
+export interface Account extends Pick<Transcript, 'spend'> {
+  /** It needs no title. Unlike a listing, this covers a file that holds no conversation, since that may have been billed too. */
+  description: Description & { unlisted?: boolean };
+  /** The ids of the files that it was continued in, by which a subagent or a fork may name it. */
+  otherIds?: string[];
 }
 
 /** A session as a provider sees it. Core clips the title and formats the times. */

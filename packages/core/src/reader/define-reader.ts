@@ -4,6 +4,7 @@ import { resolveBounds } from '../model/bounds.ts';
 import { HistoryError, retryWhenBusy } from '../model/errors.ts';
 import type { ReaderOptions } from '../model/options.ts';
 import type { Provider, Settings } from '../provider/contract.ts';
+import { accountsOf } from '../walk/accounts.ts';
 import { planFinder } from '../walk/current-plan.ts';
 import { openSession, type ReaderContext } from '../walk/open-session.ts';
 import { Routes } from '../walk/routes.ts';
@@ -43,6 +44,7 @@ export function defineReader(provider: Provider): (options?: ReaderOptions) => R
       showsImages: context.images,
       isRedacted: context.redact !== undefined,
       keepsNoCounts: provider.keepsNoCounts,
+      accounts: (scan) => accountsOf(provider.id, store, scan, context.redact),
       list: (...args) => catalog.list(...args),
       open: async (ref, { signal, observe } = {}) =>
         openSession(context, await resolveRef({ provider, settings, store, catalog }, ref, signal, observe)),

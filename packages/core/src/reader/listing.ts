@@ -19,7 +19,10 @@ export interface ListOptions extends ListQuery, Paged {
 }
 
 /** Related agents can share a root. Of the providers that look there, a session is its author's, or else the first's. */
-function belongsToAnother({ session, root, author }: Listed, listers: readonly Lister[]): boolean {
+export function belongsToAnother(
+  { session, root, author }: Pick<Listed, 'session' | 'root' | 'author'>,
+  listers: readonly Lister[],
+): boolean {
   if (!root || !author) return false;
   const sharing = listers.filter(({ roots }) => roots?.includes(root)).map(({ provider }) => provider);
   return session.provider !== (sharing.includes(author) ? author : (sharing[0] ?? session.provider));

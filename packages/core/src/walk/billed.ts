@@ -21,7 +21,10 @@ export type ReadBilled = (
 ) => Promise<Diagnostic[]>;
 
 /** Implements `OpenSession.spend`, for a transcript that has billed requests. */
-export function billedReader(transcript: Transcript, redact: Redact | undefined): ReadBilled | undefined {
+export function billedReader(
+  transcript: Pick<Transcript, 'spend'>,
+  redact: Redact | undefined,
+): ReadBilled | undefined {
   if (!transcript.spend) return undefined;
   return async (visit, { signal, observe } = {}) => {
     const scan = createScan(signal, { observe });
@@ -44,6 +47,8 @@ export function billedReader(transcript: Transcript, redact: Redact | undefined)
         count: checkedCount(count) || undefined,
       });
     }
+    // A folder that could not be listed may hold requests.
+    if (scan.problems.length > 0) scan.note('unreadable_folder');
     return scan.diagnostics();
   };
 }

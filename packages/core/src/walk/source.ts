@@ -19,6 +19,7 @@ import type {
   Sieve,
   Step,
 } from '../provider/contract.ts';
+import type { ListedAccount } from './accounts.ts';
 import type { ReadBilled } from './billed.ts';
 
 /** A reader, as other packages see it. */
@@ -35,6 +36,8 @@ export interface Source extends Lister {
   readonly isRedacted?: boolean;
   /** Whether the store holds no token counts at all. */
   readonly keepsNoCounts?: boolean;
+  /** Every session and subagent, in any order. Unlike `list`, it reads none of them. */
+  accounts?(scan: Scan): AsyncIterable<ListedAccount>;
   open(ref: SessionRef, options?: { observe?: Observer } & Abortable): Promise<OpenSession>;
 }
 

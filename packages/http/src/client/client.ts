@@ -23,6 +23,7 @@ import {
 } from '@turntail/feed/client';
 import type { SearchStep } from '@turntail/search';
 import type { Stats, Trace } from '@turntail/trace';
+import type { Spending, SpendOptions } from '@turntail/usage';
 import { subscriptionsOver } from './subscriptions.ts';
 import { type ClientOptions, type Query, transportFor } from './transport.ts';
 import { whileVisible } from './visibility.ts';
@@ -50,6 +51,13 @@ export interface Client {
   search(
     options: { query: string; session?: SessionName; cwd?: string; technical?: boolean } & Omit<Paged, 'limit'>,
   ): Promise<SearchStep>;
+  /** The tokens and cost of the sessions that the caller may see, or of one with its subagents. Days are the client's own. */
+  usage(
+    options?: { session?: SessionName } & Pick<
+      SpendOptions,
+      'by' | 'from' | 'to' | 'timeZone' | 'cwd' | 'descendants' | 'signal'
+    >,
+  ): Promise<Spending>;
   /** A conversation that is kept current while it has listeners and the page is visible. */
   conversation(name: SessionName, options?: { view?: View; limit?: number } & StoreOptions): ConversationStore;
   /** The session list, kept current in the same way. */
@@ -79,6 +87,10 @@ export function createClient(options: ClientOptions): Client {
     trace: (name, query) => json(`${pathOf(name)}/trace`, query),
     export: (name, query) => get(`${pathOf(name)}/export`, query),
     search: ({ session, ...query }) => json(`${session ? pathOf(session) : ''}/search`, query),
+    usage({ session, by, timeZone = Intl.DateTimeFormat().resolvedOptions().timeZone, ...rest } = {}) {
+      const query = { ...rest, timeZone, by: by?.join(',') || undefined };
+      return json(`${session ? pathOf(session) : ''}/usage`, query);
+    },
     conversation(name, { view, limit, ...storeOptions } = {}) {
       const path = `${pathOf(name)}/events`;
       return whileVisible(

@@ -12,6 +12,7 @@ import { addStats } from './commands/stats.ts';
 import { addTail } from './commands/tail.ts';
 import { addTrace } from './commands/trace.ts';
 import { addTurns } from './commands/turns.ts';
+import { addUsage } from './commands/usage.ts';
 import { contextOf, type Host } from './context.ts';
 import { withRootFlag } from './roots.ts';
 import { plain, plainLine, Terminal } from './terminal.ts';
@@ -24,6 +25,7 @@ const COMMANDS = [
   addSearch,
   addTurns,
   addStats,
+  addUsage,
   addTrace,
   addExport,
   addDoctor,

@@ -6,6 +6,7 @@ import { join } from 'node:path';
 import { HistoryError, type Reader } from '@turntail/core';
 import { quote } from '@turntail/core/provider';
 import { createHandler, toNodeListener } from '@turntail/http';
+import { listPrice } from '@turntail/usage/prices';
 import { Hono } from 'hono';
 import { html } from 'hono/html';
 import { hasToken, isFromOwnOrigin } from './guard.ts';
@@ -49,7 +50,12 @@ function withProviderNames(page: string, readers: Reader[]): string {
 
 /** Serves the viewer and its routes. The link holds the token in its fragment, which a browser never sends. */
 export async function startServer({ readers, assets, token, host, port, names = [] }: ServerOptions) {
-  const handler = createHandler({ readers, basePath: '/api', authorize: (request) => hasToken(request, token) });
+  const handler = createHandler({
+    readers,
+    basePath: '/api',
+    authorize: (request) => hasToken(request, token),
+    price: listPrice,
+  });
   const app = new Hono()
     .use(async (c, next) =>
       isFromOwnOrigin(c.req.raw, [host, ...names])

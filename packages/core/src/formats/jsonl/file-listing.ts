@@ -18,6 +18,7 @@ import {
   resolveFile,
   summarize,
 } from './session-file.ts';
+import { openAccount } from './spend.ts';
 import { openTranscript } from './transcript.ts';
 
 /** A file that exists, and may hold the session with this id. */
@@ -162,6 +163,10 @@ class FileListing<R, F> implements Listing {
       if (!isNamed && error instanceof HistoryError && error.code === 'unsupported_format') return undefined;
       throw error;
     }
+  }
+
+  account(scan: Scan, watch: (path: string) => void) {
+    return openAccount(this.#context.access, this.#candidate, scan, watch);
   }
 
   isCurrent(): boolean {

@@ -72,6 +72,13 @@ export class SessionFile<R, F> {
     return this.#summary.facts;
   }
 
+  /** The facts, with those that the format looks up elsewhere in the file, but with no search of the whole of it. */
+  async resolvedFacts(scan: Scan): Promise<Partial<F>> {
+    const facts = { ...(await this.facts(scan)) };
+    if (this.#summary instanceof FileSummary) await this.#format.summary?.resolve?.(facts, this.#summary.journal, scan);
+    return facts;
+  }
+
   /** The facts, with those that only a search of the whole file finds. */
   async allFacts(scan: Scan): Promise<Partial<F>> {
     const facts = await this.facts(scan);

@@ -11,8 +11,8 @@ const WINDOW_BYTES = 256 * 1024;
 /** Which of a file's records are wanted. Both members are shortcuts, and must change no result. */
 export interface RecordFilter {
   /**
-   * Texts of which every wanted record holds at least one. Others may be given too. A search is fastest for a text that
-   * starts with a rare character.
+   * Texts of which every wanted record holds at least one. Others may be given too. A search is fastest for a text of
+   * up to seven characters that starts with a rare one.
    */
   markers?: readonly string[];
   /** An object with the same wanted fields as a whole line has, at less cost than parsing it. Undefined when in any doubt. */

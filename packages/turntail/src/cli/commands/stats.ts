@@ -1,8 +1,10 @@
 import type { Usage } from '@turntail/core';
 import { type Stats, stats, type ToolStats } from '@turntail/trace';
+import { type Spending, spend } from '@turntail/usage';
 import type { Command } from 'commander';
 import { addCommand, type CommonFlags, type WithContext } from '../context.ts';
 import { findSession } from '../find-session.ts';
+import { costOf, costText, figure, loadPrice, warnOfProblems } from '../money.ts';
 import { duration, renderHeading } from '../render.ts';
 import { type Paint, plainJson, plainLine } from '../terminal.ts';
 import { warnOfSkips } from '../warnings.ts';
@@ -25,8 +27,11 @@ export function addStats(program: Command, withContext: WithContext): void {
         const { reader, ref, session } = await findSession(context, name);
         const counted = await stats(reader, ref, { signal });
         await warnOfSkips(err, counted.diagnostics);
-        if (flags.json) return out.print(plainJson({ session, ...counted }));
-        await out.print([...renderHeading(session, out.paint), '', ...table(rowsOf(counted), out.paint)].join('\n'));
+        const spending = await spend(reader, { session: ref, price: await loadPrice(), signal });
+        await warnOfProblems(err, spending);
+        if (flags.json) return out.print(plainJson({ session, ...counted, spent: spending.total }));
+        const rows = table([...rowsOf(counted), ['Cost', costLine(spending)]], out.paint);
+        await out.print([...renderHeading(session, out.paint), '', ...rows].join('\n'));
       }),
   );
 }
@@ -46,12 +51,17 @@ function rowsOf({ turns, entries, durationMs, toolCalls, tools, usage, usageCove
   ];
 }
 
+function costLine({ total }: Spending): string {
+  if (costOf(total) === undefined) return Object.keys(total.usage).length > 0 ? 'no price is known' : 'not recorded';
+  const basis = total.estimatedUsd === undefined ? 'as recorded' : 'at list prices';
+  const unpriced = total.unpriced > 0 ? `; requests with no known price: ${figure(total.unpriced)}` : '';
+  return `${costText(total)} ${basis}, with subagents and undone turns${unpriced}`;
+}
+
 function table(rows: Row[], paint: Paint): string[] {
   const width = rows.reduce((most, [label]) => Math.max(most, label.length), 0);
   return rows.map(([label, value]) => `${paint.dim(label.padEnd(width))}  ${value}`);
 }
-
-const figure = (count: number): string => count.toLocaleString('en-US');
 
 const outcomesOf = ({ outcomes }: ToolStats): string =>
   Object.entries(outcomes)

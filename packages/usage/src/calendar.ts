@@ -1,0 +1,93 @@
+// Days in a time zone, and the period that a caller asks for.
+import { HistoryError } from '@turntail/core';
+import { quote } from '@turntail/core/provider';
+
+/** Every zone's offset is a multiple of a quarter of an hour, so no day starts inside one. */
+const QUARTER_MS = 15 * 60_000;
+const DAY_MS = 24 * 60 * 60_000;
+/** No zone is further ahead of UTC. */
+const MAX_OFFSET_MS = 15 * 60 * 60_000;
+
+const DATE = /^\d{4}-\d\d-\d\d$/;
+const MOMENT = /^\d{4}-\d\d-\d\dT\d\d:\d\d(:\d\d(\.\d+)?)?(Z|[+-]\d\d:\d\d)$/;
+const OFFSET = /GMT([+-])(\d\d):(\d\d)/;
+
+/** Gives the date, such as `2026-03-29`, of a time in epoch milliseconds. */
+export type Calendar = (time: number) => string;
+
+/** The times from `from` up to but not including `to`, in epoch milliseconds. */
+export interface Period {
+  from: number;
+  to: number;
+}
+
+/** The calendar of a time zone, or of the system's. */
+export function calendarOf(timeZone: string | undefined): Calendar {
+  const format = formatOf(timeZone);
+  const offsetAt = (time: number): number => {
+    const [, sign = '+', hours = 0, minutes = 0] = OFFSET.exec(format.format(time)) ?? [];
+    return Number(`${sign}1`) * (Number(hours) * 60 + Number(minutes)) * 60_000;
+  };
+  // Asking for an offset is slow, so it is asked for at each midnight of UTC. Only if two differ has the clock changed.
+  const offsetAtStartOf = remembered((day) => offsetAt(day * DAY_MS));
+  const offsetInQuarter = remembered((quarter) => offsetAt(quarter * QUARTER_MS));
+  const nameOf = remembered((day) => new Date(day * DAY_MS).toISOString().slice(0, -'T00:00:00.000Z'.length));
+
+  return (time) => {
+    const day = Math.floor(time / DAY_MS);
+    const atStart = offsetAtStartOf(day);
+    const offset = atStart === offsetAtStartOf(day + 1) ? atStart : offsetInQuarter(Math.floor(time / QUARTER_MS));
+    return nameOf(Math.floor((time + offset) / DAY_MS));
+  };
+}
+
+function formatOf(timeZone: string | undefined): Intl.DateTimeFormat {
+  try {
+    return new Intl.DateTimeFormat('en-US', { timeZone, timeZoneName: 'longOffset' });
+  } catch {
+    throw new HistoryError(
+      'invalid_argument',
+      `There is no time zone called ${quote(timeZone)}. Give an IANA name, such as "Europe/Berlin" or "UTC".`,
+    );
+  }
+}
+
+function remembered<T>(compute: (key: number) => T): (key: number) => T {
+  const known = new Map<number, T>();
+  return (key) => {
+    let value = known.get(key);
+    if (value === undefined) {
+      value = compute(key);
+      known.set(key, value);
+    }
+    return value;
+  };
+}
+
+/** Checks the options `from` and `to`. A date stands for the whole of that day in the calendar. */
+export function periodOf({ from, to }: { from?: string; to?: string }, calendar: Calendar): Period {
+  const period = {
+    from: from === undefined ? -Infinity : boundOf('start', from, calendar),
+    to: to === undefined ? Infinity : boundOf('end', to, calendar),
+  };
+  if (period.from < period.to) return period;
+  throw new HistoryError('invalid_argument', `The period from ${quote(from)} to ${quote(to)} ends before it starts.`);
+}
+
+function boundOf(side: 'start' | 'end', text: string, calendar: Calendar): number {
+  const isDate = typeof text === 'string' && DATE.test(text);
+  const time = isDate || MOMENT.test(text) ? Date.parse(text) : Number.NaN;
+  // `Date.parse` takes 30 February for a day in March.
+  if (Number.isNaN(time) || !new Date(text.slice(0, 10)).toISOString().startsWith(text.slice(0, 10))) {
+    throw new HistoryError(
+      'invalid_argument',
+      `The period's ${side} must be a date such as 2026-03-01, or a time such as 2026-03-01T09:00Z, not ${quote(text)}.`,
+    );
+  }
+  if (!isDate) return time;
+
+  const isBefore = (date: string) => (side === 'start' ? date < text : date <= text);
+  let bound = time - MAX_OFFSET_MS;
+  while (bound < time + 2 * DAY_MS && isBefore(calendar(bound))) bound += QUARTER_MS;
+  return bound;
+}
