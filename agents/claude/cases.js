@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import { editsCase } from '../shared/edits-case.js';
 import { forkCase } from '../shared/fork-case.js';
 import { CWD, put, think, until } from '../shared/home.js';
 import * as s from '../shared/scenarios/index.js';
@@ -161,6 +162,11 @@ function longPaste(r) {
 
 export default {
   'planned-fork': forkCase('claude', { headless: true }),
+  edits: editsCase('claude', {
+    toolNames: 'Read,Edit',
+    headless: true,
+    unnumbered: ['long-tabs.go', 'long-spaces.py'],
+  }),
   basic: s.inOneSession(
     'Three turns in print mode: unicode, thinking, parallel tools with one failure, search, edit, shell.',
     [s.basic],

@@ -1,17 +1,26 @@
-import { joinBlocks } from '@turntail/core/provider';
+import { type DraftImage, inlineImage, joinBlocks } from '@turntail/core/provider';
 import type { Content } from './records.ts';
 
+/** Some content, by kind. */
+interface Split {
+  texts: string[];
+  images: DraftImage[];
+  /** Documents, and images whose bytes are not in the record. */
+  omitted: ('image' | 'attachment')[];
+}
+
 /** The text blocks of some content, and what else it holds. */
-export function splitContent(content: Content | undefined): { texts: string[]; omitted: ('image' | 'attachment')[] } {
-  if (typeof content === 'string') return { texts: [content], omitted: [] };
-  const types = new Set(content?.map((block) => block?.type));
-  return {
-    texts: content?.flatMap((block) => (block?.type === 'text' ? [block.text] : [])) ?? [],
-    omitted: [
-      ...(types.has('image') ? ['image' as const] : []),
-      ...(types.has('document') ? ['attachment' as const] : []),
-    ],
-  };
+export function splitContent(content: Content | undefined): Split {
+  if (typeof content === 'string') return { texts: [content], images: [], omitted: [] };
+  const split: Split = { texts: [], images: [], omitted: [] };
+  for (const block of content ?? []) {
+    if (block?.type === 'text') split.texts.push(block.text);
+    if (block?.type === 'document') split.omitted.push('attachment');
+    if (block?.type !== 'image') continue;
+    if (block.source) split.images.push(inlineImage(block.source.media_type, block.source.data));
+    else split.omitted.push('image');
+  }
+  return split;
 }
 
 /** The text blocks of some content, as one text. */

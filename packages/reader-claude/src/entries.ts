@@ -1,7 +1,9 @@
-import type { NoticeEntry, UserEntry } from '@turntail/core';
+import type { NoticeEntry } from '@turntail/core';
 import type { Journal, Located } from '@turntail/core/jsonl';
 import {
   type Block,
+  type DraftPrompt,
+  errorReason,
   type Leaf,
   notice,
   type Part,
@@ -9,12 +11,15 @@ import {
   type ResponsePart,
   type ResultPart,
   type Scan,
+  type Settings,
 } from '@turntail/core/provider';
 import { reported } from '@turntail/fields';
 import { activeBranch } from './branch.ts';
+import { textOf } from './content.ts';
 import { isOpenCommand, settleCommand } from './look-ahead.ts';
 import { type Act, actOf, feedbackOf } from './prompts.ts';
-import { type AssistantBody, type ClaudeRecord, isBoundary, isFiller, resultsIn } from './records.ts';
+import { type AssistantBody, type ClaudeRecord, isBoundary, isFiller, nth, resultsIn } from './records.ts';
+import { SessionFolder } from './session-folder.ts';
 import { finishCall, startCall } from './tools.ts';
 import { hasRunningAgent, markOf, stopOf } from './turn-state.ts';
 
@@ -22,9 +27,13 @@ import { hasRunningAgent, markOf, stopOf } from './turn-state.ts';
 export async function* parts(
   journal: Journal<ClaudeRecord>,
   scan: Scan,
-  from?: Position,
-  leaf?: Leaf,
+  from: Position | undefined,
+  leaf: Leaf,
+  settings: Settings,
 ): AsyncGenerator<Part> {
+  const folder = new SessionFolder(journal, settings);
+  /** The calls still ahead whose results name their subagents. */
+  const linked = new Set<string>();
   /** Whether the turn is over, by the hidden records that follow the next entry. */
   let mark: boolean | undefined;
   /** The response that the last record was part of. Only its newest record tells how it stopped. */
@@ -40,7 +49,15 @@ export async function* parts(
       : { act: stored, endsTurn: undefined };
     if (!act) mark ??= markOf(record);
 
-    for (const part of partsOf(located, act)) {
+    if (record.body?.type === 'user' && nth(record.body.toolUseResult, 0)?.agentId) {
+      linked.add(resultsIn(record)[0]?.tool_use_id ?? '');
+    }
+
+    for (const part of partsOf(located, act, folder)) {
+      for (const block of part.role === 'response' ? part.blocks : []) {
+        const call = 'call' in block && block.call.kind === 'agent' ? block.call : undefined;
+        if (call && !linked.delete(call.id)) call.subagent = await folder.subagentOf(call.id, scan);
+      }
       if (part.role !== 'result') {
         const key = part.role === 'response' ? part.key : undefined;
         const isSaid = part.role !== 'notice' || part.kind === 'error';
@@ -58,7 +75,11 @@ export async function* parts(
   }
 }
 
-function partsOf({ record, start, end }: Located<ClaudeRecord>, act: Act | undefined): Exclude<Part, Position>[] {
+function partsOf(
+  { record, start, end }: Located<ClaudeRecord>,
+  act: Act | undefined,
+  folder: SessionFolder,
+): Exclude<Part, Position>[] {
   const { uuid: id = `@${start}`, timestamp, body } = record;
   if (body?.type === 'assistant') return isFiller(record) ? [] : [responseOf(id, timestamp, body)];
   if (isBoundary(record)) return [notice('compaction', id, timestamp)];
@@ -70,15 +91,18 @@ function partsOf({ record, start, end }: Located<ClaudeRecord>, act: Act | undef
       role: 'result',
       call: block.tool_use_id,
       bytes: (end - start) / all.length,
-      finish: (call) => finishCall(call, block, body, index),
+      finish: (call) => finishCall(call, block, body, index, folder),
     }),
   );
   const feedback = feedbackOf(record);
   return feedback ? [entryOf(feedback, id, timestamp), ...results] : results;
 }
 
-function entryOf(act: Act, id: string, timestamp: string | undefined): UserEntry | NoticeEntry {
-  if (act.kind === 'prompt') return { id, role: 'user', timestamp, text: act.text, omitted: act.omitted };
+function entryOf(act: Act, id: string, timestamp: string | undefined): DraftPrompt | NoticeEntry {
+  if (act.kind === 'prompt') {
+    const { text, images, output, omitted } = act;
+    return { id, role: 'user', timestamp, text, images, output, omitted };
+  }
   if (act.kind === 'command') return { id, role: 'notice', kind: 'command', timestamp, text: act.text };
   return notice('interrupted', id, timestamp);
 }
@@ -86,11 +110,14 @@ function entryOf(act: Act, id: string, timestamp: string | undefined): UserEntry
 function responseOf(
   id: string,
   timestamp: string | undefined,
-  { message, isApiErrorMessage }: AssistantBody,
+  { message, isApiErrorMessage, apiErrorStatus, apiErrorType, error }: AssistantBody,
 ): ResponsePart | NoticeEntry {
-  if (isApiErrorMessage) return notice('error', id, timestamp);
-
   const { model, content } = message;
+  if (isApiErrorMessage) {
+    const text = typeof content === 'string' ? content : textOf(content.filter((block) => block?.type === 'text'));
+    return { ...notice('error', id, timestamp), reason: errorReason(apiErrorStatus, apiErrorType, error, text) };
+  }
+
   const usage = reported(message.usage);
   return {
     role: 'response',

@@ -1,18 +1,22 @@
 // A transcript has no header, so what a listing shows is gathered from its first and last records.
 
-import { type FileSummaryRules, findRecord, type Journal, type Summary } from '@turntail/core/jsonl';
+import { type FileSummaryRules, findRecord, type Journal, type Sidecars, type Summary } from '@turntail/core/jsonl';
 import { isFolderOf, quietScan, type Scan, titleSource } from '@turntail/core/provider';
-import { projectFolderOf } from './locate.ts';
+import { isSubagent, projectFolderOf } from './locate.ts';
 import { isOpenCommand } from './look-ahead.ts';
 import { actOf } from './prompts.ts';
-import { type ClaudeRecord, isFiller } from './records.ts';
+import { type ClaudeRecord, isFiller, subagentMetaIn } from './records.ts';
+import { metaFileOf } from './session-folder.ts';
 
 /** What the head and the tail of a transcript say. */
 export interface Facts {
   /** It has a record that only Claude Code writes. */
   recognised: true;
   /** Its first record that is part of a chain. A file may hold only metadata. */
-  first: Pick<ClaudeRecord, 'sessionId' | 'sessionKind' | 'timestamp' | 'isSidechain'>;
+  first: Pick<ClaudeRecord, 'sessionId' | 'sessionKind' | 'timestamp' | 'isSidechain' | 'forkedFrom'>;
+  /** The session that its last copied response was made in. */
+  copiedFrom: string;
+  gitBranch: string;
   cwd: string;
   relocatedCwd: string;
   /** Where the project is now, if it was moved and its folder was renamed to match. */
@@ -35,8 +39,9 @@ const OPENERS = new Set(['summary', 'file-history-snapshot', 'attribution-snapsh
 /** Checking a `summary` record costs a raw scan of the file, so only the last few are checked, against the file's last 16 MiB. */
 const MAX_SUMMARIES = 16;
 const MAX_SUMMARY_SEARCH_BYTES = 16 * 1024 * 1024;
-/** How much of a file's end is searched for the directory that a project was moved to. */
-const MOVE_SEARCH_BYTES = 256 * 1024;
+/** How much of a file's end is searched for its last directory and branch, and of its start for a copied response. */
+const END_SEARCH_BYTES = 256 * 1024;
+const MAX_COPY_SEARCH_BYTES = 64 * 1024 * 1024;
 const MAX_DIRECTORY_LENGTH = 4096;
 
 /** Some releases write a title once, wherever the file then ended, so the whole file is searched. */
@@ -45,11 +50,12 @@ export const summaryRules: FileSummaryRules<ClaudeRecord, Facts> = {
   searchesWholeFile: true,
   enough: (facts) => facts.prompt !== undefined && facts.cwd !== undefined,
   add(facts, { record, end }) {
-    const { uuid, parentUuid, sessionId, sessionKind, timestamp, isSidechain, body } = record;
+    const { uuid, parentUuid, sessionId, sessionKind, timestamp, isSidechain, forkedFrom, body } = record;
     const isChained = uuid !== undefined && (parentUuid !== undefined || body !== undefined);
     if (isChained || sessionId || OPENERS.has(record.type)) facts.recognised = true;
-    if (isChained) facts.first ??= { sessionId, sessionKind, timestamp, isSidechain };
+    if (isChained) facts.first ??= { sessionId, sessionKind, timestamp, isSidechain, forkedFrom };
     if (isChained) facts.cwd ??= record.cwd;
+    if (isChained) facts.gitBranch ??= record.gitBranch;
 
     if (body?.type === 'custom-title') facts.customTitle = body.customTitle;
     if (body?.type === 'ai-title') facts.aiTitle = body.aiTitle;
@@ -70,6 +76,8 @@ export const summaryRules: FileSummaryRules<ClaudeRecord, Facts> = {
     if (!facts.customTitle && !facts.aiTitle) facts.summary = (await ownSummary(facts, journal, scan)) ?? facts.summary;
     facts.summaries = undefined;
     facts.movedCwd = (await movedCwd(facts, journal, scan)) ?? facts.movedCwd;
+    facts.gitBranch = (await lastBranch(journal, scan)) ?? facts.gitBranch;
+    facts.copiedFrom ??= await copiedFrom(facts, journal, scan);
   },
 };
 
@@ -87,7 +95,7 @@ async function ownSummary({ summaries = [] }: Partial<Facts>, journal: Journal<C
 async function movedCwd({ cwd, relocatedCwd }: Partial<Facts>, journal: Journal<ClaudeRecord>, scan: Scan) {
   const folder = projectFolderOf(journal.path);
   if (!cwd || relocatedCwd || !folder || isFolderOf(folder, cwd)) return undefined;
-  const tail = { start: Math.max(0, journal.size - MOVE_SEARCH_BYTES) };
+  const tail = { start: Math.max(0, journal.size - END_SEARCH_BYTES) };
   for await (const { record } of journal.backward(quietScan(scan), tail, '"cwd"')) {
     const last = record.cwd?.slice(0, MAX_DIRECTORY_LENGTH);
     if (!last) continue;
@@ -98,17 +106,48 @@ async function movedCwd({ cwd, relocatedCwd }: Partial<Facts>, journal: Journal<
   return undefined;
 }
 
+/** Every chain record names the branch that was checked out when it was written. */
+async function lastBranch(journal: Journal<ClaudeRecord>, scan: Scan) {
+  const tail = { start: Math.max(0, journal.size - END_SEARCH_BYTES) };
+  for await (const { record } of journal.backward(quietScan(scan), tail, 'Branch"')) {
+    if (record.gitBranch !== undefined) return record.gitBranch;
+  }
+  return undefined;
+}
+
+/**
+ * `--fork-session` leaves no mark but the session in which each copied response was requested. A fork of a fork starts
+ * with its grandparent's, so the last one counts. A continuation has such copies too, and is no fork.
+ */
+async function copiedFrom({ first }: Partial<Facts>, journal: Journal<ClaudeRecord>, scan: Scan) {
+  if (!first || first.isSidechain || first.sessionKind === 'bg') return undefined;
+  async function lastBefore(end: number) {
+    for await (const { record } of journal.backward(quietScan(scan), { end }, 'questSessionId"')) {
+      const origin = record.body?.type === 'assistant' ? record.body.requestSessionId : undefined;
+      if (origin && origin !== record.sessionId) return record.forkedFrom?.sessionId ?? origin;
+    }
+    return undefined;
+  }
+  return (await lastBefore(END_SEARCH_BYTES)) && lastBefore(MAX_COPY_SEARCH_BYTES);
+}
+
 /** The session that a transcript's facts show. */
-export function describe(facts: Partial<Facts>): Summary | undefined {
+export function describe(facts: Partial<Facts>, { path, readJson }: Sidecars): Summary | undefined {
   if (!facts.recognised) return undefined;
-  const { first } = facts;
+  const { first, gitBranch } = facts;
+  const meta = isSubagent(path) ? subagentMetaIn(readJson(metaFileOf(path))) : undefined;
   return {
     id: first?.sessionId,
     cwd: facts.relocatedCwd ?? facts.movedCwd ?? facts.cwd,
-    title: facts.customTitle || facts.aiTitle || facts.summary || facts.prompt,
+    title: facts.customTitle || meta?.description || facts.aiTitle || facts.summary || facts.prompt,
     createdAt: first?.timestamp,
     // A subagent's records carry its parent's id.
     parent: first?.isSidechain ? first.sessionId : undefined,
+    parentCall: meta?.toolUseId,
+    agent: meta?.agentType,
+    forkedFrom: facts.copiedFrom ?? first?.forkedFrom?.sessionId,
+    // `HEAD` stands for a detached head, and for no repository at all.
+    git: gitBranch && gitBranch !== 'HEAD' ? { branch: gitBranch } : undefined,
     // Releases 2.0 and early 2.1 start subagents with this prompt to fill the provider's cache.
     unlisted: !first || (first.isSidechain && facts.prompt === 'Warmup'),
   };

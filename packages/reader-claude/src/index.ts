@@ -3,7 +3,8 @@ import { defineJsonlReader } from '@turntail/core/jsonl';
 import { continuation } from './continuation.ts';
 import { parts } from './entries.ts';
 import { describe, summaryRules, timeOf } from './facts.ts';
-import { checkIsConversation, identify, locate, roots } from './locate.ts';
+import { checkIsConversation, identify, locate, resume, roots } from './locate.ts';
+import { planMarkers } from './plan.ts';
 import { decode } from './records.ts';
 import { skim } from './skim.ts';
 import { spend } from './spend.ts';
@@ -18,6 +19,8 @@ export const claude: (options?: ReaderOptions) => Reader = defineJsonlReader({
   variable: 'CLAUDE_CONFIG_DIR',
   roots,
   topFolders: ['projects'],
+  resume,
+  planMarkers,
   locate: (root, query, folders) => locate(root, query, folders),
   identify,
   decode,

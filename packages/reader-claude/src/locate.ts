@@ -1,6 +1,6 @@
 import { basename, dirname, join, sep } from 'node:path';
 import { HistoryError } from '@turntail/core';
-import type { Folders, Query } from '@turntail/core/jsonl';
+import { type Folders, isPlainName, type Query, statOf } from '@turntail/core/jsonl';
 import { folderMayHold, type Place, quote } from '@turntail/core/provider';
 
 const UUID = /^[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$/i;
@@ -68,7 +68,8 @@ function desktopProjects(folder: string, folders: Folders, depth: number): strin
 }
 
 function* transcriptsIn(folder: string, query: Query, folders: Folders): Generator<string> {
-  const { id, idPrefix = '' } = query;
+  const { id, idPrefix = '', parent } = query;
+  if (parent && !parent.startsWith(SUBAGENT)) return yield* childrenIn(folder, parent, folders);
   const subagents = query.subagents && SUBAGENT.startsWith(idPrefix.slice(0, SUBAGENT.length));
   if (id) yield join(folder, `${id}.jsonl`);
   if (id && !id.startsWith(SUBAGENT)) return;
@@ -78,6 +79,13 @@ function* transcriptsIn(folder: string, query: Query, folders: Folders): Generat
     // A fork or a continuation copies the call but not the subagent's file, so any session's folder may hold it.
     if (isFolder && subagents) yield* subagentsIn(join(folder, name, 'subagents'), id, folders, MAX_DEPTH);
   }
+}
+
+/** The files that may be one session's subagents. Older releases kept those beside the session's own. */
+function* childrenIn(folder: string, parent: string, folders: Folders): Generator<string> {
+  if (!isPlainName(parent)) return;
+  yield* subagentsIn(join(folder, parent, 'subagents'), undefined, folders, MAX_DEPTH);
+  if (statOf(join(folder, `${parent}.jsonl`))) yield* subagentsIn(folder, undefined, folders, 0);
 }
 
 /** A workflow's agents lie in `workflows/<run>`, and a subagent's own can lie in a folder named after it. */
@@ -122,3 +130,14 @@ export function projectFolderOf(path: string): string | undefined {
 
 /** Whether a transcript is a subagent's. */
 export const isSubagent = (path: string): boolean => basename(path).startsWith(SUBAGENT);
+
+/** The folder of a transcript's session. Subagents share their top session's. */
+export function sessionFolderOf(path: string): string {
+  const names = dirname(path).split(sep);
+  const at = names.findLastIndex((name, index) => name === 'subagents' && !names[index - 1]?.startsWith(SUBAGENT));
+  return isSubagent(path) && at > 0 ? names.slice(0, at).join(sep) : join(dirname(path), basename(path, '.jsonl'));
+}
+
+/** The command that resumes a session. Claude Desktop's local agents each have a store that the command does not look in. */
+export const resume = (id: string, [path = '']: readonly string[]): string[] | undefined =>
+  path.split(sep).includes(DESKTOP_SESSIONS) ? undefined : ['claude', '--resume', id];

@@ -5,6 +5,7 @@ import { textOf } from './content.ts';
 import { PLAN_OPENING } from './injected.ts';
 import { type Act, actOf } from './prompts.ts';
 import { type ClaudeRecord, isBoundary, isFiller, resultsIn } from './records.ts';
+import { shellOutputIn } from './results.ts';
 import { isEvent } from './turn-state.ts';
 
 /** Hidden records of 100 KB can lie between a command and its reply. */
@@ -29,22 +30,25 @@ export function isOpenCommand({ body }: ClaudeRecord, act: Act | undefined): act
   return act.text.startsWith('!') && textOf(body.message.content).includes('<bash-input>');
 }
 
-/** A local command that the model answers is a prompt. A `!` command that has finished with no reply ends its turn. */
+/**
+ * A local command that the model answers is a prompt. A `!` command gets its output, and ends its turn if it has finished
+ * with no reply.
+ */
 export async function settleCommand(
   journal: Journal<ClaudeRecord>,
   scan: Scan,
   { end }: Located<ClaudeRecord>,
   command: Command,
 ): Promise<{ act: Act; endsTurn?: true }> {
-  let hasOutput = false;
+  let printed: ReturnType<typeof shellOutputIn>;
   for await (const record of recordsFrom(journal, scan, end)) {
     const { body } = record;
     if (isFiller(record) || isBoundary(record) || isEvent(record) || actOf(record) || resultsIn(record).length > 0)
       break;
-    if (body?.type === 'assistant') return { act: { omitted: [], ...command, kind: 'prompt' } };
-    hasOutput ||= body?.type === 'user' && textOf(body.message.content).startsWith('<bash-std');
+    if (body?.type === 'assistant') return { act: { omitted: [], ...command, ...printed, kind: 'prompt' } };
+    if (body?.type === 'user' && command.kind === 'prompt') printed ??= shellOutputIn(textOf(body.message.content));
   }
-  return { act: command, endsTurn: hasOutput || undefined };
+  return printed ? { act: { ...command, ...printed }, endsTurn: true } : { act: command };
 }
 
 /** Whether the root at an offset follows a clear. Any other root is a first prompt that was rewound and sent again. */

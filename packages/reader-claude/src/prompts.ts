@@ -1,6 +1,6 @@
 // What the person did, from the records that Claude Code writes in their name.
 import type { Omission } from '@turntail/core';
-import { joinBlocks } from '@turntail/core/provider';
+import { type DraftImage, joinBlocks } from '@turntail/core/provider';
 import { inside, splitContent, textOf } from './content.ts';
 import { injected, isInterruptMarker, withoutPlanDirections } from './injected.ts';
 import { type ClaudeRecord, type Content, resultsIn, type UserBody } from './records.ts';
@@ -11,6 +11,9 @@ export interface Prompt {
   kind: 'prompt';
   text: string;
   omitted: Omission[];
+  images?: DraftImage[];
+  /** What a `!` command printed. */
+  output?: string;
 }
 
 /** Something that the person did. */
@@ -58,11 +61,12 @@ export function feedbackOf(record: ClaudeRecord): Prompt | undefined {
   if (body?.type !== 'user' || results.length === 0 || isHidden(body)) return undefined;
 
   const refusals = results.map((block) => (block.is_error && refusalIn(textOf(block.content))?.feedback) || '');
+  const { texts, images, omitted } = splitContent(body.message.content);
   // Words that go with an approval follow the result as a block. Before 2.0, and in Qoder, such a block is not the person's.
-  const beside = Number.parseInt(version ?? '', 10) >= 2 ? splitContent(body.message.content).texts : [];
+  const beside = Number.parseInt(version ?? '', 10) >= 2 ? texts : [];
   const typed = [...refusals, ...beside].map(injected.context.remove);
   const text = joinBlocks(typed.filter((block) => !isInjected(block, 'unknown') && !isInterruptMarker(block)));
-  return text ? { kind: 'prompt', text, omitted: splitContent(body.message.content).omitted } : undefined;
+  return text ? { kind: 'prompt', text, images, omitted } : undefined;
 }
 
 /** Whether a person is the origin of a record, as far as it says. */
@@ -84,7 +88,7 @@ function isInjected(text: string, author: Author): boolean {
 }
 
 function readAct(content: Content, author: Author): Act | undefined {
-  const { texts, omitted } = splitContent(content);
+  const { texts, images, omitted } = splitContent(content);
   const blocks = texts.map(injected.context.remove).filter((block) => !isInjected(block, author));
   const typed = author === 'unknown' ? blocks.filter((block) => !isInterruptMarker(block)) : blocks;
   const text = joinBlocks(typed);
@@ -93,13 +97,17 @@ function readAct(content: Content, author: Author): Act | undefined {
   const command = commandIn(text);
   // A custom command, which the model answers, opens with its message. A local one opens with its name.
   if (command)
-    return text.startsWith('<command-message>') ? { kind: 'prompt', text: command, omitted } : commandAct(command);
+    return text.startsWith('<command-message>')
+      ? { kind: 'prompt', text: command, images, omitted }
+      : commandAct(command);
   for (const { sign, element, kind } of text.startsWith('<') ? SIGNED_INPUTS : []) {
     const isWrapped = text.startsWith(`<${element}>`) && text.trimEnd().endsWith(`</${element}>`);
-    if (isWrapped) return { kind, text: sign + inside(text, element), omitted };
+    if (isWrapped) return { kind, text: sign + inside(text, element), images, omitted };
   }
-  const isImageOnly = omitted.length > 0 && blocks.length === texts.length;
-  return text || isImageOnly ? { kind: 'prompt', text: unwrapPastes(withoutPlanDirections(text)), omitted } : undefined;
+  const isImageOnly = images.length + omitted.length > 0 && blocks.length === texts.length;
+  return text || isImageOnly
+    ? { kind: 'prompt', text: unwrapPastes(withoutPlanDirections(text)), images, omitted }
+    : undefined;
 }
 
 const commandAct = (text: string): Act =>

@@ -1,16 +1,20 @@
 // How Qoder differs from Claude Code, whose format it took.
-import { join } from 'node:path';
+import { join, sep } from 'node:path';
 import type { Reader, ReaderOptions } from '@turntail/core';
 import { defineJsonlReader, type Journal } from '@turntail/core/jsonl';
 import { type Leaf, quietScan, type Scan } from '@turntail/core/provider';
 import { parts } from './entries.ts';
 import { describe, type Facts, summaryRules, timeOf } from './facts.ts';
 import { appDataFolders, checkIsConversation, identify, locate } from './locate.ts';
+import { planMarkers } from './plan.ts';
 import { type ClaudeRecord, decode, sidecarIn } from './records.ts';
 import { qoderSpend } from './spend.ts';
 
 /** Every batch of records ends with a leaf, so a file that has none this close to its end is from an older build. */
 const LEAF_REACH_BYTES = 4 * 1024 * 1024;
+
+/** The folders of the editor's and other products' sessions. */
+const NOT_OF_THE_CLI = new Set(['transcript', 'SharedClientCache', '.qoderwork', '.qoder-cn']);
 
 /** The record that the last `active-leaf` names. What was written after that is undone, or not committed yet. */
 async function activeLeaf(journal: Journal<ClaudeRecord>, scan: Scan): Promise<Leaf> {
@@ -38,6 +42,9 @@ export const qoder: (options?: ReaderOptions) => Reader = defineJsonlReader<Clau
           ['Qoder', 'QoderCN'].map((editor) => join(data, editor, 'SharedClientCache', 'cli')),
         ),
       ].map((folder) => join(folder, 'projects')),
+    resume: (id, [path = '']) =>
+      path.split(sep).some((name) => NOT_OF_THE_CLI.has(name)) ? undefined : ['qodercli', '--resume', id],
+    planMarkers,
     *locate(root, query, folders) {
       yield* locate(root, query, folders, 'transcript');
       // The editor sometimes makes no folder for the project.
@@ -62,13 +69,17 @@ export const qoder: (options?: ReaderOptions) => Reader = defineJsonlReader<Clau
         if (body?.type === 'worktree-state') facts.worktree = body.worktreeSession?.worktreePath;
       },
     },
-    describe(facts, { path, readJson }) {
+    describe(facts, sidecars) {
+      const { path, readJson } = sidecars;
       const sidecar = sidecarIn(readJson(path.replace(/(\.jsonl)?$/, '-session.json')));
-      const summary = describe({ ...facts, aiTitle: facts.aiTitle || sidecar?.title });
+      const summary = describe(
+        { ...facts, aiTitle: facts.aiTitle || sidecar?.title, copiedFrom: facts.copiedFrom ?? sidecar?.fork_from },
+        sidecars,
+      );
       return summary && { ...summary, cwd: facts.worktree ?? summary.cwd ?? sidecar?.working_dir };
     },
-    async *parts(journal, scan, from) {
-      yield* parts(journal, scan, from, from ? undefined : await activeLeaf(journal, scan));
+    async *parts(journal, scan, from, _leaf, settings) {
+      yield* parts(journal, scan, from, from ? undefined : await activeLeaf(journal, scan), settings);
     },
   },
 );

@@ -1,10 +1,13 @@
 // The fields that we read. What is not named here has no way out of the store.
 import type { Scan } from '@turntail/core/provider';
-import { blocksOf, flag, loose, options, parseNoting, text, tokens } from '@turntail/fields';
+import { blocksOf, flag, loose, number, options, parseNoting, text, tokens } from '@turntail/fields';
 import * as z from 'zod/mini';
 
 const TextBlock = z.object({ type: z.literal('text'), text: z.string() });
-const MediaBlock = z.object({ type: z.literal(['image', 'document']) });
+const MediaBlock = z.object({
+  type: z.literal(['image', 'document']),
+  source: loose(z.object({ type: z.literal('base64'), media_type: text, data: z.string() })),
+});
 const blocks = <T extends z.ZodMiniDiscriminatedUnion>(block: T) => z.union([z.string(), blocksOf(block)]);
 const PlainContent = blocks(z.discriminatedUnion('type', [TextBlock, MediaBlock]));
 
@@ -20,6 +23,31 @@ const Origin = loose(z.object({ kind: z.string() }));
 /** A field about a record's result. Where a record holds several results, Qoder makes it a list. */
 const perResult = <T extends z.ZodMiniType>(schema: T) => loose(z.union([schema, z.array(loose(schema))]));
 
+/** A result in structured form. Each tool has a few of these fields. */
+const Details = z.object({
+  type: text,
+  status: text,
+  stdout: text,
+  persistedOutputPath: text,
+  agentId: text,
+  taskId: text,
+  task: loose(z.object({ id: z.string() })),
+  plan: text,
+  interrupted: flag,
+  success: loose(z.boolean()),
+  exitCode: number,
+  durationMs: number,
+  totalDurationMs: number,
+  durationSeconds: number,
+  content: loose(PlainContent),
+  answers: loose(z.record(z.string(), z.union([z.string(), z.array(z.string())]))),
+  // Checked by `patchIn`, and only for a call that is shown.
+  structuredPatch: z.optional(z.unknown()),
+  originalFile: text,
+  originalFileContents: text,
+  old_source: text,
+});
+
 const User = z.object({
   type: z.literal('user'),
   message: z.object({ content: blocks(z.discriminatedUnion('type', [TextBlock, MediaBlock, ResultBlock])) }),
@@ -30,23 +58,16 @@ const User = z.object({
   promptSource: text,
   toolCallEnded: text,
   toolDenialKind: perResult(z.string()),
-  toolUseResult: perResult(
-    z.object({
-      status: text,
-      stdout: text,
-      agentId: text,
-      taskId: text,
-      interrupted: flag,
-      success: loose(z.boolean()),
-      content: loose(PlainContent),
-      answers: loose(z.record(z.string(), z.union([z.string(), z.array(z.string())]))),
-    }),
-  ),
+  toolUseResult: perResult(Details),
 });
 
 const Assistant = z.object({
   type: z.literal('assistant'),
   isApiErrorMessage: flag,
+  apiErrorStatus: number,
+  apiErrorType: text,
+  error: text,
+  requestSessionId: text,
   message: z.object({
     id: text,
     model: text,
@@ -120,6 +141,8 @@ const Envelope = z.object({
   sessionKind: text,
   timestamp: text,
   cwd: text,
+  gitBranch: text,
+  forkedFrom: loose(z.object({ sessionId: z.string() })),
   version: text,
 });
 
@@ -136,6 +159,8 @@ export type UserBody = z.infer<typeof User>;
 export type AssistantBody = z.infer<typeof Assistant>;
 /** The result of one call. */
 export type ResultBlock = z.infer<typeof ResultBlock>;
+/** What a result holds besides its text. */
+export type Details = z.infer<typeof Details>;
 /** A message's text, or its blocks. */
 export type Content = UserBody['message']['content'];
 
@@ -166,13 +191,18 @@ export function decode(value: object, scan: Scan): ClaudeRecord | undefined {
   return record;
 }
 
-const Sidecar = z.object({ title: text, working_dir: text });
+const Sidecar = z.object({ title: text, working_dir: text, fork_from: text });
 
 /** What older builds of Qoder keep in a file beside the transcript. */
 export const sidecarIn = (json: unknown) => Sidecar.safeParse(json).data;
 
+const SubagentMeta = z.object({ agentType: text, description: text, toolUseId: text });
+
+/** What the file beside a subagent's transcript says. */
+export const subagentMetaIn = (json: unknown) => SubagentMeta.safeParse(json).data;
+
 const Questions = z.object({
-  questions: z.array(z.object({ question: z.string(), options })),
+  questions: z.array(z.object({ question: z.string(), options, multiSelect: flag })),
 });
 
 /** The questions in the input of `AskUserQuestion`. */
@@ -187,3 +217,29 @@ const TaskUpdate = z.object({ taskId: z.union([z.string(), z.number()]), subject
 
 /** The change in the input of `TaskUpdate`. */
 export const taskUpdateIn = (input: unknown) => TaskUpdate.safeParse(input).data;
+
+const TaskCreate = z.object({ subject: z.string() });
+
+/** The task in the input of `TaskCreate`. */
+export const taskCreateIn = (input: unknown) => TaskCreate.safeParse(input).data;
+
+const Replacement = z.object({ old_string: z.string(), new_string: z.string(), replace_all: flag });
+const EditInput = z.union([
+  z.extend(Replacement, { file_path: z.string() }),
+  z.object({ file_path: z.string(), content: z.string() }),
+  z.object({ file_path: z.string(), edits: z.array(Replacement) }),
+  z.object({ notebook_path: z.string(), new_source: text, edit_mode: text }),
+]);
+
+/** The input of `Edit`, `Write`, `MultiEdit` or `NotebookEdit`. */
+export type EditInput = z.infer<typeof EditInput>;
+
+/** What a call that edits asks for. */
+export const editInputIn = (input: unknown) => EditInput.safeParse(input).data;
+
+const Patch = z.array(
+  z.object({ oldStart: z.int(), newStart: z.int(), lines: z.array(z.string().check(z.regex(/^[ +\\-][^\n]*$/))) }),
+);
+
+/** The hunks of a `structuredPatch`. */
+export const patchIn = (value: unknown) => Patch.safeParse(value).data;

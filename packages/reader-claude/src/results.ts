@@ -63,25 +63,61 @@ export function refusalIn(text: string): { sentence: string; feedback?: string }
 const TASK_REPORTERS = new Set(['TaskOutput', 'BashOutput', 'AgentOutputTool']);
 const TASK_REPORT = /^<(?:retrieval_status|status)>/;
 const TASK_OUTPUTS = ['output', 'stdout', 'stderr', 'error'];
+/** The code comes among the report's first elements, before anything that the task printed. */
+const TASK_EXIT_CODE = /^(?:<(?:retrieval_status|status|task_id|task_type)>[^<]*<\/\w+>\s*)+<exit_code>(-?\d+)</;
 
-/** A result's text as the person saw it. It `isClipped` if it is only the preview of an output that went to a file. */
-export function unwrapOutput(tool: string, texts: string[], isError?: boolean): { output: string; isClipped?: true } {
+/** The tools whose failure opens with the command's exit code. A success records none. */
+const SHELLS = new Set(['Bash', 'PowerShell']);
+
+/** A result's text as the person saw it, and what its wrappers say. */
+interface Unwrapped {
+  output: string;
+  /** Set if this is only the preview of an output that went to a file. It has that file's path, if it names one. */
+  spill?: { path?: string };
+  exitCode?: number;
+}
+
+/** Takes a result's wrappers off. */
+export function unwrapOutput(tool: string, texts: string[], isError?: boolean): Unwrapped {
   const text = joinBlocks(texts.map(withoutReminders));
   if (text.startsWith('<persisted-output>')) {
     const body = inside(text, 'persisted-output') ?? text;
     const heading = /\nPreview \([^\n]*\n/.exec(body);
     const preview = heading ? body.slice(heading.index + heading[0].length) : '';
-    return { output: preview.replace(/\n(?:\.\.\.\n)?$/, ''), isClipped: true };
+    const path = /saved to: ([^\n]+)/.exec(body.slice(0, heading?.index))?.[1];
+    return { output: preview.replace(/\n(?:\.\.\.\n)?$/, ''), spill: { path } };
   }
   if (TASK_REPORTERS.has(tool) && TASK_REPORT.test(text)) {
     const printed = joinBlocks(TASK_OUTPUTS.map((element) => inside(text, element)?.trim() ?? ''));
-    return { output: printed || (/<status>([^<]*)/.exec(text)?.[1] ?? '') };
+    const exitCode = numberIn(text, TASK_EXIT_CODE);
+    return { output: printed || (/<status>([^<]*)/.exec(text)?.[1] ?? ''), exitCode };
   }
   const isWrapped = text.startsWith('<tool_use_error>') && (isError || text.endsWith('</tool_use_error>'));
   const message = (isWrapped ? inside(text, 'tool_use_error') : undefined) ?? text;
   if (!isError) return { output: message };
-  return { output: refusalIn(message)?.sentence ?? withoutViolations(message) };
+  const exitCode = SHELLS.has(tool) ? numberIn(message, /^Exit code (-?\d+)$/my) : undefined;
+  return { output: refusalIn(message)?.sentence ?? withoutViolations(message), exitCode };
 }
+
+function numberIn(text: string, pattern: RegExp): number | undefined {
+  const digits = pattern.exec(text)?.[1];
+  return digits === undefined ? undefined : Number(digits);
+}
+
+/** What a `!` command printed, if this is the text of the record that holds that. */
+export function shellOutputIn(text: string): { output?: string; omitted?: ['output'] } | undefined {
+  if (!text.startsWith('<bash-std')) return undefined;
+  const [stdout = '', stderr = ''] = ['bash-stdout', 'bash-stderr'].map((stream) => inside(text, stream));
+  const { output, spill } = unwrapOutput('', [stdout]);
+  const printed = [output, stderr].filter(Boolean).map(unescaped).join('\n');
+  return spill ? { output: printed, omitted: ['output'] } : { output: printed };
+}
+
+/** Releases differ in which streams they escape. One that holds a bare sign was not escaped. */
+const unescaped = (text: string): string =>
+  /[<>]|&(?!lt;|gt;|amp;)/.test(text)
+    ? text
+    : text.replaceAll('&lt;', '<').replaceAll('&gt;', '>').replaceAll('&amp;', '&');
 
 /** The sandbox lists for the model what it blocked, after a command's own output. */
 function withoutViolations(text: string): string {

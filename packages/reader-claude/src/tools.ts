@@ -1,9 +1,12 @@
-import type { ToolCall } from '@turntail/core';
-import { planItem, question, type ToolTable, toolCall } from '@turntail/core/provider';
+import type { Question } from '@turntail/core';
+import { type DraftCall, question, type ToolTable, toolCall } from '@turntail/core/provider';
 import { splitContent, textOf } from './content.ts';
+import { appliedEdit, proposedEdit } from './edits.ts';
 import { subagentId } from './locate.ts';
-import { nth, questionsIn, type ResultBlock, taskUpdateIn, todosIn, type UserBody } from './records.ts';
+import { createdTask, startPlanCall } from './plan.ts';
+import { type Details, nth, questionsIn, type ResultBlock, type UserBody } from './records.ts';
 import { agentTrailerIn, statusOf, unwrapOutput } from './results.ts';
+import type { SessionFolder } from './session-folder.ts';
 
 const TOOLS: ToolTable = {
   Read: ['read'],
@@ -52,22 +55,15 @@ const TOOLS: ToolTable = {
 };
 
 /** A call as the model made it. */
-export function startCall(id: string, name: string, input: unknown): ToolCall {
+export function startCall(id: string, name: string, input: unknown): DraftCall {
   const call = toolCall(TOOLS, id, name, input);
-  switch (name) {
-    case 'TodoWrite': {
-      const plan = todosIn(input)?.map(({ content, status }) => planItem(content, status));
-      const current =
-        plan?.find(({ status }) => status === 'active') ?? plan?.find(({ status }) => status === 'pending');
-      return { ...call, title: (current ?? plan?.at(-1))?.text ?? call.title, plan };
-    }
-    case 'TaskUpdate': {
-      const update = taskUpdateIn(input);
-      const change = update && [update.subject, update.status, update.owner].filter(Boolean).join(', ');
-      return change ? { ...call, title: `Task ${update.taskId}: ${change}` } : call;
-    }
-    case 'AskUserQuestion': {
-      const questions = questionsIn(input)?.map((asked) => question(asked.question, asked.options));
+  switch (call.kind) {
+    case 'edit':
+      return { ...call, edits: proposedEdit(input) };
+    case 'plan':
+      return startPlanCall(call);
+    case 'question': {
+      const questions = questionsOf(input);
       return { ...call, title: questions?.[0]?.question ?? call.title, questions };
     }
     default:
@@ -75,26 +71,45 @@ export function startCall(id: string, name: string, input: unknown): ToolCall {
   }
 }
 
+function questionsOf(input: unknown, answers: Details['answers'] = {}): Question[] | undefined {
+  const byText = new Map(Object.entries(answers));
+  return questionsIn(input)?.map(({ question: text, options, multiSelect }) =>
+    question(text, options, byText.get(text), multiSelect),
+  );
+}
+
 /** A call, joined to its result, which is the record's `index`th. */
-export function finishCall(call: ToolCall, block: ResultBlock, record: UserBody, index: number): ToolCall {
+export function finishCall(
+  call: DraftCall,
+  block: ResultBlock,
+  record: UserBody,
+  index: number,
+  folder: SessionFolder,
+): DraftCall {
   const details = nth(record.toolUseResult, index);
-  const { texts, omitted } = splitContent(block.content);
-  const { output, isClipped } = unwrapOutput(call.name, texts, block.is_error);
+  const { texts, images, omitted } = splitContent(block.content);
+  const { output, spill, exitCode } = unwrapOutput(call.name, texts, block.is_error);
   const status = statusOf(output, {
     isError: block.is_error || details?.success === false || (call.kind === 'agent' && details?.status === 'failed'),
     wasStopped: details?.interrupted,
     ended: record.toolCallEnded,
     denial: nth(record.toolDenialKind, index),
   });
-  const answers = new Map(details?.answers && Object.entries(details.answers));
-  const done: ToolCall = {
+  const done: DraftCall = {
     ...call,
     status,
     output,
     omitted: omitted.includes('image') ? ['image'] : undefined,
+    images,
+    exitCode: exitCode ?? (call.kind === 'execute' ? details?.exitCode : undefined),
+    durationMs: call.server ? undefined : durationOf(details),
+    edits: call.edits && status === 'ok' ? appliedEdit(call.input, details, output) : call.edits,
     plan: status === 'ok' ? call.plan : undefined,
-    questions: call.questions?.map((asked) => question(asked.question, asked.options, answers.get(asked.question))),
+    questions: call.questions && questionsOf(call.input, details?.answers),
   };
+  if (call.name === 'TaskCreate') done.taskChange = createdTask(call.input, details, output);
+  // Some releases leave the plan out of the input, and the person can edit it before approving.
+  if (call.proposal && details?.plan) done.title = details.plan;
 
   // In a subagent's own file a result has no details, so only its text names the nested subagent.
   const trailer = call.kind === 'agent' ? agentTrailerIn(output) : undefined;
@@ -108,7 +123,19 @@ export function finishCall(call: ToolCall, block: ResultBlock, record: UserBody,
       subagent: subagentId(agentId),
     };
   }
+  if (!spill) return done;
   // The whole output is in a file of its own. The record has a short preview, and for a command a longer one.
-  if (isClipped) return { ...done, output: details?.stdout || output, omitted: [...(done.omitted ?? []), 'output'] };
-  return done;
+  const path = details?.persistedOutputPath ?? spill.path;
+  return {
+    ...done,
+    output: details?.stdout || output,
+    omitted: [...(done.omitted ?? []), 'output'],
+    // A subagent's report is spilled with its directions to the model.
+    readOutput: path && call.kind !== 'agent' ? folder.spilled(path) : undefined,
+  };
+}
+
+/** Only a few tools time themselves: subagents, `Glob`, `WebFetch` and `WebSearch`. */
+function durationOf({ durationMs, totalDurationMs, durationSeconds }: Details = {}): number | undefined {
+  return durationMs ?? totalDurationMs ?? (durationSeconds === undefined ? undefined : durationSeconds * 1000);
 }

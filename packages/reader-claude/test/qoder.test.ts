@@ -113,3 +113,8 @@ test.each([
 ])('follows the environment %o', (env, root) => {
   expect(qoder({ home: '/h', env }).source.roots[0]).toBe(root);
 });
+
+test("gives a command that resumes the CLI's sessions, and none for the editor's", async () => {
+  expect((await store(TWO_TURNS).reader.locate('s')).resume?.argv).toEqual(['qodercli', '--resume', 's']);
+  expect((await store(TWO_TURNS, '-shop/transcript').reader.locate('s')).resume).toBeUndefined();
+});

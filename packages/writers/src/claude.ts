@@ -1,6 +1,19 @@
 import { join } from 'node:path';
 import { type CreateWriter, HIDDEN } from '@turntail/testing/script';
 
+/** The whole file as it was, and a patch in which each tab that starts a line has become two spaces. */
+function storedPatch(before: string, after: string) {
+  const context = '\tfirst();\n\tsecond();\n\tthird();';
+  const signed = (sign: string, text: string) =>
+    text.split('\n').map((line) => sign + line.replace(/^\t+/, (tabs) => '  '.repeat(tabs.length)));
+  const [same, removed, added] = [signed(' ', context), signed('-', before), signed('+', after)];
+  const [oldLines, newLines] = [same.length + removed.length, same.length + added.length];
+  return {
+    originalFile: `${HIDDEN}\n${context}\n${before}\n`,
+    structuredPatch: [{ oldStart: 2, oldLines, newStart: 2, newLines, lines: [...same, ...removed, ...added] }],
+  };
+}
+
 /** Writes a session as Claude Code 2.1 does: a record for each block, with hidden links and side records between. */
 export const claudeWriter: CreateWriter = ({ home, cwd, disk, uuid, now }) => {
   const id = uuid();
@@ -74,6 +87,14 @@ export const claudeWriter: CreateWriter = ({ home, cwd, disk, uuid, now }) => {
       );
       callRecords.delete(call);
       side({ type: 'api-request-blob', message: { role: 'user', content } });
+    },
+    edit(call, { path, before, after }) {
+      const file = `${cwd}/${path}`;
+      const input = { file_path: file, old_string: before, new_string: after, replace_all: false };
+      respond([{ type: 'tool_use', id: call, name: 'Edit', input }], 'tool_use');
+      const content = [{ tool_use_id: call, type: 'tool_result', content: `The file ${file} has been updated.` }];
+      const toolUseResult = { filePath: file, oldString: before, newString: after, ...storedPatch(before, after) };
+      chain({ type: 'user', message: { role: 'user', content }, toolUseResult });
     },
     undo(turns) {
       leaf = promptParents.splice(-turns)[0] ?? null;

@@ -1,4 +1,5 @@
 import { parseJson } from '../../encoding/json.ts';
+import { StatSnapshot } from '../../files/stat-snapshot.ts';
 import type { Change, Scan, Sieve, Sifted } from '../../provider/contract.ts';
 import type { AnyJournal, Located, Range } from './any-journal.ts';
 import { endsInBrace, NEWLINE, parseLine, textOf } from './line.ts';
@@ -33,6 +34,8 @@ export class Journal<R> extends TrackedFile implements AnyJournal<R> {
   readonly #options: JournalOptions<R>;
   /** The records of the lines decoded since the last append, and of those before it. A feed reads these repeatedly. */
   #recent?: [now: Map<string, Located<R>[]>, before?: Map<string, Located<R>[]>];
+  /** The other paths that walks have depended on since the last change. */
+  #watched?: StatSnapshot;
 
   constructor(path: string, options: JournalOptions<R>) {
     super(path, options);
@@ -48,9 +51,20 @@ export class Journal<R> extends TrackedFile implements AnyJournal<R> {
     return head === '' || (/^\{\s*("|$)/.test(head) && !/[\r\n]/.test(head) && parseJson(head) === undefined);
   }
 
+  /**
+   * Call this before a walk reads another file or folder for its newest entries. The next `refresh` then reports a change
+   * of that path as an append, so that a feed walks again.
+   */
+  watch(path: string): void {
+    this.#watched ??= new StatSnapshot();
+    if (!this.#watched.statuses.has(path)) this.#watched.add(path);
+  }
+
   override refresh(): Change | undefined {
-    const change = super.refresh();
-    if (change) this.#recent = change.type === 'appended' ? [new Map(), this.#recent?.[0]] : undefined;
+    const change = super.refresh() ?? (this.#watched?.hasChanged() ? { type: 'appended' } : undefined);
+    if (!change) return undefined;
+    this.#recent = change.type === 'appended' ? [new Map(), this.#recent?.[0]] : undefined;
+    this.#watched = undefined;
     return change;
   }
 
