@@ -2,8 +2,8 @@
 import { type DraftCall, planItem, type TaskChange } from '@turntail/core/provider';
 import { type Details, taskCreateIn, taskUpdateIn, todosIn } from './records.ts';
 
-/** The names of the tools that change the plan, as they end in a record. */
-export const planMarkers = ['TodoWrite"', 'TaskCreate"', 'TaskUpdate"'];
+/** How the names of the tools that change the plan end in a record. A short text that starts with a rare byte is found fastest. */
+export const planMarkers = ['TodoWrite"', 'Create"', 'Update"'];
 
 /** A call of the kind `plan`, with what its input does to the plan. */
 export function startPlanCall(call: DraftCall): DraftCall {
