@@ -1,4 +1,4 @@
-// What a call did and to which paths, from its kind, its input's fields and its output. Tools' names play no part.
+// What a call did and to which paths, from its changes, its kind, its input and its output. Tools' names play no part.
 import type { DraftCall } from '@turntail/core/provider';
 import { classify, filesRead } from './commands.ts';
 import { type Input, readInput } from './input.ts';
@@ -21,9 +21,14 @@ export function effectOf(call: DraftCall, project: Project): Effect {
   const directory = project.resolve(input.text('directory') ?? '.');
   const here: Project = { ...project, resolve: (...steps) => project.resolve(directory, ...steps) };
   const stated = (call.paths ?? []).map(({ path, use }) => ({ path: here.resolve(path), touch: TOUCHES[use] }));
-  const { action, mentions } = inferEffect(call, input, here);
-  return { action, mentions: [...stated, ...mentions] };
+  const changed = (call.edits ?? call.changes ?? []).flatMap(({ path, to }) => (to ? [path, to] : [path]));
+  const { action, mentions } = changed.length > 0 ? edits(changed, here) : inferEffect(call, input, here);
+  const all = [...stated, ...mentions];
+  return { action, mentions: call.status === 'error' ? all.map(withoutEdit) : all };
 }
+
+/** A call that failed has only named the files that it would have changed. */
+const withoutEdit = (target: Target): Target => (target.touch === 'edit' ? { ...target, touch: 'hit' } : target);
 
 function inferEffect(call: DraftCall, input: Input, project: Project): Effect {
   switch (call.kind) {
@@ -35,6 +40,7 @@ function inferEffect(call: DraftCall, input: Input, project: Project): Effect {
       return { action: 'read', mentions };
     }
     case 'edit':
+      // A reader need not give changes, and those written for the first release do not.
       return edits([...input.texts('path'), ...pathsPatched(input.text('patch') ?? '')], project);
     case 'search':
       return { action: 'search', mentions: searchHits(call, input, project) };

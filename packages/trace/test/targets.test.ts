@@ -57,6 +57,26 @@ test.each([
   });
 });
 
+test("takes an edit's files from its changes, whatever its input says", async () => {
+  const edits = [
+    { path: 'src/a.js', op: 'move', to: 'src/b.js' },
+    { path: '/home/dev/shop/c.js', op: 'delete' },
+  ];
+  const { events, stats } = await traced([call('edit', { path: 'other.js' }, { edits })]);
+  expect(events[0].targets).toEqual(['src/a.js', 'src/b.js', 'c.js'].map((path) => ({ path, touch: 'edit' })));
+  expect(stats.edited).toBe(3);
+});
+
+test.each([
+  { edits: [{ path: 'a.js', op: 'update' }] },
+  { paths: [{ path: 'a.js', use: 'edit' }] },
+  { input: { path: 'a.js' } },
+])('does not count a failed edit as edited: %j', async (named) => {
+  const { events, stats } = await traced([call('edit', {}, { ...named, status: 'error' })]);
+  expect(events).toMatchObject([{ action: 'edit', isError: true, targets: [{ path: 'a.js', touch: 'hit' }] }]);
+  expect(stats).toMatchObject({ edited: 0, maxEditsPerFile: 0, eventsBeforeFirstEdit: 1 });
+});
+
 test("takes a search's results as hits, and not the paths that it found inside files", async () => {
   const output = "Found 3\nsrc/a.js:3:import './lib/b.js'\nsrc/a.js:9:x\nc.js\n";
   expect((await eventOf(call('search', { pattern: 'b' }, { output }))).targets).toEqual([

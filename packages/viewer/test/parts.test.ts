@@ -1,10 +1,12 @@
 import { appendFileSync } from 'node:fs';
-import { filesIn, prompt, reply, tempHome, tool } from '@turntail/testing';
+import { edit, filesIn, prompt, reply, stage, tempHome, tool } from '@turntail/testing';
+import { writerFor } from '@turntail/writers';
 import { describe, expect, test } from 'vitest';
 import { fakePi, text } from '../../pi-live/test/fake-pi.ts';
 import { claude } from '../../reader-claude/src/index.ts';
+import { codex } from '../../reader-codex/src/index.ts';
 import { pi } from '../../reader-pi/src/index.ts';
-import { gapToEnd, hasChromium, PHONE, textsOf, useBrowser } from './browser.ts';
+import { eventually, gapToEnd, hasChromium, PHONE, textsOf, useBrowser } from './browser.ts';
 import { homeOf, writeClaudeTurn, writePiSession } from './homes.ts';
 
 describe.skipIf(!hasChromium)('in Chromium', () => {
@@ -62,6 +64,24 @@ describe.skipIf(!hasChromium)('in Chromium', () => {
     const { page } = await openClaude('subagent');
     await page.getByRole('link', { name: 'Conversation', exact: true }).click();
     await textsOf(page.locator('article')).toEqual(['Have a subagent survey the cart.', 'It found two exports.']);
+  });
+
+  test('shows an edit as its diff', async () => {
+    const { reader } = stage({ reader: codex, writer: writerFor('codex') }, [
+      prompt('Go'),
+      edit('a.js', '<b>1</b>', '2'),
+    ]);
+    const { page, choose } = await visit(reader);
+    await choose();
+    await page.getByRole('button', { name: /a\.js/ }).click();
+    await textsOf(page.locator('.detail :is(del, ins)')).toEqual(['-<b>1</b>\n', '+2\n']);
+  });
+
+  test('shows images from a server that gives them', async () => {
+    const home = homeOf('codex/image');
+    const { page, choose } = await visit(() => codex({ home, images: true }));
+    await choose();
+    await eventually(() => page.locator('.user img').evaluate((image) => image.naturalWidth)).toBeGreaterThan(0);
   });
 
   test('says what an entry and a call leave out', async () => {
