@@ -136,7 +136,7 @@ describe.skipIf(!hasChromium)('in Chromium', () => {
             - table:
             - button "Bash make cart Failed":
             - button "Edit /shop/cart.js Done":
-            - button "TodoWrite Done":
+            - button "TodoWrite Step in_progress Done":
             - list:
               - listitem: This
               - listitem: That
