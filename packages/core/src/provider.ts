@@ -70,10 +70,11 @@ export {
   unifiedFiles,
   writeEdit,
 } from './provider/edits.ts';
-export { dataUrlImage, inlineImage } from './provider/images.ts';
+export { dataUrlImage, imageFields, inlineImage } from './provider/images.ts';
 export { type InjectedRule, type InjectedText, injectedText, withoutReminders } from './provider/injected-text.ts';
 export { awaitsSubagent, type Lookback, type SubagentNews, withLookback } from './provider/lookback.ts';
 export { errorReason, NOTICE_TEXT, notice } from './provider/notices.ts';
+export { rangeAround, type TimedLog } from './provider/range-around.ts';
 export { quietScan } from './provider/scan.ts';
 export { titleOf } from './provider/titles.ts';
 export { planItem, question, type ToolTable, toolCall } from './provider/tools.ts';

@@ -17,12 +17,3 @@ export function imagesIn(parts: Parts): Images {
     .filter(({ type }) => type.endsWith('image'))
     .map(({ image_url: url = '', data, mimeType }) => (data ? inlineImage(mimeType, data) : dataUrlImage(url)));
 }
-
-/** The fields of an entry or a call for some images: those that can be read, and a mark if any cannot. */
-export function imageFields(all: Images = []): { images?: DraftImage[]; omitted?: 'image'[] } {
-  const images = all.filter((image) => image !== undefined);
-  return {
-    images: images.length > 0 ? images : undefined,
-    omitted: images.length < all.length ? ['image'] : undefined,
-  };
-}

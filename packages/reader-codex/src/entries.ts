@@ -2,6 +2,7 @@ import type { Bounds, NoticeEntry, Omission } from '@turntail/core';
 import {
   type Block,
   type DraftPrompt,
+  imageFields,
   isRelative,
   notice,
   type Part,
@@ -10,7 +11,6 @@ import {
 } from '@turntail/core/provider';
 import { activeBranch } from './branch.ts';
 import { goalCommand, hasShellEvent } from './commands.ts';
-import { imageFields } from './content.ts';
 import { editsIn } from './edits.ts';
 import type { History, Row } from './history.ts';
 import { Outcomes } from './outcomes.ts';
@@ -94,7 +94,7 @@ async function promptOf({ id, at, record }: Row, history: History, scan: Scan): 
   if (isInternal(history.segments[0].rollout.meta)) return undefined;
   const text = record.type === 'goal' ? await goalCommand(record, at, history, scan) : record.text;
   const sent = record.type === 'prompt' ? record : undefined;
-  const { images, omitted: unread = [] } = imageFields(sent?.images);
+  const { images, omitted: unread } = imageFields(sent?.images);
   const omitted: Omission[] = sent?.hasAttachment ? [...unread, 'attachment'] : unread;
   if (!text && !images && omitted.length === 0) return undefined;
   return { id, role: 'user', timestamp: record.timestamp, text, images, omitted };

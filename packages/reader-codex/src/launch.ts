@@ -1,8 +1,8 @@
 // A subagent's header names its parent, but only the parent's rollout says which call launched it.
 import { HistoryError } from '@turntail/core';
 import { Journal } from '@turntail/core/jsonl';
-import { type DraftCall, quietScan, type Scan } from '@turntail/core/provider';
-import { findRow, type History, LOOK_BACK_BYTES, rowsOf } from './history.ts';
+import { type DraftCall, quietScan, rangeAround, type Scan, type TimedLog } from '@turntail/core/provider';
+import { findRow, type History, LOOK_BACK_BYTES, type Row, rowsOf } from './history.ts';
 import type { Catalog } from './locate.ts';
 import { type FileAccess, parentOf, type Rollout } from './rollout.ts';
 import { currentHistory } from './thread.ts';
@@ -38,8 +38,13 @@ export async function findLaunch(
 async function launchIn(parent: History, { thread, meta }: Rollout, scan: Scan): Promise<Launch | undefined> {
   // A compressed file would have to be expanded in full.
   if (!parent.segments.every(({ rollout }) => rollout.journal instanceof Journal)) return undefined;
-  const near = await offsetAt(parent, meta?.timestamp ?? '', scan);
-  const range = { start: near - LOOK_BACK_BYTES, end: near + 2 * LOOK_BACK_BYTES };
+  const [{ rollout, start }] = parent.segments;
+  const log: TimedLog<Row> = {
+    size: start + rollout.journal.size,
+    before: (end) => rowsOf(parent, scan, { end }),
+    timeOf: ({ record }) => Date.parse(record.timestamp ?? ''),
+  };
+  const range = await rangeAround(log, Date.parse(meta?.timestamp ?? ''), LOOK_BACK_BYTES);
 
   for await (const { record, at } of rowsOf(parent, scan, range, thread)) {
     if (record.type !== 'ending' && record.type !== 'output') continue;
@@ -50,22 +55,4 @@ async function launchIn(parent: History, { thread, meta }: Rollout, scan: Scan):
     return { id, title: block && 'call' in block ? block.call.title : undefined };
   }
   return undefined;
-}
-
-/** An offset at most `LOOK_BACK_BYTES` before the records of a time. Times are in UTC, so they sort as text. */
-async function offsetAt(history: History, time: string, scan: Scan): Promise<number> {
-  const [{ rollout, start }] = history.segments;
-  let low = 0;
-  let high = start + rollout.journal.size;
-  while (high - low > LOOK_BACK_BYTES) {
-    const middle = Math.floor((low + high) / 2);
-    if ((await timeBefore(history, middle, scan)) < time) low = middle;
-    else high = middle;
-  }
-  return low;
-}
-
-async function timeBefore(history: History, end: number, scan: Scan): Promise<string> {
-  for await (const { record } of rowsOf(history, scan, { end })) if (record.timestamp) return record.timestamp;
-  return '';
 }

@@ -1,6 +1,7 @@
 import {
   type DraftCall,
   type DraftImage,
+  imageFields,
   parseJson,
   patchTitle,
   planItem,
@@ -9,7 +10,7 @@ import {
   toolCall,
 } from '@turntail/core/provider';
 import type * as z from 'zod/mini';
-import { imageFields, imagesIn, textsIn } from './content.ts';
+import { imagesIn, textsIn } from './content.ts';
 import { areComplete, editsOfInput, patchOf } from './edits.ts';
 import { type Ending, generatedImages } from './endings.ts';
 import { type Output, type Result, readOutput } from './outputs.ts';

@@ -1,14 +1,20 @@
 // Files that a record names: an output that was too long for it, or an image. A record can name any path, so each is read
 // only from the folder in which the agent keeps such files for that session.
 import { HistoryError, quote } from '../model/errors.ts';
-import type { DraftImage } from '../provider/contract.ts';
+import type { DraftImage, Settings } from '../provider/contract.ts';
 import { filesUnder, mayExist, readRange, statOf } from './confined.ts';
+import { inDirectory } from './directory.ts';
 
 /** Where a session's attached files lie. */
 export interface AttachmentFolder {
   folder: string;
   /** `Settings.confinedTo`. A folder that is a link out of these is refused too. */
   confinedTo?: readonly string[];
+}
+
+/** A folder of a session's attachments. A session outside the roots was opened by the host's own path, and is not held to them. */
+export function attachmentFolder(folder: string, { confinedTo }: Pick<Settings, 'confinedTo'>): AttachmentFolder {
+  return { folder, confinedTo: confinedTo.some((root) => inDirectory(folder, root, true)) ? confinedTo : undefined };
 }
 
 function readAttachment({ folder, confinedTo }: AttachmentFolder, path: string, maxBytes: number): Buffer {

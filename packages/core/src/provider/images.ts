@@ -15,3 +15,12 @@ export function dataUrlImage(url: string): DraftImage | undefined {
   const [start, mediaType] = /^data:([^;,]{0,100})(?:;[^;,]{1,100}){0,4}?;base64,/i.exec(url) ?? [];
   return start === undefined ? undefined : inlineImage(mediaType, url.slice(start.length));
 }
+
+/** The fields of a prompt or a call for its images. An undefined one cannot be read, and is marked as omitted. */
+export function imageFields(all: readonly (DraftImage | undefined)[] = []): {
+  images?: DraftImage[];
+  omitted: 'image'[];
+} {
+  const images = all.filter((image) => image !== undefined);
+  return { images: images.length > 0 ? images : undefined, omitted: images.length < all.length ? ['image'] : [] };
+}

@@ -17,7 +17,10 @@ export function notice(kind: keyof typeof NOTICE_TEXT, id: string, timestamp?: s
 const REASON_WORDINGS = [
   ['context', /context.?(length|window|limit|overflow)|prompt is too long|too many (input )?tokens|maximum context/i],
   ['rate_limit', /rate.?limit|usage.?limit|too many requests|quota|resource.?exhausted|hit your .{0,20}limit|\b429\b/i],
-  ['auth', /authenticat|unauthori[sz]ed|api.?key|\/login|log(ged)? ?in\b|token.{0,20}(expired|revoked)|\b40[13]\b/i],
+  [
+    'auth',
+    /\bauth(_|\b)|authenticat|credential|unauthori[sz]ed|api.?key|\/login|log(ged)? ?in\b|token.{0,20}(expired|revoked)|\b40[13]\b/i,
+  ],
   ['overloaded', /overloaded|at capacity|high demand|service.?unavailable|\b(503|529)\b/i],
 ] as const;
 

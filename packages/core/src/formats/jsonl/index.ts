@@ -1,4 +1,4 @@
-export { type AttachmentFolder, imageFile, spilledOutput } from '../../files/attachments.ts';
+export { type AttachmentFolder, attachmentFolder, imageFile, spilledOutput } from '../../files/attachments.ts';
 export {
   type Files,
   filesUnder,
@@ -35,6 +35,8 @@ export type {
   FileFormat,
   Folders,
   JsonlFormat,
+  Launch,
+  LaunchSearch,
   Lookup,
   Query,
   Sidecars,

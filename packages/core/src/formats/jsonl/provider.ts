@@ -52,6 +52,8 @@ export interface FileFormat<R, F, J = AnyJournal<R>> extends Omit<Provider, 'con
   summary?: FileSummaryRules<R, F>;
   /** The session that the facts show, or undefined if they are not of this format. */
   describe(facts: Partial<F>, sidecars: Sidecars, journal: J): Summary | undefined;
+  /** For a subagent whose own file does not say which call launched it: looks for that in its parent's. */
+  launch?(search: LaunchSearch<F, J>, scan: Scan): Promise<Launch | undefined>;
   /** What the records of the active branch mean, newest first. `leaf` comes from `OpenSession.select`. */
   parts(journal: J, scan: Scan, from: Position | undefined, leaf: Leaf, settings: Settings): AsyncIterable<Part>;
   /** The current plan, for agents that store it apart from their tool calls. */
@@ -123,6 +125,20 @@ export interface Sidecars extends Pick<Files, 'readJson'> {
   files: Files;
   /** For an index or a folder that many sessions need. One listing calls `read` once, and again only if the path changes. */
   shared<T>(path: string, read: () => T): T;
+}
+
+/** What the record of a subagent's launch says. It fills in what `describe` leaves out. */
+export type Launch = Pick<Description, 'parentCall' | 'title' | 'agent'>;
+
+/** A subagent's file, as a format's `launch` sees it. */
+export interface LaunchSearch<F, J> {
+  /** The id of its parent. */
+  parent: string;
+  facts: Partial<F>;
+  journal: J;
+  sidecars: Sidecars;
+  /** Opens another file of the store. Its records are the stored objects, not decoded. */
+  open(path: string): Promise<AnyJournal<object>>;
 }
 
 /** One file of a session, as a format's `spend` sees it. */

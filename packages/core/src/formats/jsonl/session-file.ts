@@ -1,20 +1,23 @@
 // From a path to the session that it holds.
 import type { Stats } from 'node:fs';
 import { dirname, parse } from 'node:path';
+import { defined } from '../../encoding/json.ts';
 import { statOf } from '../../files/confined.ts';
 import type { FileMemo } from '../../files/file-memo.ts';
 import type { FileVersion } from '../../files/identity.ts';
 import { StatSnapshot } from '../../files/stat-snapshot.ts';
 import { HistoryError } from '../../model/errors.ts';
 import type { Change, Description, Scan, Settings } from '../../provider/contract.ts';
+import { quietScan } from '../../provider/scan.ts';
 import { epochOf, lastPartTime, lastRecordTime } from './activity.ts';
 import type { AnyJournal } from './any-journal.ts';
 import { checkUnwritten } from './encoding.ts';
 import { FileSummary, type FileSummaryRules } from './file-summary.ts';
 import type { FullSearch } from './full-search.ts';
 import { Journal, type JournalOptions } from './journal.ts';
-import type { Candidate, Format, Sidecars, Summary } from './provider.ts';
+import type { Candidate, Format, Launch, Sidecars, Summary } from './provider.ts';
 import type { OpenStorage, SummarizedJournal } from './storage.ts';
+import type { RawOptions } from './stored-records.ts';
 
 const UNKNOWN = "none of its first records is one that we know. It may be another agent's, or from a newer release.";
 const NO_FACTS: FileSummaryRules<unknown, unknown> = { add() {}, enough: () => true };
@@ -100,6 +103,8 @@ export interface Resolved<R, F> {
   otherFiles: string[];
   /** Those, and any folder in which a newer file may appear, as they were before they were read. */
   others: StatSnapshot;
+  /** Kept once it has been found. */
+  launch?: Launch;
 }
 
 /** The id that a file goes by in its store. */
@@ -159,6 +164,18 @@ const openPlain = <R, F>(access: Access<R, F>, path: string): FileSummary<R, F> 
 async function openFile<R, F>(access: Access<R, F>, path: string, scan: Scan): Promise<SummarizedJournal<R, F>> {
   const stored = await access.storage?.open(path, journalOptions(access, path), rulesOf(access.format), scan);
   return stored ?? openPlain(access, path);
+}
+
+/** Opens a file of the store for its objects as they are stored. */
+export async function openStored<R, F>(
+  { files, settings, storage }: Access<R, F>,
+  path: string,
+  raw: RawOptions,
+  scan: Scan,
+): Promise<AnyJournal<object>> {
+  const options = { ...raw, files, recordBytes: settings.bounds.recordBytes };
+  const stored = await storage?.open(path, options, { add() {}, enough: () => true }, scan);
+  return stored?.journal ?? new Journal(path, options);
 }
 
 /** The first and last file of a continued conversation, and the statuses of those whose change can alter the chain. */
@@ -229,5 +246,26 @@ export async function describeFile<R, F>(
   const parent = format.identify(current.journal.path).parent ?? summary.parent;
   const { journal } = current;
   const time = (await recordedTime(access, journal, scan, journal)) ?? epochOf(summary.updatedAt) ?? Infinity;
-  return { ...summary, id, resumeId, parent, updatedAt: Math.min(time, journal.stats.mtimeMs) };
+  if (parent && format.launch) session.launch ??= await findLaunch(session, parent, scan);
+  return {
+    ...session.launch,
+    ...defined(summary),
+    id,
+    resumeId,
+    parent,
+    updatedAt: Math.min(time, journal.stats.mtimeMs),
+  };
+}
+
+async function findLaunch<R, F>({ access, current, sidecars }: Resolved<R, F>, parent: string, scan: Scan) {
+  const quiet = quietScan(scan);
+  const open = (path: string) => openStored(access, path, { decode: (value) => value, once: true }, quiet);
+  const search = { parent, facts: await current.facts(scan), journal: current.journal, sidecars, open };
+  try {
+    return await access.format.launch?.(search, quiet);
+  } catch (error) {
+    // A subagent can be read even if its parent cannot.
+    if (error instanceof HistoryError && error.code !== 'busy') return undefined;
+    throw error;
+  }
 }

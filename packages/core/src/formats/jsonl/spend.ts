@@ -3,11 +3,9 @@ import { mayExist } from '../../files/confined.ts';
 import { HistoryError } from '../../model/errors.ts';
 import type { BilledRequest } from '../../provider/billed.ts';
 import type { Account, Scan } from '../../provider/contract.ts';
-import type { AnyJournal } from './any-journal.ts';
-import { Journal } from './journal.ts';
 import type { Candidate, SpendFile } from './provider.ts';
-import { type Access, idOf, type Resolved, resolveFile, summarize } from './session-file.ts';
-import { type RawOptions, storedRecords } from './stored-records.ts';
+import { type Access, idOf, openStored, type Resolved, resolveFile, summarize } from './session-file.ts';
+import { storedRecords } from './stored-records.ts';
 
 type Watch = (path: string) => void;
 
@@ -76,14 +74,3 @@ function spendFile<R, F>(resolved: Resolved<R, F>, path: string, scan: Scan, wat
 }
 
 async function* nothing(): AsyncGenerator<never> {}
-
-async function openStored<R, F>(
-  { files, settings, storage }: Access<R, F>,
-  path: string,
-  raw: RawOptions,
-  scan: Scan,
-): Promise<AnyJournal<object>> {
-  const options = { ...raw, files, recordBytes: settings.bounds.recordBytes };
-  const stored = await storage?.open(path, options, { add() {}, enough: () => true }, scan);
-  return stored?.journal ?? new Journal(path, options);
-}
