@@ -2,6 +2,9 @@ import type { NoticeEntry, UserEntry } from '@turntail/core';
 import type { Journal } from '@turntail/core/jsonl';
 import {
   type Block,
+  type DraftPrompt,
+  errorReason,
+  imageFields,
   isoTime,
   notice,
   type Part,
@@ -12,25 +15,26 @@ import {
   type Settings,
 } from '@turntail/core/provider';
 import { reported } from '@turntail/fields';
+import type { Attachments } from './attachments.ts';
 import { activeBranch } from './branch.ts';
-import { readContent, readPrompt, readShellEscape } from './messages.ts';
-import type { KimiRecord, Message, Result } from './records.ts';
+import { readContent, readPrompt, readShellEscape, readShellOutput } from './messages.ts';
+import type { Failure, KimiRecord, Message, Result } from './records.ts';
 import { openSteps } from './steps.ts';
-import { feedbackIn, finishWith, startCall } from './tools.ts';
+import { feedbackIn, finishWith, type Surroundings, startCall } from './tools.ts';
 import { awaitsTask } from './turn-state.ts';
 
-type Shown = UserEntry | NoticeEntry | ResponsePart;
+type Shown = DraftPrompt | NoticeEntry | ResponsePart;
 
 /** What the records after an entry's first one say about it. */
 interface Sequel {
   model?: string;
   /** How its turn ended. Protocol 1.4 has only the request to cancel, which lies inside the step that it stops. */
-  ended?: { reason?: string; time?: number };
+  ended?: { reason?: string; time?: number; error?: Failure };
   cancelled?: { reason: 'cancelled'; time?: number };
   /** The mark of a later turn or step that shows nothing. It overrules the entry's own. */
   endsTurn?: boolean;
-  /** A `!` command has printed its output. */
-  isCommandOver?: boolean;
+  /** How a `!` command ended. */
+  commandEnd?: Pick<NoticeEntry, 'endsTurn' | 'output'>;
 }
 
 /** The origins of the turns that Kimi starts by itself. */
@@ -41,13 +45,13 @@ const ENDINGS = new Map<string | undefined, 'interrupted' | 'error'>([
   ['failed', 'error'],
 ]);
 
-/** What the records of the active branch mean, newest first. `sessionOf` gives the session id of an agent. */
+/** What the records of the active branch mean, newest first. */
 export async function* parts(
   journal: Journal<KimiRecord>,
   scan: Scan,
   from: Position | undefined,
   settings: Settings,
-  sessionOf: (agent: string) => string,
+  surroundings: Surroundings,
 ): AsyncGenerator<Part> {
   const steps = openSteps(settings);
   let sequel: Sequel = {};
@@ -59,7 +63,10 @@ export async function* parts(
     const kind = ENDINGS.get(ending?.reason);
     const own = ending ? true : entry.endsTurn;
     const shown: Shown[] = [...feedback, entry];
-    if (kind) shown.unshift(notice(kind, `${entry.id}:end`, isoTime(ending?.time)));
+    if (kind) {
+      const reason = kind === 'error' ? reasonOf(sequel.ended?.error) : undefined;
+      shown.unshift({ ...notice(kind, `${entry.id}:end`, isoTime(ending?.time)), reason });
+    }
     // Once something follows the entry, it is the last of its turn unless the person has typed more.
     if (kind || feedback.length > 0) entry.endsTurn = feedback.length === 0;
 
@@ -84,16 +91,17 @@ export async function* parts(
       role: 'result',
       call,
       bytes: end - start,
-      finish: finishWith(result, sessionOf),
+      finish: finishWith(result, surroundings),
     });
 
     switch (record.type) {
       case 'context.append_message': {
         const { role, id = `@${start}`, toolCallId, content, isError, origin } = record.message;
-        const entry = entryOf(record.message, id, isoTime(time));
-        if (entry?.role === 'notice' && sequel.isCommandOver) entry.endsTurn = true;
+        const entry = entryOf(record.message, id, isoTime(time), surroundings.attachments);
+        if (entry?.role === 'notice') Object.assign(entry, sequel.commandEnd);
         if (entry) yield* await withSequel(entry, start);
-        else if (origin?.kind === 'shell_command') sequel.isCommandOver = true;
+        else if (origin?.kind === 'shell_command')
+          sequel.commandEnd = { endsTurn: true, output: readShellOutput(record.message) };
         else if (role === 'tool' && toolCallId) yield resultOf(toolCallId, { output: content, isError });
         break;
       }
@@ -136,7 +144,7 @@ export async function* parts(
       }
       case 'subagent.spawned':
         if (record.parentToolCallId && record.subagentId) {
-          steps.launch(record.parentToolCallId, sessionOf(record.subagentId));
+          steps.launch(record.parentToolCallId, surroundings.sessionOf(record.subagentId));
         }
         break;
       case 'context.apply_compaction':
@@ -168,9 +176,27 @@ const isBlank = (entry: Shown): boolean =>
   !reported(entry.usage) &&
   entry.blocks.every((block) => 'text' in block && !block.text.trim());
 
-function entryOf(message: Message, id: string, timestamp?: string): Shown | undefined {
+const reasonOf = ({ code, details, message }: Failure = {}): NoticeEntry['reason'] =>
+  errorReason(code, details?.statusCode, message);
+
+function entryOf(
+  message: Message,
+  id: string,
+  timestamp: string | undefined,
+  attachments: Attachments,
+): Shown | undefined {
   const prompt = readPrompt(message);
-  if (prompt?.text || prompt?.omitted) return { role: 'user', id, timestamp, ...prompt };
+  if (prompt && (prompt.text || prompt.imageUrls.length > 0 || prompt.hasAttachment)) {
+    const { images, omitted } = imageFields(prompt.imageUrls.map(attachments.image));
+    return {
+      role: 'user',
+      id,
+      timestamp,
+      text: prompt.text,
+      images,
+      omitted: prompt.hasAttachment ? [...omitted, 'attachment'] : omitted,
+    };
+  }
   const command = readShellEscape(message);
   if (command) return { role: 'notice', kind: 'command', id, timestamp, text: command };
   // A response can also be stored whole. With an origin, it is a hook's or a summary rather than the model's.

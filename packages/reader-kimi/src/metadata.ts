@@ -1,4 +1,4 @@
-// The small files beside the journals. Apart from these, the journals and the index, no file is ever opened.
+// The small files beside the journals. Apart from these, the journals, their attachments and the index, no file is ever opened.
 import { basename, join } from 'node:path';
 import { HistoryError } from '@turntail/core';
 import { type Files, readRange, statOf, statOrReport } from '@turntail/core/jsonl';
@@ -33,7 +33,10 @@ const State = z.object({
   createdAt: time,
   updatedAt: time,
   archived: flag,
-  agents: loose(z.record(z.string(), loose(z.object({ parentAgentId: text })))),
+  forkedFrom: text,
+  agents: loose(
+    z.record(z.string(), loose(z.object({ parentAgentId: text, labels: loose(z.object({ profileName: text })) }))),
+  ),
 });
 const Workspaces = z.object({ workspaces: z.record(z.string(), loose(z.object({ root: z.string() }))) });
 

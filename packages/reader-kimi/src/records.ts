@@ -7,7 +7,13 @@ import { damaged, unknown } from './refusals.ts';
 const words = valued(z.string());
 const turns = z.int().check(z.positive());
 
-const Part = z.object({ type: z.string(), text: words, think: words, meta: loose(z.object({ source: text })) });
+const Part = z.object({
+  type: z.string(),
+  text: words,
+  think: words,
+  imageUrl: loose(z.object({ url: text })),
+  meta: loose(z.object({ source: text })),
+});
 const Content = z.union([z.string(), z.array(Part)]);
 
 /** Who wrote a message. These fields decide what is shown and what an undo counts, so they are strict. */
@@ -34,7 +40,7 @@ const Message = z.object({
   isError: flag,
 });
 
-const Result = z.object({ output: z.optional(Content), isError: flag });
+const Result = z.object({ output: z.optional(Content), isError: flag, durationMs: number });
 /** The tokens of one request. */
 export const Usage = z.object({
   inputOther: tokens,
@@ -51,6 +57,8 @@ export const usageOf = (usage: z.infer<typeof Usage>) => ({
   cacheWrite: usage.inputCacheCreation,
 });
 
+const Failure = z.object({ code: text, message: text, details: loose(z.object({ statusCode: number })) });
+
 const LoopEvent = z.discriminatedUnion('type', [
   z.object({ type: z.literal('step.begin'), uuid: z.string() }),
   z.object({ type: z.literal('content.part'), stepUuid: z.string(), part: Part }),
@@ -66,7 +74,7 @@ const LoopEvent = z.discriminatedUnion('type', [
 ]);
 
 const TopLevel = z.discriminatedUnion('type', [
-  z.object({ type: z.literal('metadata'), protocol_version: z.string() }),
+  z.object({ type: z.literal('metadata'), protocol_version: z.string(), created_at: number }),
   z.object({ type: z.literal('context.append_message'), message: Message }),
   z.object({ type: z.literal(['context.apply_compaction', 'context.clear']) }),
   z.object({
@@ -98,7 +106,7 @@ const TopLevel = z.discriminatedUnion('type', [
   }),
   z.object({ type: z.literal('turn.prompt'), origin: loose(z.object({ kind: text })) }),
   z.object({ type: z.literal('turn.cancel'), target: text }),
-  z.object({ type: z.literal('turn.ended'), reason: text }),
+  z.object({ type: z.literal('turn.ended'), reason: text, error: loose(Failure) }),
 ]);
 
 const Envelope = z.object({
@@ -118,6 +126,9 @@ export type Content = z.infer<typeof Content>;
 export type Message = z.infer<typeof Message>;
 /** What a call gave back. */
 export type Result = z.infer<typeof Result>;
+
+/** Why a turn failed. */
+export type Failure = z.infer<typeof Failure>;
 
 /** One line of a journal. A loop event stands for the record around it, and `copy` for the engine's own messages. */
 export type KimiRecord = (z.infer<typeof TopLevel | typeof LoopEvent> | { type: 'copy' | 'bookkeeping' }) & {
@@ -152,10 +163,14 @@ export function label(value: object): Sighting {
 }
 
 const Questions = z.object({
-  questions: z.array(z.object({ question: z.string(), options })),
+  questions: z.array(z.object({ question: z.string(), options, multi_select: flag })),
 });
 const Answers = z.object({ answers: z.record(z.string(), text) });
 const Todos = z.object({ todos: z.array(z.object({ title: z.string(), status: text })) });
+const FileInput = z.object({ path: z.string(), old_string: text, new_string: text, content: text, mode: text });
+
+/** The input of `Edit` or `Write`. */
+export const fileInputIn = (input: unknown) => FileInput.safeParse(input).data;
 
 /** The questions in the input of `AskUserQuestion`. */
 export const questionsIn = (input: unknown) => Questions.safeParse(input).data?.questions;

@@ -60,8 +60,15 @@ export function describe(found: Found): Description & { updatedAt: number } {
     return { ...common, updatedAt: state?.updatedAt || written(), problem: 'unsupported_format' };
   }
   if (name !== MAIN) {
-    return { ...common, updatedAt: written(), parent: idOf(session, state?.agents?.[name]?.parentAgentId ?? MAIN) };
+    const { parentAgentId = MAIN, labels } = state?.agents?.[name] ?? {};
+    return { ...common, updatedAt: written(), parent: idOf(session, parentAgentId), agent: labels?.profileName };
   }
   const title = state?.title === UNTITLED ? undefined : state?.title;
-  return { ...common, title, createdAt: state?.createdAt, updatedAt: state?.updatedAt || written() };
+  return {
+    ...common,
+    title,
+    forkedFrom: state?.forkedFrom,
+    createdAt: state?.createdAt,
+    updatedAt: state?.updatedAt || written(),
+  };
 }

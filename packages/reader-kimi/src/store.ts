@@ -1,4 +1,5 @@
-// Kimi keeps what a listing shows in each session's `state.json`. A listing opens a journal only for its last record's time.
+// Kimi keeps what a listing shows in each session's `state.json`. A listing opens a journal only for its last record's time
+// and for a subagent's launch.
 import { join } from 'node:path';
 import { HistoryError } from '@turntail/core';
 import { type Candidate, type FileFormat, isPlainName, type Query } from '@turntail/core/jsonl';
@@ -44,8 +45,9 @@ async function indexRows(read: Metadata, root: string, scan: Scan): Promise<Inde
 }
 
 function* everySession(read: Metadata, root: string, rows: Index | undefined, query: Query) {
-  const { subagents = false, idPrefix = '' } = query;
-  const [sessionPrefix = ''] = idPrefix.split(':');
+  const { subagents = false, idPrefix = '', parent } = query;
+  // A subagent lies in the folder of its parent's session.
+  const [sessionPrefix = ''] = (parent ?? idPrefix).split(':');
   for (const bucket of read.folders(join(root, 'sessions'))) {
     for (const id of read.folders(join(root, 'sessions', bucket))) {
       if (id.startsWith(sessionPrefix) && !rows?.get(id)?.deleted)
@@ -66,8 +68,8 @@ function agentsIn(read: Metadata, folder: string, subagents: boolean): Candidate
     if (!main) return [];
     const names = subagents ? Object.keys(main.state?.agents ?? {}) : [];
     const others = names.filter((name) => name !== MAIN && isPlainName(name)).map((name) => agentIn(folder, name));
-    const agents = [main, ...others.filter(({ journal }) => read.exists(journal))];
-    return agents.map((agent) => candidate({ ...agent, state: main.state }));
+    // A subagent has no description here, since its title lies in its parent's journal.
+    return [candidate(main), ...others.map(({ journal }) => ({ path: journal }))];
   } catch (error) {
     if (!(error instanceof HistoryError)) throw error;
     const main = agentIn(folder, MAIN);

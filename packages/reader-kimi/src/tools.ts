@@ -1,8 +1,21 @@
 import type { ToolCall } from '@turntail/core';
-import { parseJson, planItem, question, type ResultPart, type ToolTable, toolCall } from '@turntail/core/provider';
+import {
+  type DraftCall,
+  type Edit,
+  imageFields,
+  parseJson,
+  planItem,
+  question,
+  type ResultPart,
+  replaceEdit,
+  type ToolTable,
+  toolCall,
+  writeEdit,
+} from '@turntail/core/provider';
+import type { Attachments } from './attachments.ts';
 import { readContent } from './messages.ts';
-import { readOutput } from './outputs.ts';
-import { answersIn, questionsIn, type Result, todosIn } from './records.ts';
+import { exitCodeIn, readOutput, unwrap } from './outputs.ts';
+import { answersIn, fileInputIn, questionsIn, type Result, todosIn } from './records.ts';
 
 const TOOLS: ToolTable = {
   Read: ['read'],
@@ -45,37 +58,75 @@ const SUBAGENT_ADVICE = / Try a different approach — don't retry the same call
 /** In the fields that open an agent's result, before the blank line and its summary. */
 const AGENT_ID = /^(?:\w+: .*\n){0,8}?agent_id: ([\w.-]+)/;
 
+/** Every record that changes the plan holds this. */
+export const PLAN_MARKERS = ['"TodoList"'];
+
+/** What lies outside a journal, and its records refer to. */
+export interface Surroundings {
+  /** The session id of one of this session's agents. */
+  sessionOf(agent: string): string;
+  attachments: Attachments;
+}
+
+/** The agent that an `Agent` call's result names. */
+export const agentIdIn = (output: string): string | undefined => AGENT_ID.exec(output)?.[1];
+
 /** A call as the model made it. */
-export function startCall(id: string, name: string, input: unknown): ToolCall {
+export function startCall(id: string, name: string, input: unknown): DraftCall {
   const call = toolCall(TOOLS, id, name, input);
   if (call.kind === 'plan')
     return { ...call, plan: todosIn(input)?.map(({ title, status }) => planItem(title, status)) };
+  if (call.kind === 'edit') return { ...call, edits: editsOf(input) };
   if (call.kind !== 'question') return call;
-  const questions = questionsIn(input)?.map((asked) => question(asked.question, asked.options));
+  const questions = questionsOf(input);
   return { ...call, title: questions?.[0]?.question ?? call.title, questions };
 }
 
-/** Completes a call from its result. `sessionOf` gives the session id of one of this session's agents. */
-export function finishWith({ output, isError }: Result, sessionOf: (agent: string) => string): ResultPart['finish'] {
-  const { text, omitted } = readContent(output);
+/** Kimi stores no patch, so the input is all that shows what changed. */
+function editsOf(input: unknown): Edit[] | undefined {
+  const { path, old_string: before, new_string: after, content, mode } = fileInputIn(input) ?? {};
+  if (path === undefined) return undefined;
+  if (before !== undefined && after !== undefined) return [replaceEdit(path, [{ before, after }])];
+  if (content === undefined) return undefined;
+  return [
+    mode === 'append' ? { path, op: 'update', hunks: [{ before: '', after: content }] } : writeEdit(path, content),
+  ];
+}
+
+function questionsOf(input: unknown, output?: string): ToolCall['questions'] {
+  const answers = answersIn(parseJson(output));
+  return questionsIn(input)?.map(({ question: text, options, multi_select: isMultiple }) =>
+    question(text, options, answers.get(text), isMultiple),
+  );
+}
+
+/** Completes a call from its result. */
+export function finishWith(result: Result, { sessionOf, attachments }: Surroundings): ResultPart['finish'] {
+  const { isError, durationMs } = result;
+  const { text, imageUrls, hasAttachment } = readContent(result.output);
   return (call) => {
-    const answers = call.questions && answersIn(parseJson(text));
-    const agent = call.kind === 'agent' ? AGENT_ID.exec(text)?.[1] : undefined;
-    const shown = readOutput(call.name, isError ? text.replace(SUBAGENT_ADVICE, '') : text);
+    const agent = call.kind === 'agent' ? agentIdIn(text) : undefined;
+    const { output, isPartial, savedPath } = readOutput(call.name, isError ? text.replace(SUBAGENT_ADVICE, '') : text);
+    const readSaved = savedPath === undefined ? undefined : attachments.output(savedPath);
     const isRefusedPlan = call.proposal && PLAN_REFUSED.test(text);
-    const marks: NonNullable<ToolCall['omitted']> = omitted?.includes('image') ? ['image'] : [];
-    if (shown.isPartial || omitted?.includes('attachment')) marks.push('output');
+    const { images, omitted } = imageFields(imageUrls.map(attachments.image));
     return {
       ...call,
       status: isRefusedPlan ? 'denied' : isError ? failureOf(text) : 'ok',
-      output: shown.output,
-      omitted: marks,
-      questions: call.questions?.map((asked) => question(asked.question, asked.options, answers?.get(asked.question))),
+      output,
+      omitted: isPartial || hasAttachment ? [...omitted, 'output'] : omitted,
+      exitCode: isError && call.name === 'Bash' ? exitCodeIn(output) : undefined,
+      durationMs,
+      images,
+      questions: call.questions && questionsOf(call.input, text),
       plan: isError ? undefined : call.plan,
       subagent: call.subagent ?? (agent && sessionOf(agent)),
+      readOutput: readSaved && (() => unwrapSaved(call.name, readSaved())),
     };
   };
 }
+
+const unwrapSaved = (tool: string, saved: string | undefined): string | undefined => saved && unwrap(tool, saved);
 
 /** The words that the person typed while refusing, if a result has that form. Only a call of `tool` can have been given it. */
 export function feedbackIn({ output, isError }: Result): { tool: string; text: string } | undefined {

@@ -75,6 +75,13 @@ export const kimiWriter: CreateWriter = ({ home, cwd, disk, uuid, now }) => {
       event('tool.result', { toolCallId, result: { output, isError, note: HIDDEN } });
       if (--running === 0) endStep('tool_use');
     },
+    edit(toolCallId, { path, before, after }) {
+      beginStep();
+      const args = { path, old_string: before, new_string: after };
+      event('tool.call', { stepUuid: step, toolCallId, name: 'Edit', args });
+      event('tool.result', { toolCallId, result: { output: `Replaced 1 occurrence in ${path}`, durationMs: 9 } });
+      endStep('tool_use');
+    },
     undo(turns) {
       const base = { branch: 'main', line: promptLines.splice(-turns)[0] };
       const isTriple = ++undos % 2 === 1;
