@@ -1,4 +1,5 @@
 import { appendFileSync } from 'node:fs';
+import { editsCase } from '../shared/edits-case.js';
 import { forkCase } from '../shared/fork-case.js';
 import { HOME, packageOf, put } from '../shared/home.js';
 import * as s from '../shared/scenarios/index.js';
@@ -100,6 +101,7 @@ export default {
   live,
   'live-terminal': liveInTerminal,
   'planned-fork': forkCase('pi'),
+  edits: editsCase('pi', {}),
   basic: s.inOneSession('Three turns: unicode, thinking, parallel tools with one failure, search, edit, shell.', [
     s.basic,
   ]),

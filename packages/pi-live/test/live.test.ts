@@ -38,6 +38,27 @@ test('streams a reply under an id of its own, and swaps it for the stored one in
   expect(viewer.updates.filter(({ type }) => type === 'reset')).toHaveLength(1);
 });
 
+test('holds back streamed text and progress from a reader that redacts, and shows the stored reply redacted', async () => {
+  const { fake, viewer: plain, sees } = await following();
+  const redact = (words) => words.replace(/sk-\w{8}/g, '***');
+  const viewer = follow(withLive(pi({ env: { PI_CODING_AGENT_DIR: fake.folder }, redact })), ID);
+  await viewer.until(() => stateOf(viewer) === 'live');
+  fake.begin();
+  fake.stream(text('Use sk-1234'));
+  await sees('Hi | ~Use sk-1234');
+  fake.store({ role: 'assistant', content: [text('Use sk-12345678'), call('a', 'env')] });
+  fake.tool('start', 'a', { args: { command: 'env' } });
+  fake.tool('update', 'a', { partialResult: { content: [text('KEY=sk-8765')] } });
+  await plain.until(() => plain.entries.at(-1).tools[0]?.output === 'KEY=sk-8765');
+
+  // A subscription that starts now is sure to be told of the unfinished reply.
+  const late = follow(withLive(pi({ env: { PI_CODING_AGENT_DIR: fake.folder }, redact })), ID);
+  await late.until(() => stateOf(late) === 'live');
+  fake.emit('agent_end');
+  await viewer.until(() => texts(viewer.entries) === 'Hi | Use ***');
+  expect(JSON.stringify([viewer.updates, late.updates])).not.toMatch(/sk-|provisional/);
+});
+
 test('shows each call once as it starts, prints and ends, and nested calls only until the turn is stored', async () => {
   const { fake, viewer, sees } = await following();
   const calls = () => viewer.entries.flatMap((entry) => entry.tools ?? []);

@@ -1,7 +1,10 @@
-import type { NoticeEntry, UserEntry } from '@turntail/core';
+import type { NoticeEntry } from '@turntail/core';
 import type { Journal, Located } from '@turntail/core/jsonl';
 import {
   type Block,
+  type DraftCall,
+  type DraftPrompt,
+  errorReason,
   type Leaf,
   notice,
   type Part,
@@ -9,23 +12,31 @@ import {
   type ResponsePart,
   type ResultPart,
   type Scan,
+  type Settings,
 } from '@turntail/core/provider';
 import { reported } from '@turntail/fields';
 import { activeBranch } from './branch.ts';
-import { readPrompt } from './prompts.ts';
-import { type AssistantMessage, type Content, isBlank, type PiRecord } from './records.ts';
+import { type ImageSource, readPrompt } from './prompts.ts';
+import { type AssistantMessage, type Content, isBlank, type PiRecord, type ResultMessage } from './records.ts';
 import { finishCall, startCall } from './tools.ts';
 import { awaitsApproval, hasRunningSubagent, isEmpty, noteRecord, type Sequel } from './turn-state.ts';
 
 /** What a record can mean. */
-export type RecordPart = UserEntry | NoticeEntry | ResponsePart | ResultPart;
+export type RecordPart = DraftPrompt | NoticeEntry | ResponsePart | ResultPart;
 
 /** How one of Pi's family reads its records. */
 interface Dialect<R> {
   /** What one record of the session at `path` means, newest part first. */
-  meaning(located: Located<R>, sequel: Sequel, path: string): RecordPart[];
+  meaning(located: Located<R>, sequel: Sequel, path: string, settings: Settings): RecordPart[];
   /** Whether the records before a user message show that the agent wrote it. */
   isInjected?(located: Located<R>, journal: Journal<R>, scan: Scan): Promise<boolean>;
+}
+
+/** How one of Pi's family starts and finishes a call, and finds an image. */
+export interface Tools {
+  startCall(id: string, name: string, input: unknown): DraftCall;
+  finishCall(call: DraftCall, result: ResultMessage): DraftCall;
+  imageOf?: ImageSource;
 }
 
 const ENDINGS = new Map<string | undefined, 'interrupted' | 'error'>([
@@ -43,14 +54,20 @@ const ENDS_TURN = new Map<string | undefined, boolean>([
 
 /** Makes a provider's `parts` from what each record of the active branch means. */
 export const partsBy = <R extends PiRecord>({ meaning, isInjected }: Dialect<R>) =>
-  async function* (journal: Journal<R>, scan: Scan, from?: Position, leaf?: Leaf): AsyncGenerator<Part> {
+  async function* (
+    journal: Journal<R>,
+    scan: Scan,
+    from: Position | undefined,
+    leaf: Leaf,
+    settings: Settings,
+  ): AsyncGenerator<Part> {
     let sequel: Sequel = { isNewest: !from };
     for await (const located of activeBranch(journal, scan, from, leaf)) {
       const { record, position } = located;
       const isWake = isInjected && record.message?.role === 'user' && (await isInjected(located, journal, scan));
       noteRecord(sequel, isWake ? { ...record, signal: 'continues' } : record);
       // Without its result, the call that offers a plan stays pending.
-      const parts = isWake || awaitsApproval(sequel, record) ? [] : meaning(located, sequel, journal.path);
+      const parts = isWake || awaitsApproval(sequel, record) ? [] : meaning(located, sequel, journal.path, settings);
 
       const entry = parts.find((part) => part.role !== 'result');
       if (entry) {
@@ -64,23 +81,32 @@ export const partsBy = <R extends PiRecord>({ meaning, isInjected }: Dialect<R>)
     }
   };
 
-/** What one record means. A relative passes its own way to start or finish a call. */
+/** What one record means. A relative passes its own tools. */
 export function partsOf(
   { record, start, end }: Located<PiRecord>,
   sequel: Sequel,
-  tools = { startCall, finishCall },
+  tools: Tools = { startCall, finishCall },
 ): RecordPart[] {
   const { id = `@${start}`, timestamp, message } = record;
   if (record.type === 'compaction') return [notice('compaction', id, timestamp)];
   // Pi stores such a command once it has finished and no turn is running.
-  const command = (text: string): RecordPart[] => [
-    { id, role: 'notice', kind: 'command', timestamp, text, endsTurn: true },
+  const command = (text: string, { output, truncated }: { output?: string; truncated?: boolean }): RecordPart[] => [
+    {
+      id,
+      role: 'notice',
+      kind: 'command',
+      timestamp,
+      text,
+      output,
+      omitted: truncated ? ['output'] : undefined,
+      endsTurn: true,
+    },
   ];
 
   switch (message?.role) {
     case 'user': {
-      const { text, omitted } = readPrompt(message.content);
-      return text || omitted ? [{ id, role: 'user', timestamp, text, omitted }] : [];
+      const { text, images, omitted } = readPrompt(message.content, tools.imageOf);
+      return text || images || omitted ? [{ id, role: 'user', timestamp, text, images, omitted }] : [];
     }
     case 'assistant':
       return responseOf({ id, timestamp }, message, sequel.retried?.has(id) === true, tools.startCall);
@@ -94,9 +120,9 @@ export function partsOf(
         },
       ];
     case 'bashExecution':
-      return command((message.excludeFromContext ? '!!' : '!') + message.command);
+      return command((message.excludeFromContext ? '!!' : '!') + message.command, message);
     case 'pythonExecution':
-      return command((message.excludeFromContext ? '$$' : '$') + message.code);
+      return command((message.excludeFromContext ? '$$' : '$') + message.code, message);
     default:
       return [];
   }
@@ -106,7 +132,7 @@ function responseOf(
   { id, timestamp }: Pick<ResponsePart, 'id' | 'timestamp'>,
   message: AssistantMessage,
   isRetried: boolean,
-  start: typeof startCall,
+  start: Tools['startCall'],
 ): RecordPart[] {
   const { content, model, stopReason } = message;
   const usage = reported(message.usage);
@@ -122,13 +148,14 @@ function responseOf(
   const endsTurn = isRetried || message.retryRecovery?.status === 'recovered' ? false : undefined;
   const neverRun = (block: Block): Block =>
     'call' in block ? { call: { ...block.call, status: 'interrupted' } } : block;
+  const reason = ending === 'error' ? errorReason(message.errorStatus, message.errorMessage) : undefined;
   return [
-    { ...notice(ending, `${id}:end`, timestamp), endsTurn },
+    { ...notice(ending, `${id}:end`, timestamp), reason, endsTurn },
     { role: 'response', id, timestamp, model, usage, blocks: blocks.map(neverRun), endsTurn },
   ];
 }
 
-function blockOf(block: Exclude<Content, string>[number], start: typeof startCall): Block[] {
+function blockOf(block: Exclude<Content, string>[number], start: Tools['startCall']): Block[] {
   switch (block?.type) {
     case 'text':
       return [{ text: block.text }];

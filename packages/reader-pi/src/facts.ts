@@ -1,6 +1,7 @@
 import { HistoryError } from '@turntail/core';
 import type { FileSummaryRules, Summary } from '@turntail/core/jsonl';
 import { titleSource } from '@turntail/core/provider';
+import { sessionNamedBy } from './locate.ts';
 import { readPrompt } from './prompts.ts';
 import type { PiRecord } from './records.ts';
 
@@ -50,6 +51,7 @@ export function describe({ header, hasTree, name, prompt, author }: Partial<Fact
     id: header?.id,
     cwd: header?.cwd,
     createdAt: header?.timestamp,
+    forkedFrom: header?.parentSession && sessionNamedBy(header.parentSession),
     title: name || prompt,
     author: author ?? 'pi',
   };

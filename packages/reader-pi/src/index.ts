@@ -2,7 +2,7 @@ import type { Reader, ReaderOptions, ToolCall } from '@turntail/core';
 import { defineJsonlReader } from '@turntail/core/jsonl';
 import { partsBy, partsOf } from './entries.ts';
 import { describe, summaryRules, timeOf } from './facts.ts';
-import { identify, locate, roots } from './locate.ts';
+import { identify, locate, resumeBy, roots } from './locate.ts';
 import { decode } from './records.ts';
 import { skim } from './skim.ts';
 import { spend } from './spend.ts';
@@ -12,7 +12,11 @@ export { ohMyOpenCode } from './oh-my-opencode.ts';
 export { ohMyPi } from './oh-my-pi.ts';
 
 /** A call as Pi's reader gives it before its result is stored. */
-export const piToolCall = (id: string, name: string, input: unknown): ToolCall => startCall(id, name, input);
+export const piToolCall = (id: string, name: string, input: unknown): ToolCall => {
+  // Only a reader can make changes of these, since it knows the session's directory.
+  const { edits: _, ...call } = startCall(id, name, input);
+  return call;
+};
 
 /** A reader of Pi's sessions, under `$PI_CODING_AGENT_DIR` or `~/.pi/agent`. */
 export const pi: (options?: ReaderOptions) => Reader = defineJsonlReader({
@@ -22,6 +26,9 @@ export const pi: (options?: ReaderOptions) => Reader = defineJsonlReader({
   variable: 'PI_CODING_AGENT_DIR',
   roots,
   topFolders: ['sessions'],
+  resume: resumeBy('pi', '--session'),
+  // The end of `nextId`, which the example `todo` extension stores beside its list.
+  planMarkers: ['xtId"'],
   locate,
   identify,
   decode,

@@ -1,4 +1,4 @@
-import { basename, join } from 'node:path';
+import { basename, join, win32 } from 'node:path';
 import type { SessionFilter } from '@turntail/core';
 import { type Folders, filesUnder } from '@turntail/core/jsonl';
 import { expandHome, folderMayHold, type Place } from '@turntail/core/provider';
@@ -37,3 +37,13 @@ export function* locate(root: string, query: SessionFilter & { id?: string }, fo
 
 /** A session's id is in its file's name, unless the person chose the path. */
 export const identify = (path: string): { id?: string } => ({ id: FILE_NAME.exec(basename(path))?.[1] });
+
+/** The id of the session that a header names by its path, on any system. Oh My Pi sometimes gives the id itself. */
+export const sessionNamedBy = (reference: string): string | undefined =>
+  /[\\/]|\.jsonl$/.test(reference) ? FILE_NAME.exec(win32.basename(reference))?.[1] : reference;
+
+/** Makes a provider's `resume`. It names the file, since an id is looked for only in the folders that the agent is set to use. */
+export const resumeBy =
+  (...command: string[]) =>
+  (_id: string, [path]: readonly string[]): string[] | undefined =>
+    path ? [...command, path] : undefined;

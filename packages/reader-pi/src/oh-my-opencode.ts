@@ -1,12 +1,12 @@
 // How Oh My OpenCode differs from Pi. Its engine, senpi, is a fork of Pi.
-import { join } from 'node:path';
+import { join, sep } from 'node:path';
 import { HistoryError, type Reader, type ReaderOptions } from '@turntail/core';
 import { defineJsonlReader, isCopy, type JsonlFormat, type Located } from '@turntail/core/jsonl';
 import { type Place, quote, type Scan, type ToolTable, withoutReminders } from '@turntail/core/provider';
 import * as z from 'zod/mini';
 import { partsBy, partsOf, type RecordPart } from './entries.ts';
 import { describe, type Facts, summaryRules, timeOf } from './facts.ts';
-import { identify, locate, sessionFolders } from './locate.ts';
+import { identify, locate, resumeBy, sessionFolders } from './locate.ts';
 import { isHookFollowUp, STOP_STATE, type StopRecord, StopState } from './oh-my-opencode-hooks.ts';
 import { type PlanRecord, planFinder } from './plan.ts';
 import { readContent } from './prompts.ts';
@@ -76,6 +76,7 @@ const provider: JsonlFormat<OmoRecord, Facts> = {
   variable: 'OMO_CODING_AGENT_DIR',
   topFolders: ['sessions'],
   roots,
+  resume: (id, paths) => resumeBy(paths[0]?.split(sep).includes('.senpi') ? 'senpi' : 'omo', '--session')(id, paths),
   locate,
   identify,
   decode,

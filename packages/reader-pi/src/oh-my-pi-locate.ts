@@ -7,6 +7,9 @@ import { identify as identifySession, locate as locateSessions, sessionFolders }
 /** How many levels of subagents Oh My Pi itself looks through. */
 const MAX_DEPTH = 8;
 
+/** The folder, beside `sessions`, that holds the images of all sessions. */
+export const BLOBS = 'blobs';
+
 /** An advisor watches a session and is nobody's subagent. */
 const ADVISOR = '__advisor.';
 
@@ -31,18 +34,24 @@ export function* locate(root: string, query: Query, folders: Folders): Generator
     }
   }
 
+  if (basename(root) === BLOBS) return;
   const [sessionPrefix = ''] = query.idPrefix?.split(':') ?? [];
-  for (const path of locateSessions(root, { id: query.id?.split(':')[0] }, folders)) {
+  for (const path of locateSessions(root, { id: (query.id ?? query.parent)?.split(':')[0] }, folders)) {
     yield path;
     if (query.subagents && path.includes(sessionPrefix)) yield* subagentsOf(path, MAX_DEPTH);
   }
 }
 
-/** The folders that Oh My Pi may keep its sessions in. */
+/** The folders that Oh My Pi may keep its sessions in, then those of their images. */
 export function roots({ home, env }: Place): string[] {
   const profile = env.OMP_PROFILE || env.PI_PROFILE;
   const within = profile && profile !== 'default' ? join('profiles', profile) : '';
   const agent = env.PI_CODING_AGENT_DIR || join(home, env.PI_CONFIG_DIR || '.omp', within, 'agent');
-  const data = !env.PI_CODING_AGENT_DIR && env.XDG_DATA_HOME && join(env.XDG_DATA_HOME, 'omp', within, 'sessions');
-  return [...(data ? [data] : []), ...sessionFolders(home, agent, env.PI_CODING_AGENT_SESSION_DIR)];
+  const data = !env.PI_CODING_AGENT_DIR && env.XDG_DATA_HOME && join(env.XDG_DATA_HOME, 'omp', within);
+  return [
+    ...(data ? [join(data, 'sessions')] : []),
+    ...sessionFolders(home, agent, env.PI_CODING_AGENT_SESSION_DIR),
+    ...(data ? [join(data, BLOBS)] : []),
+    join(agent, BLOBS),
+  ];
 }

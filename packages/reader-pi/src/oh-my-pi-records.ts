@@ -9,6 +9,7 @@ import { Content, decode as decodeCommon, isBlank, type PiRecord, type ResultMes
 const Extras = z.object({
   title: text,
   updatedAt: text,
+  agent: text,
   attribution: text,
   content: loose(Content),
   details: loose(z.extend(Details, { prompt: text, name: text, args: text })),
@@ -37,6 +38,8 @@ export interface OmpRecord extends PiRecord {
   details?: Details;
   /** On a user message that the agent wrote. In a subagent's session, that is the task. */
   isAgents?: boolean;
+  /** On the record that opens a subagent's session: its kind. */
+  agent?: string;
 }
 
 /** Reads a line's object. */
@@ -47,6 +50,7 @@ export function decode(value: object, scan: Scan): OmpRecord | undefined {
   const { message } = extras;
   if (record.type === 'custom_message') return withCustomMessage(record, extras);
   if (record.customType === 'session_exit') return { ...record, signal: 'stops', settled: 'all' };
+  if (record.type === 'session_init') return { ...record, agent: extras.agent };
   if (!message) return { ...record, name: extras.title, timestamp: record.timestamp ?? extras.updatedAt };
 
   // A reminder of the agent's own is answered. One with the person's attribution only reports an edit of the todo list.

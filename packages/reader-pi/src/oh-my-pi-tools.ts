@@ -1,10 +1,11 @@
-import type { ToolCall } from '@turntail/core';
-import { question, type ToolTable } from '@turntail/core/provider';
-import { loose, text } from '@turntail/fields';
+import type { DraftCall, Settings, ToolTable } from '@turntail/core/provider';
+import { loose, number, text } from '@turntail/fields';
 import * as z from 'zod/mini';
-import { subagentId } from './oh-my-pi-locate.ts';
-import { Phases, type ResultMessage } from './records.ts';
-import { finishCall, hasExitCode, startCall as startCommon, TOOLS } from './tools.ts';
+import type { Tools } from './entries.ts';
+import { artifactOf, imagesUnder } from './oh-my-pi-attachments.ts';
+import { appliedEdits, EditedFile, proposedEdits } from './oh-my-pi-edits.ts';
+import { identify, subagentId } from './oh-my-pi-locate.ts';
+import { finishCall, questionsOf, startCall as startCommon, TOOLS } from './tools.ts';
 
 /** Every call has an argument `i`, in which the model says what it intends. */
 const OMP_TOOLS: ToolTable = {
@@ -39,7 +40,12 @@ export const Details = z.extend(Outcome, {
   progress: loose(z.array(z.object({ id: text }))),
   async: loose(z.object({ type: text, jobId: text })),
   jobs: loose(z.array(z.object({ id: text, jobId: text, status: text }))),
-  phases: loose(Phases),
+  ...EditedFile.shape,
+  perFileResults: loose(z.array(EditedFile)),
+  exitCode: number,
+  wallTimeMs: number,
+  totalDurationMs: number,
+  meta: loose(z.object({ truncation: loose(z.object({ artifactId: text })) })),
   /** On a subagent's `yield`, the sections of a result that is not its last. */
   type: loose(z.array(z.string())),
 });
@@ -53,27 +59,48 @@ const TASK_TAGS =
 /** What a walk knows at a result. */
 interface Context {
   details?: Details;
-  /** The id of the session that made the call. */
-  session?: string;
+  /** The file of the session that made the call. */
+  path: string;
+  settings: Settings;
   /** The person stopped the turn before the model could answer the result. */
   wasStopped?: boolean;
 }
 
 /** How calls start, and how the result with this context finishes one. */
-export const toolsOf = (context: Context) => ({
-  startCall,
-  finishCall: (call: ToolCall, result: ResultMessage): ToolCall => withContext(finishCall(call, result), context),
-});
+export function toolsOf(context: Context): Tools {
+  const imageOf = imagesUnder(context.settings);
+  return {
+    startCall,
+    finishCall: (call, result) => withContext(withOutcome(finishCall(call, result, imageOf), context), context),
+    imageOf,
+  };
+}
 
-function startCall(id: string, name: string, input: unknown): ToolCall {
+function startCall(id: string, name: string, input: unknown): DraftCall {
   const call = startCommon(id, name, input, OMP_TOOLS);
+  if (name === 'edit') return { ...call, edits: proposedEdits(call) };
   const proposal = name === 'write' ? Proposal.safeParse(input).data : undefined;
   return proposal ? { ...call, kind: 'plan', proposal: true, title: proposal.content || call.title } : call;
 }
 
-function withContext(call: ToolCall, { details, session, wasStopped }: Context): ToolCall {
+/** A call with what the details of any tool's result may say: how it ended, how long it took, and where all its output is. */
+function withOutcome(call: DraftCall, { details, path, settings }: Context): DraftCall {
+  if (!details) return call;
+  const artifact = details.meta?.truncation?.artifactId;
+  const isSpilled = artifact !== undefined && call.kind !== 'agent';
+  return {
+    ...call,
+    exitCode: call.kind === 'execute' ? (details.exitCode ?? call.exitCode) : undefined,
+    // The time of a call that went to the background is only that of its launch.
+    durationMs: details.async ? undefined : (details.wallTimeMs ?? details.totalDurationMs ?? call.durationMs),
+    omitted: isSpilled ? [...(call.omitted ?? []), 'output'] : call.omitted,
+    readOutput: isSpilled ? artifactOf(path, artifact, call.name, settings) : undefined,
+  };
+}
+
+function withContext(call: DraftCall, { details, path, wasStopped }: Context): DraftCall {
   // A command that is stopped leaves only its output so far.
-  const isCutShort = wasStopped && call.kind === 'execute' && !hasExitCode(call.output ?? '');
+  const isCutShort = wasStopped && call.kind === 'execute' && call.exitCode === undefined;
   if (isCutShort && call.status === 'error') return { ...call, status: 'interrupted' };
   if (!details) return call;
   switch (call.name) {
@@ -81,13 +108,15 @@ function withContext(call: ToolCall, { details, session, wasStopped }: Context):
       const answers = (details.results ?? [details]).map(({ selectedOptions = [], customInput }) =>
         customInput ? [...selectedOptions, customInput] : selectedOptions,
       );
-      const questions = call.questions?.map((asked, at) => question(asked.question, asked.options, answers[at]));
-      return { ...call, questions };
+      return { ...call, questions: questionsOf(call, answers) };
     }
-    case 'todo':
-    case 'todo_write':
-      return { ...call, plan: call.status === 'ok' ? details.phases : undefined };
+    case 'edit':
+    case 'apply_patch':
+      return call.status === 'ok'
+        ? { ...call, edits: appliedEdits(details.perFileResults ?? [details]) ?? call.edits }
+        : call;
     case 'task': {
+      const session = identify(path).id;
       const name = details.results?.[0]?.id ?? details.progress?.[0]?.id;
       const launch = { ...call, subagent: session && name && subagentId(session, name) };
       // While a subagent runs on, the result is only directions to the model.
@@ -100,7 +129,7 @@ function withContext(call: ToolCall, { details, session, wasStopped }: Context):
 }
 
 /** A finished `task` with only its subagents' answers. The wrapper alone says that one of them failed or was stopped. */
-function withoutTaskWrapper(call: ToolCall): ToolCall {
+function withoutTaskWrapper(call: DraftCall): DraftCall {
   const { output = '' } = call;
   const outcomes = Array.from(output.matchAll(TASK_OPENING), ([, outcome = '']) => outcome);
   if (outcomes.length === 0) return call;

@@ -2,31 +2,36 @@
 import { basename } from 'node:path';
 import type { Reader, ReaderOptions } from '@turntail/core';
 import { defineJsonlReader, type Located } from '@turntail/core/jsonl';
-import { notice } from '@turntail/core/provider';
+import { notice, type Settings } from '@turntail/core/provider';
 import { partsBy, partsOf, type RecordPart } from './entries.ts';
 import { describe, type Facts, summaryRules, timeOf } from './facts.ts';
-import { identify, locate, roots } from './oh-my-pi-locate.ts';
+import { resumeBy } from './locate.ts';
+import { BLOBS, identify, locate, roots } from './oh-my-pi-locate.ts';
 import { decode, type OmpRecord } from './oh-my-pi-records.ts';
 import { toolsOf } from './oh-my-pi-tools.ts';
 import { skim } from './skim.ts';
 import { ohMyPiSpend } from './spend.ts';
 import type { Sequel } from './turn-state.ts';
 
-function meaning(located: Located<OmpRecord>, sequel: Sequel, path: string): RecordPart[] {
+function meaning(located: Located<OmpRecord>, sequel: Sequel, path: string, settings: Settings): RecordPart[] {
   const { type, id, timestamp, isAgents, details } = located.record;
   if (type === 'reset_boundary' && id) return [notice('clear', id, timestamp)];
   if (isAgents && !identify(path).parent) return [];
-  const session = details?.progress || details?.results ? identify(path).id : undefined;
-  return partsOf(located, sequel, toolsOf({ details, session, wasStopped: sequel.wasStopped }));
+  return partsOf(located, sequel, toolsOf({ details, path, settings, wasStopped: sequel.wasStopped }));
 }
 
 /** A reader of Oh My Pi's sessions, under `$PI_CODING_AGENT_DIR` or `~/.omp/agent`. */
-export const ohMyPi: (options?: ReaderOptions) => Reader = defineJsonlReader<OmpRecord, Facts & { namedAt: string }>({
+export const ohMyPi: (options?: ReaderOptions) => Reader = defineJsonlReader<
+  OmpRecord,
+  Facts & { namedAt: string; agent: string }
+>({
   id: 'omp',
   name: 'Oh My Pi',
   aliases: ['ohmypi'],
   variable: 'PI_CODING_AGENT_DIR',
-  topFolders: ['sessions'],
+  topFolders: ['sessions', BLOBS],
+  resume: resumeBy('omp', '--resume'),
+  planMarkers: ['"phases"'],
   roots,
   locate,
   identify,
@@ -39,7 +44,8 @@ export const ohMyPi: (options?: ReaderOptions) => Reader = defineJsonlReader<Omp
     markers: ['"title_change"'],
     enough: summaryRules.enough,
     add(facts, located) {
-      const { type, name, timestamp = '', isAgents } = located.record;
+      const { type, name, timestamp = '', isAgents, agent } = located.record;
+      facts.agent ??= agent;
       if (!isAgents) summaryRules.add(facts, located);
       // The header's title goes stale, so it serves only in old files, which have no slot.
       if (type === 'session') facts.name ??= name;
@@ -47,8 +53,11 @@ export const ohMyPi: (options?: ReaderOptions) => Reader = defineJsonlReader<Omp
       if (isRename) [facts.name, facts.namedAt] = [name, timestamp];
     },
   },
-  describe: (facts, { path }) =>
-    // A subagent has no prompt of the person's, so it goes by its name.
-    describe(identify(path).parent ? { ...facts, author: 'omp', prompt: basename(path, '.jsonl') } : facts),
+  describe(facts, { path }) {
+    if (!identify(path).parent) return describe(facts);
+    // A subagent has no prompt of the person's, so it goes by its name. Its header names its parent as a fork's would.
+    const summary = describe({ ...facts, author: 'omp', prompt: basename(path, '.jsonl') });
+    return summary && { ...summary, agent: facts.agent, forkedFrom: undefined };
+  },
   parts: partsBy({ meaning }),
 });

@@ -6,7 +6,7 @@ import * as z from 'zod/mini';
 const Block = z.discriminatedUnion('type', [
   z.object({ type: z.literal('text'), text: z.string() }),
   z.object({ type: z.literal('thinking'), thinking: z.string(), redacted: flag }),
-  z.object({ type: z.literal('image') }),
+  z.object({ type: z.literal('image'), data: text, mimeType: text }),
   z.object({ type: z.literal('toolCall'), id: z.string(), name: z.string(), arguments: z.optional(z.unknown()) }),
 ]);
 /** What a message says. */
@@ -17,12 +17,27 @@ const Assistant = z.object({
   content: Content,
   model: text,
   stopReason: text,
+  // These two only tell the kind of a failure, and are never exported.
+  errorMessage: text,
+  errorStatus: number,
   /** Oh My Pi adds this to a failed response once it has tried again. */
   retryRecovery: loose(z.object({ status: text })),
   usage: loose(z.object({ input: tokens, output: tokens, cacheRead: tokens, cacheWrite: tokens })),
 });
 
-/** The fields of a result's `details` that extensions agree on. Of these, only names and answers are exported. */
+/** A list of tasks, as plan items. */
+export const Tasks = z.pipe(
+  z.array(z.object({ content: z.string(), status: z.string() })),
+  z.transform((tasks) => tasks.map(({ content, status }) => planItem(content, status))),
+);
+
+/** A plan in phases, as both of Pi's relatives store it, made into one list. */
+export const Phases = z.pipe(
+  z.array(z.object({ tasks: Tasks })),
+  z.transform((phases) => phases.flatMap(({ tasks }) => tasks)),
+);
+
+/** The fields of a result's `details` that Pi's tools and its extensions agree on. */
 const Details = z.object({
   error: text,
   isError: flag,
@@ -34,6 +49,14 @@ const Details = z.object({
   answers: loose(z.array(z.object({ label: text }))),
   /** The run that pi-subagents has started in the background. */
   asyncId: text,
+  // An edit, as a patch and as it is shown.
+  patch: text,
+  diff: text,
+  /** Set if only the end of a command's output is stored. The file is in the system's temporary folder, and is not read. */
+  fullOutputPath: text,
+  // The whole plan, from the relatives' `todo` and from that of Pi's example extension.
+  phases: loose(Phases),
+  todos: loose(z.array(z.object({ text: z.string(), done: z.boolean() }))),
 });
 
 const Result = z.object({
@@ -42,14 +65,18 @@ const Result = z.object({
   content: loose(Content),
   isError: flag,
   details: loose(Details),
+  durationMs: number,
 });
+
+/** What the person ran with a sign such as `!`. */
+const Escape = z.object({ output: text, truncated: flag, excludeFromContext: flag });
 
 const Message = z.discriminatedUnion('role', [
   z.object({ role: z.literal('user'), content: Content }),
   Assistant,
   Result,
-  z.object({ role: z.literal('bashExecution'), command: z.string(), excludeFromContext: flag }),
-  z.object({ role: z.literal('pythonExecution'), code: z.string(), excludeFromContext: flag }),
+  z.extend(Escape, { role: z.literal('bashExecution'), command: z.string() }),
+  z.extend(Escape, { role: z.literal('pythonExecution'), code: z.string() }),
 ]);
 
 const Envelope = z.object({
@@ -61,6 +88,7 @@ const Envelope = z.object({
   // The header's fields, and the title's.
   version: number,
   cwd: text,
+  parentSession: text,
   name: text,
   customType: text,
   targetId: text,
@@ -113,10 +141,18 @@ export function decode(value: object, scan: Scan): PiRecord | undefined {
 export const isBlank = (message: PiRecord['message']): boolean =>
   message?.role === 'assistant' && message.content.length === 0 && !reported(message.usage);
 
-const Options = loose(z.array(z.union([z.string(), z.object({ label: z.string() })])));
+const Choices = z.object({
+  options: loose(z.array(z.union([z.string(), z.object({ label: z.string(), description: text })]))),
+  multi: flag,
+  multiSelect: flag,
+});
 const Question = z.pipe(
-  z.union([z.object({ question: z.string(), options: Options }), z.object({ prompt: z.string(), options: Options })]),
-  z.transform((asked) => ({ text: 'question' in asked ? asked.question : asked.prompt, options: asked.options })),
+  z.union([z.extend(Choices, { question: z.string() }), z.extend(Choices, { prompt: z.string() })]),
+  z.transform((asked) => ({
+    text: 'question' in asked ? asked.question : asked.prompt,
+    options: asked.options,
+    isMultiple: asked.multi ?? asked.multiSelect,
+  })),
 );
 const Questions = z.union([z.object({ questions: z.array(Question) }), Question]);
 
@@ -128,18 +164,6 @@ export function questionsIn(input: unknown): z.infer<typeof Question>[] | undefi
 
 /** The MCP server that a call's input names. */
 export const serverIn = (input: unknown): string | undefined => Details.safeParse(input).data?.server;
-
-/** A list of tasks, as plan items. */
-export const Tasks = z.pipe(
-  z.array(z.object({ content: z.string(), status: z.string() })),
-  z.transform((tasks) => tasks.map(({ content, status }) => planItem(content, status))),
-);
-
-/** A plan in phases, as both of Pi's relatives store it, made into one list. */
-export const Phases = z.pipe(
-  z.array(z.object({ tasks: Tasks })),
-  z.transform((phases) => phases.flatMap(({ tasks }) => tasks)),
-);
 
 const Settings = z.object({ sessionDir: z.string().check(z.regex(/^([~/\\]|[a-z]:)[^\0]{0,4000}$/i)) });
 

@@ -68,13 +68,13 @@ test.each([
   expect([(await entries())[0].text, (await reader.session('my_id')).title]).toEqual([typed, typed]);
 });
 
-test('gives shell escapes as notices, without their output', async () => {
+test('gives shell escapes as notices, with their output', async () => {
   const escapes = [false, true].map((excludeFromContext) =>
     said('bashExecution', undefined, { command: 'ls', output: 'OUT', excludeFromContext }),
   );
   expect(await entriesOf(escapes)).toEqual([
-    { id: 'e0', role: 'notice', kind: 'command', text: '!ls', endsTurn: true },
-    { id: 'e1', role: 'notice', kind: 'command', text: '!!ls', endsTurn: true },
+    { id: 'e0', role: 'notice', kind: 'command', text: '!ls', output: 'OUT', endsTurn: true },
+    { id: 'e1', role: 'notice', kind: 'command', text: '!!ls', output: 'OUT', endsTurn: true },
   ]);
 });
 

@@ -109,9 +109,12 @@ test('gives each of several questions its own answer', async () => {
 });
 
 test.each([
-  [{ OMP_PROFILE: 'work' }, ['/h/.omp/profiles/work/agent/sessions']],
-  [{ PI_CONFIG_DIR: '.x', XDG_DATA_HOME: '/d' }, ['/d/omp/sessions', '/h/.x/agent/sessions']],
-  [{ PI_CODING_AGENT_DIR: '~/a', PI_CODING_AGENT_SESSION_DIR: '/s' }, ['/s', '/h/a/sessions']],
+  [{ OMP_PROFILE: 'work' }, ['/h/.omp/profiles/work/agent/sessions', '/h/.omp/profiles/work/agent/blobs']],
+  [
+    { PI_CONFIG_DIR: '.x', XDG_DATA_HOME: '/d' },
+    ['/d/omp/sessions', '/h/.x/agent/sessions', '/d/omp/blobs', '/h/.x/agent/blobs'],
+  ],
+  [{ PI_CODING_AGENT_DIR: '~/a', PI_CODING_AGENT_SESSION_DIR: '/s' }, ['/s', '/h/a/sessions', '/h/a/blobs']],
 ])('follows the environment %o', (env, roots) => {
   expect(ohMyPi({ home: '/h', env }).source.roots).toEqual(roots);
 });

@@ -62,6 +62,19 @@ export const piWriter: CreateWriter = ({ home, cwd, disk, uuid, now }) => {
         },
       });
     },
+    edit(toolCallId, { path: file, before, after }) {
+      const input = { path: file, edits: [{ oldText: before, newText: after }] };
+      respond([{ type: 'toolCall', id: toolCallId, name: 'edit', arguments: input }], 'toolUse');
+      const [removed, added] = [before.split('\n'), after.split('\n')];
+      const header = [`--- ${file}`, `+++ ${file}`, `@@ -1,${removed.length} +1,${added.length} @@`];
+      const patch = [...header, ...removed.map((line) => `-${line}`), ...added.map((line) => `+${line}`), ''].join(
+        '\n',
+      );
+      const content = [{ type: 'text', text: `Successfully replaced 1 block(s) in ${file}.` }];
+      append('message', {
+        message: { role: 'toolResult', toolCallId, toolName: 'edit', content, details: { patch }, isError: false },
+      });
+    },
     undo(turns) {
       leaf = promptParents.splice(-turns)[0] ?? null;
     },
