@@ -16,6 +16,9 @@ test.for(saved)('a checkpoint of version $version into $fixture goes on where it
   const reader = history.reader(issued.fixture.split('/')[0]);
   const entries = await readAll(reader, issued.session);
   const step = await changesSince(reader, issued.session, { checkpoint: issued.checkpoint });
-  expect(step.keepThrough).toBe(issued.last);
-  expect(step.entries).toEqual(entries.slice(entries.findIndex(({ id }) => id === issued.last) + 1));
+  const countThrough = (last) => entries.findIndex(({ id }) => id === last) + 1;
+  // The copy's last few entries are sent again if a later release gives them more fields.
+  expect(countThrough(step.keepThrough)).toBeGreaterThan(0);
+  expect(countThrough(step.keepThrough)).toBeLessThanOrEqual(countThrough(issued.last));
+  expect(step.entries).toEqual(entries.slice(countThrough(step.keepThrough)));
 });

@@ -63,13 +63,14 @@ export function changesSince(reader: Reader, ref: SessionRef, options: ChangesOp
     const hasMore = start.hasMore || end < start.following.length;
 
     const older = checkpoint.landmarks.filter(({ count }) => trustsLandmarks && count <= start.prefix.count);
+    const shorter = checkpoint.prefixes.filter(({ count }) => count < start.prefix.count);
     const newest = await newLandmark(session, start.following.slice(0, end), prefixes, signal);
     const next: Checkpoint = {
       session: checkpoint.session,
       last: idAfter(end),
       isWhole: !hasMore,
       revision,
-      prefixes: prefixes.slice(-RECENT_PREFIXES).reverse(),
+      prefixes: [...prefixes.toReversed(), ...shorter].slice(0, RECENT_PREFIXES),
       landmarks: thinOut(newest ? [newest, ...older] : older),
     };
     const entries = start.following.slice(kept, end).map(({ entry }) => entry);
