@@ -72,6 +72,13 @@ test('starts again when nothing that was copied is left', async () => {
   expect([step.keepThrough, textsOf(step)]).toEqual([null, ['prompt-1500', 'prompt-1501']]);
 });
 
+test('tells of a damaged record that it had to skip', async () => {
+  const { reader, copy, path } = await copied(rows(30));
+  appendFileSync(path, `{"id":"cut\n${lines(row('new'))}`);
+  const step = await changesSince(reader(), 's', copy);
+  expect([textsOf(step), step.diagnostics]).toEqual([['new'], [{ code: 'damaged_record', count: 1 }]]);
+});
+
 test('keeps a checkpoint short, and free of text and paths, however many steps led to it', async () => {
   const { reader, copy, path, root } = await copied([{ id: 'first', text: 'a secret' }]);
   for (const record of rows(400)) {

@@ -1,21 +1,28 @@
 import { type Diagnostic, HistoryError, type Reader, type SessionFilter, type SessionPage } from '@turntail/core';
 import { checkView, readerSet } from '@turntail/core/internal';
+import { changedRows, checkStateOptions, type ExportState } from './changes.ts';
 import { contentOf } from './content.ts';
 import { toNdjson } from './json.ts';
 import type { Export, ExportOptions } from './session.ts';
 
 /** What `exportAll` takes. Unlike in a listing, `subagents` defaults to true. */
 export interface ExportAllOptions extends Omit<ExportOptions, 'format'>, SessionFilter {
+  /**
+   * Makes it an export of what has changed since the exports that this map describes. The map is brought up to date as the
+   * rows are taken: store it once they are safely written. Start with an empty one.
+   */
+  state?: ExportState;
   /** Told of each store or session that cannot be read, while the export goes on. Without it, the first one throws. */
   onProblem?(problem: SessionPage['problems'][number] & { session?: string }): void | Promise<void>;
 }
 
 /** Exports every session of some readers as NDJSON rows, one session after another. */
 export function exportAll(readers: readonly Reader[], options: ExportAllOptions = {}): Export {
-  const { cwd, descendants, subagents = true, parent, whole, signal, onProgress, onProblem = raise } = options;
+  const { cwd, descendants, subagents = true, parent, whole, state, signal, onProgress, onProblem = raise } = options;
   if (!Array.isArray(readers)) throw new HistoryError('invalid_argument', 'Expected an array of readers.');
   const set = readerSet(readers);
   const view = checkView(options.view);
+  if (state !== undefined) checkStateOptions(state, options);
 
   async function* rows(): AsyncGenerator<string> {
     const progress = { sessions: 0, entries: 0 };
@@ -31,7 +38,9 @@ export function exportAll(readers: readonly Reader[], options: ExportAllOptions 
         progress.sessions++;
         try {
           const onDiagnostics = (diagnostics: Diagnostic[]) => options.onDiagnostics?.(diagnostics, session);
-          yield* toNdjson(session, contentOf(reader, ref, { view, whole, signal, onDiagnostics }, onEntry));
+          yield* state
+            ? changedRows({ reader, session, ref }, { state, signal, onDiagnostics, onEntry })
+            : toNdjson(session, contentOf(reader, ref, { view, whole, signal, onDiagnostics }, onEntry));
         } catch (error) {
           if (!(error instanceof HistoryError)) throw error;
           await onProblem({ provider: reader.provider, session: session.id, code: error.code, message: error.message });

@@ -19,12 +19,17 @@ export interface Row {
 
 /** A session as one row for each entry. */
 export async function* toNdjson(info: Session, content: Content): AsyncGenerator<string> {
-  const { provider, id: session, parent, cwd, title } = info;
   let index = 0;
   for await (const entry of content) {
     const diagnostics = index === 0 ? content.diagnostics : undefined;
-    yield `${JSON.stringify({ provider, session, parent, cwd, title, index: index++, entry, diagnostics } satisfies Row)}\n`;
+    yield toRow(info, index++, entry, diagnostics);
   }
+}
+
+/** An entry as a line of NDJSON. */
+export function toRow(info: Session, index: number, entry: Entry, diagnostics?: Diagnostic[]): string {
+  const { provider, id: session, parent, cwd, title } = info;
+  return `${JSON.stringify({ provider, session, parent, cwd, title, index, entry, diagnostics } satisfies Row)}\n`;
 }
 
 /** A session as one document, `{ session, entries, diagnostics? }`, with a line for each entry. */

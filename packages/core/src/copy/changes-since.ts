@@ -1,4 +1,5 @@
 import { digest } from '../encoding/digest.ts';
+import type { Diagnostic } from '../model/diagnostics.ts';
 import type { Entry } from '../model/entry.ts';
 import { retryWhenBusy } from '../model/errors.ts';
 import type { Abortable } from '../model/options.ts';
@@ -40,6 +41,8 @@ export interface Changes {
   checkpoint: string;
   /** Whether to ask again at once. When it is false, the copy equals a fresh read of the full view. */
   hasMore: boolean;
+  /** What had to be skipped among or near these entries, if anything. */
+  diagnostics?: Diagnostic[];
 }
 
 /** What has changed in a session since a checkpoint, oldest first, in steps no larger than a page. */
@@ -74,7 +77,8 @@ export function changesSince(reader: Reader, ref: SessionRef, options: ChangesOp
       landmarks: thinOut(newest ? [newest, ...older] : older),
     };
     const entries = start.following.slice(kept, end).map(({ entry }) => entry);
-    return { keepThrough: idAfter(kept), entries, checkpoint: encodeCheckpoint(source.provider, next), hasMore };
+    const step = { keepThrough: idAfter(kept), entries, checkpoint: encodeCheckpoint(source.provider, next), hasMore };
+    return start.diagnostics.length > 0 ? { ...step, diagnostics: start.diagnostics } : step;
   });
 }
 

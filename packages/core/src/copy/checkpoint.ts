@@ -112,6 +112,10 @@ export function decodeCheckpoint(provider: string, text: unknown): Checkpoint {
   };
 }
 
+/** How many entries the copy with this checkpoint holds. */
+export const lengthOfCopy = (provider: string, text: string): number =>
+  decodeCheckpoint(provider, text).prefixes[0]?.count ?? 0;
+
 /** The error for a checkpoint that is not this session's, or not one at all. */
 export const damaged = (): HistoryError =>
   new HistoryError(

@@ -1,5 +1,6 @@
 // Finds the part of a copy that is still right, and reads the entries that follow it.
 import { digest } from '../encoding/digest.ts';
+import type { Diagnostic } from '../model/diagnostics.ts';
 import type { Entry } from '../model/entry.ts';
 import { HistoryError } from '../model/errors.ts';
 import { isEntry, type Position } from '../provider/contract.ts';
@@ -15,6 +16,7 @@ export interface CommonStart {
   following: { entry: Entry; position?: Position }[];
   /** Whether the session goes on after these. */
   hasMore: boolean;
+  diagnostics: Diagnostic[];
 }
 
 /** What `findCommonStart` takes. */
@@ -103,5 +105,6 @@ async function readAfter(request: StartRequest, base: Base, maySkip = true): Pro
     return undefined;
   // Rows may have been deleted since the entries on the way were counted.
   if (skips > 0 && following.length < wanted) return readAfter(request, base, false);
-  return { prefix: { count: base.count, sum: base.sum }, id, following: following.reverse(), hasMore };
+  const prefix = { count: base.count, sum: base.sum };
+  return { prefix, id, following: following.reverse(), hasMore, diagnostics: walk.diagnostics };
 }

@@ -1,4 +1,5 @@
 import { once } from 'node:events';
+import { fstatSync, fsyncSync } from 'node:fs';
 import type { Writable } from 'node:stream';
 import colors from 'picocolors';
 
@@ -29,7 +30,7 @@ export const plainJsonText = (json: string): string =>
   );
 
 /** A stream that may be a terminal. */
-export type Output = Writable & { isTTY?: boolean; columns?: number };
+export type Output = Writable & { isTTY?: boolean; columns?: number; fd?: number };
 
 /** Functions that colour a text, or leave it as it is. */
 export type Paint = ReturnType<typeof colors.createColors>;
@@ -79,6 +80,13 @@ export class Terminal {
     const error = await new Promise<unknown>((resolve) => this.#stream.write('', resolve));
     if (error) this.#broken.abort(this.#stream.errored ?? error);
     this.broken.throwIfAborted();
+  }
+
+  /** Flushes, and if the output is a file, waits until the disk has it. */
+  async commit(): Promise<void> {
+    await this.flush();
+    const { fd } = this.#stream;
+    if (fd !== undefined && fstatSync(fd).isFile()) fsyncSync(fd);
   }
 
   /** On a terminal, shows a line in place of the last such line. An empty one erases it. */

@@ -1,7 +1,9 @@
+import { resolve } from 'node:path';
 import { type Bounds, type Diagnostic, HistoryError } from '@turntail/core';
 import { type ExportOptions, entryJsonSchema, exportAll, exportSession, FORMATS, type Format } from '@turntail/export';
 import { type Command, Option } from 'commander';
 import { addCommand, type CommonFlags, type Context, type WithContext } from '../context.ts';
+import { readState, writeState } from '../export-state.ts';
 import { findSession } from '../find-session.ts';
 import { plain, plainJson, plainJsonText } from '../terminal.ts';
 import { problemLine, warnOfSkips } from '../warnings.ts';
@@ -9,6 +11,7 @@ import { problemLine, warnOfSkips } from '../warnings.ts';
 interface Flags extends CommonFlags {
   format?: Format;
   all?: boolean;
+  state?: string;
   conversation?: boolean;
   reasoning?: boolean;
   whole?: boolean;
@@ -35,6 +38,7 @@ export function addExport(program: Command, withContext: WithContext): void {
   addCommand(program, 'export [session]', 'write out a whole session, or every session')
     .addOption(new Option('-f, --format <format>', 'the format; md by default').choices(FORMATS))
     .option('--all', "every session, subagents' too, as NDJSON rows")
+    .option('--state <file>', 'with --all: write only what has changed since the last run with this file')
     .option('--conversation', 'leave out tool calls')
     .option('--reasoning', "include the model's readable reasoning")
     .option('--whole', 'clip nothing, and read the long outputs that the agent kept in files of their own')
@@ -48,6 +52,8 @@ async function write(context: Context, name: string | undefined, flags: Flags): 
   const { readers, out, err, signal } = context;
   if (flags.schema) return out.print(plainJson(entryJsonSchema(), 2));
   const format = formatOf(name, flags);
+  const statePath = flags.state === undefined ? undefined : resolve(context.cwd, flags.state);
+  const state = statePath === undefined ? undefined : readState(statePath);
   const failures: string[] = [];
   const skips: { diagnostics: Diagnostic[]; where: string }[] = [];
   const options: ExportOptions = {
@@ -65,6 +71,7 @@ async function write(context: Context, name: string | undefined, flags: Flags): 
     }
     return exportAll(readers, {
       ...options,
+      state,
       onProblem: (problem) => void failures.push(`\n  ${problemLine(problem)}`),
     });
   }
@@ -76,14 +83,19 @@ async function write(context: Context, name: string | undefined, flags: Flags): 
   } finally {
     err.status('');
   }
+  if (statePath && state) {
+    await out.commit();
+    writeState(statePath, state);
+  }
   for (const { diagnostics, where } of skips) await warnOfSkips(err, diagnostics, where);
   if (!failures.length) return;
   throw new HistoryError('corrupt', `The export has all but these, which could not be read whole:${failures.join('')}`);
 }
 
-function formatOf(name: string | undefined, { format, all, json }: Flags): Format {
+function formatOf(name: string | undefined, { format, all, json, state }: Flags): Format {
   const refuse = (message: string) => new HistoryError('invalid_argument', message);
   if (json && format === 'md') throw refuse('Give either --json or --format md, not both.');
+  if (!all && state !== undefined) throw refuse('--state goes with --all.');
   if (!all) return format ?? (json ? 'json' : 'md');
   if (name !== undefined) throw refuse('Give either a session or --all, not both.');
   if (format && format !== 'ndjson') throw refuse(`--all writes only ndjson. Name a session to get it as ${format}.`);
