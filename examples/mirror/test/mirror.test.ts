@@ -26,6 +26,6 @@ test.each(['claude', 'opencode'])('keeps a copy of a %s session through an appen
   expect(await run()).toBe(0);
   write([prompt('More'), reply('Done')]);
   expect(await run()).toBe(2);
-  write([undo(2), prompt('Instead'), reply('Done again')]);
+  write([undo(2, 'Instead'), reply('Done again')]);
   expect(await run()).toBe(2);
 });

@@ -38,7 +38,7 @@ test.each(['pi', 'opencode'])('feeds a warehouse with what is new in a %s sessio
   const kept = { provider, session: id, dropFrom: 240, keepThrough: warehouse.at(-1).entry.id };
   write([prompt('More'), reply('Done')]);
   expect(await load()).toEqual([kept, 'More', 'Done']);
-  write([undo(1), prompt('Instead')]);
+  write([undo(1, 'Instead')]);
   expect(await load()).toEqual([kept, 'Instead']);
   expect(readdirSync(folder)).toEqual(['state.json']);
 });
