@@ -1,18 +1,13 @@
-import { join } from 'node:path';
-import { HistoryError } from '@turntail/core';
-import { Journal } from '@turntail/core/jsonl';
+import { Journal, lastRecordTime } from '@turntail/core/jsonl';
 import { type Description, quietScan, type Scan, titleSource, withoutLongPrefix } from '@turntail/core/provider';
 import { findRow, type History, LOOK_BACK_BYTES } from './history.ts';
 import type { Launch } from './launch.ts';
-import { isArchived, type RolloutFile } from './locate.ts';
-import { type FileAccess, isInternal, parentOf } from './rollout.ts';
-import { IndexLine } from './schemas.ts';
+import { isArchived } from './locate.ts';
+import { isInternal, parentOf, type Rollout } from './rollout.ts';
 
 /** The search for the first prompt stops once it has passed both limits. Instructions and tool schemas precede it. */
 const HEAD_BYTES = 512 * 1024;
 const HEAD_LINES = 32;
-/** How much of the end of the index is searched for a name. */
-const INDEX_BYTES = 16 * 1024 * 1024;
 
 /** What the start of a history says beyond its header. */
 export interface Opening {
@@ -20,23 +15,6 @@ export interface Opening {
   cwd?: string;
   /** Whether the start of the first turn is stored. A release that stores it also stores the ends of turns. */
   marksTurns: boolean;
-}
-
-/** The file that holds the names of a root's threads. */
-export const indexPathOf = ({ root }: RolloutFile): string => join(root, 'session_index.jsonl');
-
-/** The name that a thread was last given, by the person or by Codex. If the index cannot be read, it has none. */
-export async function readName(file: RolloutFile, access: FileAccess, scan: Scan): Promise<string | undefined> {
-  try {
-    const index = new Journal(indexPathOf(file), { ...access, decode: (value) => IndexLine.safeParse(value).data });
-    const range = { start: Math.max(0, index.size - INDEX_BYTES) };
-    for await (const { record } of index.backward(quietScan(scan), range, file.thread)) {
-      if (record.id === file.thread) return record.thread_name.trim();
-    }
-  } catch (error) {
-    if (!(error instanceof HistoryError) || error.code === 'busy') throw error;
-  }
-  return undefined;
 }
 
 /** The first prompt of a history, and the directory of one whose header has none. */
@@ -71,16 +49,33 @@ export async function readLatestDirectory(history: History, scan: Scan): Promise
   return isCopied ? undefined : context?.cwd;
 }
 
+/** When the conversation in a file last went on. A resume may write settings and counts, and those are no activity. */
+export async function readActivity(journal: Rollout['journal'], scan: Scan): Promise<number> {
+  const { mtimeMs } = journal.stats;
+  const time = await lastRecordTime(journal, scan, ({ type, timestamp, isBare }) => {
+    // The oldest format dates no record.
+    if (isBare) return mtimeMs;
+    return type === 'context' || type === 'usage' ? undefined : timestamp;
+  });
+  return Math.min(time ?? mtimeMs, mtimeMs);
+}
+
+/** What is read from outside a thread's headers to describe it. */
+export interface Findings {
+  name?: string;
+  opening: Opening;
+  latestCwd?: string;
+  launch?: Launch;
+  updatedAt: number;
+}
+
 /** A thread as a listing shows it. */
 export function describe(
   { segments }: History,
-  name: string | undefined,
-  opening: Opening,
-  latestCwd?: string,
-  launch?: Launch,
+  { name, opening, latestCwd, launch, updatedAt }: Findings,
 ): Description {
   const [{ rollout }] = segments;
-  const { thread, meta, path, journal } = rollout;
+  const { thread, meta, path } = rollout;
   const first = segments.findLast((segment) => segment.rollout.thread === thread)?.rollout;
   const parent = parentOf(meta);
   const git = meta?.git ?? first?.meta?.git;
@@ -93,7 +88,7 @@ export function describe(
     cwd: cwd && withoutLongPrefix(cwd),
     title: name || (hasOwnPrompt ? opening.prompt : undefined) || launch?.title || agent,
     createdAt: first?.meta?.timestamp,
-    updatedAt: journal.stats.mtimeMs,
+    updatedAt,
     archived: isArchived(path),
     parent,
     parentCall: launch?.id,

@@ -24,10 +24,10 @@ export async function findLaunch(
   access: FileAccess,
   scan: Scan,
 ): Promise<Launch | undefined> {
-  const [newest, ...older] = catalog.byThread.get(parentOf(child.meta) ?? '') ?? [];
-  if (!newest || !isSpawned(child)) return undefined;
+  const files = catalog.byThread.get(parentOf(child.meta) ?? '');
+  if (!files || !isSpawned(child)) return undefined;
   try {
-    return await launchIn(await currentHistory([newest, ...older], catalog, access, scan), child, quietScan(scan));
+    return await launchIn(await currentHistory(files, catalog, access, scan), child, quietScan(scan));
   } catch (error) {
     // A subagent can be read even if its parent cannot.
     if (!(error instanceof HistoryError) || error.code === 'busy') throw error;

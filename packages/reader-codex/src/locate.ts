@@ -1,4 +1,4 @@
-import { basename, dirname, join } from 'node:path';
+import { basename, dirname, join, sep } from 'node:path';
 import type { HistoryError } from '@turntail/core';
 import { type Files, StatSnapshot } from '@turntail/core/jsonl';
 import type { Place, Scan } from '@turntail/core/provider';
@@ -7,7 +7,8 @@ import type { Place, Scan } from '@turntail/core/provider';
 const FILE_NAME = /^rollout-(\d{4}-\d\d-\d\dT\d\d-\d\d-\d\d)-([\da-f-]{36})(?:_([\da-f-]{36}))?\.jsonl(\.zst)?$/i;
 /** An id that starts with the time, in UTC, at which it was made. */
 export const UUID_V7 = /^[\da-f]{8}-[\da-f]{4}-7/i;
-const ARCHIVE = 'archived_sessions';
+/** The folder to which `codex archive` moves a file. */
+export const ARCHIVE = 'archived_sessions';
 const FOLDER_NAME = /^(sessions|archived_sessions|\d{2}|\d{4})$/;
 /** `sessions`, then the year, the month and the day. */
 const MAX_DEPTH = 4;
@@ -24,15 +25,19 @@ export interface RolloutFile {
   order: string;
 }
 
+/** A thread's files, newest first. */
+export type ThreadFiles = [RolloutFile, ...RolloutFile[]];
+
 /** The rollouts under some roots. */
 export interface Catalog {
   byId: Map<string, RolloutFile>;
-  /** Each thread's files, newest first. */
-  byThread: Map<string, RolloutFile[]>;
+  byThread: Map<string, ThreadFiles>;
   /** The folders that could not be listed, and why. */
   unreadable: Map<string, HistoryError>;
-  /** Watches the folders in which the next file can appear. */
-  watched: StatSnapshot;
+  /** Every folder, as it was before it was listed. */
+  folders: StatSnapshot;
+  /** The folders in which Codex's next file can appear. */
+  growing: string[];
 }
 
 /** Codex's home. */
@@ -59,19 +64,25 @@ export const isArchived = (path: string): boolean => basename(dirname(path)) ===
 
 /** Lists every rollout. An undo or a fork can put a thread's files in the folder of any day, so all are read. */
 export async function catalogOf(under: readonly string[], files: Files, scan: Scan): Promise<Catalog> {
-  const catalog: Catalog = { byId: new Map(), byThread: new Map(), unreadable: new Map(), watched: new StatSnapshot() };
+  const catalog: Catalog = {
+    byId: new Map(),
+    byThread: new Map(),
+    unreadable: new Map(),
+    folders: new StatSnapshot(),
+    growing: [],
+  };
   const days: string[] = [];
 
   async function visit(folder: string, root: string, depth: number): Promise<void> {
     await scan.pause();
-    catalog.watched.add(folder);
+    catalog.folders.add(folder);
     if (depth === MAX_DEPTH || /\d{4}[\\/]\d\d[\\/]\d\d$/.test(folder)) days.push(folder);
     const report = (problem: HistoryError): void => {
       catalog.unreadable.set(folder, problem);
       scan.report(problem);
     };
     for (const { name, isFolder } of files.list(folder, { report })) {
-      const path = join(folder, name);
+      const path = folder + sep + name;
       if (isFolder && depth < MAX_DEPTH && FOLDER_NAME.test(name)) await visit(path, root, depth + 1);
       const file = isFolder ? undefined : identify(path, root, name);
       // Both copies exist while a file is being compressed or resumed, and the plain one is never behind.
@@ -82,11 +93,11 @@ export async function catalogOf(under: readonly string[], files: Files, scan: Sc
 
   for (const root of under) await visit(root, root, 0);
   for (const file of [...catalog.byId.values()].sort((a, b) => (a.order < b.order ? 1 : -1))) {
-    const thread = catalog.byThread.get(file.thread) ?? [];
-    thread.push(file);
-    catalog.byThread.set(file.thread, thread);
+    const newer = catalog.byThread.get(file.thread);
+    if (newer) newer.push(file);
+    else catalog.byThread.set(file.thread, [file]);
   }
-  catalog.watched.keep(under.flatMap((root) => foldersToWatch(root, days)));
+  catalog.growing = [...new Set(under.flatMap((root) => foldersToWatch(root, days)))];
   return catalog;
 }
 

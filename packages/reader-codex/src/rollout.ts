@@ -23,10 +23,13 @@ export interface Rollout extends RolloutFile {
   isBare: boolean;
 }
 
+/** Opens a file, and reads none of its records. */
+export const journalOf = ({ path }: RolloutFile, access: FileAccess): Rollout['journal'] =>
+  new (path.endsWith('.zst') ? CompressedJournal : Journal)(path, { ...access, decode });
+
 /** Reads a file's header. A file that starts with anything else is an error, never an empty session. */
 export async function openRollout(file: RolloutFile, access: FileAccess, scan: Scan): Promise<Rollout> {
-  const options = { ...access, decode };
-  const journal = new (file.path.endsWith('.zst') ? CompressedJournal : Journal)(file.path, options);
+  const journal = journalOf(file, access);
   for await (const { record } of journal.forward(quietScan(scan), {}, (_, lines) => lines >= MAX_HEADER_LINES)) {
     if (record.type === 'header') return { ...file, journal, meta: record.meta, isBare: record.isBare };
     break;

@@ -6,7 +6,7 @@ import { loose, number, parseNoting, text } from '@turntail/fields';
 import * as z from 'zod/mini';
 import { describe, readLatestDirectory, readOpening } from './description.ts';
 import { findRow, historyOf } from './history.ts';
-import { type Catalog, catalogOf, type RolloutFile } from './locate.ts';
+import type { Catalog, RolloutFile, ThreadFiles } from './locate.ts';
 import { totalOf, usageOf } from './records.ts';
 import { type FileAccess, openRollout, type Rollout } from './rollout.ts';
 import { Tokens } from './schemas.ts';
@@ -35,7 +35,7 @@ const WITH_COPIES: RecordFilter = { markers: [...MARKERS, '_meta"'] };
 
 /** Implements `Listing.account` for a thread with these files, newest first. */
 export async function openAccount(
-  files: [RolloutFile, ...RolloutFile[]],
+  files: ThreadFiles,
   catalog: Catalog,
   access: FileAccess,
   scan: Scan,
@@ -46,15 +46,17 @@ export async function openAccount(
   const [{ rollout }] = history.segments;
   if (!rollout.meta) return undefined;
   const opening = rollout.meta.cwd ? { marksTurns: false } : await readOpening(history, scan);
+  const latestCwd = await readLatestDirectory(history, scan);
   return {
-    description: describe(history, undefined, opening, await readLatestDirectory(history, scan)),
-    spend: (reading) => requestsOf(files, access, reading, rollout),
+    description: describe(history, { opening, latestCwd, updatedAt: rollout.journal.stats.mtimeMs }),
+    spend: (reading) => requestsOf(files, catalog, access, reading, rollout),
   };
 }
 
 /** The requests in a thread's files. `opened` saves reading one of the headers again. */
 export async function* requestsOf(
   files: readonly RolloutFile[],
+  catalog: Catalog,
   access: FileAccess,
   scan: Scan,
   opened?: Rollout,
@@ -92,7 +94,7 @@ export async function* requestsOf(
         // Older releases write only this count, and repeat it unchanged. Current ones write it after the record.
         const { total_token_usage: running, last_token_usage: last } = payload.info;
         const total = totalOf(running);
-        if (!isRecorded && lastTotal === undefined) lastTotal = await inheritedTotal(rollout, access, scan);
+        if (!isRecorded && lastTotal === undefined) lastTotal = await inheritedTotal(rollout, catalog, access, scan);
         if (total === lastTotal) continue;
         const isRequest = isOwn && !isRecorded && Boolean(last.input_tokens || last.output_tokens);
         lastTotal = total;
@@ -105,8 +107,13 @@ export async function* requestsOf(
 }
 
 /** The running count that a file starts from, if it continues another. */
-async function inheritedTotal(rollout: Rollout, access: FileAccess, scan: Scan): Promise<string | undefined> {
+async function inheritedTotal(
+  rollout: Rollout,
+  catalog: Catalog,
+  access: FileAccess,
+  scan: Scan,
+): Promise<string | undefined> {
   if (!rollout.meta?.history_base) return undefined;
-  const history = await historyOf(rollout, await catalogOf([rollout.root], access.files, scan), access, scan);
+  const history = await historyOf(rollout, catalog, access, scan);
   return (await findRow(history, scan, { end: history.segments[0].start }, 'usage', '"token_count"'))?.record.total;
 }

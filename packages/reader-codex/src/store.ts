@@ -1,13 +1,13 @@
 import { parse, resolve } from 'node:path';
-import { filesUnder, mayExist, statOrReport } from '@turntail/core/jsonl';
-import type { Description, Listing, Scan, Settings, Store, Target } from '@turntail/core/provider';
+import { FileMemo, filesUnder, mayExist } from '@turntail/core/jsonl';
+import type { Scan, Settings, Store } from '@turntail/core/provider';
 import { createZstdMemory } from '@turntail/core/zstd';
-import { describe, readLatestDirectory, readName, readOpening } from './description.ts';
-import { findLaunch } from './launch.ts';
-import { type Catalog, catalogOf, identify, type RolloutFile, rootOf } from './locate.ts';
-import { type FileAccess, openRollout, parentOf } from './rollout.ts';
-import { openAccount } from './spend.ts';
-import { currentHistory, openThread, type Thread } from './thread.ts';
+import { CatalogCache } from './catalog-cache.ts';
+import { type ListingTools, listThreads } from './listing.ts';
+import { type Catalog, catalogOf, identify, rootOf } from './locate.ts';
+import { ThreadNames } from './names.ts';
+import { type FileAccess, openRollout } from './rollout.ts';
+import { openThread, type Thread } from './thread.ts';
 import { threadTranscript } from './transcript.ts';
 
 /** The threads under a reader's roots. */
@@ -19,20 +19,12 @@ export function connect(settings: Settings): Store {
     memory: createZstdMemory(recordBytes),
   };
   const anywhere: FileAccess = { ...confined, files: filesUnder() };
+  const catalogs = new CatalogCache(settings.roots, confined.files);
+  const names = new ThreadNames(confined);
 
-  async function describeThread(files: [RolloutFile, ...RolloutFile[]], catalog: Catalog, scan: Scan, parent?: string) {
-    const history = await currentHistory(files, catalog, confined, scan);
-    const [{ rollout }] = history.segments;
-    if (!rollout.meta || (parent !== undefined && parentOf(rollout.meta) !== parent)) return undefined;
-    const name = await readName(rollout, confined, scan);
-    const launch = await findLaunch(rollout, catalog, confined, scan);
-    return describe(history, name, await readOpening(history, scan), await readLatestDirectory(history, scan), launch);
-  }
-
-  async function withId(id: string, scan: Scan): Promise<Thread | undefined> {
-    const catalog = await catalogOf(settings.roots, confined.files, scan);
-    const [newest, ...older] = catalog.byThread.get(id) ?? [];
-    if (newest) return openThread([newest, ...older], catalog, confined, scan);
+  async function withId(id: string, catalog: Catalog, scan: Scan): Promise<Thread | undefined> {
+    const files = catalog.byThread.get(id);
+    if (files) return openThread(files, catalog, confined, scan);
     // A follower must not be told that its thread was deleted when only its folder has become unreadable.
     const [problem] = catalog.unreadable.values();
     if (problem) throw problem;
@@ -43,8 +35,8 @@ export function connect(settings: Settings): Store {
   async function atPath(path: string, scan: Scan): Promise<Thread | undefined> {
     const root = rootOf(path);
     const catalog = await catalogOf([root], anywhere.files, scan);
-    const [newest, ...older] = catalog.byThread.get(identify(path, root)?.thread ?? '') ?? [];
-    if (newest) return openThread([newest, ...older], catalog, anywhere, scan);
+    const files = catalog.byThread.get(identify(path, root)?.thread ?? '');
+    if (files) return openThread(files, catalog, anywhere, scan);
     if (!mayExist(path)) return undefined;
 
     // A copy under another name belongs to no thread's chain, so only its header can give its id.
@@ -53,24 +45,39 @@ export function connect(settings: Settings): Store {
     return openThread([{ ...renamed, thread: id, id: 'renamed' }], catalog, anywhere, scan);
   }
 
+  async function openById(id: string, catalog: Catalog, opening: Scan) {
+    const find = async (scan: Scan) => withId(id, await catalogs.checked(scan), scan);
+    const thread = await withId(id, catalog, opening);
+    return thread && threadTranscript(thread, find, { access: confined, names }, settings);
+  }
+
+  async function openByPath(path: string, opening: Scan) {
+    const find = (scan: Scan) => atPath(path, scan);
+    const thread = await find(opening);
+    return thread && threadTranscript(thread, find, { access: anywhere, names: new ThreadNames(anywhere) }, settings);
+  }
+
+  const tools: ListingTools = {
+    access: { ...confined, once: true },
+    catalogs,
+    names,
+    placements: new FileMemo(),
+    times: new FileMemo(),
+    async openListed(id, scan) {
+      const catalog = await catalogs.recent(scan);
+      const [newest] = catalog.byThread.get(id) ?? [];
+      return newest && mayExist(newest.path) ? openById(id, catalog, scan) : undefined;
+    },
+  };
+
   return {
-    async *list(filter, scan) {
-      const catalog = await catalogOf(settings.roots, confined.files, scan);
-      for (const [key, [newest, ...older]] of catalog.byThread) {
-        const stats = newest && statOrReport(newest.path, scan);
-        if (!stats) continue;
-        const read = (): Promise<Description | undefined> =>
-          describeThread([newest, ...older], catalog, scan, filter.parent);
-        const account: Listing['account'] = (each, watch) =>
-          openAccount([newest, ...older], catalog, confined, each, watch);
-        yield { key, updatedAt: stats.mtimeMs, describe: read, account };
-      }
+    list: (query, scan) => listThreads(tools, query, scan),
+    async open(target, scan) {
+      if ('path' in target) return openByPath(resolve(target.path), scan);
+      return openById(target.id, await (target.cwd ? catalogs.checkedSelectively(scan) : catalogs.checked(scan)), scan);
     },
-    async open(target: Target, scan) {
-      const find = (each: Scan) => ('path' in target ? atPath(resolve(target.path), each) : withId(target.id, each));
-      const thread = await find(scan);
-      return thread && threadTranscript(thread, find, 'path' in target ? anywhere : confined, settings);
+    close() {
+      for (const memory of [confined.memory.texts, catalogs, names, tools.placements, tools.times]) memory.clear();
     },
-    close: confined.memory.texts.clear,
   };
 }

@@ -10,11 +10,11 @@ import {
   type Transcript,
 } from '@turntail/core/provider';
 import { pastRollbacks } from './branch.ts';
-import { describe, indexPathOf, type Opening, readLatestDirectory, readName, readOpening } from './description.ts';
+import { describe, type Opening, readActivity, readLatestDirectory, readOpening } from './description.ts';
 import { parts } from './entries.ts';
 import { type History, sealOf, sharedLength, sift } from './history.ts';
 import { findLaunch, isSpawned, type Launch } from './launch.ts';
-import { catalogOf } from './locate.ts';
+import { indexPathOf, type ThreadNames } from './names.ts';
 import type { FileAccess } from './rollout.ts';
 import { requestsOf } from './spend.ts';
 import type { Thread } from './thread.ts';
@@ -23,10 +23,10 @@ import type { Thread } from './thread.ts';
 export function threadTranscript(
   opened: Thread,
   find: (scan: Scan) => Promise<Thread | undefined>,
-  access: FileAccess,
+  { access, names }: { access: FileAccess; names: ThreadNames },
   settings: Settings,
 ): Transcript {
-  let { history, files, watched } = opened;
+  let { history, files, watched, catalog } = opened;
   let naming: { name?: string } | undefined;
   let opening: Opening | undefined;
   let launch: Launch | undefined;
@@ -49,12 +49,12 @@ export function threadTranscript(
       return [current().path, indexPathOf(current())];
     },
     async describe(scan) {
-      naming ??= { name: await readName(current(), access, scan) };
+      naming ??= { name: await names.of(current(), scan) };
       if (opening?.prompt === undefined) opening = await readOpening(history, scan);
-      if (!launch && isSpawned(current())) {
-        launch = await findLaunch(current(), await catalogOf([current().root], access.files, scan), access, scan);
-      }
-      return describe(history, naming.name, opening, await readLatestDirectory(history, scan), launch);
+      if (!launch && isSpawned(current())) launch = await findLaunch(current(), catalog, access, scan);
+      const latestCwd = await readLatestDirectory(history, scan);
+      const updatedAt = await readActivity(current().journal, scan);
+      return describe(history, { name: naming.name, opening, latestCwd, launch, updatedAt });
     },
     walk: (scan, from) => assemble(parts(history, settings.bounds, scan, from), settings, scan, from !== undefined),
     sift: (scan, sieve, below) => sift(history, scan, sieve, below),
@@ -67,7 +67,7 @@ export function threadTranscript(
       return skipByOffset(source, scan, from, above);
     },
     seal: (position) => sealOf(history, position),
-    spend: (scan) => requestsOf(files, access, scan),
+    spend: (scan) => requestsOf(files, catalog, access, scan),
 
     async refresh(scan) {
       const change = refreshCurrent();
@@ -77,8 +77,8 @@ export function threadTranscript(
       if (!found) throw sessionDeleted('Codex', id);
       const before = history;
       const oldName = naming?.name;
-      ({ history, files, watched } = found);
-      naming = { name: await readName(current(), access, scan) };
+      ({ history, files, watched, catalog } = found);
+      naming = { name: await names.of(current(), scan) };
       const difference = change?.type === 'rewritten' ? change : compare(before, history);
       if (difference) opening = undefined;
       return difference ?? change ?? (naming.name === oldName ? undefined : { type: 'appended' });

@@ -16,7 +16,12 @@ export interface Conversation extends SqliteSession {
   chain: Chain;
 }
 
-const toConversation = (chain: Chain): Conversation => ({ id: chain[0].id, updatedAt: updatedAt(chain), chain });
+const toConversation = (chain: Chain): Conversation => ({
+  id: chain[0].id,
+  resumeId: chain.at(-1)?.id,
+  updatedAt: updatedAt(chain),
+  chain,
+});
 
 function familyIn(snapshot: Snapshot): Family {
   const { session, children } = queriesFor(snapshot);

@@ -1,11 +1,13 @@
 import { join } from 'node:path';
 import { HistoryError, type Reader, type ReaderOptions } from '@turntail/core';
-import { isCopy, isPlainName, mayExist, statOf } from '@turntail/core/jsonl';
-import { defineReader, inDirectory, quote, type Scan, type Settings, type Store } from '@turntail/core/provider';
+import { isAtOrBelow, isCopy, isPlainName, mayExist, statOf } from '@turntail/core/jsonl';
+import { defineReader, quote, type Scan, type Settings, type Store } from '@turntail/core/provider';
 import { readBatches } from './batches.ts';
 import { type Database, openDatabases } from './databases.ts';
 import { reportProblem } from './errors.ts';
+import { settledWrite } from './last-write.ts';
 import type { DatabasePerSession, SharedDatabase, SqliteProvider, SqliteSession } from './provider.ts';
+import { RowListing } from './row-listing.ts';
 import { type Context, describe, openTranscript } from './transcript.ts';
 
 /** Makes the reader factory of an agent that keeps its sessions in SQLite. */
@@ -40,16 +42,12 @@ function sharedStore<S extends SqliteSession>(context: Context<S>, provider: Sha
   }
 
   return {
-    async *list({ cwd, descendants, subagents, parent }, scan) {
-      const mayPass = (session: S) =>
-        (subagents || !session.parent) && (!cwd || !session.cwd || inDirectory(session.cwd, cwd, descendants));
+    async *list(query, scan) {
       for (const database of databases(scan)) {
+        const source = { context, database, query, write: settledWrite(database.path, `${database.path}-wal`) };
         try {
-          for await (const session of await sessionsIn(database, parent, scan)) {
-            if (session.unlisted) continue;
-            // A session that fails the filter still claims its id, so that an older copy of it is not shown instead.
-            const read = () => (mayPass(session) ? describe(context, database, session, scan) : undefined);
-            yield { key: session.id, updatedAt: session.updatedAt, describe: read };
+          for await (const session of await sessionsIn(database, query.parent, scan)) {
+            if (!session.unlisted) yield new RowListing(source, session);
           }
         } catch (error) {
           reportProblem(error, scan);
@@ -89,22 +87,32 @@ function perSessionStore<S extends SqliteSession>(context: Context<S>, provider:
     return database;
   }
 
+  async function sessionIn(path: string, id: string, scan: Scan): Promise<S | undefined> {
+    const session = await checked(at(path)).read(scan, (snapshot) => context.provider.find(snapshot, id));
+    return session?.unlisted ? undefined : session;
+  }
+
   async function describeFile(path: string, id: string, scan: Scan) {
-    const database = checked(at(path));
-    const session = await database.read(scan, (snapshot) => context.provider.find(snapshot, id));
-    return session && !session.unlisted ? describe(context, database, session, scan) : undefined;
+    const session = await sessionIn(path, id, scan);
+    return session && describe(context, at(path), session, scan);
   }
 
   return {
-    *list({ cwd }, scan) {
-      // The directory of an unreadable session is unknown, so a listing by directory would drop it in silence.
-      const rethrow = (error: unknown): never => {
-        if (cwd && error instanceof HistoryError && error.code === 'access_denied') scan.report(error);
-        throw error;
-      };
+    *list({ cwd, idPrefix = '', path: within }, scan) {
       for (const path of paths(scan)) {
         const key = provider.identify(path);
-        yield { key, updatedAt: lastWrittenAt(path), describe: () => describeFile(path, key, scan).catch(rethrow) };
+        if (!key.startsWith(idPrefix) || (within && !isAtOrBelow(path, within) && within !== `${path}-wal`)) continue;
+        // An agent has left files of an older kind behind, so none is the latest session of a directory.
+        if (cwd && provider.unsupported?.(path)) continue;
+        const updatedAt = lastWrittenAt(path);
+        yield {
+          key,
+          path,
+          updatedAt,
+          activity: async (each) => (await sessionIn(path, key, each))?.updatedAt,
+          describe: (each) => describeFile(path, key, each),
+          isCurrent: () => lastWrittenAt(path) === updatedAt,
+        };
       }
     },
     async open(target, scan) {

@@ -20,7 +20,7 @@ export type SqliteProvider<S extends SqliteSession> = SqliteFormat<S> & (SharedD
 
 /** What a session's own row says. Core copies only the fields of a `Description` out of it. */
 export interface SqliteSession extends Description {
-  /** Epoch milliseconds. */
+  /** When its conversation last went on, in epoch milliseconds. With a database of its own, never after `lastWrittenAt`. */
   updatedAt: number;
   /** Leaves it out of listings. It can still be opened by its id. */
   unlisted?: boolean;

@@ -5,8 +5,9 @@ import type { AsyncLocalStorage } from 'node:async_hooks';
 /**
  * When a write to a path can be read. In a plain file it is `immediate`: as soon as the file's status shows it.
  * In a database's log it is `delayed`, so a feed repeats a look-up that closely followed the write.
+ * Below a folder whose files the look-up did not all report, it is `unseen`, so a feed repeats the look-up now and then.
  */
-export type WriteVisibility = 'immediate' | 'delayed';
+export type WriteVisibility = 'immediate' | 'delayed' | 'unseen';
 
 interface Recording {
   /** An earlier release of this package calls a listener with the path alone. */

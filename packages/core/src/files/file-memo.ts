@@ -25,6 +25,12 @@ export class FileMemo<T> {
     return value;
   }
 
+  /** The fact about a file that has this status, if it is known. */
+  peek(path: string, status: FileVersion): T | undefined {
+    const known = this.#known.get(path);
+    return known && isUnchanged(known.version, status) ? known.value : undefined;
+  }
+
   /** Forgets every file. */
   clear(): void {
     this.#known.clear();

@@ -6,6 +6,8 @@ import type { WatchedPaths } from './watcher.ts';
 
 /** A larger set of paths is checked over several ticks, so that no tick is long. */
 const MAX_STATS_PER_CHECK = 512;
+/** How often a look-up is repeated for the sake of the files that its provider finds too many to watch. */
+const UNSEEN_WRITES_MS = 60_000;
 
 /** The statuses that have been taken during the current tick. Undefined between ticks. */
 let tickStats: Map<string, Stats | undefined> | undefined;
@@ -68,6 +70,7 @@ export class Dependencies {
     try {
       return await withDependencies(lookup, (path, visibility) => {
         this.add(path);
+        if (visibility === 'unseen') this.expire(UNSEEN_WRITES_MS);
         if (visibility === 'delayed' && this.#snapshot.statuses.has(path)) this.#delayedPaths.add(path);
       });
     } finally {
