@@ -26,7 +26,7 @@ export {
   type ResultPart,
 } from './provider/assemble.ts';
 export type { BilledRequest, BilledUsage } from './provider/billed.ts';
-export { countBelow } from './provider/binary-search.ts';
+export { countBelow, countLeading } from './provider/binary-search.ts';
 export {
   type Account,
   type Change,

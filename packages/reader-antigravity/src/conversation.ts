@@ -3,12 +3,15 @@ import { unescape as percentDecode } from 'node:querystring';
 import type { Description, Scan } from '@turntail/core/provider';
 import { lastWrittenAt, type SessionSource, type Snapshot, type SqliteSession } from '@turntail/sqlite';
 import { QUERIES } from './queries.ts';
-import { decodeHeader } from './records.ts';
+import { creationTimeIn, decodeHeader } from './records.ts';
 import { givenTitle, ownTitle } from './titles.ts';
 
 /** The conversation in a database, if it holds one. Some versions leave empty databases behind. */
-export const findConversation = (snapshot: Snapshot, id: string): SqliteSession | undefined =>
-  snapshot.columns('steps').size > 0 ? { id, updatedAt: lastWrittenAt(snapshot.path) } : undefined;
+export function findConversation(snapshot: Snapshot, id: string): SqliteSession | undefined {
+  if (snapshot.columns('steps').size === 0) return undefined;
+  const lastStepAt = creationTimeIn(snapshot.row(QUERIES.lastMetadata(snapshot))?.metadata);
+  return { id, updatedAt: Math.min(lastStepAt ?? Infinity, lastWrittenAt(snapshot.path)) };
+}
 
 /** A conversation with the facts in its header, and its title. */
 export async function describe(

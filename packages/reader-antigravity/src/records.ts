@@ -113,6 +113,9 @@ function toolOf(step: Message, call: string): ToolStep {
   };
 }
 
+/** When the step with this `metadata` was created. */
+export const creationTimeIn = (metadata: unknown): number | undefined => Message.decode(metadata)?.time(1);
+
 /** Reads `trajectory_metadata_blob.data`. The workspace is a URI. */
 export function decodeHeader(data: unknown): { workspace?: string; parent?: string; createdAt?: number } {
   const header = Message.decode(data) ?? new Message();

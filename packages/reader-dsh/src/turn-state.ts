@@ -1,6 +1,6 @@
 // dsh brackets each turn with `turn/start` and `turn/end`. A walk meets the end first, so the rest takes a look back.
 
-import type { BackwardRange } from '@turntail/core/jsonl';
+import { type BackwardRange, followsPrompt, type Marked } from '@turntail/core/jsonl';
 import { awaitsSubagent, quietScan, type Scan } from '@turntail/core/provider';
 import type { Log } from './log.ts';
 import { promptOf, readResult } from './prompts.ts';
@@ -21,15 +21,24 @@ export async function isInTurn(log: Log<DshRecord>, scan: Scan, place: BackwardR
   return true;
 }
 
+const launchIn = (record: DshRecord) =>
+  record.type === 'tool/result' ? launchedBy(readResult(record.data).text) : undefined;
+
+const PROMPT: Marked<DshRecord> = { marker: 'user/message"', is: (record) => Boolean(promptOf(record)) };
+const LAUNCH: Marked<DshRecord> = { marker: 'started subagent ', is: (record) => launchIn(record) !== undefined };
+
 /** Whether the newest turn has launched a subagent in the background that has not reported back. */
-export const hasRunningSubagent = (log: Log<DshRecord>, scan: Scan): Promise<boolean> =>
-  awaitsSubagent(rowsBefore(log, scan, {}), ({ record }) => {
+export async function hasRunningSubagent(log: Log<DshRecord>, scan: Scan): Promise<boolean> {
+  if (!(await followsPrompt(log, scan, { start: log.size - MAX_DISTANCE }, { prompt: PROMPT, wanted: LAUNCH })))
+    return false;
+  return awaitsSubagent(rowsBefore(log, scan, {}), ({ record }) => {
     // No subagent outlives its process.
     if (record.type === 'session/end-seed' || promptOf(record)) return { isTurnStart: true };
     if (record.type === 'user/message') {
       const { kind, senderSessionId } = record.data.source;
       return kind === 'subagent-settled' && senderSessionId ? { reported: [senderSessionId] } : undefined;
     }
-    const id = record.type === 'tool/result' && launchedBy(readResult(record.data).text);
+    const id = launchIn(record);
     return id ? { launched: [id] } : undefined;
   });
+}

@@ -72,7 +72,7 @@ export async function* parts(
 
     const [newest = entry] = shown;
     let endsTurn = sequel.endsTurn ?? own;
-    if (isNewest && endsTurn && !kind) endsTurn = !(await awaitsTask(journal, scan));
+    if (isNewest && endsTurn && !kind) endsTurn = !(await awaitsTask(journal, scan, at));
     newest.endsTurn = newest.role === 'user' ? endsTurn || undefined : endsTurn;
 
     // A response with nothing in it makes no entry, so the entry before it has to carry its mark.

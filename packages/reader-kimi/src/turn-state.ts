@@ -1,5 +1,5 @@
 // Whether the agent is still at work when a step or a turn has ended.
-import type { Journal } from '@turntail/core/jsonl';
+import { followsPrompt, type Journal, type Marked } from '@turntail/core/jsonl';
 import { awaitsSubagent, quietScan, type Scan } from '@turntail/core/provider';
 import { activeBranch } from './branch.ts';
 import { isAnchor } from './messages.ts';
@@ -22,15 +22,22 @@ export function stepEndsTurn({
   return FINAL.has(finishReason) || undefined;
 }
 
+const PROMPT: Marked<KimiRecord> = {
+  marker: '.append_message"',
+  is: (record) => record.type === 'context.append_message' && isAnchor(record.message),
+};
+const LAUNCH: Marked<KimiRecord> = { marker: 'k.started"', is: ({ type }) => type === 'task.started' };
+
 /**
  * Whether the newest turn has started a background task whose end will wake the model. A command with no time limit does not
- * count, since it may be a server that never ends.
+ * count, since it may be a server that never ends. `at` lies in that turn.
  */
-export function awaitsTask(journal: Journal<KimiRecord>, scan: Scan): Promise<boolean> {
+export async function awaitsTask(journal: Journal<KimiRecord>, scan: Scan, at: number): Promise<boolean> {
+  const range = { start: journal.size - MAX_LAUNCH_DISTANCE, end: at };
+  if (!(await followsPrompt(journal, scan, range, { prompt: PROMPT, wanted: LAUNCH }))) return false;
   let hasLaterStep = false;
   return awaitsSubagent(activeBranch(journal, quietScan(scan)), ({ record, start }) => {
-    const isPrompt = record.type === 'context.append_message' && isAnchor(record.message);
-    if (isPrompt || journal.size - start > MAX_LAUNCH_DISTANCE) return { isTurnStart: true };
+    if (PROMPT.is(record) || journal.size - start > MAX_LAUNCH_DISTANCE) return { isTurnStart: true };
     hasLaterStep ||= record.type === 'step.begin';
     if ((record.type !== 'task.started' && record.type !== 'task.terminated') || !record.info) return undefined;
 

@@ -7,6 +7,8 @@ import type { Snapshot } from '@turntail/sqlite';
 export interface Layout {
   major: 1 | 2;
   sessions: string;
+  /** When the last message of the session in that table's row began. A change of agent or model does not count. */
+  lastMessageTime: string;
   /** The keys of a session's messages from the key `:at`, `:id` down. */
   keysDown: string;
   /** The keys of its first messages. */
@@ -47,6 +49,7 @@ const hasOverlay = (snapshot: Snapshot): boolean => snapshot.columns('session_pa
 const V1: Layout = {
   major: 1,
   sessions: 'session',
+  lastMessageTime: 'SELECT max(time_created) FROM message WHERE session_id = session.id',
   keysDown: `SELECT time_created AS at, id FROM message WHERE session_id = :session AND (time_created, id) <= (:at, :id)
     ORDER BY time_created DESC, id DESC LIMIT :limit`,
   keysUp:
@@ -64,6 +67,8 @@ const V1: Layout = {
 const V2: Layout = {
   major: 2,
   sessions: 'session_v2',
+  lastMessageTime: `SELECT time_created FROM session_message WHERE session_id = session_v2.id
+    AND type NOT LIKE '%-switched' AND type <> 'system' ORDER BY seq DESC LIMIT 1`,
   keysDown: `SELECT seq AS at, id FROM session_message WHERE session_id = :session AND seq <= :at
     ORDER BY seq DESC LIMIT :limit`,
   keysUp: 'SELECT seq AS at, id FROM session_message WHERE session_id = :session ORDER BY seq LIMIT :limit',

@@ -12,14 +12,16 @@ export interface StoredSession extends SqliteSession {
 }
 
 // `revert` also holds the diff that was undone, which can be large.
-const COLUMNS = `rowid, id, parent_id, directory, substr(title, 1, 1000) AS title, time_created, time_updated, time_archived,
+const COLUMNS = `rowid, id, parent_id, directory, substr(title, 1, 1000) AS title, time_created, time_archived,
   iif(json_valid(revert), json_object('messageID', revert ->> 'messageID', 'partID', revert ->> 'partID'), NULL) AS revert`;
 
 const LATER_COLUMNS = ['agent', 'fork_session_id'];
 
-function selectSessions(snapshot: Snapshot, { sessions }: Layout): string {
+function selectSessions(snapshot: Snapshot, { sessions, lastMessageTime }: Layout): string {
   const later = LATER_COLUMNS.filter((name) => snapshot.columns(sessions).has(name));
-  return `SELECT ${[COLUMNS, ...later].join(', ')} FROM ${sessions}`;
+  // The row's own `time_updated` moves with a new title, and in 2.x not with every message.
+  const updated = `max(coalesce((${lastMessageTime}), 0), coalesce(time_created, 0)) AS time_updated`;
+  return `SELECT ${[COLUMNS, updated, ...later].join(', ')} FROM ${sessions}`;
 }
 
 function toSession(row: Row, layout: Layout): StoredSession | undefined {

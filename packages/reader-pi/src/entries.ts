@@ -73,7 +73,8 @@ export const partsBy = <R extends PiRecord>({ meaning, isInjected }: Dialect<R>)
       if (entry) {
         const isStop = entry.role === 'notice' && entry.kind === 'interrupted';
         if (!isStop) entry.endsTurn = sequel.endsTurn ?? entry.endsTurn;
-        if (sequel.isNewest && entry.endsTurn) entry.endsTurn = !(await hasRunningSubagent(journal, scan, leaf));
+        if (sequel.isNewest && entry.endsTurn)
+          entry.endsTurn = !(await hasRunningSubagent(journal, scan, located.start, leaf));
         sequel = { isNewest: false, wasStopped: isStop && isBlank(record.message) };
       }
       for (const part of parts) yield part;

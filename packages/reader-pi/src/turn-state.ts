@@ -1,6 +1,6 @@
 // Pi has no record that closes a turn. A response's `stopReason` says whether the model goes on, and the hidden records
 // after it can overrule that. A walk meets those records first.
-import type { Journal } from '@turntail/core/jsonl';
+import { followsPrompt, type Journal, type Marked } from '@turntail/core/jsonl';
 import { awaitsSubagent, type Leaf, quietScan, type Scan } from '@turntail/core/provider';
 import { activeBranch } from './branch.ts';
 import type { PiRecord } from './records.ts';
@@ -38,12 +38,24 @@ export const awaitsApproval = (sequel: Sequel, { signal }: PiRecord): boolean =>
 export const isEmpty = ({ endsTurn, retried, wasStopped, hasModeChanged }: Sequel): boolean =>
   endsTurn === undefined && !retried && !wasStopped && !hasModeChanged;
 
-/** Whether the newest turn has launched a subagent in the background that has not reported back. */
-export const hasRunningSubagent = (journal: Journal<PiRecord>, scan: Scan, leaf?: Leaf): Promise<boolean> =>
-  awaitsSubagent(activeBranch(journal, quietScan(scan), undefined, leaf), ({ record, start }) => {
+const PROMPT: Marked<PiRecord> = { marker: ':{"role":"user"', is: ({ message }) => message?.role === 'user' };
+/** The result of a launch has `asyncId` in Pi, and `async` in Oh My Pi. */
+const LAUNCH: Marked<PiRecord> = { marker: '"async', is: ({ launched }) => launched !== undefined };
+
+/** Whether the newest turn has launched a subagent in the background that has not reported back. `at` lies in that turn. */
+export async function hasRunningSubagent(
+  journal: Journal<PiRecord>,
+  scan: Scan,
+  at: number,
+  leaf?: Leaf,
+): Promise<boolean> {
+  const range = { start: journal.size - MAX_LAUNCH_DISTANCE, end: at };
+  if (!(await followsPrompt(journal, scan, range, { prompt: PROMPT, wanted: LAUNCH }))) return false;
+  return awaitsSubagent(activeBranch(journal, quietScan(scan), undefined, leaf), ({ record, start }) => {
     const { launched, settled, message } = record;
     if (settled === 'all' || message?.role === 'user' || journal.size - start > MAX_LAUNCH_DISTANCE) {
       return { isTurnStart: true };
     }
     return { launched, reported: settled };
   });
+}

@@ -11,6 +11,8 @@ export interface Layout {
   threads: string;
   /** SQL for a thread's `worktree` and its `parent`, where that table is `t`. */
   threadColumns: string;
+  /** SQL for the times of a thread's newest records, each of which may be NULL. */
+  lastTimes: string[];
   /** A value that differs after every commit to a thread, if the tables have one. */
   token?(snapshot: Snapshot, id: string): string | undefined;
   stamps(snapshot: Snapshot, id: string, floor: number, ceiling: number): Iterable<Stamp> | undefined;

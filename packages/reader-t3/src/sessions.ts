@@ -36,9 +36,11 @@ function layoutOf(snapshot: Snapshot): Layout {
 
 /** A deleted thread keeps its rows. */
 function selectThreads(snapshot: Snapshot): string {
-  const { threads, threadColumns } = layoutOf(snapshot);
+  const { threads, threadColumns, lastTimes } = layoutOf(snapshot);
+  // The row's own `updated_at` moves when the thread is renamed or archived.
+  const times = ['t.created_at', ...lastTimes].map((time) => `coalesce((${time}), '')`);
   return `SELECT t.rowid AS rowid, t.thread_id AS id, substr(t.title, 1, 1024) AS title, ${threadColumns},
-      p.workspace_root AS workspace, t.created_at AS created, t.updated_at AS updated,
+      p.workspace_root AS workspace, t.created_at AS created, max(${times.join(', ')}) AS updated,
       ${snapshot.columns(threads).has('archived_at') ? 't.archived_at' : 'NULL'} AS archived
     FROM ${threads} t LEFT JOIN projection_projects p USING (project_id) WHERE +t.deleted_at IS NULL`;
 }

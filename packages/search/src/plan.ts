@@ -1,6 +1,6 @@
 // Sessions are searched in order of creation. That order never changes, so an update cannot move a session past the cursor.
 import type { Reader, Session, SessionPage, SessionRef } from '@turntail/core';
-import { compareKeys, type ListingKey, readerSet } from '@turntail/core/internal';
+import { type Bookmark, compareKeys, type ListingKey, type OpenSession, readerSet } from '@turntail/core/internal';
 import { LRUCache } from 'lru-cache';
 
 /** A session to search. */
@@ -12,10 +12,20 @@ export interface SearchTarget {
   session: Session;
 }
 
+/** A session in which a step ended. It holds no descriptor. */
+export interface Paused {
+  target: SearchTarget;
+  session: OpenSession;
+  bookmark: Bookmark;
+}
+
 /** The sessions of one search, and the stores that could not be listed. */
 export interface SearchPlan {
   targets: SearchTarget[];
   problems: SessionPage['problems'];
+  /** The readers of the targets. */
+  readers: readonly Reader[];
+  paused?: Paused;
 }
 
 const targetOf = (reader: Reader, ref: SessionRef, session: Session): SearchTarget => ({
@@ -35,9 +45,10 @@ export async function planSearch(
     const found = await set.find(session, { signal });
     // Later steps use the id, since a directory may have another current session by then.
     const isPath = typeof session === 'object' && 'path' in session;
-    return { targets: [targetOf(found.reader, isPath ? session : found.session.id, found.session)], problems: [] };
+    const target = targetOf(found.reader, isPath ? session : found.session.id, found.session);
+    return { targets: [target], problems: [], readers: [found.reader] };
   }
-  const plan: SearchPlan = { targets: [], problems: [] };
+  const plan: SearchPlan = { targets: [], problems: [], readers: [...readers] };
   // Each reader is listed separately. Two may be of one provider, so a merged listing would not say which has a session.
   for (const reader of readers) {
     const { found, problems } = await set.listAll(reader, { cwd, descendants: true, signal });
@@ -64,7 +75,7 @@ export function planCacheOf(readers: readonly Reader[]) {
     take(token: string): SearchPlan | undefined {
       const plan = plans.get(token);
       plans.delete(token);
-      return plan?.targets.every(({ reader }) => readers.includes(reader)) ? plan : undefined;
+      return plan?.readers.every((reader) => readers.includes(reader)) ? plan : undefined;
     },
     set: (token: string, plan: SearchPlan): void => void plans.set(token, plan),
   };

@@ -1,7 +1,7 @@
-import { type Bookmark, type OpenSession, sourceOf } from '@turntail/core/internal';
-import { isEntry, type Sieve } from '@turntail/core/provider';
+import { type Bookmark, type OpenSession, packBookmark, sourceOf } from '@turntail/core/internal';
+import { digest, isEntry, type Sieve } from '@turntail/core/provider';
 import type { Hit, Matcher } from './match.ts';
-import type { SearchTarget } from './plan.ts';
+import type { Paused, SearchTarget } from './plan.ts';
 
 /** What one step of a search looks for, and what it has found so far. */
 export interface StepState {
@@ -16,26 +16,31 @@ export interface StepState {
   isOver(): boolean;
 }
 
-/** Searches one session until the step is over. Returns where to resume, or undefined if the session is done. */
+/**
+ * Searches one session until the step is over. Returns where to resume, or undefined if the session is done. `paused` is
+ * what the step before returned: opening some sessions takes as long as a whole step.
+ */
 export async function scanSession(
-  { reader, ref }: SearchTarget,
+  target: SearchTarget,
   from: Bookmark | undefined,
   state: StepState,
-): Promise<Bookmark | undefined> {
+  paused?: Paused,
+): Promise<Paused | undefined> {
   const { signal, sieve } = state;
-  const source = sourceOf(reader);
-  const session = await source.open(ref, { signal });
-  const start = from && !(await session.holds(from, { signal })) ? await afterUndo(session, from, signal) : from;
-  if (from && !start) return undefined;
+  const source = sourceOf(target.reader);
+  const kept = from && paused?.target === target && isSameBookmark(from, paused.bookmark) ? paused.session : undefined;
+  const session = kept ?? (await source.open(target.ref, { signal }));
+  const mayBeUndone = from && (!kept || (await kept.refresh({ floor: from.floor?.at, signal })));
+  const start = mayBeUndone && !(await session.holds(from, { signal })) ? await afterUndo(session, from, signal) : from;
 
   const walk = session.walk({ from: start, sieve, textOnly: !state.technical, signal });
   let hasProgressed = false;
   try {
     for await (const item of walk) {
-      // Each step must make progress before it targets. A position means that some bytes are done, but an entry is yet to be tested.
+      // Each step must make progress before it stops. A position means that some bytes are done, but an entry is yet to be tested.
       hasProgressed ||= !isEntry(item);
       const bookmark = hasProgressed && state.isOver() ? walk.bookmark() : undefined;
-      if (bookmark) return bookmark;
+      if (bookmark) return { target, session, bookmark };
       if (!isEntry(item)) continue;
       hasProgressed = true;
       state.scanned++;
@@ -50,16 +55,26 @@ export async function scanSession(
   }
 }
 
-/** Where to resume after an undo: at the old bookmark if that is still on the branch, or else at the newest entry below it. */
+const isSameBookmark = (a: Bookmark, b: Bookmark): boolean =>
+  JSON.stringify(packBookmark(a)) === JSON.stringify(packBookmark(b));
+
+/**
+ * Where to resume after an undo: at the old bookmark if that is still on the branch, or else at the newest entry below it.
+ * Undefined if nothing that is left has been searched.
+ */
 async function afterUndo(session: OpenSession, old: Bookmark, signal?: AbortSignal): Promise<Bookmark | undefined> {
   const walk = session.walk({ toward: old.position?.at, signal });
   let above: Bookmark | undefined;
+  let hasMetLast = false;
   for await (const step of walk) {
-    if (isEntry(step)) continue;
-    if (old.position && step.at < old.position.at) return above ?? old;
+    if (isEntry(step)) {
+      hasMetLast ||= digest(step.id) === old.after;
+      continue;
+    }
+    if (old.position && step.at < old.position.at) return above ?? (hasMetLast ? old : undefined);
     above = walk.bookmark();
     const isSamePlace = !old.position || above?.position?.seal === old.position.seal;
     if (above && isSamePlace) return old.position ? { ...old, head: above.head, floor: above.floor } : above;
   }
-  return above;
+  return above ?? (hasMetLast ? old : undefined);
 }

@@ -18,7 +18,7 @@ import {
   sourceOf,
   unpackBookmark,
 } from '@turntail/core/internal';
-import { quote } from '@turntail/core/provider';
+import { countLeading, quote } from '@turntail/core/provider';
 import { type Hit, matcherFor } from './match.ts';
 import { planCacheOf, planSearch } from './plan.ts';
 import { type StepState, scanSession } from './scan-session.ts';
@@ -106,15 +106,18 @@ export async function search(readers: Reader | Reader[], options: SearchOptions)
     return { hits, cursor: packed ? encodeCursor(scope, packed) : null, scanned, skipped, sessions: finished };
   };
 
-  for (const target of plan.targets) {
-    const order = progress ? compareKeys(target.key, progress.key) : 1;
-    // A cursor names the session at which it targets, so a step must not end at a refused one.
-    if (order < 0 || (filter && !(await filter(target.session)))) continue;
+  const { targets, paused } = plan;
+  plan.paused = undefined;
+  const done = progress ? countLeading(targets, ({ key }) => compareKeys(key, progress.key) < 0) : 0;
+  for (const target of targets.slice(done)) {
+    // A cursor names the session at which it stops, so a step must not end at a refused one.
+    if (filter && !(await filter(target.session))) continue;
     if (hasProgressed && state.isOver()) return answer({ key: target.key });
     hasProgressed = true;
     try {
-      const bookmark = await scanSession(target, order === 0 ? progress?.bookmark : undefined, state);
-      if (bookmark) return answer({ key: target.key, bookmark });
+      const from = progress && compareKeys(target.key, progress.key) === 0 ? progress.bookmark : undefined;
+      plan.paused = await scanSession(target, from, state, paused);
+      if (plan.paused) return answer({ key: target.key, bookmark: plan.paused.bookmark });
       finished++;
     } catch (error) {
       if (!(error instanceof HistoryError) || session) throw error;

@@ -6,6 +6,9 @@ import { plan, stamps, token } from './queries.ts';
 export const v1: Layout = {
   threads: 'projection_threads',
   threadColumns: 't.worktree_path AS worktree, NULL AS parent',
+  lastTimes: ['projection_thread_messages', 'projection_thread_activities'].map(
+    (table) => `SELECT max(created_at) FROM ${table} WHERE thread_id = t.thread_id`,
+  ),
   token,
   stamps,
   walk,

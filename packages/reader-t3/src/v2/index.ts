@@ -1,6 +1,6 @@
 import { field, type Layout } from '../layout.ts';
 import { walk } from './entries.ts';
-import { stamps, THREADS } from './queries.ts';
+import { ITEMS, stamps, THREADS } from './queries.ts';
 
 const own = (path: string) => field('t.payload_json', path);
 
@@ -9,6 +9,7 @@ export const v2: Layout = {
   threads: THREADS,
   threadColumns: `${own('worktreePath')} AS worktree,
     iif(${own('lineage.relationshipToParent')} = 'subagent', ${own('lineage.parentThreadId')}, NULL) AS parent`,
+  lastTimes: [`SELECT updated_at FROM ${ITEMS} WHERE thread_id = t.thread_id ORDER BY ordinal DESC LIMIT 1`],
   stamps,
   walk,
 };

@@ -5,7 +5,7 @@ import { field, kept, slimmed } from '../layout.ts';
 
 export const THREADS = 'orchestration_v2_projection_threads';
 const RUNS = 'orchestration_v2_projection_runs';
-const ITEMS = 'orchestration_v2_projection_turn_items';
+export const ITEMS = 'orchestration_v2_projection_turn_items';
 
 const MAX_FORKS = 64;
 /** An item's place is its ordinal, less this for each fork between its thread and the one that is read. */

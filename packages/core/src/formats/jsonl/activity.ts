@@ -10,6 +10,8 @@ const TAIL_BYTES = 8 * 1024 * 1024;
 const WHOLE_FILE_BYTES = 1024 * 1024;
 /** No turn goes on for so long after its last dated record. */
 const LONGEST_TURN_MS = 24 * 60 * 60_000;
+/** Some agents cut a time down to the minute. */
+const MINUTE_MS = 60_000;
 
 /** A time in epoch milliseconds, or undefined if it is not one. Some agents write 0 for none. */
 export const epochOf = (time: Time | undefined): number | undefined =>
@@ -48,7 +50,7 @@ export async function lastPartTime(
   for await (const part of parts(quietScan(scan, 'text'))) {
     if ('role' in part && part.role !== 'notice') {
       const time = part.role === 'result' ? undefined : epochOf(part.timestamp);
-      if (time !== undefined) return isFollowed && mtimeMs - time < LONGEST_TURN_MS ? mtimeMs : time;
+      if (time !== undefined) return mtimeMs - time < (isFollowed ? LONGEST_TURN_MS : MINUTE_MS) ? mtimeMs : time;
       if (part.role === 'user') break;
       isFollowed = true;
     }

@@ -48,3 +48,4 @@ export { type PartSource, skipByOffset } from './skip.ts';
 export type { Storage } from './storage.ts';
 export { type RawOptions, type RecordFilter, storedRecords } from './stored-records.ts';
 export type { Link, TreeNode, TreeRules } from './tree.ts';
+export { followsPrompt, type Marked } from './turn-search.ts';
