@@ -9,7 +9,7 @@ import { type FileAccess, openRollout } from './rollout.ts';
 export interface Thread {
   history: History;
   /** All of its own files, undone ones too, newest first. */
-  files: readonly RolloutFile[];
+  files: ThreadFiles;
   /** The folders and the index, where a change can give the thread another file or name. */
   watched: StatSnapshot;
   /** The catalog that it was found in. */

@@ -1,4 +1,5 @@
 // When a conversation last went on. A file's modification time does not say: a copy, a sync or a new title changes it too.
+import { HistoryError } from '../../model/errors.ts';
 import type { Part } from '../../provider/assemble.ts';
 import type { Scan, Time } from '../../provider/contract.ts';
 import { quietScan } from '../../provider/scan.ts';
@@ -27,9 +28,14 @@ export async function lastRecordTime<R>(
 ): Promise<number | undefined> {
   if (isTooCostly(journal)) return undefined;
   const start = journal.readsWhole ? 0 : Math.max(0, journal.size - TAIL_BYTES);
-  for await (const { record } of journal.backward(quietScan(scan), { start })) {
-    const time = epochOf(timeOf(record));
-    if (time !== undefined) return time;
+  try {
+    for await (const { record } of journal.backward(quietScan(scan), { start })) {
+      const time = epochOf(timeOf(record));
+      if (time !== undefined) return time;
+    }
+  } catch (error) {
+    // A file whose end is damaged, or expands past the bounds, can still be listed.
+    if (!(error instanceof HistoryError) || error.code === 'busy') throw error;
   }
   return undefined;
 }
