@@ -1,16 +1,22 @@
-import type { Usage } from '@turntail/core';
+import type { Omission, Usage } from '@turntail/core';
 import {
   type Block,
+  errorReason,
+  imageFields,
   isoTime,
+  type Leaf,
   notice,
   type Part,
   type Position,
   type ResultPart,
   type Scan,
+  type Settings,
 } from '@turntail/core/provider';
 import { reported } from '@turntail/fields';
+import { contextWindowOf } from './context-window.ts';
+import { type ImageFinder, imageFinder } from './images.ts';
 import type { Log } from './log.ts';
-import { commandText, feedbackOf, promptOf } from './prompts.ts';
+import { commandText, feedbackOf, type Prompt, promptOf } from './prompts.ts';
 import type { Content, DshRecord, Tokens } from './records.ts';
 import { finishCall, startCall } from './tools.ts';
 import { hasRunningSubagent, isInTurn } from './turn-state.ts';
@@ -36,10 +42,19 @@ interface Later {
 }
 
 /** What the log's rows mean, newest first. A log has no branches. */
-export async function* parts(log: Log<DshRecord>, scan: Scan, from?: Position): AsyncGenerator<Part> {
+export async function* parts(
+  log: Log<DshRecord>,
+  scan: Scan,
+  from: Position | undefined,
+  _leaf: Leaf,
+  settings: Settings,
+): AsyncGenerator<Part> {
+  const findImage = imageFinder(log.path, settings);
   const later: Later = { isTurnOver: false, refused: new Set(), denied: new Set() };
   const range = { end: from?.at, within: typeof from?.state === 'number' ? from.state : undefined };
   let isNewest = !from;
+  /** Only the newest response is given its model's context window, since that takes a search. */
+  let needsWindow = !from;
   /** A turn has started after the newest entry, and has shown nothing yet. */
   let isWoken = false;
 
@@ -48,11 +63,15 @@ export async function* parts(log: Log<DshRecord>, scan: Scan, from?: Position): 
     // The person can compact between turns, and dsh does so inside them.
     if (record.type === 'compaction/summary') later.isTurnOver ||= !(await isInTurn(log, scan, { end: start, within }));
 
-    for (const part of partsOf(record, later)) {
+    for (const part of partsOf(record, later, findImage)) {
       if (isNewest && tellsState(part)) {
         const hasFailed = part.role === 'notice' && part.kind !== 'compaction';
         if (part.endsTurn) part.endsTurn = !isWoken && (hasFailed || !(await hasRunningSubagent(log, scan)));
         isNewest = false;
+      }
+      if (needsWindow && record.type === 'assistant/message' && part.role === 'response' && part.model && part.usage) {
+        part.contextWindow = await contextWindowOf(part.model, log, scan);
+        needsWindow = false;
       }
       yield part;
     }
@@ -66,15 +85,19 @@ export async function* parts(log: Log<DshRecord>, scan: Scan, from?: Position): 
 const tellsState = (part: RowPart): part is Exclude<RowPart, ResultPart> =>
   part.role !== 'result' && (part.role !== 'notice' || part.kind !== 'command');
 
-function partsOf(record: DshRecord, later: Later): RowPart[] {
+function partsOf(record: DshRecord, later: Later, findImage: ImageFinder): RowPart[] {
   if (record.type === 'session') return [];
   const [id, timestamp] = [`@${record.seq}`, isoTime(record.time)];
   const { isTurnOver: endsTurn, denied } = later;
 
-  function asPrompt(prompt: ReturnType<typeof promptOf>): RowPart[] {
+  function asPrompt(prompt: Prompt | undefined): RowPart[] {
     if (!prompt) return [];
     later.isTurnOver = false;
-    return [{ role: 'user', timestamp, endsTurn: endsTurn || undefined, ...prompt }];
+    const { images, omitted: unread } = imageFields(prompt.images?.map(findImage));
+    const omitted: Omission[] = prompt.hasFile ? [...unread, 'attachment'] : unread;
+    return [
+      { role: 'user', id: prompt.id, timestamp, text: prompt.text, images, omitted, endsTurn: endsTurn || undefined },
+    ];
   }
 
   switch (record.type) {
@@ -99,7 +122,7 @@ function partsOf(record: DshRecord, later: Later): RowPart[] {
           role: 'result',
           call: source.callId,
           bytes,
-          finish: (call) => finishCall(call, record.data, denied.has(call.id)),
+          finish: (call) => finishCall(call, record.data, denied.has(call.id), findImage),
         },
       ];
     }
@@ -111,8 +134,10 @@ function partsOf(record: DshRecord, later: Later): RowPart[] {
       return [];
     case 'turn/end': {
       later.isTurnOver = true;
-      const failure = FAILURES.get(record.data.reason?.kind);
-      return failure ? [{ ...notice(failure, id, timestamp), endsTurn: true }] : [];
+      const { kind, error } = record.data.reason ?? {};
+      const failure = FAILURES.get(kind);
+      const reason = failure === 'error' ? errorReason(error?.code, error?.status, error?.message) : undefined;
+      return failure ? [{ ...notice(failure, id, timestamp), reason, endsTurn: true }] : [];
     }
     case 'command/done':
       later.failedCommand = record.data.kind === 'error' ? record.data.commandId : undefined;

@@ -15,6 +15,8 @@ export interface Facts {
   header: Header;
   title: string;
   prompt: string;
+  /** Of a subagent: the description that its call gave it. */
+  label: string;
 }
 
 /** How much of each end of a log is searched for the first prompt and the title. */
@@ -43,27 +45,35 @@ function checkVersion(path: string, version: number): void {
 
 /** Gathers the header, the first prompt and the latest title. */
 export const summaryRules: FileSummaryRules<DshRecord, Facts> = {
-  markers: ['"session/title"'],
+  markers: ['"session/title"', '"subagent/descriptor"'],
   enough: ({ prompt }) => prompt !== undefined,
   add(facts, { record }) {
     if (record.type === 'session') facts.header ??= record;
     if (record.type === 'session/title') facts.title = record.data.title ?? facts.title;
+    if (record.type === 'subagent/descriptor') facts.label = record.data.label;
     const prompt = promptOf(record);
     if (prompt) facts.prompt ??= titleSource(prompt.text);
   },
 };
 
 /** A session as a listing shows it. */
-export function describe({ header, title, prompt }: Partial<Facts>, sidecars: Sidecars, log: Log<DshRecord>): Summary {
+export function describe(
+  { header, title, prompt, label }: Partial<Facts>,
+  sidecars: Sidecars,
+  log: Log<DshRecord>,
+): Summary {
   const id = header?.id ?? basename(dirname(log.path));
+  const isSubagent = header?.origin === 'subagent';
   return {
     id,
     cwd: header?.cwd,
-    title: title || prompt,
+    // A subagent that starts from a copy has its parent's title and prompt.
+    title: (isSubagent && label) || title || prompt,
     createdAt: header?.createdAt,
     archived: archivedIds(sidecars).has(sessionIdOf(log.path)),
     // A fork has a parent too, but is a session in its own right.
-    parent: header?.origin === 'subagent' ? header.parentSession : undefined,
+    parent: isSubagent ? header.parentSession : undefined,
+    forkedFrom: isSubagent ? undefined : header?.parentSession,
     // dsh does not list a session that was opened and never prompted.
     unlisted: prompt === undefined && log.size <= windowBytes(log.path),
   };

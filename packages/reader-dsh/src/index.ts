@@ -3,8 +3,10 @@ import { defineJsonlReader } from '@turntail/core/jsonl';
 import { zstd } from '@turntail/core/zstd';
 import { parts } from './entries.ts';
 import { checkHeader, describe, type Facts, summaryRules, timeOf, windowBytes } from './facts.ts';
+import { launch } from './launch.ts';
 import { locate, newestFile, roots, workspaceOf } from './locate.ts';
 import { COMPRESSION } from './log.ts';
+import { plan } from './plan.ts';
 import { type DshRecord, decode } from './records.ts';
 import { spend } from './spend.ts';
 
@@ -28,6 +30,8 @@ export const dsh: (options?: ReaderOptions) => Reader = defineJsonlReader<DshRec
   timeOf,
   summary: summaryRules,
   describe,
+  launch,
   parts,
+  plan,
   spend,
 });

@@ -22,13 +22,19 @@ const folderName = (id: string): string =>
 export const sessionIdOf = (log: string): string => unescapeName(basename(dirname(log)));
 
 /** The logs under a root that is dsh's home or the folder of its projects. */
-export function* locate(root: string, { id, idPrefix = '', cwd }: Query, folders: Folders): Generator<Candidate> {
+export function* locate(
+  root: string,
+  { id, idPrefix = '', cwd, parent }: Query,
+  folders: Folders,
+): Generator<Candidate> {
   const subfolders = (folder: string) => folders(folder).flatMap(({ name, isFolder }) => (isFolder ? [name] : []));
   const sessions = mayExist(join(root, 'sessions')) ? join(root, 'sessions') : root;
   for (const project of subfolders(sessions)) {
     if (!/^--.*--$|^_no-cwd$/.test(project)) continue;
     if (cwd && project.length < PROJECT_NAME_LENGTH && !folderMayHold(unescapeName(project), cwd)) continue;
     for (const name of id === undefined ? subfolders(join(sessions, project)) : [folderName(id)]) {
+      // dsh names a subagent by a bare UUID.
+      if (parent !== undefined && name.startsWith('session-')) continue;
       const path = unescapeName(name).startsWith(idPrefix) && logIn(join(sessions, project, name), folders);
       if (path) yield { path, id: unescapeName(name) };
     }
@@ -55,8 +61,15 @@ function logIn(folder: string, folders: Folders): string | undefined {
 export const newestFile = (path: string, folders: Folders): string =>
   versionOf(basename(path)) === undefined ? path : (logIn(dirname(path), folders) ?? path);
 
+/** The log of another session of the same project. */
+export const logBeside = (log: string, id: string, folders: Folders): string | undefined =>
+  logIn(join(dirname(dirname(log)), folderName(id)), folders);
+
+/** The home of the dsh that wrote a log. */
+export const homeOf = (log: string): string => join(dirname(log), '..', '..', '..');
+
 /** The file that says which of a store's sessions are archived. */
-export const workspaceOf = (log: string): string => join(dirname(log), '..', '..', '..', 'storages', 'workspace.json');
+export const workspaceOf = (log: string): string => join(homeOf(log), 'storages', 'workspace.json');
 
 /** The ids of the archived sessions. */
 export const archivedIds = ({ path, readJson, shared }: Sidecars): ReadonlySet<string> =>

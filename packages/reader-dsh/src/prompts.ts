@@ -1,5 +1,5 @@
 import { injectedText, joinBlocks } from '@turntail/core/provider';
-import type { Content, DshRecord, Result } from './records.ts';
+import type { Attachment, Content, DshRecord, Result } from './records.ts';
 
 /** What dsh writes with the person's own source kind. All other injected text has a kind of its own. */
 const injected = injectedText([
@@ -14,20 +14,27 @@ const injected = injectedText([
 const GOAL_CONTROL = /^(?:|clear|pause|edit(?:\s.*)?)$/is;
 const PLAN_FEEDBACK = 'Error: The user chose to keep planning; their feedback: ';
 
-type Prompt = { id: string } & ReturnType<typeof readContent>;
+/** What a message or a result holds. */
+interface Contents {
+  text: string;
+  images: Attachment[];
+  hasFile: boolean;
+}
+
+/** What a person sent. */
+export type Prompt = { id: string; text: string } & Partial<Contents>;
 
 /** The text of some content, and what else it holds. A reasoning block has a `text` too, so the type decides. */
-export function readContent(content: Content): { text: string; omitted?: ('image' | 'attachment')[] } {
-  const has = (type: string) => content.some((block) => block?.type === type);
-  const omitted = [...(has('image') ? ['image' as const] : []), ...(has('file') ? ['attachment' as const] : [])];
+function readContent(content: Content): Contents {
   return {
     text: joinBlocks(content.flatMap((block) => (block?.type === 'text' ? [block.text] : []))),
-    omitted: omitted.length > 0 ? omitted : undefined,
+    images: content.flatMap((block) => (block?.type === 'image' ? [block.attachment ?? {}] : [])),
+    hasFile: content.some((block) => block?.type === 'file'),
   };
 }
 
 /** What a call gave back, and whether it is an error. */
-export function readResult({ message }: Result): ReturnType<typeof readContent> & { isError: boolean } {
+export function readResult({ message }: Result): Contents & { isError: boolean } {
   const blocks = message.content.flatMap((block) => (block?.type === 'tool-result' ? block.content : [block]));
   const isError = message.isError || message.content.some((block) => block?.type === 'tool-result' && block.isError);
   return { ...readContent(blocks), isError };
@@ -45,8 +52,8 @@ export function promptOf(record: DshRecord): Prompt | undefined {
   if (record.type !== 'user/message' && record.type !== 'steering/message') return undefined;
   const { id = `@${record.seq}`, source, content } = 'message' in record.data ? record.data.message : record.data;
   if (source.kind !== 'user') return undefined;
-  const { text, omitted } = readContent(content);
-  return { id, text: omitted ? injected.remove(text) : text, omitted };
+  const { text, images, hasFile } = readContent(content);
+  return { id, text: images.length > 0 || hasFile ? injected.remove(text) : text, images, hasFile };
 }
 
 /** The words that the person typed while refusing a plan. They are stored only in the result of its call. */

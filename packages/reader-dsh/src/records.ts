@@ -3,9 +3,11 @@ import type { Scan } from '@turntail/core/provider';
 import { blocksOf, flag, loose, number, options, parseNoting, text, tokens, typesOf } from '@turntail/fields';
 import * as z from 'zod/mini';
 
+const Attachment = z.object({ attachmentId: text, mediaType: text });
 const Block = z.discriminatedUnion('type', [
   z.object({ type: z.literal(['text', 'reasoning']), text: z.string() }),
-  z.object({ type: z.literal(['image', 'file']) }),
+  z.object({ type: z.literal('image'), attachment: loose(Attachment) }),
+  z.object({ type: z.literal('file') }),
   z.object({ type: z.literal('tool-call'), id: z.string(), name: z.string(), arguments: z.string() }),
 ]);
 const Content = blocksOf(Block);
@@ -30,7 +32,11 @@ const Result = z.object({
     isError: flag,
   }),
   error: loose(z.object({ code: text })),
+  // For each place that an edit or a write changed, its lines before and after, with three around them.
+  meta: loose(z.object({ diffs: loose(z.array(z.object({ oldText: text, newText: z.string() }))) })),
 });
+
+const Failure = z.object({ code: text, status: number, message: text });
 
 const event = <const T extends string, D extends z.ZodMiniType>(type: T, data: D) =>
   z.object({ type: z.literal(type), seq: z.number(), time: number, data });
@@ -59,7 +65,7 @@ const Row = z.discriminatedUnion('type', [
   ),
   event('tool/result', Result),
   event('turn/start', z.object({})),
-  event('turn/end', z.object({ reason: loose(z.object({ kind: text })) })),
+  event('turn/end', z.object({ reason: loose(z.object({ kind: text, error: loose(Failure) })) })),
   event('approval/asked', z.object({ id: z.string(), callId: text })),
   event('approval/decided', z.object({ id: z.string(), outcome: text })),
   event('command/run', z.object({ commandId: text, name: z.string(), args: text })),
@@ -67,6 +73,9 @@ const Row = z.discriminatedUnion('type', [
   // A resume or a fork.
   event('session/end-seed', z.object({})),
   event('compaction/summary', z.object({ model: text, usage: loose(Tokens) })),
+  event('todo/write', z.unknown()),
+  event('request/context', z.object({ model: text, contextWindow: number })),
+  event('subagent/descriptor', z.object({ label: text })),
   event('session/title', z.object({ title: z.string() })),
 ]);
 
@@ -81,6 +90,8 @@ export type DshRecord = z.infer<typeof Row>;
 export type Header = z.infer<typeof Header>;
 /** A message's blocks. Those that we do not read are undefined. */
 export type Content = z.infer<typeof Content>;
+/** What a log keeps of an image. */
+export type Attachment = z.infer<typeof Attachment>;
 /** The data of a `tool/result`. */
 export type Result = z.infer<typeof Result>;
 /** What one response cost. */
@@ -95,11 +106,15 @@ export function decode(value: object, scan: Scan): DshRecord | undefined {
   return data;
 }
 
-/** The input of the tool that writes a plan. */
+/** The input of `edit` or `write`. */
+export const FileInput = z.object({ file_path: z.string(), old_string: text, new_string: text, content: text });
+/** The input of `str_replace_editor`. */
+export const EditorInput = z.object({ command: text, path: z.string(), file_text: text, old_str: text, new_str: text });
+/** The input of the tool that writes a plan, and the data of the row that it adds. */
 export const Todos = z.object({ todos: z.array(z.object({ content: z.string(), status: text })) });
 /** The input of the tool that asks the person. */
 export const Questions = z.object({
-  questions: z.array(z.object({ id: text, question: z.string(), options })),
+  questions: z.array(z.object({ id: text, question: z.string(), options, multi_select: flag })),
 });
 /** The output of the tool that asks the person. */
 export const Answers = z.object({

@@ -1,7 +1,10 @@
 import type { ToolCall } from '@turntail/core';
-import { parseJson, planItem, question, type ToolTable, toolCall } from '@turntail/core/provider';
+import { type DraftCall, imageFields, parseJson, question, type ToolTable, toolCall } from '@turntail/core/provider';
+import { editOfInput, withStoredHunks } from './edits.ts';
+import type { ImageFinder } from './images.ts';
+import { planIn } from './plan.ts';
 import { readResult } from './prompts.ts';
-import { Answers, Questions, type Result, Todos } from './records.ts';
+import { Answers, Questions, type Result } from './records.ts';
 
 const TOOLS: ToolTable = {
   read: ['read'],
@@ -41,7 +44,11 @@ const TOOLS: ToolTable = {
 const MADE_UP = new Set<string | undefined>(['TOOL_OUTCOME_UNKNOWN', 'TOOL_NOT_STARTED']);
 
 /** A command that fails is no error to the tool, but dsh shows it as one. */
-const FAILED_COMMAND = /\[(?:exit code: -?[1-9]\d*|killed by signal: \w+|timed out after \d+ms)\]\s*$/;
+const FAILED_COMMAND = /\[(?:exit code: (-?[1-9]\d*)|killed by signal: \w+|timed out after \d+ms)\]\s*$/;
+/** What follows an output that was cut. Its file lies in a temporary folder, outside the store, and is never read. */
+const SPILL_NOTE = /\(Omitted \d+ bytes\. Full formatted result stored at: .*\)$/;
+/** How much of an output's end can hold that note and the mark of a failure. */
+const ENDING_LENGTH = 1024;
 // These errors have no code, so only their wording tells them apart.
 const DENIED = /^Error: (?:[Tt]he user (?:chose to keep planning|dismissed the plan review|rejected ))/;
 const STOPPED = /^Error: (?:subagent run was cancelled|approval for .* was cancelled)/;
@@ -58,27 +65,36 @@ const WRAPPERS = new Map([
 export const launchedBy = (output: string): string | undefined => /^started subagent (\S+)$/.exec(output)?.[1];
 
 /** A call as the model made it. Its arguments are JSON, unless the model slipped. */
-export function startCall(id: string, name: string, json: string): ToolCall {
+export function startCall(id: string, name: string, json: string): DraftCall {
   const call = toolCall(TOOLS, id, name, parseJson(json) ?? json);
-  if (call.kind === 'plan') {
-    const todos = Todos.safeParse(call.input).data?.todos;
-    return { ...call, plan: todos?.map(({ content, status }) => planItem(content, status)) };
+  if (call.kind === 'plan') return { ...call, plan: planIn(call.input) };
+  if (call.kind === 'edit') {
+    if (Object(call.input).command === 'view') return { ...call, kind: 'read' };
+    const edit = editOfInput(call);
+    return { ...call, edits: edit && [edit] };
   }
   const questions = call.kind === 'question' ? questionsOf(call) : undefined;
   return { ...call, title: questions?.[0]?.question ?? call.title, questions };
 }
 
 /** A call, joined to its result. */
-export function finishCall(call: ToolCall, result: Result, isDenied: boolean): ToolCall {
+export function finishCall(call: DraftCall, result: Result, isDenied: boolean, findImage: ImageFinder): DraftCall {
   const code = result.error?.code;
   if (MADE_UP.has(code)) return { ...call, status: 'interrupted', plan: undefined };
-  const { text, omitted, isError } = readResult(result);
-  const success = call.kind === 'execute' && FAILED_COMMAND.test(text.slice(-64)) ? 'error' : 'ok';
+  const { text, images: attached, isError } = readResult(result);
+  const { images, omitted } = imageFields(attached.map(findImage));
+  const ending = text.slice(-ENDING_LENGTH).trimEnd();
+  const ownEnding = ending.replace(SPILL_NOTE, '');
+  const [failure, exitCode] = (call.kind === 'execute' && FAILED_COMMAND.exec(ownEnding)) || [];
+  const success = failure ? 'error' : 'ok';
   return {
     ...call,
     status: !isError ? success : isDenied ? 'denied' : failureOf(text, code),
     output: WRAPPERS.get(call.name)?.exec(text)?.[1] ?? text,
-    omitted: omitted?.includes('image') ? ['image'] : undefined,
+    omitted: ownEnding === ending ? omitted : [...omitted, 'output'],
+    exitCode: exitCode === undefined ? undefined : Number(exitCode),
+    edits: withStoredHunks(call.edits, result),
+    images,
     plan: isError ? undefined : call.plan,
     questions: call.questions && questionsOf(call, text),
     subagent: call.kind === 'agent' ? launchedBy(text) : undefined,
@@ -94,6 +110,6 @@ function questionsOf({ input }: ToolCall, output = ''): ToolCall['questions'] {
   const answers = Answers.safeParse(parseJson(output)).data?.answers;
   return Questions.safeParse(input).data?.questions.map((asked) => {
     const { selected = [], custom } = answers?.find(({ id }) => id === asked.id) ?? {};
-    return question(asked.question, asked.options, custom ? [...selected, custom] : selected);
+    return question(asked.question, asked.options, custom ? [...selected, custom] : selected, asked.multi_select);
   });
 }

@@ -56,7 +56,8 @@ describe('frames', () => {
     vi.clearAllMocks();
     expect((await reader.page(id, { limit: 3 })).entries.at(-1)?.text).toBe('More');
     expect(vi.mocked(expand).mock.calls.length).toBeGreaterThan(0);
-    expect(vi.mocked(expand).mock.calls.length).toBeLessThan(10);
+    // The page's own, and the first three, which say how large the model's context is.
+    expect(vi.mocked(expand).mock.calls.length).toBeLessThan(13);
     expect(vi.mocked(frameAt).mock.calls.length).toBeLessThan(15);
   });
 

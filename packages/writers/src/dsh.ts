@@ -46,6 +46,14 @@ export const dshWriterOf =
       ];
     }
 
+    function finish(callId: string, output: string, meta: object): void {
+      const result = { toolCallId: callId, content: textBlock(output), isError: false };
+      const body = version < 4 ? { content: [{ type: 'tool-result', ...result }] } : result;
+      const message = { id: uuid(), source: { kind: 'tool', callId }, ...body };
+      const row = event('tool/result', { turn, step, message, meta }, 'append');
+      batch(row, ...(--running === 0 ? [event('step/end', { turn, step })] : []));
+    }
+
     return {
       id,
       marksTurns: true,
@@ -72,16 +80,14 @@ export const dshWriterOf =
         });
         batch(...respond([...(text ? textBlock(text) : []), ...calls.map(blockOf)]));
       },
-      result(callId, output, failed) {
-        const result = {
-          toolCallId: callId,
-          content: textBlock(failed ? `${output}\n[exit code: 1]` : output),
-          isError: false,
-        };
-        const body = version < 4 ? { content: [{ type: 'tool-result', ...result }] } : result;
-        const message = { id: uuid(), source: { kind: 'tool', callId }, ...body };
-        const row = event('tool/result', { turn, step, message, meta: { lines: HIDDEN } }, 'append');
-        batch(row, ...(--running === 0 ? [event('step/end', { turn, step })] : []));
+      result: (callId, output, failed) =>
+        finish(callId, failed ? `${output}\n[exit code: 1]` : output, { lines: HIDDEN }),
+      edit(callId, { path, before, after }) {
+        running = 1;
+        const input = JSON.stringify({ file_path: path, old_string: before, new_string: after });
+        batch(...respond([{ type: 'tool-call', id: callId, name: 'edit', arguments: input }]));
+        const diffs = [{ path, oldText: `above\n${before}\nbelow`, newText: `above\n${after}\nbelow` }];
+        finish(callId, `The file ${cwd}/${path} has been updated successfully.`, { diffs });
       },
       compact: () =>
         batch(
