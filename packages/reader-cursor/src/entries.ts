@@ -1,6 +1,6 @@
 import type { ToolCall } from '@turntail/core';
 import type { Journal, Located } from '@turntail/core/jsonl';
-import { type Block, notice, type Part, type Position, type Scan } from '@turntail/core/provider';
+import { type Block, errorReason, notice, type Part, type Position, type Scan } from '@turntail/core/provider';
 import { isFollowUp, readPrompt } from './prompts.ts';
 import type { Content, CursorRecord } from './records.ts';
 import { gatherMessages } from './text-layout.ts';
@@ -26,7 +26,8 @@ export async function* parts(journal: Journal<CursorRecord>, scan: Scan, from?: 
       const ending = endingOf(record);
       status = ending ? 'interrupted' : 'unknown';
       endsTurn ??= true;
-      if (ending) yield { ...notice(ending, id), endsTurn };
+      const reason = ending === 'error' ? errorReason(record.error) : undefined;
+      if (ending) yield { ...notice(ending, id), reason, endsTurn };
     } else if (record.type === 'assistant') {
       const blocks = record.content.flatMap((block, index) => blockOf(block, `${id}.${index}`, status));
       yield { role: 'response', id, blocks, omitted: record.omitted, endsTurn };
@@ -62,8 +63,12 @@ function blockOf(block: Content, id: string, status: ToolCall['status']): Block[
     case 'thinking':
       return [{ reasoning: block.thinking }];
     case 'tool_use': {
-      const { name, input, output } = block;
-      return [{ call: { ...readCall(id, name, input), status: output === undefined ? status : 'unknown', output } }];
+      const { name, input, output, isTrimmed } = block;
+      return [
+        {
+          call: { ...readCall(id, name, input, isTrimmed), status: output === undefined ? status : 'unknown', output },
+        },
+      ];
     }
     default:
       return [];

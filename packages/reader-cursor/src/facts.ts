@@ -52,6 +52,8 @@ export function describe(facts: Partial<Facts>, sidecars: Sidecars): Summary | u
     folder: project && basename(project),
     title: own?.title || facts.prompt,
     createdAt: own?.createdAtMs ?? facts.promptedAt,
+    // The command line knows only its own sessions, and not the editor's.
+    canResume: own !== undefined,
   };
 }
 

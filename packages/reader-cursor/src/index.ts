@@ -5,6 +5,7 @@ import { describe, summaryRules } from './facts.ts';
 import { identify, locate, roots } from './locate.ts';
 import { decode, label } from './records.ts';
 import { plainText } from './text-layout.ts';
+import { PLAN_MARKERS } from './tools.ts';
 
 /** A reader of the agent transcripts of Cursor's editor and command line, under `$CURSOR_DATA_DIR` or `~/.cursor`. */
 export const cursor: (options?: ReaderOptions) => Reader = defineJsonlReader({
@@ -15,6 +16,8 @@ export const cursor: (options?: ReaderOptions) => Reader = defineJsonlReader({
   roots,
   topFolders: ['projects', 'chats'],
   keepsNoCounts: true,
+  resume: (id) => ['cursor-agent', '--resume', id],
+  planMarkers: PLAN_MARKERS,
   locate,
   identify,
   decode,

@@ -30,6 +30,7 @@ function* inProject(folder: string, query: SessionFilter & { id?: string }, fold
 
   for (const { name, isFolder } of items) {
     const { name: id, ext } = parse(name);
+    if (query.parent !== undefined && name !== query.parent) continue;
     if (isFolder) {
       yield join(folder, name, `${name}.jsonl`);
       if (query.subagents) yield* subagentsIn(join(folder, name, SUBAGENTS), query.id, folders);

@@ -1,6 +1,6 @@
 // The fields that we read. What is not named here has no way out of the store.
 import type { Scan, Sighting } from '@turntail/core/provider';
-import { blocksOf, number, options, parseNoting, text } from '@turntail/fields';
+import { blocksOf, flag, number, options, parseNoting, text } from '@turntail/fields';
 import * as z from 'zod/mini';
 
 const Block = z.discriminatedUnion('type', [
@@ -20,8 +20,8 @@ const Other = z.discriminatedUnion('type', [
   z.object({ type: z.literal('metadata'), metadata: z.object({}) }),
 ]);
 
-/** One piece of a message. Only the text layout has a call's output. */
-export type Content = z.infer<typeof Block> & { output?: string };
+/** One piece of a message. Only the text layout has a call's output, and trims the values of its input. */
+export type Content = z.infer<typeof Block> & { output?: string; isTrimmed?: boolean };
 
 /** A prompt, some injected text, or one model response. */
 export interface Message {
@@ -72,10 +72,20 @@ const McpInput = z.object({ server: text });
 /** The server that the input of `CallMcpTool` or `FetchMcpResource` names. */
 export const serverIn = (input: unknown): string | undefined => McpInput.safeParse(input).data?.server;
 
-const Todos = z.object({
-  merge: z.optional(z.literal(false)),
-  todos: z.array(z.object({ content: z.string(), status: text })),
+const Todos = z.object({ merge: flag, todos: z.array(z.object({ id: text, content: text, status: text })) });
+
+/** The list in the input of `TodoWrite` or `CreatePlan`. With `merge`, it holds only changes to an earlier one. */
+export const todosIn = (input: unknown) => Todos.safeParse(input).data;
+
+const FileInput = z.object({
+  path: text,
+  file_path: text,
+  target_notebook: text,
+  old_string: text,
+  new_string: text,
+  contents: text,
+  patch: text,
 });
 
-/** The list in the input of `TodoWrite`, unless it holds only changes to an earlier one. */
-export const todosIn = (input: unknown) => Todos.safeParse(input).data?.todos;
+/** The input of a tool that changes files. */
+export const fileInputIn = (input: unknown) => FileInput.safeParse(input).data;

@@ -70,7 +70,7 @@ export function toMessage(type: Message['type'], lines: string[]): Message {
       if (body.some(isAtMargin)) omitted = ['text'];
     }
     if (marker === 'Tool call') {
-      const call: Content = { type: 'tool_use', name: rest.trim(), input: inputOf(body) };
+      const call: Content = { type: 'tool_use', name: rest.trim(), input: inputOf(body), isTrimmed: true };
       content.push(call);
       waiting.push(call);
     }

@@ -135,6 +135,81 @@ describe('replies', () => {
   });
 });
 
+describe('details', () => {
+  const [replaced, inserted] = ['@@ -1,1 +1,1 @@\n-a\n+b\n', '@@ -0,0 +1,1 @@\n+b\n'];
+  const patch = '*** Begin Patch\n*** Update File: /f\n@@\n-a\n+b\n*** End Patch';
+
+  test.each([
+    ['StrReplace', { path: '/f', old_string: 'a', new_string: 'b' }, 'update', replaced, false],
+    ['ApplyPatch', patch, 'update', replaced, false],
+    ['ApplyPatch', { patch }, 'update', replaced, false],
+    ['Write', { file_path: '/f', contents: 'b\n' }, 'add', inserted, true],
+    ['EditNotebook', { target_notebook: '/f', old_string: '', new_string: 'b' }, 'update', inserted, false],
+    ['Delete', { path: '/f' }, 'delete', undefined, undefined],
+  ])('gives the change of %s with %j', async (name, input, ...expected) => {
+    const [{ tools }] = await read(answer(use(name, input)));
+    expect(tools[0].changes.map(({ path, op, diff, numbered }) => [path, op, diff, numbered])).toEqual([
+      ['/f', ...expected],
+    ]);
+  });
+
+  test('numbers no lines of a file that the text layout has trimmed', async () => {
+    const { reader } = store({ [`${FOLDER}/s.txt`]: 'assistant:\n[Tool call] Write\n  path: /f\n  contents: b\n' });
+    const [{ tools }] = (await reader.page('s')).entries;
+    expect(tools[0].changes).toMatchObject([{ op: 'add', diff: inserted, numbered: false }]);
+  });
+
+  test.each(['TodoWrite', 'CreatePlan'])('merges later todos into the list of %s', async (name) => {
+    const merged = (...todos) => answer(use('TodoWrite', { merge: true, todos }));
+    const lines = [
+      answer(use('TodoWrite', { todos: [{ id: 'old', content: 'Replaced' }] })),
+      answer(
+        use(name, {
+          todos: [
+            { id: 'a', content: 'Read', status: 'completed' },
+            { id: 'b', content: 'Fix' },
+          ],
+        }),
+      ),
+      merged({ id: 'b', status: 'completed' }, { id: 'unknown', status: 'completed' }),
+      merged({ id: 'c', content: 'Test', status: 'in_progress' }, { id: 'a', content: 'Read all' }),
+      answer(text('Done')),
+    ];
+    expect((await store({ [NESTED]: lines.join('') }).reader.page('s', { limit: 1 })).plan).toEqual([
+      { text: 'Read all', status: 'done' },
+      { text: 'Fix', status: 'done' },
+      { text: 'Test', status: 'active' },
+    ]);
+  });
+
+  test('titles an offered plan by its text, and gives an error its reason', async () => {
+    const entries = await read(
+      answer(use('CreatePlan', { name: 'Tax', plan: 'Add tax to totals' })),
+      ended('error', '[resource_exhausted] Error'),
+    );
+    expect(entries).toMatchObject([
+      { tools: [{ title: 'Add tax to totals' }] },
+      { kind: 'error', reason: 'rate_limit' },
+    ]);
+  });
+
+  test("gives a command to resume the command line's sessions, and not the editor's", async () => {
+    const meta = { '.cursor/chats/0f/s/meta.json': '{"cwd":"/home/dev/shop"}' };
+    const resumeOf = async (files) => (await store({ [NESTED]: ask('Go'), ...files }).reader.locate('s')).resume;
+    expect(await resumeOf(meta)).toEqual({ argv: ['cursor-agent', '--resume', 's'], cwd: '/home/dev/shop' });
+    expect(await resumeOf({})).toBeUndefined();
+  });
+
+  test("lists one session's subagents", async () => {
+    const subagents = {
+      [`${FOLDER}/s/subagents/a.jsonl`]: ask('Count'),
+      [`${FOLDER}/t/subagents/b.jsonl`]: ask('Pack'),
+    };
+    const { sessions } = await store({ [NESTED]: ask('Go'), ...subagents }).reader.sessions({ parent: 's' });
+    expect(sessions).toMatchObject([{ id: 'a', parent: 's', title: 'Count' }]);
+  });
+});
+
 describe('live updates', () => {
   const start = ask('One') + answer(text('Done'));
 

@@ -41,5 +41,9 @@ export const cursorWriter: CreateWriter = ({ home, cwd, disk, uuid, now }) => {
       append('assistant', text ? [{ type: 'text', text }, ...uses] : uses);
     },
     result() {},
+    edit(_id, { path, before, after }) {
+      const input = { path: `${cwd}/${path}`, old_string: before, new_string: after };
+      append('assistant', [{ type: 'tool_use', name: 'StrReplace', input }]);
+    },
   };
 };

@@ -125,6 +125,8 @@ export interface Description extends Omit<Session, 'provider' | 'createdAt' | 'u
   folder?: string;
   /** The id of the provider whose agent wrote it, where that shows. It decides who lists it from a shared root. */
   author?: string;
+  /** False if the provider's `resume` command cannot open this session. */
+  canResume?: boolean;
 }
 
 /** Epoch milliseconds, or a date string. */
@@ -220,8 +222,8 @@ export interface DraftCall extends ToolCall {
   /** What it does to files. Core makes `changes` from these, and only for the calls that are shown. */
   edits?: Edit[];
   images?: DraftImage[];
-  /** For an agent that changes its plan one task at a time: what this call did to it. */
-  taskChange?: TaskChange;
+  /** For an agent that changes its plan task by task: what this call did to it, in order. It counts in place of `plan`. */
+  taskChange?: TaskChange | readonly TaskChange[];
   /** For an output that the agent spilled to a file: reads all of it, or gives undefined if the file is gone. */
   readOutput?(): string | undefined;
 }
@@ -260,8 +262,8 @@ export interface DraftImage extends Image {
 export interface TaskChange {
   /** The agent's id for the task. */
   task: string;
-  /** `first`: the session's first task, before which there is no plan. */
-  op: 'first' | 'add' | 'update' | 'delete';
+  /** `first`: a plan's first task, before which nothing counts. `set`: an update, or an addition if the task is new. */
+  op: 'first' | 'add' | 'update' | 'set' | 'delete';
   text?: string;
   status?: PlanItem['status'];
 }

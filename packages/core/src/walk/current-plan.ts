@@ -87,10 +87,7 @@ export function planFinder(markers: readonly string[], maxBytes: number): PlanFi
 function changesIn(entry: Draft): PlanChange[] {
   if (entry.role !== 'assistant') return [];
   const taken = entry.tools.filter(({ status }) => status === 'ok' || status === 'pending' || status === 'unknown');
-  return taken
-    .map(({ plan, taskChange }) => plan ?? taskChange)
-    .filter((change) => change !== undefined)
-    .reverse();
+  return taken.flatMap<PlanChange>(({ plan, taskChange }) => taskChange ?? (plan ? [plan] : [])).reverse();
 }
 
 const startsPlan = (change: PlanChange): boolean => !('op' in change) || change.op === 'first';
@@ -99,12 +96,12 @@ function apply(tasks: Tasks | undefined, change: PlanChange): Tasks | undefined 
   if (!('op' in change)) return change;
   const { op, task, text, status } = change;
   if (op === 'delete') return tasks?.filter((item) => item.task !== task);
-  if (op === 'update') {
+  if (op === 'update' || (op === 'set' && (text === undefined || tasks?.some((item) => item.task === task)))) {
     return tasks?.map((item) =>
       item.task === task ? { task, text: text ?? item.text, status: status ?? item.status } : item,
     );
   }
   // Agents put a list away once all of it is done, so the next task begins a new one.
-  const isNewList = op === 'first' || !tasks?.some((item) => item.status !== 'done');
+  const isNewList = op === 'first' || (op === 'add' && !tasks?.some((item) => item.status !== 'done'));
   return [...(isNewList ? [] : (tasks ?? [])), { task, text: text ?? '', status: status ?? 'pending' }];
 }

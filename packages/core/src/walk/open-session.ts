@@ -80,12 +80,12 @@ export function openSession(context: ReaderContext, transcript: Transcript): Ope
 
 function locate(
   provider: Provider,
-  { id, resumeId = id, parent, cwd }: Description,
+  { id, resumeId = id, parent, cwd, canResume = !parent }: Description,
   watched: readonly string[],
 ): SessionLocation {
   // A transcript also names files that its agent may write later.
   const paths = watched.filter(process.getBuiltinModule('node:fs').existsSync);
   // An id comes from the store, and one that starts with a dash would be an option to the agent.
-  const argv = /^\w[^\p{Cc}]*$/u.test(resumeId) && !parent ? provider.resume?.(resumeId, paths) : undefined;
+  const argv = /^\w[^\p{Cc}]*$/u.test(resumeId) && canResume ? provider.resume?.(resumeId, paths) : undefined;
   return defined({ paths, resume: argv && defined({ argv, cwd }) });
 }
