@@ -273,13 +273,14 @@ describe('the store', () => {
     const names = [
       a,
       `${a}.sync-conflict-20260101-120000-ABCDEFG`,
+      b,
       `${b} (1)`,
       `s/subagents/${c}`,
       `s/subagents/${c} copy`,
     ];
     const { reader } = store(Object.fromEntries(names.map((name) => [`${FOLDER}/${name}.jsonl`, ask('Go')])));
     const { sessions } = await reader.sessions({ subagents: true });
-    expect(sessions.map(({ id }) => id).sort()).toEqual([a, c]);
+    expect(sessions.map(({ id }) => id).sort()).toEqual([a, b, c]);
   });
 
   test('gives no directory unless one is recorded, and still lists the session by its folder', async () => {
