@@ -4,27 +4,33 @@ import { join, resolve } from 'node:path';
 import { parseArgs } from 'node:util';
 import { PROVIDERS } from 'turntail';
 import { installPeers } from './peers.ts';
-import { buildRevision } from './revision.ts';
+import { baselineOf } from './revision.ts';
 import type { Row, Run, Suite } from './suite.ts';
 import { compare } from './suites/compare.ts';
 import { compressed } from './suites/compressed.ts';
 import { databases } from './suites/databases.ts';
 import { feed } from './suites/feed.ts';
+import { home } from './suites/home.ts';
+import { mix } from './suites/mix.ts';
 import { scale } from './suites/scale.ts';
+import { startup } from './suites/startup.ts';
 
 const SUITES: Record<string, Suite> = {
   compare,
+  startup,
+  home,
   scale,
   feed,
   compressed,
   databases,
+  mix,
 };
 
 const USAGE = `Usage: pnpm bench [${Object.keys(SUITES).join(' | ')}]... [options]
   --providers claude,pi   Only these providers
   --sizes 5,50            A small and a large session, in MiB
-  --sessions 1000         How many sessions to list
-  --against GIT_REF       Also measure that revision, in the compare suite
+  --sessions 1000         How many sessions to list, and the smaller home's size
+  --against GIT_REF       Also measure that revision, or a built checkout's folder, in compare, startup and home
   --install-peers         First install the Claude Agent SDK and Pi, outside the workspace
   --json FILE             Also write the figures there`;
 
@@ -41,7 +47,7 @@ function choose(kind: string, names: string[], known: object): string[] {
 
 function printTable(rows: Row[]): void {
   const columns = [...new Set(rows.flatMap(Object.keys))];
-  const cell = (value: Row[string] = '') => (typeof value === 'number' ? String(Number(value.toPrecision(3))) : value);
+  const cell = (value: Row[string] = '') => value.toLocaleString('en', { maximumSignificantDigits: 3 });
   const lines = [columns, columns.map(() => '---'), ...rows.map((row) => columns.map((column) => cell(row[column])))];
   console.log(`${lines.map((line) => `| ${line.join(' | ')} |`).join('\n')}\n`);
 }
@@ -81,16 +87,18 @@ const run: Omit<Run, 'folder'> = {
   providers,
   sizes: [small, large],
   sessions: Number(values.sessions),
-  baseline: values.against ? { ref: values.against, checkout: buildRevision(values.against, scratch) } : undefined,
+  baseline: values.against ? baselineOf(values.against, scratch) : undefined,
   progress: console.error,
 };
 const tables: Record<string, Row[]> = {};
 console.log(`${machine}\n`);
 for (const name of suites) {
   const [folder, rows]: [string, Row[]] = [join(scratch, name), []];
+  const start = performance.now();
   mkdirSync(folder);
   for await (const row of SUITES[name]?.({ ...run, folder }) ?? []) rows.push(row);
   rmSync(folder, { recursive: true });
+  console.log(`${name}, in ${Math.round((performance.now() - start) / 1000)} s:\n`);
   printTable(rows);
   tables[name] = rows;
 }

@@ -1,5 +1,12 @@
+/** The value that a share of the values lies below. */
+export const quantile = (values: number[], share: number): number =>
+  values.toSorted((a, b) => a - b)[Math.floor(share * values.length)] ?? Number.NaN;
+
+/** The total. */
+export const sum = (values: number[]): number => values.reduce((total, value) => total + value, 0);
+
 /** The middle value. */
-export const median = (values: number[]): number => values.toSorted((a, b) => a - b)[values.length >> 1] ?? Number.NaN;
+export const median = (values: number[]): number => quantile(values, 0.5);
 
 /** The milliseconds that a call takes by the clock. Its answer is checked before they count. */
 export async function wallMs<T>(call: () => Promise<T>, check: (answer: T) => void): Promise<number> {

@@ -1,13 +1,21 @@
 import { execFileSync } from 'node:child_process';
-import { mkdirSync, readFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { existsSync, mkdirSync, readFileSync } from 'node:fs';
+import { basename, join, resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
+import type { Run } from './suite.ts';
 
 /** The working tree. */
 export const CHECKOUT = fileURLToPath(new URL('../..', import.meta.url));
 
+/** What to measure beside the working tree: a checkout that is already built, or else a revision, built now. */
+export function baselineOf(name: string, folder: string): Run['baseline'] {
+  const checkout = resolve(process.env.INIT_CWD ?? '.', name);
+  if (existsSync(join(checkout, 'packages', 'turntail', 'dist'))) return { ref: basename(checkout), checkout };
+  return { ref: name, checkout: buildRevision(name, folder) };
+}
+
 /** Builds another revision in a folder, leaving the repository as it is. */
-export function buildRevision(ref: string, folder: string): string {
+function buildRevision(ref: string, folder: string): string {
   const archive = join(folder, 'revision.tar');
   const checkout = join(folder, 'revision');
   const run = (cwd: string, program: string, ...args: string[]) =>

@@ -5,8 +5,6 @@ import type { OURS } from './ours.ts';
 import type { THEIRS } from './theirs.ts';
 import type { Job, Result } from './trial.ts';
 
-/** Quick work is repeated for this long, and the median of its later rounds taken. */
-const BUDGET_MS = 1500;
 const PASSES = 3;
 
 /** One side of a comparison, and the answer that it must give. */
@@ -14,21 +12,18 @@ export interface Entrant {
   trial: keyof typeof OURS | keyof typeof THEIRS;
   job: Job;
   answer: unknown;
-  /** Times the whole process, from its start to its first answer. */
-  fresh?: boolean;
 }
 
-function runOnce({ trial, job, answer, fresh }: Entrant): Result {
+function runOnce({ trial, job, answer }: Entrant): Result {
   const program = fileURLToPath(new URL('trial-process.js', import.meta.url));
-  const command = [process.execPath, program, trial, JSON.stringify(job), String(fresh ? 0 : BUDGET_MS)];
-  const start = performance.now();
+  const command = [process.execPath, program, trial, JSON.stringify(job)];
   // A child's peak memory starts at its parent's, so a shell stands between them. The peers find their store by HOME.
   const output = execFileSync('sh', ['-c', '"$@"; exit $?', 'sh', ...command], {
     env: { PATH: process.env.PATH, HOME: job.home },
   });
   const result: Result = JSON.parse(output.toString());
   assert.equal(result.answer, answer, `${trial} answered ${result.answer}, not ${answer}`);
-  return fresh ? { ...result, wallMs: performance.now() - start } : result;
+  return result;
 }
 
 /** Each entrant's middle result. They take turns, so that a busy moment costs them all alike. */

@@ -17,7 +17,10 @@ export type Trial = (job: Job) => Promise<() => Promise<unknown>>;
 /** What a trial's process reports. */
 export interface Result {
   answer: unknown;
+  /** The first round by the clock, and the median of the later rounds by the clock and in CPU time. */
+  coldMs: number;
   wallMs: number;
+  cpuMs: number;
   peakMib: number;
   /** The longest that the event loop was held. */
   heldMs: number;

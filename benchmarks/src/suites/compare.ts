@@ -3,18 +3,17 @@ import { cpSync, readdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { isEntry } from '@turntail/core/provider';
 import { writeSession } from '@turntail/testing/script';
-import { writerFor } from '@turntail/writers';
+import { realWriterFor, turnMaker } from '@turntail/writers/real-mix';
 import { createHistory } from 'turntail';
 import { type Entrant, race } from '../compare/run-trial.ts';
 import type { Job } from '../compare/trial.ts';
 import { EARLY_WORD, LAST_REPLY } from '../landmarks.ts';
 import { PEERS, whyAbsent } from '../peers.ts';
 import { CHECKOUT } from '../revision.ts';
-import { MIB, turnMaker, writeLargeSession } from '../stores.ts';
+import { MIB, writeLargeSession } from '../stores.ts';
 import type { Row, Run, Suite } from '../suite.ts';
 
 const ABSENT_WORD = 'quixotic';
-const TURNS_PER_LISTED_SESSION = 2;
 
 type Rival = Entrant & { name: string; absent?: string };
 
@@ -30,15 +29,19 @@ function* contest({ baseline, progress }: Run, work: string, ours: Entrant, riva
   ];
   for (const { name, absent } of rivals) if (absent) progress(`Left out ${name}: ${absent}`);
   const results = race(entrants);
-  for (const [index, { wallMs, peakMib, heldMs }] of results.entries()) {
-    const { name, trial, fresh } = entrants[index] as Rival;
+  for (const [index, { coldMs, wallMs, cpuMs, peakMib, heldMs }] of results.entries()) {
+    const { name, trial } = entrants[index] as Rival;
+    // ripgrep runs in a process of its own, which only the clock sees.
+    const own = (figure: number) => (trial === 'ripgrep' ? '' : figure);
     yield {
-      work: index ? '' : work,
-      reader: name,
-      ms: wallMs,
+      Work: index ? '' : work,
+      Reader: name,
+      'Cold, ms': coldMs,
+      'Warm, ms': wallMs,
       '× Turntail': wallMs / (results[0]?.wallMs ?? Number.NaN),
-      'peak MiB': trial === 'ripgrep' ? '' : peakMib,
-      'loop held, ms': trial === 'ripgrep' || fresh ? '' : heldMs,
+      'Warm, CPU ms': own(cpuMs),
+      'Peak, MiB': own(peakMib),
+      'Loop held, ms': own(heldMs),
     };
   }
 }
@@ -60,7 +63,7 @@ async function* largeSession(run: Run, provider: Job['provider']): AsyncGenerato
   const size = run.sizes[1];
   run.progress(`Writing a ${provider} session of ${size} MiB`);
   const home = join(run.folder, provider);
-  const { id, prompts } = writeLargeSession(writerFor(provider), home, size * MIB);
+  const { id, prompts } = writeLargeSession(provider, home, size * MIB);
   const job = jobFor(provider, home, id);
   // Pi's `open` writes, so peers get a copy.
   cpSync(home, `${home}-copy`, { recursive: true });
@@ -86,9 +89,6 @@ async function* largeSession(run: Run, provider: Job['provider']): AsyncGenerato
     peer,
   ]);
   if (provider === 'claude') {
-    yield* contest(run, 'A fresh process: import, and read that page', { ...page, fresh: true }, [
-      { ...peer, fresh: true },
-    ]);
     yield* contest(run, `Every entry, newest first (${of})`, { trial: 'newestFirst', job, answer: prompts }, [
       { name: 'Turntail, oldest first', trial: 'oldestFirst', job, answer: prompts },
       parseAll,
@@ -99,7 +99,7 @@ async function* largeSession(run: Run, provider: Job['provider']): AsyncGenerato
     ]) {
       const search: Entrant = { trial: 'search', job: { ...job, argument: word }, answer: word === EARLY_WORD };
       const ripgrep: Rival = { ...search, name: 'ripgrep, raw lines', trial: 'ripgrep', absent: whyAbsent('ripgrep') };
-      yield* contest(run, `Search for ${what} (${of})`, search, word === EARLY_WORD ? [ripgrep, parseAll] : [ripgrep]);
+      yield* contest(run, `Search for ${what} (${of})`, search, [ripgrep]);
     }
   }
   for (const folder of [home, copy.home]) rmSync(folder, { recursive: true });
@@ -109,14 +109,10 @@ function* manySessions(run: Run): Generator<Row> {
   const { sessions, folder, progress } = run;
   progress(`Writing ${sessions} claude sessions`);
   const home = join(folder, 'many');
-  const turn = turnMaker(3);
-  const ids = Array.from({ length: sessions }, (_, seed) => {
-    const script = Array.from({ length: TURNS_PER_LISTED_SESSION }, turn).flat();
-    return writeSession(writerFor('claude'), home, script, {
-      seed,
-      cwd: `/home/dev/project${seed % 20}`,
-    });
-  });
+  const turn = turnMaker('claude', 3, true);
+  const ids = Array.from({ length: sessions }, (_, seed) =>
+    writeSession(realWriterFor('claude'), home, turn(), { seed, cwd: `/home/dev/project${seed % 20}` }),
+  );
   for (const count of new Set([Math.min(50, sessions), sessions])) {
     const list: Entrant = {
       trial: 'list',

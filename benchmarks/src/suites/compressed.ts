@@ -3,7 +3,6 @@ import assert from 'node:assert/strict';
 import { readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { DEFAULT_BOUNDS } from '@turntail/core';
-import { codexWriter } from '@turntail/writers/codex';
 import { dshWriterOf } from '@turntail/writers/dsh';
 import { toFrame } from '@turntail/writers/zstd';
 import { createHistory, type Reader } from 'turntail';
@@ -17,11 +16,11 @@ const ROUNDS = 15;
 /** Each store, and the largest size in MiB that it is written at: Codex's before compression, and dsh's after. */
 const STORES: Record<string, { most: number; write(home: string, bytes: number): SyntheticSession }> = {
   codex: { most: DEFAULT_BOUNDS.recordBytes / MIB - 4, write: writeCompressedRollout },
-  dsh: { most: 100, write: (home, bytes) => writeLargeSession(dshWriterOf(4, toFrame), home, bytes) },
+  dsh: { most: 100, write: (home, bytes) => writeLargeSession('dsh', home, bytes, dshWriterOf(4, toFrame)) },
 };
 
 function writeCompressedRollout(home: string, bytes: number): SyntheticSession {
-  const session = writeLargeSession(codexWriter, home, bytes);
+  const session = writeLargeSession('codex', home, bytes);
   for (const name of readdirSync(home, { recursive: true, encoding: 'utf8' })) {
     if (!name.endsWith('.jsonl')) continue;
     writeFileSync(join(home, `${name}.zst`), toFrame(readFileSync(join(home, name))));

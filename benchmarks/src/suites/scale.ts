@@ -5,7 +5,6 @@ import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { prompt, reply, tool } from '@turntail/testing/script';
-import { writerFor } from '@turntail/writers';
 import { createFeed, createHistory, type Reader } from 'turntail';
 import { LAST_REPLY } from '../landmarks.ts';
 import { cpuMs, interleaved, wallMs } from '../measure.ts';
@@ -65,7 +64,7 @@ export const scale: Suite = async function* ({ providers, sizes, folder, progres
     const place = await locateFactory(provider);
     const subjects = sizes.map((size, index): Subject => {
       progress(`Writing a ${provider} session of ${size} MiB`);
-      const session = writeLargeSession(writerFor(provider), join(folder, `${provider}-${index}`), size * MIB);
+      const session = writeLargeSession(provider, join(folder, `${provider}-${index}`), size * MIB);
       return { ...session, reader: createHistory({ home: session.home }).reader(provider) };
     });
 
