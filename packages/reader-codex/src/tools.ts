@@ -62,8 +62,8 @@ const MCP_NAME = /^(?:mcp__)?(.+?)__./;
 /** Codex puts this before words that the person adds to an answer. */
 const NOTE_PREFIX = /^user_note: /;
 
-/** Every record that changes the plan holds this. */
-export const PLAN_MARKERS = ['"update_plan"'];
+/** How `update_plan` ends in a record. A short text that starts with a rare byte is found fastest. */
+export const PLAN_MARKERS = ['_plan"'];
 
 /** Reads a response item that is a call or an output. */
 export function readToolItem(item: z.infer<typeof ToolItem> | undefined): Meaning | undefined {

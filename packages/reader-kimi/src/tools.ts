@@ -59,7 +59,7 @@ const SUBAGENT_ADVICE = / Try a different approach — don't retry the same call
 const AGENT_ID = /^(?:\w+: .*\n){0,8}?agent_id: ([\w.-]+)/;
 
 /** Every record that changes the plan holds this. */
-export const PLAN_MARKERS = ['"TodoList"'];
+export const PLAN_MARKERS = ['TodoList"'];
 
 /** What lies outside a journal, and its records refer to. */
 export interface Surroundings {
