@@ -1,13 +1,17 @@
 import { type Block, isoTime, notice, type Part, type Scan, withLookback } from '@turntail/core/provider';
 import { type Content, readContent, readText } from './content.ts';
+import { DELEGATE, type Delegate, startWindow, withSubagents } from './delegation.ts';
 import { isReview } from './injected.ts';
 import { splitSteer, typedIn } from './prompts.ts';
-import { callsIn, isModelOnly, type MessageRow } from './records.ts';
-import { finishCall, refusalReasonIn, startCall } from './tools.ts';
+import { isModelOnly, type MessageRow } from './records.ts';
+import { callsOf, finishCall, refusalReasonIn } from './tools.ts';
 import { turnMarkOf } from './turn-state.ts';
 
 /** A row to show. Of a summary that was merged with a copy, only the summary counts. */
 export type ShownRow = MessageRow & { carriesCopy: boolean };
+
+/** A row with the subagents that its calls may have launched. */
+type LinkedRow = ShownRow & { delegates?: Delegate[] };
 
 /** How many results, and how much of their text, may wait for the row that made their calls. */
 const MAX_RESULTS = 256;
@@ -21,8 +25,12 @@ const sizeOf = ({ content = '', tool_calls = '' }: MessageRow): number => conten
 const isPrompt = (row: MessageRow): boolean => row.role === 'user' && promptIn(row) !== undefined;
 const timestampOf = ({ time }: MessageRow) => isoTime(time === undefined ? undefined : time * 1000);
 
-/** What the rows mean. Both are newest first. */
-export async function* parts(rows: AsyncIterable<ShownRow>, scan: Scan): AsyncGenerator<Part> {
+/** What the rows mean. Both are newest first. `findDelegates` gives the subagents that started between two times. */
+export async function* parts(
+  rows: AsyncIterable<ShownRow>,
+  scan: Scan,
+  findDelegates: (from: number, to: number) => Promise<Delegate[]>,
+): AsyncGenerator<Part> {
   /** The results met since the last message, oldest first. */
   let results: MessageRow[] = [];
   let resultText = 0;
@@ -36,7 +44,9 @@ export async function* parts(rows: AsyncIterable<ShownRow>, scan: Scan): AsyncGe
       yield* resultsOf(results, scan);
     } else if (row.role === 'user' || row.role === 'assistant') {
       const endsTurn = await turnMarkOf(row, older(), isPrompt);
-      for (const part of messageOf(row, previous, results, scan)) {
+      const mayDelegate = scan.wants !== 'text' && row.tool_calls?.includes(DELEGATE);
+      const delegates = mayDelegate && row.time ? await findDelegates(...startWindow(row.time, results)) : undefined;
+      for (const part of messageOf({ ...row, delegates }, previous, results, scan)) {
         yield 'role' in part && part.role === 'response' ? { ...part, endsTurn } : part;
       }
       yield { at: row.id };
@@ -46,12 +56,17 @@ export async function* parts(rows: AsyncIterable<ShownRow>, scan: Scan): AsyncGe
 }
 
 /** The prompt that a row holds, if it holds one. */
-export function promptIn(row: MessageRow, { text, omitted }: Content = readContent(row)) {
+export function promptIn(row: MessageRow, { text, images, omitted }: Content = readContent(row)) {
   const typed = row.role === 'user' && !isModelOnly(row) ? typedIn(text, row.kind) : undefined;
-  return typed !== undefined && (typed.trim() || omitted) ? { text: typed, omitted } : undefined;
+  return typed !== undefined && (typed.trim() || images || omitted) ? { text: typed, images, omitted } : undefined;
 }
 
-function* messageOf(row: ShownRow, earlier: MessageRow | undefined, results: MessageRow[], scan: Scan): Iterable<Part> {
+function* messageOf(
+  row: LinkedRow,
+  earlier: MessageRow | undefined,
+  results: MessageRow[],
+  scan: Scan,
+): Iterable<Part> {
   const [id, timestamp, content] = [String(row.id), timestampOf(row), readContent(row, scan)];
   const answersReview = earlier?.role === 'user' && isReview(earlier.content ?? '');
   const ending = endingIn(row, content);
@@ -76,14 +91,9 @@ function endingIn({ tool_calls, finishReason }: MessageRow, { text }: Content): 
   return finishReason === undefined && text.startsWith('Operation interrupted') ? 'interrupted' : undefined;
 }
 
-function* responseOf(row: MessageRow, { text, omitted }: Content, results: MessageRow[], scan: Scan): Iterable<Part> {
-  const stored = row.tool_calls ? callsIn(row.tool_calls) : [];
-  if (!stored) scan.note('malformed_record');
-  // Calls with no ids, or with the same one, are answered in order.
-  const hasIds = new Set(stored?.flatMap(({ id }) => id || [])).size === stored?.length;
-  const calls = (stored ?? []).map(({ id, name, input }, index) =>
-    startCall(hasIds && id ? id : `${row.id}:${index}`, name, input),
-  );
+function* responseOf(row: LinkedRow, { text, omitted }: Content, results: MessageRow[], scan: Scan): Iterable<Part> {
+  const { calls, hasIds, isMalformed } = callsOf(row);
+  if (isMalformed) scan.note('malformed_record');
   yield* resultsOf(
     results.map((result, index) => (hasIds && result.callId ? result : { ...result, callId: calls[index]?.id })),
     scan,
@@ -93,7 +103,7 @@ function* responseOf(row: MessageRow, { text, omitted }: Content, results: Messa
   const blocks: Block[] = [
     { reasoning: row.reasoning ?? thought ?? '' },
     { text: text.slice(inline.length) },
-    ...calls.map((call) => ({ call })),
+    ...(row.delegates ? withSubagents(calls, row.delegates) : calls).map((call) => ({ call })),
   ];
   yield { role: 'response', id: String(row.id), timestamp: timestampOf(row), blocks, omitted };
 }
@@ -102,15 +112,14 @@ function* responseOf(row: MessageRow, { text, omitted }: Content, results: Messa
 function* resultsOf(rows: MessageRow[], scan: Scan): Iterable<Part> {
   for (const row of rows.toReversed()) {
     if (row.callId === undefined) continue;
-    const { text, omitted } = readText(isModelOnly(row) ? '' : (row.content ?? ''), scan);
+    const { text, ...attached } = readText(isModelOnly(row) ? '' : (row.content ?? ''), scan);
     const { result, steer } = splitSteer(text);
     const reason = refusalReasonIn(result);
-    const hasImage = omitted !== undefined;
     yield {
       role: 'result',
       call: row.callId,
-      bytes: text.length,
-      finish: (call) => finishCall(call, result, hasImage),
+      bytes: row.content?.length ?? 0,
+      finish: (call) => finishCall(call, result, attached),
     };
     if (steer) yield { id: `${row.id}:steer`, role: 'user', timestamp: timestampOf(row), text: steer };
     if (reason) yield { id: `${row.id}:feedback`, role: 'user', timestamp: timestampOf(row), text: reason };

@@ -1,8 +1,8 @@
 import type { Reader, ReaderOptions } from '@turntail/core';
 import { defineSqliteReader } from '@turntail/sqlite';
 import { keepLedgers } from './ledger.ts';
-import { locate, roots } from './locate.ts';
-import { describe, findConversation, listConversations } from './sessions.ts';
+import { locate, resume, roots } from './locate.ts';
+import { describe, findConversation, listConversations, listSubagents } from './sessions.ts';
 import { conversationQueries } from './transcript.ts';
 
 /** A reader of Hermes Agent's sessions, in every profile under `$HERMES_HOME` or `~/.hermes`. */
@@ -16,8 +16,10 @@ export const hermes: (options?: ReaderOptions) => Reader = (options) => {
     variable: 'HERMES_HOME',
     roots,
     topFolders: ['profiles'],
+    resume,
     locate,
     list: listConversations,
+    children: listSubagents,
     find: findConversation,
     describe: ({ chain }, { database }, scan) => database.read(scan, (snapshot) => describe(snapshot, chain)),
     open: (source) => conversationQueries(source, ledgers),

@@ -36,6 +36,22 @@ export function launcherOf(family: Family, [first]: Chain): string | undefined {
   return isSibling(first, parent) ? undefined : chainOf(family, parent)[0].id;
 }
 
+/** The id of the conversation that this one is a branch of. */
+export function originOf(family: Family, [first]: Chain): string | undefined {
+  const parent = family.get(first.parent);
+  if (!parent) return first.branchedFrom;
+  const isBranch = first.branchedFrom === parent.id || (parent.endReason === 'branched' && !first.resetFrom);
+  return isBranch && isSibling(first, parent) ? chainOf(family, parent)[0].id : undefined;
+}
+
+/** The first sessions of the subagents that a conversation launched. */
+export const delegatesOf = (family: Family, chain: Chain): SessionRow[] =>
+  chain.flatMap((parent) =>
+    family
+      .childrenOf(parent.id)
+      .filter((child) => !isSibling(child, parent) && chain.every(({ id }) => id !== child.id)),
+  );
+
 /** Hermes often records no directory for a session that has a parent. */
 export function directoryOf(family: Family, chain: Chain): string | undefined {
   const seen = new Set<string>();

@@ -15,3 +15,10 @@ export function locate(root: string, { folders }: { folders: Folders }): string[
   const profiles = folders(join(root, 'profiles')).map(({ name }) => join(root, 'profiles', name));
   return [root, ...profiles.sort()].map((folder) => join(folder, 'state.db'));
 }
+
+/** Hermes looks for a session only in the profile that it runs in. */
+export function resume(id: string, [database = '']: readonly string[]): string[] {
+  const folder = dirname(database);
+  const profile = basename(dirname(folder)) === 'profiles' ? ['--profile', basename(folder)] : [];
+  return ['hermes', ...profile, '--resume', id];
+}

@@ -12,6 +12,11 @@ const REQUIRED = {
 /** A live check knows a larger value, such as an image, by its size alone. */
 const MAX_COMPARED_BYTES = 256 * 1024;
 
+/** No index covers a row's tool, so the current plan is looked for only among so many rows. */
+export const PLAN_REACH = 1024;
+/** How many responses before a subagent's start may hold its call. */
+const LAUNCH_REACH = 8;
+
 /** The SQL of every read, for one schema. */
 export type Queries = ReturnType<typeof writeQueries>;
 
@@ -44,7 +49,7 @@ function writeQueries(snapshot: Snapshot) {
   const sessions = `SELECT rowid, id, source, parent_session_id AS parent, ${s('session_key')} AS key,
     ${marker('_branched_from')} AS branchedFrom, ${marker('_reset_from')} AS resetFrom,
     ${marker('_delegate_from')} AS delegateFrom, ${s('cwd')} AS cwd, substr(${s('title')}, 1, 1024) AS title,
-    started_at AS startedAt, ${s('ended_at')} AS endedAt, ${s('end_reason')} AS endReason,
+    ${s('git_branch')} AS branch,    started_at AS startedAt, ${s('ended_at')} AS endedAt, ${s('end_reason')} AS endReason,
     ${s('last_activity_at')} AS activeAt, ${s('archived')} AS isArchived, ${s('hidden')} AS isHidden,
     (SELECT max(timestamp) FROM messages WHERE session_id = sessions.id) AS lastMessageAt,
     ${s('input_tokens')} AS input, ${s('output_tokens')} AS output,
@@ -70,6 +75,10 @@ function writeQueries(snapshot: Snapshot) {
     AND NOT instr(content, '${STEER_OPENING}') AND NOT instr(content, '${REASON_MARKER}')`;
   const ids = (where: string) => `SELECT json_group_array(id) AS ids FROM (SELECT id FROM messages ${where} LIMIT ?)`;
 
+  // Old builds do not record a result's tool.
+  const todoResults = (ids: string) => `SELECT id FROM messages WHERE id IN (${ids}) AND role = 'tool'
+    AND coalesce(${m('tool_name')} = 'todo', content GLOB '{"todos": *') ORDER BY id DESC`;
+
   const idsBelow = 'SELECT id FROM messages WHERE session_id = ? AND id < ? ORDER BY id DESC';
   // Before 0.20 no index has a session's rows in the order of their ids.
   const isOrdered = snapshot.isIndexed(idsBelow, '', 0) && /session_id=/.test(snapshot.plan(idsBelow, '', 0).join());
@@ -78,6 +87,7 @@ function writeQueries(snapshot: Snapshot) {
     isOrdered,
     session: `${sessions} WHERE id = ?`,
     children: `${sessions} WHERE parent_session_id = ?`,
+    childCount: `SELECT count(*) AS count FROM sessions WHERE parent_session_id = ? AND ${s('message_count', '1')} > 0`,
     sessionsAfter: `${sessions} WHERE rowid > ? ORDER BY rowid`,
     compacted: `SELECT 1 FROM messages WHERE session_id = ? AND ${m('active', '1')} = 0 AND ${m('compacted', '0')} = 1`,
     highestId: 'SELECT max(id) AS id FROM messages',
@@ -92,6 +102,11 @@ function writeQueries(snapshot: Snapshot) {
     reasonedMessage: `${message(...bodies, m('reasoning'))} WHERE id = ? AND ${isShown}`,
     prompts: `${message(...bodies)} WHERE session_id = ? AND role = 'user' AND ${isShown}
       ORDER BY ${isOrdered ? 'id' : 'timestamp'}`,
+    responsesBy: `${message(...bodies)} WHERE session_id = ? AND timestamp <= ? AND role = 'assistant'
+      ORDER BY timestamp DESC LIMIT ${LAUNCH_REACH}`,
+    todoResultsOf: todoResults(`SELECT id FROM messages WHERE session_id = ? ORDER BY id DESC LIMIT ${PLAN_REACH}`),
+    /** Among the ids in a JSON array. */
+    todoResultsAmong: todoResults('SELECT value FROM json_each(?)'),
     stamp: `${stamps} WHERE id = ?`,
     stampsBetween: `${stamps} WHERE session_id = ? AND id BETWEEN ? AND ? ORDER BY id DESC`,
     // Only a summary, a wrapped prompt and JSON are read whole: they start with a bracket or a NUL.

@@ -28,6 +28,7 @@ export const SessionRow = z.object({
   delegateFrom: text,
   cwd: text,
   title: text,
+  branch: text,
   startedAt: number,
   endedAt: number,
   endReason: text,
@@ -64,8 +65,14 @@ export type KeyRow = z.infer<typeof KeyRow>;
 
 const Part = z.discriminatedUnion('type', [
   z.object({ type: z.literal(['text', 'input_text', 'output_text']), text: z.string() }),
-  z.object({ type: z.literal(['image', 'image_url', 'input_image']) }),
+  z.object({
+    type: z.literal(['image', 'image_url', 'input_image']),
+    image_url: loose(z.union([z.string(), z.object({ url: z.string() })])),
+    source: loose(z.object({ media_type: text, data: z.string() })),
+  }),
 ]);
+/** A piece of JSON content. */
+export type Part = z.infer<typeof Part>;
 const Parts = z.union([blocksOf(Part), z.object({ content: blocksOf(Part) })]);
 
 const Invocation = z.object({ name: z.string(), arguments: z.optional(z.unknown()) });
@@ -79,7 +86,11 @@ const Result = z.object({
   output: text,
   content: text,
   diff: text,
-  user_response: text,
+  no_change: loose(z.boolean()),
+  resolved_path: text,
+  duration_seconds: number,
+  total_duration_seconds: number,
+  user_response: loose(z.union([z.string(), z.array(z.string())])),
   result: text,
   delegation_id: text,
   results: loose(list(z.object({ status: text, summary: text, error: text }))),
@@ -88,11 +99,12 @@ const Result = z.object({
 /** What tools put in a JSON result. */
 export type Result = z.infer<typeof Result>;
 
-const Question = z.object({ question: z.string(), choices: loose(list(z.string())) });
+const Question = z.object({ question: z.string(), choices: loose(list(z.string())), multi_select: loose(z.boolean()) });
+const Delegation = z.object({ goal: text, tasks: loose(list(z.object({ goal: z.string() }))) });
 const Metadata = z.object({ model_only: flag });
 
 /** The parts of JSON content, whether a list or a tool's envelope around one. What cannot be read is noted in `scan`. */
-export function partsIn(json: string, scan: Pick<Scan, 'note'> = { note() {} }): z.infer<typeof Part>[] {
+export function partsIn(json: string, scan: Pick<Scan, 'note'> = { note() {} }): Part[] {
   const parsed = parseNoting(Parts, parseJson(json), scan);
   if (!parsed) scan.note('malformed_field');
   return (Array.isArray(parsed) ? parsed : (parsed?.content ?? [])).filter((part) => part !== undefined);
@@ -113,6 +125,22 @@ export const resultIn = (json: string): Result | undefined =>
 
 /** The question that a `clarify` call asks. */
 export const questionIn = (input: unknown): z.infer<typeof Question> | undefined => Question.safeParse(input).data;
+
+/** The input of `write_file` or `patch`. */
+export const EditInput = z.object({
+  path: text,
+  content: text,
+  old_string: text,
+  new_string: text,
+  mode: text,
+  patch: text,
+});
+
+/** The goals that a `delegate_task` call gives its subagents. */
+export function goalsIn(input: unknown): string[] {
+  const { goal, tasks } = Delegation.safeParse(input).data ?? {};
+  return tasks?.length ? tasks.map((task) => task.goal) : [goal ?? []].flat();
+}
 
 /** Whether a row is meant for the model alone. Its metadata is sometimes encoded twice. */
 export function isModelOnly({ kind, display_metadata: metadata }: MessageRow): boolean {

@@ -2,10 +2,21 @@ import type { Usage } from '@turntail/core';
 import { addUsage, type Description } from '@turntail/core/provider';
 import { reported } from '@turntail/fields';
 import type { Snapshot, SqliteSession } from '@turntail/sqlite';
+import { type Delegate, launchOf } from './delegation.ts';
 import { promptIn } from './entries.ts';
-import { type Chain, chainOf, directoryOf, type Family, launcherOf, predecessorOf } from './lineage.ts';
+import {
+  type Chain,
+  chainOf,
+  delegatesOf,
+  directoryOf,
+  type Family,
+  launcherOf,
+  originOf,
+  predecessorOf,
+} from './lineage.ts';
 import { queriesFor } from './queries.ts';
 import { MessageRow, SessionRow } from './records.ts';
+import { callsOf } from './tools.ts';
 
 /** What other programs start through Hermes, and it does not list itself. */
 const UNLISTED_SOURCES = ['tool', 'kanban', 'subagent'];
@@ -50,6 +61,26 @@ export function* listConversations(snapshot: Snapshot, last: Conversation | unde
   }
 }
 
+/** The conversations that the one with this id launched. */
+export function listSubagents(snapshot: Snapshot, parent: string): Conversation[] {
+  const family = familyIn(snapshot);
+  const launcher = findConversation(snapshot, parent);
+  const chains = launcher ? delegatesOf(family, launcher.chain).map((first) => chainOf(family, first)) : [];
+  return chains.filter((chain) => isListed(family, chain)).map(toConversation);
+}
+
+/** The subagents of a conversation that started between two times, oldest first. */
+export function delegatesBetween(snapshot: Snapshot, chain: Chain, from: number, to: number): Delegate[] {
+  return delegatesOf(familyIn(snapshot), chain)
+    .filter(({ startedAt = 0 }) => startedAt >= from && startedAt <= to)
+    .sort((a, b) => (a.startedAt ?? 0) - (b.startedAt ?? 0))
+    .map(({ id }) => ({ id, goal: firstPrompt(snapshot, id) }));
+}
+
+/** How many sessions have one of these as their parent, and have begun. */
+export const countChildren = (snapshot: Snapshot, chain: Chain): number =>
+  chain.reduce((sum, { id }) => sum + Number(snapshot.row(queriesFor(snapshot).childCount, id)?.count), 0);
+
 function isListed(family: Family, chain: Chain): boolean {
   if (chain.at(-1)?.isHidden) return false;
   return !UNLISTED_SOURCES.includes(chain[0].source ?? '') || launcherOf(family, chain) !== undefined;
@@ -63,6 +94,7 @@ export function describe(snapshot: Snapshot, chain: Chain): Description {
   const family = familyIn(snapshot);
   const [first, newest] = [chain[0], chain.at(-1)];
   const usage = chain.reduce<Usage | undefined>(addUsage, undefined);
+  const parent = launcherOf(family, chain);
   return {
     id: first.id,
     resumeId: newest?.id,
@@ -71,9 +103,22 @@ export function describe(snapshot: Snapshot, chain: Chain): Description {
     createdAt: first.startedAt && first.startedAt * 1000,
     updatedAt: updatedAt(chain),
     archived: newest?.isArchived,
-    parent: launcherOf(family, chain),
+    parent,
+    parentCall: parent && launchingCall(snapshot, first),
+    forkedFrom: originOf(family, chain),
+    git: { branch: chain.findLast(({ branch }) => branch)?.branch },
     usage: reported(usage),
   };
+}
+
+function launchingCall(snapshot: Snapshot, { id, parent = '', startedAt = 0 }: SessionRow): string | undefined {
+  const delegate = { id, goal: firstPrompt(snapshot, id) };
+  for (const found of snapshot.rows(queriesFor(snapshot).responsesBy, parent, startedAt)) {
+    const row = MessageRow.safeParse(found).data;
+    const call = row && launchOf(delegate, callsOf(row).calls);
+    if (call) return call.id;
+  }
+  return undefined;
 }
 
 function firstPrompt(snapshot: Snapshot, id: string): string | undefined {

@@ -1,6 +1,8 @@
-import type { ToolCall } from '@turntail/core';
-import { joinBlocks, patchTitle, planItem, question, type ToolTable, toolCall } from '@turntail/core/provider';
-import { questionIn, type Result, resultIn } from './records.ts';
+import type { PlanItem, ToolCall } from '@turntail/core';
+import { type DraftCall, joinBlocks, planItem, question, type ToolTable, toolCall } from '@turntail/core/provider';
+import type { Content } from './content.ts';
+import { editsIn, editsMade } from './edits.ts';
+import { callsIn, type MessageRow, questionIn, type Result, resultIn } from './records.ts';
 
 const TOOLS: ToolTable = {
   terminal: ['execute'],
@@ -26,12 +28,11 @@ const TOOLS: ToolTable = {
 };
 
 /** The field that holds what a person would call the tool's output. Other tools show their whole result. */
-const OUTPUT_FIELDS = new Map<string, 'output' | 'content' | 'diff' | 'user_response'>([
+const OUTPUT_FIELDS = new Map<string, 'output' | 'content' | 'diff'>([
   ['terminal', 'output'],
   ['execute_code', 'output'],
   ['read_file', 'content'],
   ['patch', 'diff'],
-  ['clarify', 'user_response'],
 ]);
 
 /** The words that a result, or a subagent in one, has for how it ended. */
@@ -62,29 +63,58 @@ const INTERRUPT_CODE = 130;
 export const REASON_MARKER = 'Reason given by the user';
 
 /** A call as the model made it. */
-export function startCall(id: string, name: string, input: unknown): ToolCall {
+function startCall(id: string, name: string, input: unknown): DraftCall {
   const call = toolCall(TOOLS, id, name, input);
   const asked = call.kind === 'question' ? questionIn(input) : undefined;
-  const title = (call.kind === 'edit' && patchTitle(Object(input).patch)) || call.title;
-  return { ...call, title, questions: asked && [question(asked.question, asked.choices)] };
+  const edits = call.kind === 'edit' ? editsIn(input) : undefined;
+  const title = edits?.map(({ path }) => path).join(', ') || call.title;
+  return { ...call, title, edits, questions: asked && [question(asked.question, asked.choices)] };
 }
 
 /** A call, joined to the text of its result. */
-export function finishCall(call: ToolCall, stored: string, hasImage: boolean): ToolCall {
+export function finishCall(call: DraftCall, stored: string, attached: Pick<Content, 'images' | 'omitted'>): DraftCall {
   const inner = UNTRUSTED.exec(stored)?.[1] ?? stored;
   const preview = PERSISTED.exec(inner)?.[1];
   const [text = ''] = (preview ?? inner).split(APPENDED, 1);
   const result = resultIn(text);
-  const answer = UNANSWERED.test(result?.user_response ?? '') ? undefined : result?.user_response;
-  const omitted = hasImage ? 'image' : preview !== undefined && 'output';
+  const status = result ? statusOf(call, result) : statusOfText(text);
+  const asked = call.kind === 'question' ? questionIn(call.input) : undefined;
+  const seconds = result?.duration_seconds ?? result?.total_duration_seconds;
+  const omitted = attached.omitted ? 'image' : preview !== undefined && 'output';
   return {
     ...call,
-    status: result ? statusOf(call, result) : statusOfText(text),
-    output: result ? outputOf(call, { ...result, user_response: answer ?? '' }, text) : text,
+    status,
+    output: result ? outputOf(call, result, text) : text,
     omitted: omitted ? [omitted] : undefined,
-    questions: call.questions?.map((asked) => question(asked.question, asked.options, answer)),
-    plan: call.kind === 'plan' ? result?.todos?.map(({ content, status }) => planItem(content, status)) : undefined,
+    exitCode: result && status !== 'interrupted' ? exitCodeOf(call, result) : undefined,
+    durationMs: seconds && (call.kind === 'execute' || call.kind === 'agent') ? seconds * 1000 : undefined,
+    edits: call.edits && result && status === 'ok' ? editsMade(call.edits, result) : call.edits,
+    images: attached.images,
+    questions: asked && [question(asked.question, asked.choices, answerIn(result), asked.multi_select)],
+    plan: call.kind === 'plan' ? planIn(result) : undefined,
   };
+}
+
+/** The list in a result of `todo`, which is always the whole list. */
+export const planIn = (result: Result | undefined): PlanItem[] | undefined =>
+  result?.todos?.map(({ content, status }) => planItem(content, status));
+
+const answerIn = (result: Result | undefined): Result['user_response'] =>
+  UNANSWERED.test(`${result?.user_response}`) ? undefined : result?.user_response;
+
+/** Beside an error of its own, `terminal` makes up a code for a command that did not run or did not end. */
+function exitCodeOf({ name }: ToolCall, { exit_code, error, status }: Result): number | undefined {
+  return name === 'execute_code' || (name === 'terminal' && !error && !status) ? exit_code : undefined;
+}
+
+/** The calls of an assistant's row. Those with no ids, or with the same one, are named by their place and answered in order. */
+export function callsOf(row: MessageRow): { calls: DraftCall[]; hasIds: boolean; isMalformed: boolean } {
+  const stored = row.tool_calls ? callsIn(row.tool_calls) : [];
+  const hasIds = new Set(stored?.flatMap(({ id }) => id || [])).size === stored?.length;
+  const calls = (stored ?? []).map(({ id, name, input }, index) =>
+    startCall(hasIds && id ? id : `${row.id}:${index}`, name, input),
+  );
+  return { calls, hasIds, isMalformed: !stored };
 }
 
 /** What the person typed after `/deny`, if a result holds it. A web page or an MCP server cannot pass for it: theirs are wrapped. */
@@ -101,6 +131,7 @@ function outputOf({ name, kind }: ToolCall, result: Result, whole: string): stri
   if (name === 'skill_view' || (kind === 'agent' && result.status === 'dispatched')) return error;
   if (kind === 'agent' && result.results)
     return joinBlocks(result.results.map((task) => task.summary ?? task.error ?? ''));
+  if (kind === 'question') return joinBlocks([[answerIn(result) ?? []].flat().join(', '), error ?? '']);
   const field = name.startsWith('mcp_') ? 'result' : OUTPUT_FIELDS.get(name);
   const output = field && result[field];
   return field && (output ?? error) !== undefined ? joinBlocks([output ?? '', error ?? '']) : whole;

@@ -9,9 +9,10 @@ import {
 } from '@turntail/sqlite';
 import { parts, type ShownRow } from './entries.ts';
 import { highestId, type Ledger, type Ledgers, MAX_CHECKED_ROWS } from './ledger.ts';
+import { currentPlan } from './plan.ts';
 import { queriesFor, schemaVersionOf } from './queries.ts';
 import { MessageRow } from './records.ts';
-import type { Conversation } from './sessions.ts';
+import { type Conversation, countChildren, delegatesBetween } from './sessions.ts';
 import { totalsOf } from './spend.ts';
 
 /** How one conversation is read and followed. */
@@ -63,7 +64,14 @@ export function conversationQueries(
   }
 
   return {
-    parts: (scan, from) => parts(rowsBelow(from.at, scan), scan),
+    parts: (scan, from) =>
+      parts(rowsBelow(from.at, scan), scan, (start, end) =>
+        database.read(scan, (snapshot) => delegatesBetween(snapshot, session(snapshot).chain, start, end)),
+      ),
+    async findPlan(scan) {
+      const { ledger } = await prepare(scan);
+      return database.read(scan, (snapshot) => currentPlan(snapshot, id, ledger));
+    },
     maxRows: MAX_CHECKED_ROWS,
     watermark: highestId,
     async *spend(scan) {
@@ -74,7 +82,7 @@ export function conversationQueries(
       const highest = highestId(snapshot);
       if (chain[0].revision === undefined && highest <= lastHighest) unexplainedCommits++;
       lastHighest = highest;
-      return { token: JSON.stringify([chain, unexplainedCommits]) };
+      return { token: JSON.stringify([chain, unexplainedCommits, countChildren(snapshot, chain)]) };
     },
     stamps(snapshot, floor, ceiling) {
       const { isOrdered, stampsBetween } = queriesFor(snapshot);
@@ -86,10 +94,12 @@ export function conversationQueries(
     async reviseEdit(change, scan) {
       const { chain, ledger, isReady } = await prepare(scan, MAX_CHECKED_ROWS);
       if (!isReady) return { type: 'rewritten' };
-      // Stamps miss two changes: a late build's edit that keeps a row's size, and a row that has proved to be a copy.
+      // Stamps miss three changes: a late build's edit that keeps a row's size, a row that has proved to be a copy, and
+      // a subagent that has started.
+      const children = await database.read(scan, (snapshot) => countChildren(snapshot, chain));
       const { copies } = ledger ?? {};
       const before = known;
-      known = [chain.at(-1)?.revision, copies, copies?.dropped.size, copies?.carriers.size];
+      known = [chain.at(-1)?.revision, copies, copies?.dropped.size, copies?.carriers.size, children || undefined];
       return known.every((fact, index) => fact === before[index]) ? change : { type: 'edited', at: -Infinity };
     },
   };

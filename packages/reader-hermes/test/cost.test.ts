@@ -3,6 +3,7 @@ import { SUMMARY } from '@turntail/writers/hermes';
 import Sqlite from 'better-sqlite3';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { hermes } from '../src/index.ts';
+import { PLAN_REACH } from '../src/queries.ts';
 import { gist, says, storeOf, user } from './hand-written.ts';
 
 const numbered = (count, more?) =>
@@ -39,7 +40,7 @@ describe.each(['0.13', '0.18'] as const)('with no index by id, in %s', { timeout
       read.push(counts.ids);
     }
     expect(read[1]).toBe(read[0]);
-    expect(read[1]).toBeLessThan(1000);
+    expect(read[1]).toBeLessThan(PLAN_REACH + 500);
   });
 
   test.each([0, 300, 5000])('keeps the order of ids among runs of %i foreign rows, as time runs back', async (run) => {

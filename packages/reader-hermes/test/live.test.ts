@@ -99,7 +99,8 @@ test('searches an index in every query of a page or a tick', async () => {
   await inspect('0.20', (snapshot, planOf) => {
     const { isOrdered, key, ...queries } = queriesFor(snapshot);
     expect(isOrdered).toBe(true);
-    for (const sql of Object.values(queries)) expect(planOf(sql)).not.toMatch(/SCAN (?!\(subquery)|TEMP B-TREE/);
+    for (const sql of Object.values(queries))
+      expect(planOf(sql)).not.toMatch(/SCAN (?!\(subquery|json_each)|TEMP B-TREE/);
     expect(snapshot.plan(key, { id: 1, maxBytes: 1 }).join()).toContain('(rowid=?)');
     expect(planOf(queries.idsBelow)).toContain('idx_messages_session_id (session_id=? AND id<?)');
     expect(planOf(queries.stampsBetween)).toContain('idx_messages_session_id (session_id=? AND id>? AND id<?)');

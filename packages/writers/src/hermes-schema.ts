@@ -22,7 +22,7 @@ const MIGRATIONS: Record<Layout, string> = {
   '0.16': `${add('sessions', 'cwd TEXT', 'archived INTEGER DEFAULT 0', 'rewind_count INTEGER DEFAULT 0')}
     ${add('messages', 'active INTEGER DEFAULT 1')}
     CREATE INDEX idx_messages_session_active ON messages(session_id, active, timestamp);`,
-  '0.18': add('sessions', 'session_key TEXT') + add('messages', 'compacted INTEGER DEFAULT 0'),
+  '0.18': add('sessions', 'session_key TEXT', 'git_branch TEXT') + add('messages', 'compacted INTEGER DEFAULT 0'),
   '0.20': `${add('sessions', 'last_activity_at REAL')}
     ${add('messages', 'api_content TEXT', 'display_kind TEXT', 'display_metadata TEXT')}
     CREATE INDEX idx_messages_session_id ON messages(session_id, id);`,

@@ -2,6 +2,7 @@ import { join } from 'node:path';
 import { type CreateWriter, HIDDEN } from '@turntail/testing/script';
 import { isSince, type Layout } from './hermes-schema.ts';
 import { type Fields, openState, type State } from './hermes-store.ts';
+import { patchOf } from './patch.ts';
 
 const HEAD_ROWS = 3;
 const TAIL_ROWS = 4;
@@ -102,6 +103,13 @@ export const writerOf =
       result(call, output, failed) {
         const content = JSON.stringify({ output, exit_code: failed ? 1 : 0, error: null });
         add({ role: 'tool', tool_call_id: call, tool_name: 'terminal', content });
+      },
+      edit(call, edit) {
+        const input = { mode: 'replace', path: edit.path, old_string: edit.before, new_string: edit.after };
+        const stored = { id: call, type: 'function', function: { name: 'patch', arguments: JSON.stringify(input) } };
+        respond({ content: '', tool_calls: JSON.stringify([stored]), finish_reason: 'tool_calls' });
+        const content = JSON.stringify({ success: true, diff: patchOf(edit) });
+        add({ role: 'tool', tool_call_id: call, tool_name: 'patch', content });
       },
       undo: isSince(layout, '0.16') ? undo : undefined,
       compact: () => write(compact),

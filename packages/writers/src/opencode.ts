@@ -1,6 +1,7 @@
-import { type CreateWriter, HIDDEN, type ScriptedEdit, type WriterContext } from '@turntail/testing/script';
+import { type CreateWriter, HIDDEN, type WriterContext } from '@turntail/testing/script';
 import type Sqlite from 'better-sqlite3';
 import { createDatabase, type Version } from './opencode-database.ts';
+import { patchOf } from './patch.ts';
 
 type Fields = Record<string, unknown>;
 
@@ -14,13 +15,6 @@ const TOKENS = { input: 100, output: 20, reasoning: 5, cache: { read: 50, write:
 const THOUGHT = { type: 'reasoning', text: HIDDEN };
 
 const textParts = (text: string | undefined): Fields[] => (text ? [{ type: 'text', text }] : []);
-
-/** The patch that OpenCode stores of an edit to the start of a file. */
-function patchOf({ path, before, after }: ScriptedEdit): string {
-  const [old, fresh] = [before.split('\n'), after.split('\n')];
-  const lines = [...old.map((line) => `-${line}`), ...fresh.map((line) => `+${line}`)];
-  return `Index: ${path}\n--- ${path}\n+++ ${path}\n@@ -1,${old.length} +1,${fresh.length} @@\n${lines.join('\n')}\n`;
-}
 
 /** Writes one session's rows, a commit for each, as OpenCode does. */
 function startSession({ home, cwd, disk, uuid, now }: WriterContext, { version, batched }: Options) {
