@@ -2,6 +2,7 @@ import { dirname } from 'node:path';
 import { unescape as percentDecode } from 'node:querystring';
 import type { Description, Scan } from '@turntail/core/provider';
 import { lastWrittenAt, type SessionSource, type Snapshot, type SqliteSession } from '@turntail/sqlite';
+import { findLaunch } from './launch.ts';
 import { QUERIES } from './queries.ts';
 import { creationTimeIn, decodeHeader } from './records.ts';
 import { givenTitle, ownTitle } from './titles.ts';
@@ -16,16 +17,18 @@ export function findConversation(snapshot: Snapshot, id: string): SqliteSession 
 /** A conversation with the facts in its header, and its title. */
 export async function describe(
   session: SqliteSession,
-  { databases, database }: SessionSource<SqliteSession>,
+  source: SessionSource<SqliteSession>,
   scan: Scan,
 ): Promise<Description> {
-  const title = await givenTitle(databases, dirname(dirname(database.path)), session.id, scan);
-  return database.read(scan, (snapshot) => {
+  const { databases, database } = source;
+  const given = await givenTitle(databases, dirname(dirname(database.path)), session.id, scan);
+  const described = await database.read(scan, (snapshot) => {
     const hasHeader = snapshot.columns('trajectory_metadata_blob').size > 0;
-    const { workspace, parent, createdAt } = decodeHeader(hasHeader && snapshot.row(QUERIES.header(snapshot))?.data);
+    const { workspace, branch, ...header } = decodeHeader(hasHeader && snapshot.row(QUERIES.header(snapshot))?.data);
     const cwd = workspace && directoryOf(workspace);
-    return { ...session, cwd, parent, createdAt, title: title || ownTitle(snapshot) };
+    return { ...header, cwd, git: { branch }, title: given || ownTitle(snapshot) };
   });
+  return { ...session, ...described, ...(await findLaunch(source, described, scan)) };
 }
 
 /** The path in a file URI, which may come from another system than this one. */

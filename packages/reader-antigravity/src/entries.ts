@@ -1,6 +1,7 @@
-import type { Omission } from '@turntail/core';
+import { dirname, join } from 'node:path';
+import { spilledOutput } from '@turntail/core/jsonl';
 import { isoTime, notice, type Part, type Scan, withLookback } from '@turntail/core/provider';
-import { type Database, type Row, readBelow } from '@turntail/sqlite';
+import { type Row, readBelow, type SessionSource } from '@turntail/sqlite';
 import { QUERIES } from './queries.ts';
 import { decodeStep, type Step } from './records.ts';
 import { finishCall, OUTCOMES, startCall } from './tools.ts';
@@ -10,13 +11,13 @@ import { turnMarkOf } from './turn-state.ts';
 const ECHO = /^\s*(?:<SYSTEM_MESSAGE>|\[Message\] timestamp=)/;
 
 /** What the steps below an index mean, newest first. */
-export async function* parts(database: Database, below: number, scan: Scan): AsyncGenerator<Part> {
+export async function* parts(source: SessionSource<unknown>, below: number, scan: Scan): AsyncGenerator<Part> {
   const query = scan.wants === 'text' ? QUERIES.textStepsBelow : QUERIES.stepsBelow;
-  const rows = readBelow(database, scan, below, (snapshot, limit) => snapshot.rows(query(snapshot), limit));
+  const rows = readBelow(source.database, scan, below, (snapshot, limit) => snapshot.rows(query(snapshot), limit));
   for await (const { record, older } of withLookback(decoded(rows), ({ size }) => size)) {
     const { index, step } = record;
     scan.observe?.({ type: step?.type });
-    if (step) yield* partsOf(step, index, await turnMarkOf(step, older()));
+    if (step) yield* partsOf(source, step, index, await turnMarkOf(step, older()));
     else scan.note('malformed_record');
     yield { at: index };
   }
@@ -28,16 +29,24 @@ async function* decoded(rows: AsyncIterable<Row & { at: number }>) {
   }
 }
 
-function partsOf(step: Step, index: number, endsTurn: boolean | undefined): Part[] {
+/** The whole output of the step at an index. Its file is found by that, and never by a path that the step names. */
+function wholeOutput({ id, database, settings }: SessionSource<unknown>, index: number): string | undefined {
+  const root = dirname(dirname(database.path));
+  const folder = join(root, 'brain', id);
+  const path = join(folder, '.system_generated', 'steps', `${index}`, 'output.txt');
+  // A database that the host named by its path may lie outside the roots.
+  const confinedTo = [...settings.confinedTo, root];
+  return spilledOutput({ folder, confinedTo }, path, settings.bounds.recordBytes)();
+}
+
+function partsOf(source: SessionSource<unknown>, step: Step, index: number, endsTurn: boolean | undefined): Part[] {
   // A step that takes the index of one that was rewound is another entry.
   const id = step.createdAt === undefined ? `${index}` : `${index}@${step.createdAt}`;
   const timestamp = isoTime(step.createdAt);
   switch (step.type) {
     case 'prompt': {
-      const omitted: Omission[] = [];
-      if (step.hasImage) omitted.push('image');
-      if (step.hasMedia) omitted.push('attachment');
-      return step.text || omitted.length ? [{ id, role: 'user', timestamp, text: step.text, omitted }] : [];
+      const { text, images, omitted } = step;
+      return text || images.length || omitted.length ? [{ id, role: 'user', timestamp, text, images, omitted }] : [];
     }
     case 'response': {
       const calls = step.calls.map((call) => ({ call: startCall(call) }));
@@ -50,12 +59,13 @@ function partsOf(step: Step, index: number, endsTurn: boolean | undefined): Part
     }
     case 'tool': {
       const bytes = step.output.length + step.error.length;
-      return [{ role: 'result', call: step.call, bytes, finish: (call) => finishCall(call, step) }];
+      const readWhole = () => wholeOutput(source, index);
+      return [{ role: 'result', call: step.call, bytes, finish: (call) => finishCall(call, step, readWhole) }];
     }
     case 'checkpoint':
       return step.isCompaction ? [notice('compaction', id, timestamp)] : [];
     case 'error':
-      return [notice('error', id, timestamp)];
+      return [{ ...notice('error', id, timestamp), reason: step.reason }];
     default:
       return [];
   }

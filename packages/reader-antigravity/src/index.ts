@@ -1,4 +1,4 @@
-import { basename, extname, join } from 'node:path';
+import { basename, dirname, extname, join } from 'node:path';
 import type { Reader, ReaderOptions } from '@turntail/core';
 import { defineSqliteReader, selectStamps } from '@turntail/sqlite';
 import { describe, findConversation } from './conversation.ts';
@@ -17,7 +17,10 @@ export const antigravity: (options?: ReaderOptions) => Reader = defineSqliteRead
   name: 'Antigravity',
   aliases: ['agy'],
   roots: ({ home }) => FOLDERS.map((folder) => join(home, '.gemini', folder)),
-  topFolders: ['conversations', 'annotations'],
+  topFolders: ['conversations', 'annotations', 'brain'],
+  // The desktop app and the editor have no such command.
+  resume: (id, [path = '']) =>
+    basename(dirname(dirname(path))) === FOLDERS[0] ? ['agy', '--conversation', id] : undefined,
   locate(root, { id, folders }) {
     const folder = join(root, 'conversations');
     if (id !== undefined) return ENDINGS.map((ending) => join(folder, id + ending));
@@ -28,9 +31,9 @@ export const antigravity: (options?: ReaderOptions) => Reader = defineSqliteRead
   unsupported: (path) => (path.endsWith('.pb') ? ENCRYPTED : undefined),
   find: findConversation,
   describe,
-  open: ({ id, database }) => ({
+  open: (source) => ({
     stamps: (snapshot, floor, ceiling) => selectStamps(snapshot, QUERIES.stamps, floor, ceiling),
-    parts: (scan, from) => parts(database, from.at, scan),
-    spend: (scan) => spend(database, id, scan),
+    parts: (scan, from) => parts(source, from.at, scan),
+    spend: (scan) => spend(source.database, source.id, scan),
   }),
 });

@@ -21,7 +21,7 @@ export function readOutput(kind: ToolCall['kind'], stored: string): { text: stri
   switch (kind) {
     case 'execute': {
       const [header = '', code = 0] = COMMAND_HEADER.exec(text) ?? [];
-      return { text: text.slice(header.length), exitCode: Number(code) };
+      return { text: text.slice(header.length), exitCode: header ? Number(code) : undefined };
     }
     case 'read':
       return { text: FILE_HEADER.test(text) ? text.replace(FILE_HEADER, '').replace(FILE_FOOTER, '') : text };
@@ -34,7 +34,8 @@ export function readOutput(kind: ToolCall['kind'], stored: string): { text: stri
   }
 }
 
-function diffIn(text: string): string | undefined {
+/** The hunks that an edit's output shows. */
+export function diffIn(text: string): string | undefined {
   const blocks = text.split(DIFF_START).slice(1);
   return blocks.map((block) => block.split(DIFF_END, 1)[0]).join('\n') || undefined;
 }

@@ -13,6 +13,7 @@ export const QUERIES = {
   /** The same with empty payloads for the steps that run tools, whose places a search still needs for its anchors. */
   textStepsBelow: (snapshot: Snapshot) =>
     `${steps(snapshot, `iif(step_type IN (${TEXT_TYPES}), step_payload, x'')`)} WHERE idx < ? ORDER BY idx DESC`,
+  lastIndex: 'SELECT max(idx) AS at FROM steps',
   newestOfType: (snapshot: Snapshot) => `${steps(snapshot)} WHERE step_type = ? ORDER BY idx DESC LIMIT 4`,
   oldestOfType: (snapshot: Snapshot) => `${steps(snapshot)} WHERE step_type = ? ORDER BY idx LIMIT 4`,
   modelCallsBelow: (snapshot: Snapshot) =>

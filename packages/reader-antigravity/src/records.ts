@@ -1,6 +1,6 @@
 // The fields that we read, by number. What is not named here has no way out of the store.
-import type { Usage } from '@turntail/core';
-import { joinBlocks } from '@turntail/core/provider';
+import type { NoticeEntry, Omission, Usage } from '@turntail/core';
+import { type DraftImage, errorReason, inlineImage, joinBlocks } from '@turntail/core/provider';
 import { readError, subagentsIn } from './outputs.ts';
 import { Message } from './wire.ts';
 
@@ -11,13 +11,14 @@ const TYPED_BY_USER = 4;
 
 /** What a step means. */
 export type Step = { status: number; createdAt?: number } & (
-  | { type: 'prompt'; text: string; hasImage: boolean; hasMedia: boolean }
+  | { type: 'prompt'; text: string; images: DraftImage[]; omitted: Omission[] }
   | { type: 'response'; text: string; thinking: string; calls: Call[]; usage?: Usage }
   | ToolStep
   | { type: 'checkpoint'; isCompaction: boolean; title: string }
   /** A message for the model, which is never shown. */
   | { type: 'message'; text: string }
-  | { type: 'error' | 'other' }
+  | { type: 'error'; reason: NoticeEntry['reason'] }
+  | { type: 'other' }
 );
 
 /** A call as the model made it. Its arguments are JSON. */
@@ -33,7 +34,11 @@ export interface ToolStep {
   call: string;
   output: string;
   error: string;
-  exitCode: number;
+  /** Protobuf may leave out a 0. */
+  exitCode?: number;
+  completedAt?: number;
+  /** Whether the whole output is in a file. */
+  isSpilled: boolean;
   /** The call was not valid, and never ran. */
   isInvalid: boolean;
   isRejected: boolean;
@@ -68,17 +73,29 @@ export function decodeStep(payload: unknown): Step | undefined {
   if (type === STEP.checkpoint) return { ...common, ...checkpointOf(step.at(30)) };
   if (metadata.has(4)) return { ...common, ...toolOf(step, metadata.at(4).text(1)) };
   if (type === SYSTEM_MESSAGE) return { ...common, type: 'message', text: step.at(114).text(1) };
-  return { ...common, type: type === STEP.error ? 'error' : 'other' };
+  return type === STEP.error ? { ...common, ...errorOf(step.at(24, 3)) } : { ...common, type: 'other' };
 }
 
 function promptOf(body: Message) {
   const pieces = () => body.all(3).map((item) => item.text(1));
-  return {
-    type: 'prompt',
-    text: body.text(2) || pieces().join(''),
-    hasImage: body.has(5),
-    hasMedia: body.has(9),
-  } as const;
+  const images: DraftImage[] = [];
+  const omitted: Omission[] = [];
+  for (const image of body.all(5)) {
+    if (image.has(1)) images.push(inlineImage(image.text(2), image.text(1)));
+    else omitted.push('image');
+  }
+  for (const media of body.all(9)) {
+    const [mediaType, data] = [media.text(1), media.bytes(2)];
+    const isImage = mediaType.startsWith('image/');
+    // A copy, since these bytes share their memory with the rest of the step.
+    if (isImage && data.length > 0) images.push({ mediaType, bytes: data.length, read: () => new Uint8Array(data) });
+    else omitted.push(isImage ? 'image' : 'attachment');
+  }
+  return { type: 'prompt', text: body.text(2) || pieces().join(''), images, omitted } as const;
+}
+
+function errorOf(error: Message) {
+  return { type: 'error', reason: errorReason(error.number(7) || undefined, error.text(2), error.text(1)) } as const;
 }
 
 function responseOf(body: Message) {
@@ -106,7 +123,9 @@ function toolOf(step: Message, call: string): ToolStep {
     call,
     output,
     error: joinBlocks([...new Set(errors)]),
-    exitCode: step.at(28).number(6) || step.at(140, 2, 3, 10, 3).number(3),
+    exitCode: step.at(28).has(6) ? step.at(28).number(6) : step.at(140, 2, 3, 10, 3).number(3) || undefined,
+    completedAt: step.at(5).time(8),
+    isSpilled: step.at(140, 2).has(7),
     isInvalid: type === STEP.error,
     isRejected: Boolean(step.at(28).number(14) || step.at(47).number(7)),
     subagents: step.has(143) ? step.at(143).texts(5) : subagentsIn(output),
@@ -117,10 +136,16 @@ function toolOf(step: Message, call: string): ToolStep {
 export const creationTimeIn = (metadata: unknown): number | undefined => Message.decode(metadata)?.time(1);
 
 /** Reads `trajectory_metadata_blob.data`. The workspace is a URI. */
-export function decodeHeader(data: unknown): { workspace?: string; parent?: string; createdAt?: number } {
+export function decodeHeader(data: unknown): {
+  workspace?: string;
+  branch?: string;
+  parent?: string;
+  createdAt?: number;
+} {
   const header = Message.decode(data) ?? new Message();
   return {
     workspace: header.texts(7)[0] || header.all(1)[0]?.text(1),
+    branch: header.all(1)[0]?.text(4),
     parent: header.text(5) || undefined,
     createdAt: header.time(2),
   };

@@ -1,7 +1,16 @@
 import type { Question, ToolCall } from '@turntail/core';
-import { joinBlocks, parseJson, question, type ToolTable, titleOf, toolCall } from '@turntail/core/provider';
+import {
+  type DraftCall,
+  joinBlocks,
+  parseJson,
+  question,
+  type ToolTable,
+  titleOf,
+  toolCall,
+} from '@turntail/core/provider';
+import { editMade, editsIn } from './edits.ts';
 import { readOutput } from './outputs.ts';
-import type { Call, ToolStep } from './records.ts';
+import type { Call, Step, ToolStep } from './records.ts';
 
 const TOOLS: ToolTable = {
   run_command: ['execute', 'CommandLine'],
@@ -44,7 +53,7 @@ const ANSWER = /^A\d+: /m;
 const SKIPPED = 'User Skipped';
 
 /** A call as the model made it. */
-export function startCall({ id, name, arguments: json }: Call): ToolCall {
+export function startCall({ id, name, arguments: json }: Call): DraftCall {
   const call = toolCall(TOOLS, id, name, parseJson(json) ?? (json || null));
   const { ServerName, ToolName, Arguments, toolSummary, questions: asked } = fieldsOf(call.input);
   const questions = call.kind === 'question' ? questionsIn(asked) : undefined;
@@ -52,45 +61,60 @@ export function startCall({ id, name, arguments: json }: Call): ToolCall {
   const caption = Object.hasOwn(TOOLS, name) || typeof toolSummary !== 'string' ? undefined : toolSummary;
   const title = typeof ToolName === 'string' ? titleOf(ToolName, parseJson(Arguments) ?? Arguments) : caption;
   const server = typeof ServerName === 'string' ? ServerName : call.server;
-  return { ...call, title: questions?.[0]?.question || title || call.title, server, questions };
+  const edits = call.kind === 'edit' ? editsIn(fieldsOf(call.input)) : undefined;
+  return { ...call, title: questions?.[0]?.question || title || call.title, server, questions, edits };
 }
 
 const fieldsOf = (value: unknown): Record<string, unknown> => Object(value);
 const listOf = (value: unknown): unknown[] => (Array.isArray(value) ? value : []);
 
-function questionsIn(asked: unknown): Question[] | undefined {
+function questionsIn(asked: unknown, answers: readonly string[] = []): Question[] | undefined {
   const questions = listOf(asked)
     .map(fieldsOf)
-    .flatMap(({ question: text, options }) => {
-      const labels = listOf(options)
-        .map((option) => fieldsOf(option).label ?? option)
-        .filter((label) => typeof label === 'string');
-      return typeof text === 'string' ? question(text, labels) : [];
+    .filter(({ question }) => typeof question === 'string')
+    .map(({ question: text, options, is_multi_select }, index) => {
+      const choices = listOf(options).flatMap((option) => {
+        const { label = option, description } = fieldsOf(option);
+        if (typeof label !== 'string') return [];
+        return { label, description: typeof description === 'string' ? description : undefined };
+      });
+      const answer = answers[index]?.trim();
+      return question(String(text), choices, answer === SKIPPED ? undefined : answer, is_multi_select === true);
     });
   return questions.length > 0 ? questions : undefined;
 }
 
-/** A call, joined to the step that runs it. */
-export function finishCall(call: ToolCall, step: ToolStep & { status: number }): ToolCall {
-  const { text, exitCode } = readOutput(call.kind, step.output);
-  const answers =
-    call.questions &&
-    text
-      .split(ANSWER)
-      .slice(1)
-      .map((answer) => answer.trim());
+/** The kind of subagent that a call asks for in this place. */
+export function agentTypeIn({ input }: ToolCall, index: number): string | undefined {
+  const { TypeName } = fieldsOf(listOf(fieldsOf(input).Subagents)[index]);
+  return typeof TypeName === 'string' ? TypeName : undefined;
+}
+
+/** A call, joined to the step that runs it. `readWhole` reads the file that has the step's whole output. */
+export function finishCall(call: DraftCall, step: Step & ToolStep, readWhole: () => string | undefined): DraftCall {
+  const { text, exitCode: reported } = readOutput(call.kind, step.output);
+  const exitCode = step.exitCode ?? reported;
+  const status = statusOf(step, exitCode || reported);
+  const hasRun = status === 'ok' || status === 'error';
+  const { createdAt, completedAt } = step;
+  const readSpilled = () => {
+    const whole = readWhole();
+    return whole === undefined ? undefined : joinBlocks([readOutput(call.kind, whole).text, step.error]);
+  };
   return {
     ...call,
-    status: statusOf(step, step.exitCode || exitCode),
+    status,
     output: joinBlocks([text, step.error]) || undefined,
-    questions: call.questions?.map((asked, index) =>
-      question(asked.question, asked.options, answers?.[index] === SKIPPED ? undefined : answers?.[index]),
-    ),
+    readOutput: step.isSpilled ? readSpilled : undefined,
+    exitCode: hasRun ? exitCode : undefined,
+    durationMs: hasRun && createdAt && completedAt ? completedAt - createdAt : undefined,
+    edits: status === 'ok' ? call.edits?.map((edit) => editMade(edit, step.output)) : call.edits,
+    questions: call.questions && questionsIn(fieldsOf(call.input).questions, text.split(ANSWER).slice(1)),
     subagent: step.subagents[0],
   };
 }
 
-function statusOf(step: ToolStep & { status: number }, exitCode: number | undefined): ToolCall['status'] {
+function statusOf(step: Step & ToolStep, exitCode: number | undefined): ToolCall['status'] {
   if (step.isRejected || DENIED.test(step.error)) return 'denied';
   const outcome = step.isInvalid ? 'error' : (OUTCOMES[step.status] ?? 'pending');
   // A command that fails is still a step that is done.

@@ -56,6 +56,10 @@ export class Message {
     return utf8.decode(this.#bytes(field).at(-1));
   }
 
+  bytes(field: number): Uint8Array {
+    return this.#bytes(field).at(-1) ?? new Uint8Array();
+  }
+
   texts(field: number): string[] {
     return this.#bytes(field).map((bytes) => utf8.decode(bytes));
   }

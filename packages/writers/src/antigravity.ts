@@ -1,5 +1,6 @@
 import { type CreateWriter, HIDDEN } from '@turntail/testing/script';
 import { type Conversation, createConversation, type Fields } from './antigravity-store.ts';
+import { hunkOf } from './patch.ts';
 
 const [RUNNING, DONE, GENERATING] = [2, 3, 8];
 
@@ -56,6 +57,13 @@ export const antigravityWriter: CreateWriter = ({ home, cwd, disk, uuid, now }) 
       const text = `Created At: 1\nCompleted At: 2\n\nThe command exited with code ${Number(failed)}.\nOutput:\n${output}`;
       running.get(call)?.(DONE, { 140: { 2: { 1: text, 7: HIDDEN } } });
       running.delete(call);
+    },
+    edit(callId, edit) {
+      const input = { TargetFile: `${cwd}/${edit.path}`, TargetContent: edit.before, ReplacementContent: edit.after };
+      const call = { 1: callId, 2: 'replace_file_content', 3: JSON.stringify(input) };
+      respond('', [call]);
+      const text = `Changes were made. If relevant, proactively run terminal commands ${HIDDEN}\n[diff_block_start]\n${hunkOf(edit)}[diff_block_end]`;
+      step(132, { 3: 2, 4: call })(DONE, { 140: { 2: { 1: text } } });
     },
     compact: () => step(23, { 3: 5 })(DONE, { 30: { 5: HIDDEN, 19: HIDDEN } }),
     close: () => void conversation?.db.close(),
