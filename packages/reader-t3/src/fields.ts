@@ -1,7 +1,7 @@
 // The shapes that both generations share. What a schema does not name has no way out of the store.
 import type { PlanItem, Question } from '@turntail/core';
 import { parseJson, planItem, question, type Scan } from '@turntail/core/provider';
-import { loose, options, parseNoting, text } from '@turntail/fields';
+import { flag, loose, options, parseNoting, text } from '@turntail/fields';
 import type { Row } from '@turntail/sqlite';
 import * as z from 'zod/mini';
 
@@ -9,9 +9,9 @@ import * as z from 'zod/mini';
 export const anything = z.optional(z.unknown());
 
 /** A prompt's attachments, whose bytes are in files. */
-export const Attachments = z.array(z.object({ type: text }));
+export const Attachments = z.array(z.object({ type: text, id: text, mimeType: text }));
 /** What an agent asks the person. */
-export const Questions = z.array(z.object({ id: text, question: z.string(), options }));
+export const Questions = z.array(z.object({ id: text, question: z.string(), options, multiSelect: flag }));
 const Choice = z.union([z.string(), z.array(z.string())]);
 /** The person's answers, by a question's id or its text. */
 export const Answers = z.record(z.string(), loose(z.union([Choice, z.object({ answers: Choice })])));
@@ -35,10 +35,10 @@ export function readQuestions(
   answers: z.infer<typeof Answers> = {},
 ): Question[] {
   const given = new Map(Object.entries(answers));
-  return questions.map(({ id = '', question: asked, options }) => {
+  return questions.map(({ id = '', question: asked, options, multiSelect }) => {
     const answer = given.get(id) ?? given.get(asked);
     const chosen = typeof answer === 'object' && 'answers' in answer ? answer.answers : answer;
-    return question(asked, options, chosen);
+    return question(asked, options, chosen, multiSelect);
   });
 }
 

@@ -2,7 +2,7 @@ import { dirname, join } from 'node:path';
 import type { Reader, ReaderOptions } from '@turntail/core';
 import { mayExist } from '@turntail/core/jsonl';
 import { defineSqliteReader } from '@turntail/sqlite';
-import { findThread, listThreads, threadQueries } from './sessions.ts';
+import { describe, findThread, listSubagents, listThreads, threadQueries } from './sessions.ts';
 
 /** The upgrade copies `state.sqlite` once and leaves it behind, frozen, so the first that exists is the only one read. */
 const FILES = ['statev2.sqlite', 'state.sqlite'];
@@ -19,9 +19,12 @@ export const t3: (options?: ReaderOptions) => Reader = defineSqliteReader({
   roots: ({ home, env }) => ['userdata', 'dev'].map((folder) => join(env.T3CODE_HOME || join(home, '.t3'), folder)),
   // It records only the size of the context. What was billed is in the store of the agent that it runs.
   keepsNoCounts: true,
+  topFolders: ['attachments'],
   locate: (root) => [databaseIn(root) ?? []].flat(),
   replacement: (path) => databaseIn(dirname(path)),
   list: listThreads,
+  children: listSubagents,
   find: findThread,
+  describe,
   open: threadQueries,
 });

@@ -9,15 +9,17 @@ export type Thread = SessionSource<unknown>;
 export interface Layout {
   /** The table of threads, which has a `thread_id`, `project_id`, `title` and times in both generations. */
   threads: string;
-  /** SQL for a thread's `worktree` and its `parent`, where that table is `t`. */
-  threadColumns: string;
+  /** SQL for a thread's `worktree`, `branch`, `parent` and `forkedFrom`, where that table is `t`. */
+  threadColumns(snapshot: Snapshot): string;
   /** SQL for the times of a thread's newest records, each of which may be NULL. */
   lastTimes: string[];
   /** A value that differs after every commit to a thread, if the tables have one. */
   token?(snapshot: Snapshot, id: string): string | undefined;
   stamps(snapshot: Snapshot, id: string, floor: number, ceiling: number): Iterable<Stamp> | undefined;
   walk(thread: Thread, scan: Scan, from?: Position): AsyncIterable<Step>;
-  plan?(snapshot: Snapshot, id: string): PlanItem[] | undefined;
+  plan(snapshot: Snapshot, id: string): PlanItem[] | undefined;
+  /** The id of the call in a thread that launched another. */
+  launchOf?(snapshot: Snapshot, parent: string, child: string): string | undefined;
 }
 
 /** SQL for a field of a JSON column. It is NULL where the JSON is malformed, which would otherwise fail the query. */

@@ -1,7 +1,5 @@
 // T3 Code stores a prompt as its composer sends it, with what was selected on screen written out for the model.
-import { type Draft, injectedText, joinBlocks } from '@turntail/core/provider';
-import type * as z from 'zod/mini';
-import type { Attachments } from './fields.ts';
+import { injectedText, joinBlocks } from '@turntail/core/provider';
 
 /** What the composer adds to a prompt. */
 const INJECTED = injectedText([
@@ -23,18 +21,11 @@ const ANNOTATION =
 /** Later builds store a link in the place of each attachment, and show its label. */
 const CONTEXT_LINK = /!?\[([^[\]\n]{1,200})\]\(t3-context:\/\/[^()\s]{1,200}\)/g;
 
-/** The text and the marks of a prompt, without what the composer added to it. */
-export function readPrompt(
-  stored: string,
-  attachments: z.infer<typeof Attachments> = [],
-): Pick<Draft, 'text' | 'omitted'> {
-  const omitted = new Set(attachments.map(({ type }) => (type === 'image' ? 'image' : 'attachment')));
+/** The text of a prompt, without what the composer added to it. */
+export function typedIn(stored: string): string {
   const pieces = COMMENT_END.test(stored) ? stored.split(COMMENT_START) : [stored];
   const typed = pieces.map((piece) => commentIn(piece) ?? INJECTED.remove(piece).replace(CONTEXT_LINK, '$1'));
-  return {
-    text: typed.length === 1 ? typed.join('') : joinBlocks(typed),
-    omitted: omitted.size ? [...omitted] : undefined,
-  };
+  return typed.length === 1 ? typed.join('') : joinBlocks(typed);
 }
 
 /** The person's comment, if this is one of the blocks that hold one. */

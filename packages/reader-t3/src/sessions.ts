@@ -1,5 +1,5 @@
 import { HistoryError } from '@turntail/core';
-import { quote } from '@turntail/core/provider';
+import { type Description, quote, type Scan } from '@turntail/core/provider';
 import { text } from '@turntail/fields';
 import type { Row, SessionQueries, Snapshot, SqliteSession } from '@turntail/sqlite';
 import * as z from 'zod/mini';
@@ -14,6 +14,8 @@ const ThreadRow = z.object({
   worktree: text,
   workspace: text,
   parent: text,
+  forkedFrom: text,
+  branch: text,
   created: text,
   updated: text,
   archived: text,
@@ -39,7 +41,7 @@ function selectThreads(snapshot: Snapshot): string {
   const { threads, threadColumns, lastTimes } = layoutOf(snapshot);
   // The row's own `updated_at` moves when the thread is renamed or archived.
   const times = ['t.created_at', ...lastTimes].map((time) => `coalesce((${time}), '')`);
-  return `SELECT t.rowid AS rowid, t.thread_id AS id, substr(t.title, 1, 1024) AS title, ${threadColumns},
+  return `SELECT t.rowid AS rowid, t.thread_id AS id, substr(t.title, 1, 1024) AS title, ${threadColumns(snapshot)},
       p.workspace_root AS workspace, t.created_at AS created, max(${times.join(', ')}) AS updated,
       ${snapshot.columns(threads).has('archived_at') ? 't.archived_at' : 'NULL'} AS archived
     FROM ${threads} t LEFT JOIN projection_projects p USING (project_id) WHERE +t.deleted_at IS NULL`;
@@ -48,9 +50,9 @@ function selectThreads(snapshot: Snapshot): string {
 function toThread(row: Row | undefined): StoredThread | undefined {
   const thread = ThreadRow.safeParse(row).data;
   if (!thread) return undefined;
-  const { rowid, id, title, parent, worktree, workspace, created, updated = '', archived } = thread;
+  const { worktree, workspace, branch, created, updated = '', archived, ...names } = thread;
   const times = { createdAt: created, updatedAt: Date.parse(updated) || 0 };
-  return { rowid, id, title, parent, cwd: worktree || workspace, archived: archived !== undefined, ...times };
+  return { ...names, cwd: worktree || workspace, git: { branch }, archived: archived !== undefined, ...times };
 }
 
 /** The thread with this id. */
@@ -66,6 +68,18 @@ export function* listThreads(snapshot: Snapshot, last: StoredThread | undefined)
   }
 }
 
+/** The threads that one has launched. */
+export const listSubagents = (snapshot: Snapshot, parent: string): StoredThread[] =>
+  [...snapshot.rows(`${selectThreads(snapshot)} AND parent = ?`, parent)].flatMap((row) => toThread(row) ?? []);
+
+/** A thread with the call that launched it, if it is a subagent's. */
+export async function describe(thread: StoredThread, { id, database }: Thread, scan: Scan): Promise<Description> {
+  const { parent } = thread;
+  if (!parent) return thread;
+  const parentCall = await database.read(scan, (snapshot) => layoutOf(snapshot).launchOf?.(snapshot, parent, id));
+  return { ...thread, parentCall };
+}
+
 /** A thread's queries, each in the generation of tables that the database has when it runs. */
 export function threadQueries(thread: Thread): SessionQueries<StoredThread> {
   const { id, database } = thread;
@@ -75,7 +89,7 @@ export function threadQueries(thread: Thread): SessionQueries<StoredThread> {
       return { token: token && JSON.stringify([token, stored]) };
     },
     stamps: (snapshot, floor, ceiling) => layoutOf(snapshot).stamps(snapshot, id, floor, ceiling),
-    plan: (snapshot) => layoutOf(snapshot).plan?.(snapshot, id),
+    plan: (snapshot) => layoutOf(snapshot).plan(snapshot, id),
     async *walk(scan, from) {
       yield* (await database.read(scan, layoutOf)).walk(thread, scan, from);
     },

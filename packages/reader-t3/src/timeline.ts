@@ -1,4 +1,5 @@
 // Both generations store a thread as rows in order, each a message or a call, and keep apart how each turn ended.
+import type { NoticeEntry } from '@turntail/core';
 import {
   type Draft,
   type DraftCall,
@@ -21,6 +22,8 @@ export interface Item {
   turn?: string;
   /** `running`, `interrupted`, `error`, or any other word for a turn that is over. */
   turnState?: string;
+  /** On the last row of a turn that failed: why, where the store says. */
+  reason?: NoticeEntry['reason'];
   entry?: Draft;
 }
 
@@ -53,7 +56,8 @@ export async function* timeline<T extends Item>(
   let endsTurn: boolean | undefined;
   let isNewest = from === undefined;
 
-  for await (const { id, timestamp, at, isSettled, turn, turnState, entry } of readBatches(database, scan, select)) {
+  for await (const item of readBatches(database, scan, select)) {
+    const { id, timestamp, at, isSettled, turn, turnState, reason, entry } = item;
     // A walk that is resumed knows neither of these, so there is no position while the next entry depends on one.
     const isResumable = isSettled && endsTurn === undefined && !isNewest;
     if (isResumable && above !== undefined && at < above) yield { at, state: entered };
@@ -64,7 +68,7 @@ export async function* timeline<T extends Item>(
       entered = digest(turn);
       endsTurn = isOver || undefined;
       if (turnState === 'interrupted' || turnState === 'error') {
-        yield notice(turnState, `${id}:end`, timestamp);
+        yield { ...notice(turnState, `${id}:end`, timestamp), reason };
         isNewest = false;
       }
     }

@@ -1,6 +1,7 @@
 import type { ToolCall } from '@turntail/core';
 import { type DraftCall, patchTitle, type ToolTable, toolCall } from '@turntail/core/provider';
 import * as z from 'zod/mini';
+import { editsIn } from './edits.ts';
 import { readPlan, Steps } from './fields.ts';
 
 /** T3 Code passes on the names of every agent that it drives, so they are looked up in lower case. */
@@ -43,7 +44,8 @@ export function startCall(id: string, name: string, input: unknown, itemType = '
   const table: ToolTable = { [name]: [name === 'proposed_plan' ? 'proposal' : kind, ...(TITLES[kind] ?? [])] };
   const plan = kind === 'plan' ? readPlan(Todos.safeParse(input).data?.todos) : undefined;
   const call = toolCall(table, id, name, input);
-  return { ...call, title: (kind === 'edit' && patchTitle(Object(input).patchText)) || call.title, plan };
+  if (kind !== 'edit') return { ...call, plan };
+  return { ...call, title: patchTitle(Object(input).patchText) ?? call.title, edits: editsIn(input) };
 }
 
 /** The outcome that an agent's word for a status stands for, or undefined if it is not an ending. */

@@ -1,42 +1,10 @@
 import { join } from 'node:path';
 import { activityOf, turns } from '@turntail/core';
 import { isEntry } from '@turntail/core/provider';
-import { collect, follow, readAll, tempHome } from '@turntail/testing';
-import { V1, V2, writable } from '@turntail/writers/t3-database';
-import { expect, onTestFinished, test } from 'vitest';
-import { t3 } from '../src/index.ts';
-
-const timeOf = (second) => new Date(Date.UTC(2026, 0, 1, 0, 0, second)).toISOString();
-
-/** A thread `t` with one running turn. Each row comes a second after the last, unless it says when. */
-function thread(options = {}) {
-  const home = tempHome();
-  const { put, run, close } = writable(join(home, 'userdata', 'state.sqlite'), V1);
-  const reader = t3({ home: tempHome(), env: { T3CODE_HOME: home }, ...options });
-  onTestFinished(() => [reader, { close }].forEach((each) => void each.close()));
-  let count = 0;
-  const commit = (table, row) => {
-    put(table, { thread_id: 't', turn_id: 'turn', ...row });
-    put('orchestration_events', { aggregate_kind: 'thread', stream_id: 't' });
-  };
-  const end = (state) => commit('projection_turns', { state });
-  put('projection_threads', { thread_id: 't', updated_at: timeOf(0) });
-  end('running');
-  const entries = () => readAll(reader, 't', { limit: 1 });
-  return {
-    ...{ home, reader, run, commit, end, entries },
-    calls: async () => (await entries()).flatMap((entry) => entry.tools ?? []),
-    say: (role, text, { at = ++count, id = `m${++count}`, ...more } = {}) =>
-      commit('projection_thread_messages', { message_id: id, role, text, created_at: timeOf(at), ...more }),
-    act: (kind, payload_json, at = ++count) =>
-      commit('projection_thread_activities', {
-        activity_id: `a${++count}`,
-        kind,
-        payload_json,
-        created_at: timeOf(at),
-      }),
-  };
-}
+import { collect, follow } from '@turntail/testing';
+import { V2, writable } from '@turntail/writers/t3-database';
+import { expect, test } from 'vitest';
+import { thread, timeOf } from './hand-written.ts';
 
 const itemType = 'command_execution';
 const STARTED = { itemType, detail: 'Bash: {}' };

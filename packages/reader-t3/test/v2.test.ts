@@ -1,42 +1,6 @@
-import { join } from 'node:path';
-import { follow, readAll, tempHome } from '@turntail/testing';
-import { V2, writable } from '@turntail/writers/t3-database';
-import { expect, onTestFinished, test } from 'vitest';
-import { t3 } from '../src/index.ts';
-
-function store(options = {}) {
-  const root = tempHome();
-  const { put, close } = writable(join(root, 'statev2.sqlite'), V2);
-  const reader = t3({ roots: [root], ...options });
-  onTestFinished(() => [reader, { close }].forEach((each) => void each.close()));
-  const counts = new Map();
-  const thread = (thread_id, payload_json = {}, more = {}) =>
-    put('orchestration_v2_projection_threads', { thread_id, created_at: '2026-02', payload_json, ...more });
-  // A run is named by its thread and its ordinal, such as `a1`.
-  const run = (run_id, status = 'completed', completed_at = '2026-01') =>
-    put('orchestration_v2_projection_runs', { run_id, thread_id: run_id[0], ordinal: run_id[1], status, completed_at });
-  function item(run_id, type, payload_json, status = 'completed') {
-    const [thread_id] = run_id;
-    const ordinal = counts.set(thread_id, (counts.get(thread_id) ?? 0) + 1).get(thread_id);
-    const row = { turn_item_id: `${thread_id}-${ordinal}`, thread_id, run_id, ordinal, type, status, payload_json };
-    put('orchestration_v2_projection_turn_items', row);
-  }
-  function prompt(id, status?, inputIntent = 'turn_start') {
-    run(id, status);
-    item(id, 'user_message', { text: id, createdBy: 'user', inputIntent });
-  }
-  const entries = (id = 'a') => readAll(reader, id, { limit: 1 });
-  thread('a');
-  return {
-    reader,
-    thread,
-    run,
-    item,
-    prompt,
-    entries,
-    texts: async (id?) => (await entries(id)).map(({ text }) => text),
-  };
-}
+import { follow } from '@turntail/testing';
+import { expect, test } from 'vitest';
+import { store } from './hand-written.ts';
 
 test("shows a fork its sources' runs up to the fork, even one that was rolled back since", async () => {
   const { reader, thread, run, prompt, texts } = store();

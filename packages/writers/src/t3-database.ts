@@ -7,7 +7,7 @@ const SHARED = `CREATE TABLE IF NOT EXISTS projection_projects (project_id TEXT 
 
 export const V1 = `${SHARED}
   CREATE TABLE IF NOT EXISTS projection_threads (thread_id TEXT PRIMARY KEY, project_id TEXT, title TEXT,
-    worktree_path TEXT, latest_turn_id TEXT, created_at TEXT, updated_at TEXT, deleted_at TEXT, archived_at TEXT);
+    branch TEXT, worktree_path TEXT, latest_turn_id TEXT, created_at TEXT, updated_at TEXT, deleted_at TEXT, archived_at TEXT);
   CREATE TABLE IF NOT EXISTS projection_thread_messages (message_id TEXT PRIMARY KEY, thread_id TEXT, turn_id TEXT,
     role TEXT, text TEXT, created_at TEXT, updated_at TEXT, attachments_json TEXT);
   CREATE TABLE IF NOT EXISTS projection_thread_activities (activity_id TEXT PRIMARY KEY, thread_id TEXT, turn_id TEXT,
@@ -31,7 +31,8 @@ export const V2 = `${SHARED}
     ordinal INTEGER, status TEXT, completed_at TEXT);
   CREATE TABLE IF NOT EXISTS orchestration_v2_projection_turn_items (turn_item_id TEXT PRIMARY KEY, thread_id TEXT,
     run_id TEXT, parent_item_id TEXT, ordinal INTEGER, type TEXT, status TEXT, updated_at TEXT, payload_json TEXT);
-  CREATE INDEX IF NOT EXISTS items_ordinal ON orchestration_v2_projection_turn_items (thread_id, ordinal, turn_item_id);`;
+  CREATE INDEX IF NOT EXISTS items_ordinal ON orchestration_v2_projection_turn_items (thread_id, ordinal, turn_item_id);
+  CREATE INDEX IF NOT EXISTS items_run ON orchestration_v2_projection_turn_items (run_id, ordinal);`;
 
 /** A database that is made when it is first written to. */
 export function writable(path: string, schema: string) {

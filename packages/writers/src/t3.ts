@@ -1,5 +1,6 @@
 import { join } from 'node:path';
 import { type CreateWriter, HIDDEN } from '@turntail/testing/script';
+import { hunkOf } from './patch.ts';
 import { V1, V2, writable } from './t3-database.ts';
 
 /** Writes a thread of Claude's as T3 Code 0.0.31 does, in which the rows of a call share no id. */
@@ -67,6 +68,12 @@ export const t3Writer: CreateWriter = ({ home, cwd, disk, uuid, now }) => {
       activity('tool.updated', payload);
       activity('tool.completed', payload);
     },
+    edit(id, { path, before, after }) {
+      const input = { file_path: `${cwd}/${path}`, old_string: before, new_string: after };
+      const result = { tool_use_id: id, content: 'Updated.', is_error: false };
+      activity('tool.started', { itemType: 'file_change', detail: 'Edit: {}' });
+      activity('tool.completed', { itemType: 'file_change', data: { toolName: 'Edit', input, result } });
+    },
     undo(turns) {
       const [since] = promptTimes.splice(-turns);
       commit(() => {
@@ -133,6 +140,7 @@ export const t3V2Writer: CreateWriter = ({ home, cwd, disk, uuid, now }) => {
       const { ordinal, input } = running.get(id) ?? {};
       item('command_execution', { input, output, exitCode: Number(failed) }, { id, ordinal });
     },
+    edit: (id, edit) => item('file_change', { fileName: edit.path, diffStr: hunkOf(edit) }, { id }),
     undo(turns) {
       for (const id of runs.splice(-turns).reverse()) setRun('rolled_back', id);
     },

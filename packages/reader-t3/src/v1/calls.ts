@@ -2,8 +2,9 @@
 import { type DraftCall, defined } from '@turntail/core/provider';
 import { loose, number, text } from '@turntail/fields';
 import * as z from 'zod/mini';
+import { CodexChange, codexEdit } from '../edits.ts';
 import { anything } from '../fields.ts';
-import { Output, readOutput, refineOutcome } from '../outputs.ts';
+import { editsShownIn, Output, readOutput, refineOutcome } from '../outputs.ts';
 import { outcomeOf, startCall } from '../tools.ts';
 
 const output = loose(Output);
@@ -26,10 +27,11 @@ const CodexItem = z.object({
   prompt: text,
   path: text,
   arguments: anything,
-  changes: loose(z.array(z.object({ path: z.string(), diff: text }))),
+  changes: loose(z.array(CodexChange)),
   commandActions: loose(Paths),
   aggregatedOutput: text,
-  exitCode: loose(z.number()),
+  exitCode: number,
+  durationMs: number,
   result: output,
   error: loose(z.object({ message: text })),
 });
@@ -42,6 +44,7 @@ const OpenCode = z.object({
     output: text,
     error: text,
     metadata: loose(z.object({ exit: number })),
+    time: loose(z.object({ start: z.number(), end: z.number() })),
   }),
 });
 
@@ -68,10 +71,13 @@ type Payload = z.infer<typeof ToolPayload>;
 type Use = NonNullable<DraftCall['paths']>[number]['use'];
 
 /** What a payload says of its call. Without a `status`, it does not show an outcome. */
-interface Reading extends Partial<Pick<DraftCall, 'status' | 'title' | 'output' | 'omitted' | 'paths' | 'server'>> {
+interface Reading extends Partial<Omit<DraftCall, 'id' | 'kind' | 'input'>> {
   name: string;
   input: unknown;
 }
+
+/** How Claude starts the result of a command that failed. */
+const EXIT_CODE = /^Exit code (\d{1,10})\b/;
 
 const USES = new Map<string | undefined, Use>([
   ['read', 'read'],
@@ -90,17 +96,29 @@ function pathsOf(typed: z.infer<typeof Paths> = []): DraftCall['paths'] {
 
 function readClaude({ toolName, input, result }: z.infer<typeof Claude>): Reading {
   if (!result) return { name: toolName, input };
-  return { name: toolName, input, ...readOutput(result.content), status: result.is_error ? 'error' : 'ok' };
+  const read = readOutput(result.content);
+  const code = toolName === 'Bash' && result.is_error ? EXIT_CODE.exec(read.output ?? '')?.[1] : undefined;
+  return {
+    name: toolName,
+    input,
+    ...read,
+    status: result.is_error ? 'error' : 'ok',
+    exitCode: code ? Number(code) : undefined,
+  };
 }
 
 function readCodex(item: z.infer<typeof CodexItem>): Reading {
-  const { command, cwd, query, prompt, path, changes } = item;
+  const { command, cwd, query, prompt, path, changes, exitCode, durationMs } = item;
+  const files = changes?.map(({ path, diff }) => defined({ path, diff }));
   return {
     name: item.tool ?? item.type,
-    input: item.arguments ?? defined({ command, cwd, query, prompt, path, changes: changes?.map(defined) }),
+    input: item.arguments ?? defined({ command, cwd, query, prompt, path, changes: files }),
     server: item.server,
     title: changes?.map((change) => change.path).join(', '),
-    status: outcomeOf(item.status, item.exitCode),
+    status: outcomeOf(item.status, exitCode),
+    exitCode,
+    durationMs,
+    edits: changes?.map(codexEdit),
     ...readOutput(item.aggregatedOutput ?? item.result ?? item.error?.message),
     paths: pathsOf(changes?.map((change) => ({ type: 'edit', path: change.path })) ?? item.commandActions),
   };
@@ -111,13 +129,23 @@ function read({ data, toolName, itemType = 'tool', detail }: Payload): Reading {
   if ('toolName' in data) return readClaude(data);
   if ('item' in data) return readCodex(data.item);
   if ('tool' in data) {
-    const { input, status, output, error, metadata } = data.state;
-    return { name: data.tool, input, status: outcomeOf(status, metadata?.exit), ...readOutput(output ?? error) };
+    const { input, status, output, error, metadata, time } = data.state;
+    const ending = { status: outcomeOf(status, metadata?.exit), exitCode: metadata?.exit };
+    return {
+      name: data.tool,
+      input,
+      ...ending,
+      durationMs: time && time.end - time.start,
+      ...readOutput(output ?? error),
+    };
   }
-  const exitCode = typeof data.rawOutput === 'object' && 'exitCode' in data.rawOutput && data.rawOutput.exitCode;
+  const { rawOutput } = data;
+  const exitCode = typeof rawOutput === 'object' && 'exitCode' in rawOutput ? rawOutput.exitCode : undefined;
   return {
     name: data.kind,
     status: exitCode ? 'error' : undefined,
+    exitCode,
+    edits: editsShownIn(data.content),
     input: data.rawInput ?? data.command ?? detail,
     title: data.command,
     ...readOutput(data.content ?? data.rawOutput),
@@ -127,11 +155,17 @@ function read({ data, toolName, itemType = 'tool', detail }: Payload): Reading {
 
 /** A call as one of its rows shows it. */
 export function callOf(id: string, payload: Payload, isCompletion: boolean): DraftCall {
-  const { name, input, title, status, ...result } = read(payload);
+  const { name, input, title, status, edits, ...result } = read(payload);
   const call = startCall(id, name, input, payload.itemType);
   // T3 Code completes a call of Claude's with no result when the turn ends first.
   const isCutOff = isCompletion && !status && payload.data && 'toolName' in payload.data;
   const stated = isCutOff ? 'interrupted' : (status ?? outcomeOf(payload.status));
   const outcome = stated ?? (isCompletion ? 'unknown' : 'pending');
-  return { ...call, ...result, title: title || call.title, status: refineOutcome(outcome, result.output) };
+  return {
+    ...call,
+    ...result,
+    title: title || call.title,
+    edits: edits ?? call.edits,
+    status: refineOutcome(outcome, result.output),
+  };
 }

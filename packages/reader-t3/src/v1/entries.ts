@@ -1,6 +1,7 @@
 import {
   type Draft,
   type DraftCall,
+  errorReason,
   isoTime,
   notice,
   type Position,
@@ -10,14 +11,25 @@ import {
 import { loose, text } from '@turntail/fields';
 import type { Row, Snapshot } from '@turntail/sqlite';
 import * as z from 'zod/mini';
+import { readAttachments } from '../attachments.ts';
 import { Answers, Attachments, parse, payloadOf, Questions, readQuestions } from '../fields.ts';
 import type { Thread } from '../layout.ts';
-import { readPrompt } from '../prompts.ts';
+import { typedIn } from '../prompts.ts';
 import { callEntry, type Item, replyEntry, timeline } from '../timeline.ts';
 import { questionCall, startCall } from '../tools.ts';
 import { callOf, ToolPayload } from './calls.ts';
 import { Label, shownCalls } from './pairing.ts';
-import { ACTIVITIES, BARE_CALL, bodyOf, FAILED_START, hasRecent, headers, MESSAGES, PROPOSALS } from './queries.ts';
+import {
+  ACTIVITIES,
+  BARE_CALL,
+  bodyOf,
+  errorAfter,
+  FAILED_START,
+  hasRecent,
+  headers,
+  MESSAGES,
+  PROPOSALS,
+} from './queries.ts';
 
 const Header = z.object({
   id: z.string(),
@@ -29,6 +41,7 @@ const Header = z.object({
   turn: text,
   turnState: text,
 });
+const FailedStart = z.object({ detail: text });
 const Request = z.object({ requestId: text, questions: loose(Questions), answers: loose(Answers) });
 
 /** A question and a plan also have rows of their own, which hold the answer and the text. */
@@ -41,6 +54,7 @@ export function walk(thread: Thread, scan: Scan, from?: Position): AsyncIterable
   const activities = activityReader(thread, scan);
 
   return timeline<Item & { row: Row }>(thread.database, scan, from, function* (snapshot, last) {
+    let newerTurn = last?.turn;
     for (const row of headers(snapshot, thread.id, thread.settings.bounds.recordBytes, from?.at, last?.row)) {
       scan.observe?.({ type: row.kind, version: 'v1' });
       const parsed = Header.safeParse(row).data;
@@ -55,19 +69,26 @@ export function walk(thread: Thread, scan: Scan, from?: Position): AsyncIterable
       const entry = header.rank === 0 ? messageOf(snapshot, header, thread) : activities.read(snapshot, header);
       // Only a prompt whose turn ended with no other row has a state and no turn.
       const turn = header.turn ?? (header.turnState && header.id);
-      yield { ...header, turn, row, at, isSettled, entry };
+      const { time, id: prompt, turnState } = header;
+      const isFailure = turnState === 'error' && turn !== newerTurn;
+      const error = isFailure
+        ? errorAfter(snapshot, { thread: thread.id, time, turn: header.turn, prompt })
+        : undefined;
+      newerTurn = turn;
+      yield { ...header, turn, row, at, isSettled, reason: errorReason(error), entry };
     }
   });
 }
 
-function messageOf(snapshot: Snapshot, header: Header, { settings }: Thread): Draft | undefined {
+function messageOf(snapshot: Snapshot, header: Header, thread: Thread): Draft | undefined {
   const { id, kind: role, place, timestamp } = header;
-  if (role !== 'user' && role !== 'assistant' && !(role === 'reasoning' && settings.reasoning)) return undefined;
+  if (role !== 'user' && role !== 'assistant' && !(role === 'reasoning' && thread.settings.reasoning)) return undefined;
   const columns = ['text', 'attachments_json'].filter((name) => snapshot.columns(MESSAGES).has(name));
   const { text, attachments_json } = bodyOf(snapshot, MESSAGES, place, ...columns) ?? {};
   if (typeof text !== 'string') return undefined;
   if (role !== 'user') return replyEntry(header, text, role === 'reasoning');
-  return { id, role, timestamp, ...readPrompt(text, parse(Attachments, attachments_json ?? null)) };
+  const attached = readAttachments(thread, parse(Attachments, attachments_json ?? null));
+  return { id, role, timestamp, text: typedIn(text), ...attached };
 }
 
 /** A proposed plan, which is pending until the person has it implemented, in this thread or another. */
@@ -138,7 +159,10 @@ function activityReader({ id: thread }: Thread, scan: Scan) {
       return shown.isSettled() && answers.size + denied.size === 0;
     },
     read(snapshot: Snapshot, header: Header): Draft | undefined {
-      if (header.kind === FAILED_START) return notice('error', header.id, header.timestamp);
+      if (header.kind === FAILED_START) {
+        const reason = errorReason(payload(FailedStart, snapshot, header)?.detail);
+        return { ...notice('error', header.id, header.timestamp), reason };
+      }
       if (header.kind === 'context-compaction') return notice('compaction', header.id, header.timestamp);
       const call = callIn(snapshot, header);
       return call && callEntry(header, call);

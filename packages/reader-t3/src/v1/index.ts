@@ -5,7 +5,8 @@ import { plan, stamps, token } from './queries.ts';
 /** The tables of `state.sqlite`: messages and activities, merged by time. A revert deletes their rows. */
 export const v1: Layout = {
   threads: 'projection_threads',
-  threadColumns: 't.worktree_path AS worktree, NULL AS parent',
+  threadColumns: (snapshot) => `t.worktree_path AS worktree, NULL AS parent, NULL AS forkedFrom,
+    ${snapshot.columns('projection_threads').has('branch') ? 't.branch' : 'NULL'} AS branch`,
   lastTimes: ['projection_thread_messages', 'projection_thread_activities'].map(
     (table) => `SELECT max(created_at) FROM ${table} WHERE thread_id = t.thread_id`,
   ),

@@ -11,6 +11,7 @@ export const PROPOSALS = 'projection_thread_proposed_plans';
 /** No index covers `kind`, so an activity of one kind is looked for only among so many. */
 const PLAN_REACH = 1024;
 const DENIAL_REACH = 64;
+const ERROR_REACH = 64;
 
 /** The activity for a prompt that the agent could not be started for. */
 export const FAILED_START = 'provider.turn.start.failed';
@@ -109,6 +110,20 @@ export function hasRecent(
   const sql = `SELECT 1 FROM ${ACTIVITIES} WHERE rowid IN (${recent(DENIAL_REACH)})
     AND CASE WHEN kind = :kind AND json_valid(payload_json) THEN ${CALL_ID} END = :id`;
   return snapshot.row(sql, query) !== undefined;
+}
+
+/** The message of a turn's error, which follows the turn's last row. That row is of the `turn`, or else is its `prompt`. */
+export function errorAfter(
+  snapshot: Snapshot,
+  { turn, ...query }: { thread: string; time: string; turn?: string; prompt: string },
+): string | undefined {
+  const promptsTurn = `(SELECT turn_id FROM projection_turns
+    WHERE thread_id = :thread AND requested_at = :time AND pending_message_id = :prompt)`;
+  const sql = `SELECT substr(${field('payload_json', 'message')}, 1, 1024) AS message FROM ${ACTIVITIES}
+    WHERE rowid IN (SELECT rowid FROM ${ACTIVITIES} WHERE thread_id = :thread AND created_at >= :time
+      ORDER BY created_at LIMIT ${ERROR_REACH})
+    AND kind = 'runtime.error' AND turn_id = ${turn === undefined ? promptsTurn : ':turn'} ORDER BY created_at DESC LIMIT 1`;
+  return snapshot.row(sql, { ...query, turn: turn ?? null })?.message?.toString();
 }
 
 /** The thread's latest todo list. */

@@ -2,21 +2,26 @@ import {
   type Draft,
   type DraftCall,
   defined,
+  type Edit,
+  errorReason,
   isoTime,
   notice,
   type Position,
+  replaceEdit,
   type Scan,
   type Step,
 } from '@turntail/core/provider';
 import { flag, loose, number, text, valued } from '@turntail/fields';
 import * as z from 'zod/mini';
+import { readAttachments } from '../attachments.ts';
+import { withDiff } from '../edits.ts';
 import { Answers, Attachments, anything, payloadOf, Questions, readPlan, readQuestions, Steps } from '../fields.ts';
 import type { Thread } from '../layout.ts';
 import { Output, readOutput, refineOutcome } from '../outputs.ts';
-import { readPrompt } from '../prompts.ts';
+import { typedIn } from '../prompts.ts';
 import { callEntry, type Item, replyEntry, timeline } from '../timeline.ts';
 import { outcomeOf, questionCall, startCall } from '../tools.ts';
-import { items, segmentsOf } from './queries.ts';
+import { failureOf, items, segmentsOf } from './queries.ts';
 
 const Header = z.object({
   id: z.string(),
@@ -30,6 +35,7 @@ const Header = z.object({
 
 const Payload = z.object({
   startedAt: text,
+  completedAt: text,
   text: valued(z.string()),
   createdBy: text,
   inputIntent: text,
@@ -43,7 +49,7 @@ const Payload = z.object({
   diffStr: text,
   oldStr: text,
   newStr: text,
-  changes: loose(z.array(z.object({ path: z.string() }))),
+  changes: loose(z.array(z.object({ path: z.string(), operation: text, oldPath: text }))),
   pattern: text,
   patterns: loose(z.array(z.string())),
   results: loose(z.array(z.object({ fileName: text, preview: text, title: text, url: text, snippet: text }))),
@@ -65,7 +71,7 @@ const INPUTS: Record<string, (payload: Payload) => unknown> = {
   command_execution: ({ input }) => defined({ command: input }),
   dynamic_tool: ({ input }) => input,
   file_change: ({ fileName, diffStr, oldStr, newStr, changes }) =>
-    defined({ fileName, diffStr, oldStr, newStr, changes }),
+    defined({ fileName, diffStr, oldStr, newStr, changes: changes?.map(({ path }) => ({ path })) }),
   file_search: ({ pattern }) => defined({ pattern }),
   web_search: ({ patterns }) => defined({ query: patterns?.join(', ') }),
   subagent: ({ prompt }) => defined({ prompt }),
@@ -82,11 +88,19 @@ const TURN_STATES = new Map([
   ['cancelled', 'interrupted'],
 ]);
 
+/** The words that agents have for adding and deleting a file. */
+const OPERATIONS = new Map<string | undefined, Edit['op']>([
+  ['add', 'add'],
+  ['create', 'add'],
+  ['delete', 'delete'],
+]);
+
 /** SQLite orders a blob after every text. */
 const AFTER_EVERY_ID = new Uint8Array(1);
 
 /** A thread's items as entries, newest first. */
-export function walk({ id, database, settings }: Thread, scan: Scan, from?: Position): AsyncIterable<Step> {
+export function walk(thread: Thread, scan: Scan, from?: Position): AsyncIterable<Step> {
+  const { id, database, settings } = thread;
   const selection = {
     types: settings.reasoning ? [...TYPES, 'reasoning'] : TYPES,
     bare: scan.wants === 'text' ? Object.keys(INPUTS) : undefined,
@@ -94,6 +108,7 @@ export function walk({ id, database, settings }: Thread, scan: Scan, from?: Posi
 
   return timeline<Item>(database, scan, from, function* (snapshot, last) {
     const at = (last ?? from)?.at ?? Infinity;
+    let newerRun = last?.turn;
     for (const segment of segmentsOf(snapshot, id, last ? undefined : scan)) {
       for (const row of items(snapshot, segment, selection, at, last?.id ?? AFTER_EVERY_ID)) {
         scan.observe?.({ type: row.type, version: 'v2' });
@@ -102,8 +117,12 @@ export function walk({ id, database, settings }: Thread, scan: Scan, from?: Posi
         if (!header || !payload || isUnsent(header, payload)) continue;
         const timestamp = isoTime(payload.startedAt);
         const turnState = header.runStatus && (TURN_STATES.get(header.runStatus) ?? 'running');
-        const entry = entryOf({ ...header, timestamp }, payload);
-        yield { id: header.id, at: header.at, timestamp, isSettled: true, turn: header.run, turnState, entry };
+        const entry = entryOf(thread, { ...header, timestamp }, payload);
+        const { run: turn } = header;
+        const isFailure = turn && turnState === 'error' && turn !== newerRun;
+        const reason = isFailure ? errorReason(...failureOf(snapshot, turn)) : undefined;
+        newerRun = turn;
+        yield { id: header.id, at: header.at, timestamp, isSettled: true, turn, turnState, reason, entry };
       }
     }
   });
@@ -113,12 +132,13 @@ export function walk({ id, database, settings }: Thread, scan: Scan, from?: Posi
 const isUnsent = ({ runStatus }: Header, { inputIntent }: Payload): boolean =>
   inputIntent === 'queued_turn' && (runStatus === 'queued' || runStatus === 'cancelled');
 
-function entryOf(header: Header, payload: Payload): Draft | undefined {
+function entryOf(thread: Thread, header: Header, payload: Payload): Draft | undefined {
   const { id, type, timestamp, parent } = header;
   const { text = '', createdBy, attachments } = payload;
   switch (type) {
     case 'user_message':
-      return createdBy === 'user' ? { id, role: 'user', timestamp, ...readPrompt(text, attachments) } : undefined;
+      if (createdBy !== 'user') return undefined;
+      return { id, role: 'user', timestamp, text: typedIn(text), ...readAttachments(thread, attachments) };
     case 'assistant_message':
     case 'reasoning':
       return replyEntry(header, text, type === 'reasoning');
@@ -138,9 +158,8 @@ function callOf({ id, type, status: stated }: Header, payload: Payload): DraftCa
   }
   const found = payload.results?.map((hit) => Object.values(hit).filter(Boolean).join(' ')).join('\n');
   const result = readOutput(payload.output ?? payload.result ?? found);
-  const edited = (payload.changes?.length ? payload.changes : [{ path: payload.fileName }]).flatMap(
-    ({ path }) => path ?? [],
-  );
+  const edits = type === 'file_change' ? editsOf(payload) : undefined;
+  const elapsed = Date.parse(payload.completedAt ?? '') - Date.parse(payload.startedAt ?? '');
   const call = startCall(id, payload.toolName ?? type, INPUTS[type]?.(payload), type);
   return {
     ...call,
@@ -148,6 +167,26 @@ function callOf({ id, type, status: stated }: Header, payload: Payload): DraftCa
     status: call.proposal && outcome === 'ok' ? 'pending' : refineOutcome(outcome, result.output),
     plan: readPlan(payload.steps) ?? call.plan,
     subagent: payload.childThreadId,
-    paths: edited.length ? edited.map((path) => ({ path, use: 'edit' })) : undefined,
+    exitCode: payload.exitCode,
+    // An item that is first reported when it is over gets the same time for both.
+    durationMs: (outcome === 'ok' || outcome === 'error') && elapsed > 0 ? elapsed : undefined,
+    edits: edits ?? call.edits,
+    paths: edits?.map(({ path, to = path }) => ({ path: to, use: 'edit' })),
   };
+}
+
+/** The edits of a `file_change`. It may list several files, and has the content only of the one that it is named after. */
+function editsOf({ fileName, diffStr, oldStr, newStr, changes = [] }: Payload): Edit[] | undefined {
+  const listed = changes.map(
+    ({ path, operation, oldPath }): Edit =>
+      oldPath ? { path: oldPath, op: 'move', to: path } : { path, op: OPERATIONS.get(operation) ?? 'update' },
+  );
+  if (!fileName) return listed.length > 0 ? listed : undefined;
+  const named: Edit =
+    newStr === undefined
+      ? { path: fileName, op: 'update' }
+      : replaceEdit(fileName, [{ before: oldStr ?? '', after: newStr }]);
+  const withContent = (edit: Edit) =>
+    (edit.to ?? edit.path) === fileName ? withDiff({ ...edit, hunks: named.hunks }, diffStr) : edit;
+  return (listed.length > 0 ? listed : [named]).map(withContent);
 }

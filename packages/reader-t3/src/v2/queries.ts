@@ -1,6 +1,8 @@
 // A fork copies nothing: it shows its source's items up to a run, and then its own.
+import type { PlanItem } from '@turntail/core';
 import type { Scan } from '@turntail/core/provider';
 import { type Row, type Snapshot, type Stamp, selectStamps } from '@turntail/sqlite';
+import { parse, readPlan, Steps } from '../fields.ts';
 import { field, kept, slimmed } from '../layout.ts';
 
 export const THREADS = 'orchestration_v2_projection_threads';
@@ -8,6 +10,8 @@ const RUNS = 'orchestration_v2_projection_runs';
 export const ITEMS = 'orchestration_v2_projection_turn_items';
 
 const MAX_FORKS = 64;
+/** No index covers `type`, so a todo list is looked for only among so many items of a thread. */
+const PLAN_REACH = 1024;
 /** An item's place is its ordinal, less this for each fork between its thread and the one that is read. */
 const FORK_SPAN = 2 ** 44;
 
@@ -79,6 +83,35 @@ export function items(
       ORDER BY i.ordinal DESC, turn_item_id DESC`,
     { ...segment, ordinal: at - segment.shift, id },
   );
+}
+
+const own = (path: string) => field('i.payload_json', path);
+
+/** The latest todo list that a thread shows. */
+export function plan(snapshot: Snapshot, thread: string): PlanItem[] | undefined {
+  const sql = `SELECT ${own('steps')} AS steps ${SHOWN} AND i.type = 'todo_list' AND i.ordinal >= ifnull(
+      (SELECT ordinal FROM ${ITEMS} WHERE thread_id = :thread ORDER BY ordinal DESC LIMIT 1 OFFSET ${PLAN_REACH - 1}), 0)
+    ORDER BY i.ordinal DESC LIMIT 1`;
+  for (const segment of segmentsOf(snapshot, thread)) {
+    const found = snapshot.row(sql, segment);
+    if (found) return readPlan(parse(Steps, found.steps));
+  }
+  return undefined;
+}
+
+/** The code, class and message of a run's last error. */
+export function failureOf(snapshot: Snapshot, run: string): (string | undefined)[] {
+  const sql = `SELECT ${own('failure.code')} AS code, ${own('failure.class')} AS class,
+      substr(${own('failure.message')}, 1, 1024) AS message
+    FROM ${ITEMS} i WHERE run_id = ? AND type = 'error' ORDER BY ordinal DESC LIMIT 1`;
+  return Object.values(snapshot.row(sql, run) ?? {}).map((value) => value?.toString());
+}
+
+/** The item of a thread that launched another. */
+export function launchOf(snapshot: Snapshot, parent: string, child: string): string | undefined {
+  const sql = `SELECT turn_item_id AS id FROM ${ITEMS} i
+    WHERE thread_id = ? AND iif(type = 'subagent', ${own('childThreadId')}, NULL) = ? ORDER BY ordinal LIMIT 1`;
+  return snapshot.row(sql, parent, child)?.id?.toString();
 }
 
 /** An item changes in place, and its run's status can hide it or stop it. */
