@@ -87,7 +87,8 @@ function writeQueries(snapshot: Snapshot) {
     isOrdered,
     session: `${sessions} WHERE id = ?`,
     children: `${sessions} WHERE parent_session_id = ?`,
-    childCount: `SELECT count(*) AS count FROM sessions WHERE parent_session_id = ? AND ${s('message_count', '1')} > 0`,
+    childCount: `SELECT count(*) AS count FROM sessions WHERE parent_session_id = ?
+      AND EXISTS (SELECT 1 FROM messages WHERE session_id = sessions.id)`,
     sessionsAfter: `${sessions} WHERE rowid > ? ORDER BY rowid`,
     compacted: `SELECT 1 FROM messages WHERE session_id = ? AND ${m('active', '1')} = 0 AND ${m('compacted', '0')} = 1`,
     highestId: 'SELECT max(id) AS id FROM messages',
