@@ -23,7 +23,11 @@ export async function readOpening({ segments }: History, scan: Scan): Promise<Op
   let cwd: string | undefined;
   let marksTurns = false;
   for (const { rollout, length } of segments.toReversed()) {
-    for await (const { record } of rollout.journal.forward(quietScan(scan), { end: length }, enough)) {
+    for await (const { record } of rollout.journal.forward(
+      quietScan(scan),
+      { start: rollout.headerEnd, end: length },
+      enough,
+    )) {
       if (record.isBare && !rollout.isBare) continue;
       if (record.type === 'context') cwd ??= record.cwd;
       if (record.type === 'start') marksTurns = true;

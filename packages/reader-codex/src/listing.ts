@@ -1,8 +1,8 @@
-// Codex files threads by day, so only a thread's own records say which directory it belongs to.
-import { HistoryError } from '@turntail/core';
+// From the catalog to the listings of its threads.
 import {
   type FileMemo,
   type FileVersion,
+  inspectingOnce,
   isAtOrBelow,
   isUnchanged,
   statOf,
@@ -12,7 +12,6 @@ import {
 import {
   type Account,
   type Description,
-  inDirectory,
   isFollowed,
   type Listing,
   type ListQuery,
@@ -22,16 +21,15 @@ import {
 } from '@turntail/core/provider';
 import { type CatalogCache, hasGrown } from './catalog-cache.ts';
 import { describe, readActivity, readLatestDirectory, readOpening } from './description.ts';
-import type { History } from './history.ts';
 import { findLaunch } from './launch.ts';
-import { type Catalog, identify, type ThreadFiles } from './locate.ts';
+import { type Catalog, identify, type RolloutFile, type ThreadFiles } from './locate.ts';
 import { indexPathOf, type ThreadNames } from './names.ts';
-import { type FileAccess, journalOf, openRollout, parentOf } from './rollout.ts';
+import { type FileAccess, journalOf, parentOf } from './rollout.ts';
+import type { Selection, ThreadSelector } from './selection.ts';
 import { openAccount } from './spend.ts';
 import { currentHistory } from './thread.ts';
 
-/** What a listing's filter asks about a thread. */
-type Placement = Pick<Description, 'cwd' | 'parent'>;
+const THREADS_PER_PAUSE = 16;
 
 /** What one reader's listings need and remember. */
 export interface ListingTools {
@@ -39,8 +37,8 @@ export interface ListingTools {
   access: FileAccess;
   catalogs: CatalogCache;
   names: ThreadNames;
-  /** By a thread's newest file. */
-  placements: FileMemo<Placement | undefined>;
+  selector: ThreadSelector;
+  /** The time of each file's last conversation record. */
   times: FileMemo<number>;
   openListed(thread: string, scan: Scan): Promise<Transcript | undefined>;
 }
@@ -48,25 +46,29 @@ export interface ListingTools {
 /** What the threads of one listing have in common. */
 interface Context extends ListingTools {
   catalog: Catalog;
+  selection?: Selection;
   query: ListQuery;
 }
 
 /** Implements `Store.list`. */
 export async function* listThreads(tools: ListingTools, query: ListQuery, scan: Scan): AsyncGenerator<Listing> {
   const { catalog, threads } = await threadsFor(tools.catalogs, query, scan);
-  const context = { ...tools, catalog, query };
-  const isSelective = query.cwd !== undefined || query.parent !== undefined;
+  const selection = tools.selector.select(query);
+  const context = { ...tools, catalog, selection, query };
   // A feed watches each path that a look-up reads, so it would repeat this one whenever an agent writes elsewhere.
-  const watchesOwnOnly = isSelective && isFollowed();
-  for (const files of threads) {
-    const [{ path, thread }] = files;
-    if (query.idPrefix && !thread.startsWith(query.idPrefix)) continue;
-    if (watchesOwnOnly && (await withoutDependencies(() => isElsewhere(context, files, scan)))) continue;
-    const stats = statOrReport(path, scan);
-    if (!stats) continue;
-    if (!isSelective || mayPass(tools.placements.peek(path, stats), query))
-      yield new ThreadListing(context, files, stats);
-    else await scan.pause();
+  const unwatched = isFollowed() ? selection : undefined;
+  const isElsewhere = async (file: RolloutFile) => {
+    const stats = statOf(file.path);
+    return stats && unwatched?.rulesOut(file, stats, scan);
+  };
+
+  for (const [index, files] of threads.entries()) {
+    const [file] = files;
+    if (index % THREADS_PER_PAUSE === 0) await scan.pause();
+    if (query.idPrefix && !file.thread.startsWith(query.idPrefix)) continue;
+    if (unwatched && (await withoutDependencies(() => isElsewhere(file)))) continue;
+    const stats = statOrReport(file.path, scan);
+    if (stats && !selection?.hasRuledOut(file, stats)) yield new ThreadListing(context, files, stats);
   }
 }
 
@@ -85,40 +87,6 @@ async function threadsFor(catalogs: CatalogCache, { cwd, parent, path }: ListQue
   return { catalog, threads: threads.filter(([file]) => isAtOrBelow(file.path, path) || indexPathOf(file) === path) };
 }
 
-function mayPass(placement: Placement | undefined, query: ListQuery): boolean {
-  if (!placement) return true;
-  const { cwd, parent } = placement;
-  if ((parent && !query.subagents) || (query.parent !== undefined && parent !== query.parent)) return false;
-  return !query.cwd || cwd === undefined || inDirectory(cwd, query.cwd, query.descendants);
-}
-
-/** Whether a thread is known not to pass the filter. One that cannot be read may, and describing it says what is wrong. */
-async function isElsewhere(
-  context: Context,
-  files: ThreadFiles,
-  scan: Scan,
-  stats: FileVersion | undefined = statOf(files[0].path),
-) {
-  await scan.pause();
-  const [file] = files;
-  try {
-    const placement =
-      stats && (await context.placements.get(file.path, stats, () => readPlacement(context.access, files, scan)));
-    return !mayPass(placement, context.query);
-  } catch (error) {
-    if (error instanceof HistoryError) return false;
-    throw error;
-  }
-}
-
-/** Undefined while the newest file has no header. */
-async function readPlacement(access: FileAccess, [file]: ThreadFiles, scan: Scan): Promise<Placement | undefined> {
-  const rollout = await openRollout(file, access, scan);
-  const alone: History = { segments: [{ rollout, start: 0, length: Infinity }], diagnostics: [] };
-  const { meta } = rollout;
-  return meta && { cwd: (await readLatestDirectory(alone, scan)) ?? meta.cwd, parent: parentOf(meta) };
-}
-
 /** One thread. It is a class so that the thousands in a kept listing share their methods. */
 class ThreadListing implements Listing {
   readonly key: string;
@@ -127,6 +95,8 @@ class ThreadListing implements Listing {
   readonly #context: Context;
   readonly #files: ThreadFiles;
   readonly #stats: FileVersion;
+  /** From when it is placed until it is described. */
+  #access?: FileAccess;
 
   constructor(context: Context, files: ThreadFiles, stats: FileVersion) {
     this.key = files[0].thread;
@@ -138,18 +108,21 @@ class ThreadListing implements Listing {
   }
 
   async activity(scan: Scan): Promise<number | undefined> {
-    const { access, query, times } = this.#context;
-    if ((query.cwd || query.parent) && (await isElsewhere(this.#context, this.#files, scan, this.#stats)))
-      return undefined;
-    return times.get(this.path, this.#stats, () => readActivity(journalOf(this.#files[0], access), scan));
+    const { access, selection, times } = this.#context;
+    if (await selection?.rulesOut(this.#files[0], this.#stats, scan)) return undefined;
+    const own = { ...access, files: inspectingOnce(access.files, this.path) };
+    this.#access = own;
+    return times.get(this.path, this.#stats, () => readActivity(journalOf(this.#files[0], own), scan));
   }
 
   async describe(scan: Scan): Promise<Description | undefined> {
-    const { access, catalog, names, query, times } = this.#context;
+    const { catalog, names, query, times } = this.#context;
+    const access = this.#access ?? this.#context.access;
+    this.#access = undefined;
     const history = await currentHistory(this.#files, catalog, access, scan);
     const [{ rollout }] = history.segments;
     const { journal, meta } = rollout;
-    if (!meta || !mayPass({ parent: parentOf(meta) }, query)) return undefined;
+    if (!meta || (parentOf(meta) && !query.subagents)) return undefined;
     return describe(history, {
       name: await names.of(rollout, scan),
       opening: await readOpening(history, scan),

@@ -64,7 +64,7 @@ const Release = z.object({ cli_version: z.string() });
 function parserOf<T>(union: z.ZodMiniType<T> & z.ZodMiniDiscriminatedUnion) {
   const known = typesOf(union);
   return (value: unknown, scan: Scan): T | undefined => {
-    if (!known.has(Typed.safeParse(value).data?.type)) return undefined;
+    if (!known.has(Object(value).type)) return undefined;
     const data = parseNoting<T>(union, value, scan);
     if (!data) scan.note('malformed_record');
     return data;
@@ -85,7 +85,7 @@ export function decode(value: object, scan: Scan): CodexRecord | undefined {
   });
   const isBare = payload === undefined;
   const meaning = isBare ? readBare(type, value, scan) : readPayload(type, payload, ordinal !== undefined, scan);
-  return meaning && { ...meaning, timestamp, ordinal, isBare };
+  return meaning && Object.assign({ timestamp, ordinal, isBare }, meaning);
 }
 
 function readPayload(
@@ -96,11 +96,11 @@ function readPayload(
 ): Meaning | undefined {
   switch (type) {
     case 'session_meta': {
-      const meta = Meta.safeParse(payload).data;
+      const meta = parseNoting(Meta, payload, scan);
       return meta && { type: 'header', meta };
     }
     case 'turn_context': {
-      const { model, cwd, turn_id: turn } = Context.safeParse(payload).data ?? {};
+      const { model, cwd, turn_id: turn } = parseNoting(Context, payload, scan) ?? {};
       return { type: 'context', model, cwd, turn };
     }
     case 'token_usage_record': {

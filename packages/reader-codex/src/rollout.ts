@@ -19,6 +19,8 @@ export interface Rollout extends RolloutFile {
   journal: Journal<CodexRecord> | CompressedJournal<CodexRecord>;
   /** Its first header: subagents and legacy forks also copy their parent's. Undefined while that is being written. */
   meta?: Meta;
+  /** The offset at which that header ends. */
+  headerEnd?: number;
   /** Whether it is from before September 2025, and has no events. */
   isBare: boolean;
 }
@@ -30,8 +32,8 @@ export const journalOf = ({ path }: RolloutFile, access: FileAccess): Rollout['j
 /** Reads a file's header. A file that starts with anything else is an error, never an empty session. */
 export async function openRollout(file: RolloutFile, access: FileAccess, scan: Scan): Promise<Rollout> {
   const journal = journalOf(file, access);
-  for await (const { record } of journal.forward(quietScan(scan), {}, (_, lines) => lines >= MAX_HEADER_LINES)) {
-    if (record.type === 'header') return { ...file, journal, meta: record.meta, isBare: record.isBare };
+  for await (const { record, end } of journal.forward(quietScan(scan), {}, (_, lines) => lines >= MAX_HEADER_LINES)) {
+    if (record.type === 'header') return { ...file, journal, meta: record.meta, headerEnd: end, isBare: record.isBare };
     break;
   }
   if (journal instanceof Journal && journal.isUnwritten()) return { ...file, journal, isBare: false };

@@ -7,6 +7,7 @@ import { type ListingTools, listThreads } from './listing.ts';
 import { type Catalog, catalogOf, identify, rootOf } from './locate.ts';
 import { ThreadNames } from './names.ts';
 import { type FileAccess, openRollout } from './rollout.ts';
+import { ThreadSelector } from './selection.ts';
 import { openThread, type Thread } from './thread.ts';
 import { threadTranscript } from './transcript.ts';
 
@@ -57,11 +58,12 @@ export function connect(settings: Settings): Store {
     return thread && threadTranscript(thread, find, { access: anywhere, names: new ThreadNames(anywhere) }, settings);
   }
 
+  const once = { ...confined, once: true };
   const tools: ListingTools = {
-    access: { ...confined, once: true },
+    access: once,
     catalogs,
     names,
-    placements: new FileMemo(),
+    selector: new ThreadSelector(once),
     times: new FileMemo(),
     async openListed(id, scan) {
       const catalog = await catalogs.recent(scan);
@@ -77,7 +79,7 @@ export function connect(settings: Settings): Store {
       return openById(target.id, await (target.cwd ? catalogs.checkedSelectively(scan) : catalogs.checked(scan)), scan);
     },
     close() {
-      for (const memory of [confined.memory.texts, catalogs, names, tools.placements, tools.times]) memory.clear();
+      for (const memory of [confined.memory.texts, catalogs, names, tools.selector, tools.times]) memory.clear();
     },
   };
 }

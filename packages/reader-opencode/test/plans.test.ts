@@ -64,3 +64,16 @@ test('resets rather than sorts at each change of a store without the indexes', a
   ask('new');
   expect(await session.refresh()).toEqual({ type: 'rewritten' });
 });
+
+test.each([
+  ['v1-basic', 'session'],
+  ['v2-basic', 'session_v2'],
+])('dates a session of %s by its last message, and not by a later rename', async (name, table) => {
+  const home = tempHome(fileURLToPath(new URL(`../../../fixtures/opencode/${name}/home`, import.meta.url)));
+  const reader = opencode({ home });
+  onTestFinished(() => reader.close());
+  const [before] = (await reader.sessions()).sessions;
+  expect(before.updatedAt > before.createdAt).toBe(true);
+  new Sqlite(databaseIn(home)).exec(`UPDATE ${table} SET title = 'Renamed', time_updated = 4e12`).close();
+  expect((await reader.sessions()).sessions[0]).toEqual({ ...before, title: 'Renamed' });
+});

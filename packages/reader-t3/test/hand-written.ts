@@ -62,6 +62,7 @@ export function store(options = {}) {
   thread('a');
   return {
     reader,
+    put,
     thread,
     run,
     item,

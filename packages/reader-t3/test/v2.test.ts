@@ -85,3 +85,11 @@ test('gives reasoning on request, and a summary never', async () => {
   item('a1', 'handoff', { text: 'Hidden' });
   expect(await entries()).toMatchObject([{ text: '', reasoning: 'Hm' }]);
 });
+
+test('dates a thread by its last item, and not by a later rename', async () => {
+  const { reader, thread, put } = store();
+  thread('a', {}, { updated_at: '2026-09-01T00:00:00.000Z' });
+  const updated_at = '2026-03-01T00:00:00.000Z';
+  put('orchestration_v2_projection_turn_items', { turn_item_id: 'i', thread_id: 'a', ordinal: 1, updated_at });
+  expect((await reader.sessions()).sessions).toMatchObject([{ id: 'a', updatedAt: updated_at }]);
+});

@@ -196,3 +196,22 @@ describe('a database for each session', () => {
     expect(await prompts({ path })).toEqual(['a.db']);
   });
 });
+
+test('lists a shared database once for all its pages, until a session that is still to come has changed', async () => {
+  let listings = 0;
+  const list = (snapshot, last) => {
+    if (!last) listings++;
+    return SHARED.list(snapshot, last);
+  };
+  const { reader, write, run } = newStore({ list });
+  write('a.db', ...'abcdefgh');
+  const page = (cursor?) => reader.sessions({ limit: 2, cursor });
+  const first = await page();
+  run('a.db', "UPDATE sessions SET cwd = '/moved' WHERE id = 'h'");
+  const second = await page(first.cursor);
+  expect([second.sessions.map(({ id }) => id), listings]).toEqual([['f', 'e'], 1]);
+
+  run('a.db', "DELETE FROM sessions WHERE id = 'd'; UPDATE sessions SET cwd = '/moved' WHERE id = 'b'");
+  expect((await page(second.cursor)).sessions).toMatchObject([{ id: 'c' }, { id: 'b', cwd: '/moved' }]);
+  expect(listings).toBe(2);
+});

@@ -1,5 +1,5 @@
 // What a call costs in a store of many sessions, counted at two sizes.
-import { appendFileSync, mkdirSync, renameSync } from 'node:fs';
+import { appendFileSync, mkdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { readerSet } from '@turntail/core/internal';
@@ -90,14 +90,23 @@ describe.each(['claude', 'codex', 'pi', 'kimi', 'dsh'])('%s', (provider) => {
 describe('Codex', () => {
   const cwd = '/srv/app0';
 
-  test('parses two lines and the name of a thread in another directory, and none when asked again', async () => {
+  test('parses one line and the name of a thread in another directory, and none when asked again', async () => {
     const { ids, reader: open } = await storeOf('codex', 100);
     const reader = open();
     const list = async () => expect(idsIn(await reader.sessions({ cwd }))).toEqual(ids.slice(0, 4).reverse());
-    expect((await workOf(list)).parsed).toBeLessThanOrEqual(3 * 100 + 4 * 15);
+    expect((await workOf(list)).parsed).toBeLessThanOrEqual(2 * 100 + 4 * 15);
     const again = await workOf(list);
     expect(again.parsed).toBeLessThanOrEqual(4 * 15);
     expect(again.names).toBe(0);
+  });
+
+  test('lists a legacy fork under its own directory, and not that of the turns it copied', async () => {
+    const { ids, filesOf, reader } = await storeOf('codex', 1);
+    const [path] = filesOf(ids[0]);
+    const forked = readFileSync(path, 'utf8').replace(`"cwd":"${cwd}"`, '"forked_from_id":"source","cwd":"/srv/fork"');
+    writeFileSync(path, forked.replaceAll(/"turn_id":"\w/g, '"turn_id":"0'));
+    expect(idsIn(await reader().sessions({ cwd: '/srv/fork' }))).toEqual(ids);
+    expect(idsIn(await reader().sessions({ cwd }))).toEqual([]);
   });
 
   test('sees a new name, a new thread and an archived one in a store that it knows', async () => {

@@ -1,5 +1,6 @@
+import type { Stats } from 'node:fs';
 import { LRUCache } from 'lru-cache';
-import { isUnchanged } from './confined.ts';
+import { type Files, isUnchanged } from './confined.ts';
 import { type FileVersion, versionOf } from './identity.ts';
 import { isFreshlyWritten } from './stat-snapshot.ts';
 
@@ -35,4 +36,15 @@ export class FileMemo<T> {
   clear(): void {
     this.#known.clear();
   }
+}
+
+/** Access that inspects one file only once. A listing opens a file to place it, and again to describe it. */
+export function inspectingOnce(files: Files, path: string): Files {
+  let stats: Stats | undefined;
+  function inspect(each: string): Stats {
+    if (each !== path) return files.inspect(each);
+    stats ??= files.inspect(path);
+    return stats;
+  }
+  return { ...files, inspect };
 }

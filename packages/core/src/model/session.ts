@@ -12,6 +12,7 @@ export interface Session {
   /** The title that the user or the agent set, else the start of the first prompt. */
   title?: string;
   createdAt?: string;
+  /** When the conversation last went on. Renaming the session or copying its store does not change it. */
   updatedAt: string;
   archived?: true;
   /** Set on a subagent's session. These are listed only on request. */

@@ -1,5 +1,6 @@
 // From a format's files to the listings of its sessions.
 import { isUnchanged, statOf, statOrReport } from '../../files/confined.ts';
+import { inspectingOnce } from '../../files/file-memo.ts';
 import { type FileVersion, versionOf } from '../../files/identity.ts';
 import { isFreshlyWritten } from '../../files/stat-snapshot.ts';
 import { filesToward, isAtOrBelow } from '../../files/toward.ts';
@@ -122,6 +123,8 @@ class FileListing<R, F> implements Listing {
   readonly stats: FileVersion;
   readonly #context: Context<R, F>;
   readonly #candidate: Candidate;
+  /** From when it is placed until it is described. */
+  #access?: Access<R, F>;
 
   constructor(context: Context<R, F>, { candidate, id, root, stats, updatedAt }: Found) {
     this.key = id;
@@ -135,7 +138,11 @@ class FileListing<R, F> implements Listing {
   }
 
   async activity(scan: Scan): Promise<number> {
-    const { access } = this.#context;
+    const access = this.#access ?? {
+      ...this.#context.access,
+      files: inspectingOnce(this.#context.access.files, this.path),
+    };
+    this.#access = access;
     let time = await recordedTime(access, this, scan);
     // Some formats keep a time beside their records.
     if (time === undefined && !this.#candidate.description) {
@@ -147,9 +154,12 @@ class FileListing<R, F> implements Listing {
   }
 
   async describe(scan: Scan): Promise<Description | undefined> {
-    const { access, query } = this.#context;
+    const { query } = this.#context;
     const { description, id } = this.#candidate;
-    if (description) return { ...description, updatedAt: await this.activity(scan) };
+    const located = description && { ...description, updatedAt: await this.activity(scan) };
+    const access = this.#access ?? this.#context.access;
+    this.#access = undefined;
+    if (located) return located;
     try {
       const session = await resolveFile(access, this.#candidate, scan);
       // A continued conversation is listed once, by its newest file. Its id is that of its oldest.

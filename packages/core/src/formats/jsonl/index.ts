@@ -8,7 +8,7 @@ export {
   statOf,
   statOrReport,
 } from '../../files/confined.ts';
-export { FileMemo } from '../../files/file-memo.ts';
+export { FileMemo, inspectingOnce } from '../../files/file-memo.ts';
 export { type FileVersion, fileIdentity, isSameFile, versionOf } from '../../files/identity.ts';
 export {
   COMMIT_DELAY_MS,

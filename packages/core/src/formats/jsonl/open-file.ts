@@ -10,33 +10,48 @@ const LARGEST_CHUNK = 512 * 1024;
 const SLICE = 64 * 1024;
 const LONGEST_MATCH = 256;
 
-/** The buffer of the file that was closed last, kept for the next. Allocating one costs more than filling it does. */
-let spare: Buffer | undefined;
+/** A file that is looked at once is read whole if it is no larger than this. */
+const SMALL_FILE = 64 * 1024;
+const NOTHING = Buffer.alloc(0);
+
+/** The buffer of the file that was closed last, and what it holds. Allocating one costs more than filling it does. */
+let spare: { buffer: Buffer; chunk: Buffer; chunkStart: number; inspected: Stats } | undefined;
 
 /** An open file, searched in either direction through one reused buffer. */
 export class OpenFile {
   readonly #path: string;
-  readonly #descriptor: number;
+  readonly #inspected: Stats;
+  readonly #once: boolean;
+  #descriptor?: number;
   readonly #size: number;
   readonly #scan: Scan;
   #buffer: Buffer;
   #chunk: Buffer;
-  #chunkStart = 0;
+  #chunkStart: number;
   #nextSize = FIRST_CHUNK;
 
-  constructor(path: string, inspected: Stats, scan: Scan) {
+  /**
+   * Describing a session takes several short looks at its file. With `once`, a look goes on with the bytes that the last
+   * one read, and opens the file only if it needs others.
+   */
+  constructor(path: string, inspected: Stats, scan: Scan, once = false) {
     this.#path = path;
+    this.#inspected = inspected;
+    this.#once = once;
     this.#size = inspected.size;
     this.#scan = scan;
-    this.#descriptor = openInspected(path, inspected);
-    [this.#buffer, spare] = [spare ?? Buffer.alloc(0), undefined];
-    this.#chunk = this.#buffer.subarray(0, 0);
+    if (!once) this.#descriptor = openInspected(path, inspected);
+    this.#buffer = spare?.buffer ?? NOTHING;
+    const last = once && spare?.inspected === inspected ? spare : undefined;
+    this.#chunk = last?.chunk ?? NOTHING;
+    this.#chunkStart = last?.chunkStart ?? 0;
+    spare = undefined;
   }
 
   /** The bytes of a range. They are valid only until the next call. */
   slice(start: number, end: number): Buffer {
     if (this.#holds(start, end)) return this.#chunk.subarray(start - this.#chunkStart, end - this.#chunkStart);
-    return readInto(Buffer.allocUnsafe(end - start), this.#descriptor, start, this.#path);
+    return this.#read(Buffer.allocUnsafe(end - start), start);
   }
 
   /** The lines that lie wholly in a window and hold any of the markers, and where the last whole line ends. */
@@ -104,8 +119,10 @@ export class OpenFile {
   }
 
   close(): void {
-    if (this.#buffer.length > (spare?.length ?? 0)) spare = this.#buffer;
-    closeSync(this.#descriptor);
+    if (this.#buffer.length > (spare?.buffer.length ?? 0)) {
+      spare = { buffer: this.#buffer, chunk: this.#chunk, chunkStart: this.#chunkStart, inspected: this.#inspected };
+    }
+    if (this.#descriptor !== undefined) closeSync(this.#descriptor);
   }
 
   #holds(start: number, end: number): boolean {
@@ -118,9 +135,19 @@ export class OpenFile {
     return Math.max(size, 2 * needle.length);
   }
 
-  #load(start: number, end: number): void {
+  #load(low: number, high: number): void {
+    const isWhole = this.#once && this.#size <= SMALL_FILE;
+    const start = isWhole ? 0 : low;
+    const end = isWhole ? this.#size : high;
     if (this.#buffer.length < end - start) this.#buffer = Buffer.allocUnsafe(end - start);
-    this.#chunk = readInto(this.#buffer.subarray(0, end - start), this.#descriptor, start, this.#path);
+    // A read that fails has overwritten some of the old chunk.
+    this.#chunk = NOTHING;
+    this.#chunk = this.#read(this.#buffer.subarray(0, end - start), start);
     this.#chunkStart = start;
+  }
+
+  #read(buffer: Buffer, offset: number): Buffer {
+    this.#descriptor ??= openInspected(this.#path, this.#inspected);
+    return readInto(buffer, this.#descriptor, offset, this.#path);
   }
 }
