@@ -73,12 +73,21 @@ importers:
       '@turntail/core':
         specifier: workspace:^
         version: link:../packages/core
+      '@turntail/reader-claude':
+        specifier: workspace:^
+        version: link:../packages/reader-claude
+      '@turntail/reader-codex':
+        specifier: workspace:^
+        version: link:../packages/reader-codex
       '@turntail/search':
         specifier: workspace:^
         version: link:../packages/search
       '@turntail/testing':
         specifier: workspace:^
         version: link:../packages/testing
+      '@turntail/usage':
+        specifier: workspace:^
+        version: link:../packages/usage
       better-sqlite3:
         specifier: ^12.11.1
         version: 12.11.1

@@ -14,6 +14,7 @@ import { home } from './suites/home.ts';
 import { mix } from './suites/mix.ts';
 import { scale } from './suites/scale.ts';
 import { startup } from './suites/startup.ts';
+import { usage } from './suites/usage.ts';
 
 const SUITES: Record<string, Suite> = {
   compare,
@@ -24,14 +25,15 @@ const SUITES: Record<string, Suite> = {
   compressed,
   databases,
   mix,
+  usage,
 };
 
 const USAGE = `Usage: pnpm bench [${Object.keys(SUITES).join(' | ')}]... [options]
   --providers claude,pi   Only these providers
   --sizes 5,50            A small and a large session, in MiB
-  --sessions 1000         How many sessions to list, and the smaller home's size
+  --sessions 1000         How many sessions to list or add up, and the smaller home's size
   --against GIT_REF       Also measure that revision, or a built checkout's folder, in compare, startup and home
-  --install-peers         First install the Claude Agent SDK and Pi, outside the workspace
+  --install-peers         First install the Claude Agent SDK, Pi and ccusage, outside the workspace
   --json FILE             Also write the figures there`;
 
 function refuse(message: string): never {
