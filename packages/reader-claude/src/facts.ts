@@ -75,11 +75,16 @@ export const summaryRules: FileSummaryRules<ClaudeRecord, Facts> = {
   async resolve(facts, journal, scan) {
     if (!facts.customTitle && !facts.aiTitle) facts.summary = (await ownSummary(facts, journal, scan)) ?? facts.summary;
     facts.summaries = undefined;
-    facts.movedCwd = (await movedCwd(facts, journal, scan)) ?? facts.movedCwd;
+    await resolveDirectory(facts, journal, scan);
     facts.gitBranch = (await lastBranch(journal, scan)) ?? facts.gitBranch;
     facts.copiedFrom ??= await copiedFrom(facts, journal, scan);
   },
+  resolveDirectory,
 };
+
+async function resolveDirectory(facts: Partial<Facts>, journal: Journal<ClaudeRecord>, scan: Scan): Promise<void> {
+  facts.movedCwd = (await movedCwd(facts, journal, scan)) ?? facts.movedCwd;
+}
 
 /** The last `summary` whose leaf is in this file. */
 async function ownSummary({ summaries = [] }: Partial<Facts>, journal: Journal<ClaudeRecord>, scan: Scan) {

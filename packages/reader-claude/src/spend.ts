@@ -1,10 +1,11 @@
 // What was billed: the responses on every branch, and the requests that Claude Code keeps in files beside the transcript.
 import { join } from 'node:path';
-import type { RecordFilter, SpendFile } from '@turntail/core/jsonl';
+import type { SpendFile } from '@turntail/core/jsonl';
 import type { BilledRequest, BilledUsage, Scan } from '@turntail/core/provider';
 import { loose, number, parseNoting, text, tokens } from '@turntail/fields';
 import * as z from 'zod/mini';
 import { isInternalAgent, isSubagent } from './locate.ts';
+import { responseSkimmer, SkimmedResponse } from './skim-response.ts';
 
 const Tokens = z.object({
   input_tokens: tokens,
@@ -40,39 +41,40 @@ const ModelCall = z.object({
   }),
 });
 
-/** Claude Code gives every response its counts. */
-const CLAUDE: RecordFilter = { markers: ['_tokens'] };
-/** Qoder may leave them out, and the request is then reported as uncounted. */
-const QODER: RecordFilter = { markers: ['"assistant"'] };
+/** Implements `spend` for Claude Code, which gives every response its counts. */
+export const spend = (file: SpendFile, scan: Scan) => requestsIn(file, scan, true);
 
-/** Implements `spend` for Claude Code. */
-export const spend = (file: SpendFile, scan: Scan) => requestsIn(file, scan, CLAUDE);
+/** Implements `spend` for Qoder, which may leave them out. Such a request is reported as uncounted. */
+export const qoderSpend = (file: SpendFile, scan: Scan) => requestsIn(file, scan, false);
 
-/** Implements `spend` for Qoder. */
-export const qoderSpend = (file: SpendFile, scan: Scan) => requestsIn(file, scan, QODER);
-
-async function* requestsIn(file: SpendFile, scan: Scan, filter: RecordFilter): AsyncGenerator<BilledRequest> {
+async function* requestsIn(file: SpendFile, scan: Scan, needsCounts: boolean): AsyncGenerator<BilledRequest> {
   const folder = join(file.path.replace(/\.jsonl$/, ''), 'subagents');
   const names = isSubagent(file.path) ? [] : file.sidecars.folders(folder).map(({ name }) => name);
   // An internal agent's file starts with a copy of the conversation, whose keys are the transcript's.
   const transcripts = [file.path, ...names.filter(isInternalAgent).map((name) => join(folder, name))];
 
   for (const path of transcripts) {
+    const filter = needsCounts ? { markers: ['_tokens'], skim: responseSkimmer() } : { markers: ['"assistant"'] };
     for await (const value of file.records(filter, path)) {
-      const record = 'type' in value && value.type === 'assistant' ? parseNoting(Response, value, scan) : undefined;
-      const key = record?.message.id ?? record?.uuid;
-      if (!record || !key) continue;
-      const { timestamp: at, sessionId, requestSessionId, forkedFrom, costUSD: usd, message } = record;
-      const { model, usage } = message;
-      const counts = usage && usageOf(usage);
-      if (model === '<synthetic>' || (filter === CLAUDE && (counts?.input ?? counts?.output) === undefined)) continue;
-
-      const copiedFrom = forkedFrom?.sessionId ?? (requestSessionId === sessionId ? undefined : requestSessionId);
-      yield { key, at, model, usage: counts, usd, copiedFrom };
-      if (usage?.iterations?.length) yield* extraRuns({ key, at, model, copiedFrom }, usage.iterations);
+      if (value instanceof SkimmedResponse) yield value;
+      else for (const request of requestsOf(value, scan, needsCounts)) yield request;
     }
   }
   if (names.includes('model-calls')) yield* modelCalls(file, join(folder, 'model-calls', 'calls.jsonl.record'), scan);
+}
+
+function requestsOf(value: object, scan: Scan, needsCounts: boolean): BilledRequest[] {
+  const record = 'type' in value && value.type === 'assistant' ? parseNoting(Response, value, scan) : undefined;
+  const key = record?.message.id ?? record?.uuid;
+  if (!record || !key) return [];
+  const { timestamp: at, sessionId, requestSessionId, forkedFrom, costUSD: usd, message } = record;
+  const { model, usage } = message;
+  const counts = usage && usageOf(usage);
+  if (model === '<synthetic>' || (needsCounts && (counts?.input ?? counts?.output) === undefined)) return [];
+
+  const copiedFrom = forkedFrom?.sessionId ?? (requestSessionId === sessionId ? undefined : requestSessionId);
+  const response = { key, at, model, copiedFrom };
+  return [{ ...response, usage: counts, usd }, ...extraRuns(response, usage?.iterations ?? [])];
 }
 
 /** A response's own counts leave out an advisor, a compaction by the provider, and any run of another model. */

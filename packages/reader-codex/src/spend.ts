@@ -9,7 +9,8 @@ import { findRow, historyOf } from './history.ts';
 import type { Catalog, RolloutFile, ThreadFiles } from './locate.ts';
 import { totalOf, usageOf } from './records.ts';
 import { type FileAccess, openRollout, type Rollout } from './rollout.ts';
-import { Tokens } from './schemas.ts';
+import { type Meta, Tokens } from './schemas.ts';
+import { SkimmedRecord, skimRecord } from './skim-record.ts';
 import { currentHistory } from './thread.ts';
 
 /** The fields of a header, a turn's context, a response's record and a running count. */
@@ -28,10 +29,7 @@ const Line = z.object({
     info: loose(z.object({ total_token_usage: Tokens, last_token_usage: Tokens })),
   }),
 });
-
-const MARKERS = ['_usage', '_contex'];
-const OWN: RecordFilter = { markers: MARKERS };
-const WITH_COPIES: RecordFilter = { markers: [...MARKERS, '_meta"'] };
+type Line = z.infer<typeof Line>;
 
 /** Implements `Listing.account` for a thread with these files, newest first. */
 export async function openAccount(
@@ -42,7 +40,7 @@ export async function openAccount(
   watch: (path: string) => void,
 ): Promise<Account | undefined> {
   for (const { path } of files) watch(path);
-  const history = await currentHistory(files, catalog, access, scan);
+  const history = await currentHistory(files, catalog, { ...access, once: true }, scan);
   const [{ rollout }] = history.segments;
   if (!rollout.meta) return undefined;
   const opening = rollout.meta.cwd ? { marksTurns: false } : await readOpening(history, scan);
@@ -62,47 +60,89 @@ export async function* requestsOf(
   opened?: Rollout,
 ): AsyncGenerator<BilledRequest> {
   for (const file of files) {
-    const rollout = file.path === opened?.path ? opened : await openRollout(file, access, scan);
-    const { meta, path, thread } = rollout;
-    if (rollout.isBare) yield { key: thread, isTotal: true };
+    const rollout = file.path === opened?.path ? opened : await openRollout(file, { ...access, once: true }, scan);
+    const { meta, path } = rollout;
+    if (rollout.isBare) yield { key: rollout.thread };
     if (!meta || rollout.isBare) continue;
 
-    // A legacy fork or subagent starts with its source's lines, under new times and with nothing to mark where they end.
-    const copiedFrom = meta.history_base ? undefined : meta.forked_from_id;
+    const reading = new RolloutReading(rollout, meta);
     const Kind = path.endsWith('.zst') ? CompressedJournal : Journal;
-    const lines = storedRecords((raw) => new Kind(path, { ...access, ...raw }), copiedFrom ? WITH_COPIES : OWN, scan);
-    /** The thread that all the copies go back to. */
-    let origin = thread;
-    let context: { turn_id?: string; model?: string } = {};
-    let lastTotal: string | undefined;
-    /** Whether a response's own record has been written since the running count last changed. */
-    let isRecorded = false;
-
-    for await (const value of lines) {
-      const line = parseNoting(Line, value, scan);
-      if (!line) continue;
-      const { type, timestamp: at, ordinal = Infinity, payload } = line;
-      const isOwn = ordinal >= (meta.subagent_history_start_ordinal ?? 0);
-
-      if (type === 'session_meta' && copiedFrom) origin = payload.forked_from_id ?? payload.id ?? origin;
-      else if (type === 'turn_context') context = payload;
-      else if (type === 'token_usage_record' && payload.usage) {
-        isRecorded = true;
-        const key = payload.response_id ?? `${context.turn_id ?? origin} ${line.ordinal ?? at}`;
-        if (isOwn) yield { key, at, model: payload.model ?? context.model, usage: usageOf(payload.usage), copiedFrom };
-      } else if (payload.type === 'token_count' && payload.info) {
-        // Older releases write only this count, and repeat it unchanged. Current ones write it after the record.
-        const { total_token_usage: running, last_token_usage: last } = payload.info;
-        const total = totalOf(running);
-        if (!isRecorded && lastTotal === undefined) lastTotal = await inheritedTotal(rollout, catalog, access, scan);
-        if (total === lastTotal) continue;
-        const isRequest = isOwn && !isRecorded && Boolean(last.input_tokens || last.output_tokens);
-        lastTotal = total;
-        isRecorded = false;
-        const key = `${context.turn_id ?? origin} ${total}`;
-        if (isRequest) yield { key, at, model: context.model, usage: usageOf(last), copiedFrom };
-      }
+    for await (const value of storedRecords((raw) => new Kind(path, { ...access, ...raw }), reading, scan)) {
+      const line: Line | undefined = value instanceof SkimmedRecord ? value : parseNoting(Line, value, scan);
+      if (line?.payload.info && reading.needsInheritedTotal)
+        reading.inherit(await inheritedTotal(rollout, catalog, access, scan));
+      const request = line && reading.add(line);
+      if (request) yield request;
     }
+  }
+}
+
+/** One pass over a rollout: which of its lines are wanted, and what those before have said. */
+class RolloutReading implements RecordFilter {
+  markers = ['_usage', '_contex'];
+  readonly skim = skimRecord;
+  /** Whether the file continues another, and has not yet shown what running count it starts from. */
+  needsInheritedTotal: boolean;
+  /** A legacy fork or subagent starts with its source's lines, under new times and with nothing to mark where they end. */
+  readonly #copiedFrom?: string;
+  readonly #firstOwnOrdinal: number;
+  /** The thread that all the copies go back to. */
+  #origin: string;
+  #context: Pick<Line['payload'], 'turn_id' | 'model'> = {};
+  #total?: string;
+  /** Whether a response has had a record of its own since the running count last changed. */
+  #isRecorded = false;
+  /** Whether every response from here on has one. No release that writes none can add to a paginated rollout that has one. */
+  #hasRecords = false;
+
+  constructor({ thread }: Rollout, meta: Meta) {
+    this.needsInheritedTotal = Boolean(meta.history_base);
+    this.#copiedFrom = meta.history_base ? undefined : meta.forked_from_id;
+    this.#firstOwnOrdinal = meta.subagent_history_start_ordinal ?? 0;
+    this.#origin = thread;
+    if (this.#copiedFrom) this.markers.push('_meta"');
+  }
+
+  inherit(total: string | undefined): void {
+    this.#total = total;
+    this.needsInheritedTotal = false;
+  }
+
+  /** Takes the next line, and gives its request if it has one. */
+  add(line: Line): BilledRequest | undefined {
+    const { type, ordinal = Infinity, payload } = line;
+    if (type === 'session_meta' && this.#copiedFrom)
+      this.#origin = payload.forked_from_id ?? payload.id ?? this.#origin;
+    if (type === 'turn_context' && !this.#hasRecords) this.#context = payload;
+    const request = type === 'token_usage_record' ? this.#fromRecord(line) : this.#fromCount(line);
+    return ordinal >= this.#firstOwnOrdinal ? request : undefined;
+  }
+
+  #fromRecord({ timestamp: at, ordinal, payload }: Line): BilledRequest | undefined {
+    const { response_id: id, model, usage } = payload;
+    if (!usage) return undefined;
+    this.#isRecorded = true;
+    this.needsInheritedTotal = false;
+    if (!this.#hasRecords && id && model && ordinal !== undefined) {
+      this.#hasRecords = true;
+      this.markers = ['_usage_'];
+    }
+    const key = id ?? `${this.#context.turn_id ?? this.#origin} ${ordinal ?? at}`;
+    return { key, at, model: model ?? this.#context.model, usage: usageOf(usage), copiedFrom: this.#copiedFrom };
+  }
+
+  /** Older releases write only a running count, and repeat it unchanged. Current ones write it after the record. */
+  #fromCount({ timestamp: at, payload: { type, info } }: Line): BilledRequest | undefined {
+    if (type !== 'token_count' || !info || this.#hasRecords) return undefined;
+    const total = totalOf(info.total_token_usage);
+    if (total === this.#total) return undefined;
+    const last = info.last_token_usage;
+    const isRequest = !this.#isRecorded && (last.input_tokens || last.output_tokens);
+    this.#total = total;
+    this.#isRecorded = false;
+    if (!isRequest) return undefined;
+    const { turn_id: turn = this.#origin, model } = this.#context;
+    return { key: `${turn} ${total}`, at, model, usage: usageOf(last), copiedFrom: this.#copiedFrom };
   }
 }
 

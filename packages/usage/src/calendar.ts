@@ -4,9 +4,10 @@ import { quote } from '@turntail/core/provider';
 
 /** Every zone's offset is a multiple of a quarter of an hour, so no day starts inside one. */
 const QUARTER_MS = 15 * 60_000;
-const DAY_MS = 24 * 60 * 60_000;
+const HOUR_MS = 60 * 60_000;
+const DAY_MS = 24 * HOUR_MS;
 /** No zone is further ahead of UTC. */
-const MAX_OFFSET_MS = 15 * 60 * 60_000;
+const MAX_OFFSET_MS = 15 * HOUR_MS;
 
 const DATE = /^\d{4}-\d\d-\d\d$/;
 const MOMENT = /^\d{4}-\d\d-\d\dT\d\d:\d\d(:\d\d(\.\d+)?)?(Z|[+-]\d\d:\d\d)$/;
@@ -33,11 +34,18 @@ export function calendarOf(timeZone: string | undefined): Calendar {
   const offsetInQuarter = remembered((quarter) => offsetAt(quarter * QUARTER_MS));
   const nameOf = remembered((day) => new Date(day * DAY_MS).toISOString().slice(0, -'T00:00:00.000Z'.length));
 
-  return (time) => {
+  const dateOf = (time: number): string => {
     const day = Math.floor(time / DAY_MS);
     const atStart = offsetAtStartOf(day);
     const offset = atStart === offsetAtStartOf(day + 1) ? atStart : offsetInQuarter(Math.floor(time / QUARTER_MS));
     return nameOf(Math.floor((time + offset) / DAY_MS));
+  };
+
+  const last = { quarter: Number.NaN, date: '' };
+  return (time) => {
+    const quarter = Math.floor(time / QUARTER_MS);
+    if (quarter !== last.quarter) Object.assign(last, { quarter, date: dateOf(time) });
+    return last.date;
   };
 }
 
@@ -62,6 +70,20 @@ function remembered<T>(compute: (key: number) => T): (key: number) => T {
     }
     return value;
   };
+}
+
+const DIGITS = Array.from({ length: 100 }, (_, number) => String(number).padStart(2, '0'));
+let lastHour = { start: 0, text: '1970-01-01T00:' };
+
+/** What `toISOString` gives, at a fraction of its cost for a time in the same hour as the last. */
+export function isoOf(time: number): string {
+  if (time < lastHour.start || time >= lastHour.start + HOUR_MS) {
+    const start = Math.floor(time / HOUR_MS) * HOUR_MS;
+    lastHour = { start, text: new Date(start).toISOString().slice(0, -'00:00.000Z'.length) };
+  }
+  const ms = (time - lastHour.start) | 0;
+  const [minutes, seconds] = [(ms / 60_000) | 0, ((ms / 1000) | 0) % 60];
+  return `${lastHour.text}${DIGITS[minutes]}:${DIGITS[seconds]}.${DIGITS[((ms / 10) | 0) % 100]}${ms % 10}Z`;
 }
 
 /** Checks the options `from` and `to`. A date stands for the whole of that day in the calendar. */

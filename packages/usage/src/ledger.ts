@@ -3,6 +3,7 @@ import { type Diagnostic, HistoryError } from '@turntail/core';
 import type { CheckedRequest } from '@turntail/core/internal';
 import { quote } from '@turntail/core/provider';
 import type { Price, PricedRequest } from './api.ts';
+import { isoOf } from './calendar.ts';
 
 /** Where each whole number lies among those of one request. A count is stored plus one, so that 0 can mean unknown. */
 const [INPUT, OUTPUT, CACHE_READ, CACHE_WRITE, CACHE_WRITE_1H, KIND, WIDTH] = [0, 1, 2, 3, 4, 5, 6];
@@ -30,17 +31,21 @@ export class Ledger {
 
   /** Reads a session's requests. Those without a time are taken to be from `updatedAt`. */
   static async read(read: ReadRequests, updatedAt: number): Promise<Ledger> {
-    const requests = new Map<string, CheckedRequest>();
+    const requests = new Map<number, CheckedRequest>();
     const diagnostics = await read((request) => {
-      const known = requests.get(request.key);
-      if (!known || (request.usage?.output ?? -1) > (known.usage?.output ?? -1)) requests.set(request.key, request);
+      const key = hash(request.key);
+      const known = requests.get(key);
+      if (known && (request.usage?.output ?? -1) <= (known.usage?.output ?? -1)) return;
+      // A key that a reader has cut from a record would keep all of that record in memory.
+      request.key = '';
+      requests.set(key, request);
     });
-    return new Ledger([...requests.values()], updatedAt, diagnostics);
+    return new Ledger(new Float64Array(requests.keys()), [...requests.values()], updatedAt, diagnostics);
   }
 
-  private constructor(requests: CheckedRequest[], updatedAt: number, diagnostics: Diagnostic[]) {
+  private constructor(keys: Float64Array, requests: CheckedRequest[], updatedAt: number, diagnostics: Diagnostic[]) {
     this.diagnostics = diagnostics;
-    this.keys = new Float64Array(requests.length);
+    this.keys = keys;
     this.times = new Float64Array(requests.length);
     this.#numbers = new (requests.some(isHuge) ? Float64Array : Uint32Array)(requests.length * WIDTH);
     if (requests.some(({ usd }) => usd)) this.#recordedUsd = Float64Array.from(requests, ({ usd = 0 }) => usd);
@@ -48,16 +53,15 @@ export class Ledger {
     const kinds = new Map<string, number>();
     let [last, kind]: [Kind | undefined, number] = [undefined, 0];
     requests.forEach((request, index) => {
-      const { key, at = updatedAt, usage, model, copiedFrom, isTotal, count } = request;
+      const { at = updatedAt, usage, model, copiedFrom, isTotal, count } = request;
       if (!last || !isSameKind(last, request)) {
         last = { model, copiedFrom, isTotal, count };
         const name = JSON.stringify(last);
-        // Parsing copies the strings. One that a reader has cut from a record would keep all of that record in memory.
+        // Parsing makes copies of the strings, which hold on to no record.
         kind = kinds.get(name) ?? this.kinds.push(JSON.parse(name)) - 1;
         kinds.set(name, kind);
       }
       const start = index * WIDTH;
-      this.keys[index] = hash(key);
       this.times[index] = at;
       this.#numbers[start + INPUT] = (usage?.input ?? -1) + 1;
       this.#numbers[start + OUTPUT] = (usage?.output ?? -1) + 1;
@@ -99,7 +103,7 @@ export class Ledger {
   #ask(index: number, provider: string, price: Price): number | undefined {
     const usage = this.usage(index);
     const { model, isTotal } = this.kind(index);
-    const usd = usage && price({ provider, model, at: new Date(this.times[index] ?? 0).toISOString(), usage, isTotal });
+    const usd = usage && price({ provider, model, at: isoOf(this.times[index] ?? 0), usage, isTotal });
     if (usd === undefined || (Number.isFinite(usd) && usd >= 0)) return usd;
     throw new HistoryError(
       'invalid_argument',
@@ -124,7 +128,8 @@ const isHuge = ({ usage }: CheckedRequest): boolean =>
  * million keys, the chance that any two share a hash is about 1 in 18,000.
  */
 function hash(key: string): number {
-  let [low, high] = [0x811c9dc5, 0x2545f491];
+  let low = 0x811c9dc5 | 0;
+  let high = 0x2545f491;
   for (let index = 0; index < key.length; index++) {
     const code = key.charCodeAt(index);
     low = Math.imul(low ^ code, 0x9e3779b1);

@@ -38,7 +38,7 @@ export function billedReader(
       const { key, at, usage, usd, copiedFrom, isTotal, count } = request;
       visit({
         key,
-        at: at === undefined ? undefined : new Date(at).getTime() || undefined,
+        at: (typeof at === 'string' ? Date.parse(at) : new Date(at ?? 0).getTime()) || undefined,
         model,
         usage: usage && checkedUsage(usage),
         usd: usd !== undefined && usd > 0 && usd < Infinity ? usd : undefined,

@@ -28,6 +28,8 @@ export interface FileSummaryRules<R, F> {
   searchesWholeFile?: boolean;
   /** Adds the facts that take a look elsewhere in the file. It runs each time that the session is described. */
   resolve?(facts: Partial<F>, journal: Journal<R>, scan: Scan): Promise<void>;
+  /** The part of `resolve` that the session's directory depends on. Adding up a store runs only this. */
+  resolveDirectory?(facts: Partial<F>, journal: Journal<R>, scan: Scan): Promise<void>;
 }
 
 /** The facts about a journal, kept current at the cost of only the bytes that are appended. */

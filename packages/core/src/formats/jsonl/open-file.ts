@@ -1,7 +1,6 @@
 import { closeSync, type Stats } from 'node:fs';
 import { openInspected, readInto } from '../../files/confined.ts';
 import type { Scan, Sieve, Sifted } from '../../provider/contract.ts';
-import { NEWLINE } from './line.ts';
 
 // A feed's check needs only the last few records, and a long walk is cheapest in large reads.
 const FIRST_CHUNK = 16 * 1024;
@@ -9,6 +8,7 @@ const LARGEST_CHUNK = 512 * 1024;
 /** A sieve tests this much at a time. It fits the processor's cache, and a false match costs parsing no more than this. */
 const SLICE = 64 * 1024;
 const LONGEST_MATCH = 256;
+const LINE_FEED = 0x0a;
 
 /** A file that is looked at once is read whole if it is no larger than this. */
 const SMALL_FILE = 64 * 1024;
@@ -54,25 +54,32 @@ export class OpenFile {
     return this.#read(Buffer.allocUnsafe(end - start), start);
   }
 
+  /** The bytes of a range, each as one character. */
+  latin1(start: number, end: number): string {
+    if (!this.#holds(start, end)) return this.slice(start, end).toString('latin1');
+    return this.#chunk.toString('latin1', start - this.#chunkStart, end - this.#chunkStart);
+  }
+
   /** The lines that lie wholly in a window and hold any of the markers, and where the last whole line ends. */
   linesWith(markers: readonly string[], start: number, end: number) {
     // One byte more shows whether the window starts at a line's start.
     const base = Math.max(0, start - 1);
     if (!this.#holds(base, end)) this.#load(base, end);
     const window = this.slice(base, end);
-    const lines = new Map<number, number>();
-    for (const marker of markers) {
-      for (let hit = window.indexOf(marker); hit >= 0; ) {
-        const lineStart = window.lastIndexOf(NEWLINE, hit) + 1;
-        const lineEnd = window.indexOf(NEWLINE, hit) + 1 || window.length;
-        const isWhole = (lineStart > 0 || start === 0) && (window[lineEnd - 1] === NEWLINE[0] || end === this.#size);
-        if (isWhole) lines.set(base + lineStart, base + lineEnd);
-        hit = window.indexOf(marker, lineEnd);
+    const lines: [start: number, end: number][] = [];
+    // Looking for a buffer or a number costs less than looking for a string, and this runs for each line.
+    for (const needle of markers.map((marker) => Buffer.from(marker))) {
+      for (let hit = window.indexOf(needle); hit >= 0; ) {
+        const lineStart = window.lastIndexOf(LINE_FEED, hit) + 1;
+        const lineEnd = window.indexOf(LINE_FEED, hit) + 1 || window.length;
+        const isWhole = (lineStart > 0 || start === 0) && (window[lineEnd - 1] === LINE_FEED || end === this.#size);
+        if (isWhole) lines.push([base + lineStart, base + lineEnd]);
+        hit = window.indexOf(needle, lineEnd);
       }
     }
     return {
-      lines: [...lines].sort(([a], [b]) => a - b),
-      next: Math.max(start, base + window.lastIndexOf(NEWLINE) + 1),
+      lines: markers.length > 1 ? [...new Map(lines)].sort((a, b) => a[0] - b[0]) : lines,
+      next: Math.max(start, base + window.lastIndexOf(LINE_FEED) + 1),
     };
   }
 

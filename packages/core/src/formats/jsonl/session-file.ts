@@ -75,10 +75,11 @@ export class SessionFile<R, F> {
     return this.#summary.facts;
   }
 
-  /** The facts, with those that the format looks up elsewhere in the file, but with no search of the whole of it. */
-  async resolvedFacts(scan: Scan): Promise<Partial<F>> {
+  /** The facts of the file's two ends, with whatever else its directory depends on. */
+  async factsWithDirectory(scan: Scan): Promise<Partial<F>> {
     const facts = { ...(await this.facts(scan)) };
-    if (this.#summary instanceof FileSummary) await this.#format.summary?.resolve?.(facts, this.#summary.journal, scan);
+    const summary = this.#summary;
+    if (summary instanceof FileSummary) await this.#format.summary?.resolveDirectory?.(facts, summary.journal, scan);
     return facts;
   }
 

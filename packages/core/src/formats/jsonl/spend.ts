@@ -28,7 +28,7 @@ export async function openAccount<R, F>(
       watch(path);
       return undefined;
     }
-    const summary = await summarize(format, resolved, scan, await current.resolvedFacts(scan));
+    const summary = await summarize(format, resolved, scan, await current.factsWithDirectory(scan));
     const parent = format.identify(path).parent ?? summary.parent;
     return {
       description: { updatedAt: stats.mtimeMs, ...summary, id, resumeId, parent },

@@ -7,20 +7,25 @@ import type { OpenFile } from './open-file.ts';
 
 /** How much is searched at a time. It fits the processor's cache, so a second marker costs little. */
 const WINDOW_BYTES = 256 * 1024;
+/** The first lines may show that fewer markers will do. */
+const FIRST_WINDOW_BYTES = 32 * 1024;
 
 /** Which of a file's records are wanted. Both members are shortcuts, and must change no result. */
 export interface RecordFilter {
   /**
    * Texts of which every wanted record holds at least one. Others may be given too. A search is fastest for a text of
-   * up to seven characters that starts with a rare one.
+   * up to seven characters that starts with a rare one. They may be replaced while the records are being read.
    */
   markers?: readonly string[];
-  /** An object with the same wanted fields as a whole line has, at less cost than parsing it. Undefined when in any doubt. */
-  skim?(line: Buffer): object | undefined;
+  /**
+   * Stands in for parsing a marked line, which is given with its ending and with each byte as one character. It gives an
+   * object to yield, null to pass the line over, or undefined when in any doubt.
+   */
+  skim?(line: string): object | null | undefined;
 }
 
 /** The options of a journal whose records are the stored objects themselves. */
-export type RawOptions = Pick<JournalOptions<object>, 'decode' | 'skim' | 'once'>;
+export type RawOptions = Pick<JournalOptions<object>, 'decode' | 'once'>;
 
 /**
  * Implements `SpendFile.records`, for a reader that uses no kit. `open` makes a journal of the file with the options that
@@ -28,11 +33,11 @@ export type RawOptions = Pick<JournalOptions<object>, 'decode' | 'skim' | 'once'
  */
 export async function* storedRecords(
   open: (options: RawOptions) => AnyJournal<object> | Promise<AnyJournal<object>>,
-  { markers, skim }: RecordFilter,
+  filter: RecordFilter,
   scan: Scan,
 ): AsyncGenerator<object> {
-  const journal = await open({ decode: (value) => value, skim, once: true });
-  if (!markers || scan.observe || !(journal instanceof Journal)) {
+  const journal = await open({ decode: (value) => value, once: true });
+  if (!filter.markers || scan.observe || !(journal instanceof Journal)) {
     for await (const { record } of journal.forward(scan)) yield record;
     return;
   }
@@ -40,8 +45,8 @@ export async function* storedRecords(
   try {
     for (let start = 0; start < journal.size; ) {
       await scan.pause();
-      const { lines, next } = await markedLines(file, markers, start, journal.size);
-      for (const [from, to] of lines) for (const { record } of journal.decode(file, scan, from, to)) yield record;
+      const { lines, next } = await markedLines(file, filter.markers, start, journal.size);
+      for (const record of recordsOf(journal, file, lines, filter, scan)) yield record;
       scan.bytes += next - start;
       start = next;
     }
@@ -50,9 +55,25 @@ export async function* storedRecords(
   }
 }
 
+function recordsOf(
+  journal: Journal<object>,
+  file: OpenFile,
+  lines: readonly (readonly [start: number, end: number])[],
+  { skim }: RecordFilter,
+  scan: Scan,
+): object[] {
+  const records: object[] = [];
+  for (const line of lines) {
+    const skimmed = skim && line[1] - line[0] <= WINDOW_BYTES ? skim(file.latin1(line[0], line[1])) : undefined;
+    if (skimmed) records.push(skimmed);
+    if (skimmed === undefined) for (const { record } of journal.decode(file, scan, ...line)) records.push(record);
+  }
+  return records;
+}
+
 /** The lines with a marker in one window from a line's start, and where the next window starts. */
 async function markedLines(file: OpenFile, markers: readonly string[], start: number, size: number) {
-  const end = Math.min(size, start + WINDOW_BYTES);
+  const end = Math.min(size, start + (start === 0 ? FIRST_WINDOW_BYTES : WINDOW_BYTES));
   const { lines, next } = file.linesWith(markers, start, end);
   if (end === size) return { lines, next: size };
   if (next > start) return { lines, next };
