@@ -52,7 +52,16 @@ export const QUERIES = {
   usage: z.object({ by: groups, from: name, to: name, timeZone: name, cwd: name, descendants: flag }),
   trace: z.object({ lens: name, calls: flag }),
   export: z.object({ view, format: choice(FORMATS), whole: flag }),
-  search: z.object({ query: text(1024), cwd: name, technical: flag, cursor }),
+  search: z.object({
+    query: text(1024),
+    match: choice(['phrase', 'words']),
+    cwd: name,
+    subagents: flag,
+    updatedAfter: name,
+    titles: flag,
+    technical: flag,
+    cursor,
+  }),
 };
 
 /** A request's parameters, with its signal, as the library's functions take them. */

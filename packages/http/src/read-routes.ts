@@ -45,7 +45,9 @@ export function readRoutes(readers: Reader[]): Hono<Env> {
     })
     .get(`${SESSION}/search`, async (c) => {
       const { reader, session } = await c.var.access.open(c.req.param());
-      return Response.json(await search(reader, { ...optionsOf(c.req.raw, QUERIES.search), session: session.id }));
+      // Each subagent must be authorized too.
+      const within = { session: session.id, filter: c.var.access.allows };
+      return Response.json(await search(reader, { ...optionsOf(c.req.raw, QUERIES.search), ...within }));
     })
     .get(`${SESSION}/stats`, async (c) => {
       const { reader, session } = await c.var.access.open(c.req.param());

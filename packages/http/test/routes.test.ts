@@ -1,4 +1,5 @@
 import { writeFileSync } from 'node:fs';
+import { fileURLToPath } from 'node:url';
 import { HistoryError, turns } from '@turntail/core';
 import { filesIn, prompt, reply, tempHome, tool } from '@turntail/testing';
 import { stats, trace } from '@turntail/trace';
@@ -28,6 +29,25 @@ async function searchAll(client, options) {
   while (steps.at(-1).cursor) steps.push(await client.search({ ...options, cursor: steps.at(-1).cursor }));
   return steps;
 }
+
+test('searches by words and in titles, and never in a subagent that is refused', async () => {
+  const home = fileURLToPath(new URL('../../../fixtures/claude/subagent/home', import.meta.url));
+  const options = { query: 'cart exports count', match: 'words', subagents: true, titles: true };
+  for (const maySeeAll of [true, false]) {
+    const { client } = host({ home, authorize: (_, { parent }) => maySeeAll || !parent });
+    const [session] = (await client.sessions()).sessions;
+    for (const scope of [{}, { session }]) {
+      const hits = (await searchAll(client, { ...options, ...scope })).flatMap((step) => step.hits);
+      expect(hits.map(({ role }) => role)).toEqual(maySeeAll ? ['user'] : []);
+    }
+    const titled = await searchAll(client, { ...options, query: session.title });
+    expect(titled.flatMap(({ titles }) => titles)).toContainEqual(session);
+    expect(await client.search({ ...options, updatedAfter: '2999-01-01' })).toMatchObject({
+      sessions: 0,
+      cursor: null,
+    });
+  }
+});
 
 test('answers as the library does', async () => {
   const { client, write, readers } = host();
@@ -113,6 +133,7 @@ test.each([
   ['/image?entry=e', 'index must be a whole number from 0 to 9007199254740991.'],
   ['/text?entry=e&part=raw', 'part must be one of output, input, diff.'],
   ['/search', 'query must be 1 to 1024 characters with no NUL.'],
+  ['/search?query=a&match=any', 'match must be one of phrase, words.'],
   ['/search?query=a&technical=maybe', 'technical must be true or false.'],
 ])('says what is wrong with %s', async (route, message) => {
   const { send, write } = host();

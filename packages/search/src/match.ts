@@ -1,5 +1,6 @@
-import type { Bounds, ToolCall } from '@turntail/core';
+import type { Bounds, Entry, ToolCall } from '@turntail/core';
 import { clipId, type Draft } from '@turntail/core/provider';
+import { type MatchMode, patternOf, termsOf } from './pattern.ts';
 
 const EXCERPT_LENGTH = 320;
 
@@ -8,6 +9,12 @@ export interface Hit {
   provider: string;
   session: string;
   entry: string;
+  role: Entry['role'];
+  /** The entry's time, where the store has it. */
+  timestamp?: string;
+  /** The session's title and directory. */
+  title?: string;
+  cwd?: string;
   /** The call in which the match lies, if any. */
   tool?: string;
   /** At most 320 characters around the match. */
@@ -16,34 +23,52 @@ export interface Hit {
   anchor: string;
 }
 
-/** Finds the first match in an unclipped entry. */
+/** Finds a match in an unclipped entry. */
 export type Matcher = (entry: Draft, bounds: Bounds) => Pick<Hit, 'tool' | 'excerpt'> | undefined;
 
-/** What a query matches: itself, literally and in any case. It also finds the match in a hit's excerpt. */
-export const patternOf = (query: string): RegExp => new RegExp(query.replace(/[$()*+./?[\\\]^{|}]/g, '\\$&'), 'iu');
+/** Whether a text holds a query. */
+export function testFor(query: string, match: MatchMode): (text: string) => boolean {
+  const patterns = termsOf(query, match).map((term) => patternOf(term));
+  return (text) => patterns.every((pattern) => pattern.test(text));
+}
 
-/** Looks for a query in the texts of an entry. */
-export function matcherFor(query: string, technical: boolean): Matcher {
-  const pattern = patternOf(query);
-  const excerptIn = (texts: Iterable<string | undefined>): string | undefined => {
-    for (const text of texts) {
-      const match = text && pattern.exec(text);
-      if (match) return excerpt(text, match.index, match[0].length);
-    }
-    return undefined;
-  };
+/** Looks for a query in the texts of an entry. Its words may lie in different ones, and the excerpt is of the one with most. */
+export function matcherFor(query: string, match: MatchMode, technical: boolean): Matcher {
+  const patterns = termsOf(query, match).map((term) => patternOf(term));
 
   return (entry, { jsonDepth }) => {
     // Only a command's notice holds text from the session. Turntail words the others.
     if (entry.role === 'notice' && entry.kind !== 'command') return undefined;
-    const isResponse = entry.role === 'assistant';
-    const inText = excerptIn([entry.text, isResponse && technical ? entry.reasoning : undefined]);
-    if (inText !== undefined) return { excerpt: inText };
-    for (const call of isResponse ? entry.tools : []) {
-      const inCall = excerptIn(textsOf(call, technical, jsonDepth));
-      if (inCall !== undefined) return { tool: clipId(call.id), excerpt: inCall };
+    const found = new Set<RegExp>();
+    let best: { first: RegExpExecArray; count: number; call?: ToolCall } | undefined;
+
+    /** Notes the terms in a text, and says whether it has them all. */
+    function isWholeIn(text: string | undefined, call?: ToolCall): boolean {
+      let first: RegExpExecArray | undefined;
+      let count = 0;
+      for (const pattern of patterns) {
+        const place = text && pattern.exec(text);
+        if (!place) continue;
+        found.add(pattern);
+        first ??= place;
+        count++;
+      }
+      if (first && count > (best?.count ?? 0)) best = { first, count, call };
+      return count === patterns.length;
     }
-    return undefined;
+
+    function isWholeInCall(call: ToolCall): boolean {
+      for (const text of textsOf(call, technical, jsonDepth)) if (isWholeIn(text, call)) return true;
+      return false;
+    }
+
+    const isFound =
+      isWholeIn(entry.text) ||
+      (entry.role === 'assistant' && ((technical && isWholeIn(entry.reasoning)) || entry.tools.some(isWholeInCall))) ||
+      found.size === patterns.length;
+    if (!isFound || !best) return undefined;
+    const { first, call } = best;
+    return { ...(call && { tool: clipId(call.id) }), excerpt: excerpt(first.input, first.index, first[0].length) };
   };
 }
 

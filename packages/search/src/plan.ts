@@ -1,5 +1,5 @@
 // Sessions are searched in order of creation. That order never changes, so an update cannot move a session past the cursor.
-import type { Reader, Session, SessionPage, SessionRef } from '@turntail/core';
+import type { Reader, Session, SessionFilter, SessionPage, SessionRef } from '@turntail/core';
 import { type Bookmark, compareKeys, type ListingKey, type OpenSession, readerSet } from '@turntail/core/internal';
 import { LRUCache } from 'lru-cache';
 
@@ -35,26 +35,47 @@ const targetOf = (reader: Reader, ref: SessionRef, session: Session): SearchTarg
   session,
 });
 
+/** Which sessions a search takes in. */
+export interface SearchScope {
+  session?: SessionRef;
+  cwd?: string;
+  subagents?: boolean;
+  /** ISO 8601, checked. */
+  updatedAfter?: string;
+}
+
 /** Lists the sessions in a scope, in order. */
 export async function planSearch(
   readers: readonly Reader[],
-  { session, cwd, signal }: { session?: SessionRef; cwd?: string; signal?: AbortSignal },
+  { session, cwd, subagents, updatedAfter }: SearchScope,
+  signal?: AbortSignal,
 ): Promise<SearchPlan> {
   const set = readerSet(readers);
-  if (session !== undefined) {
+  const plan: SearchPlan = { targets: [], problems: [], readers: [...readers] };
+
+  async function add(reader: Reader, filter: SessionFilter): Promise<void> {
+    const { found, problems } = await set.listAll(reader, { ...filter, signal });
+    for (const { ref, session } of found) {
+      // Records of a damaged store could name each other as parents.
+      if (filter.parent && plan.targets.some((target) => target.session.id === session.id)) continue;
+      plan.targets.push(targetOf(reader, ref, session));
+    }
+    plan.problems.push(...problems);
+  }
+
+  if (session === undefined) {
+    // Each reader is listed separately. Two may be of one provider, so a merged listing would not say which has a session.
+    for (const reader of readers) await add(reader, { cwd, descendants: true, subagents });
+  } else {
     const found = await set.find(session, { signal });
     // Later steps use the id, since a directory may have another current session by then.
     const isPath = typeof session === 'object' && 'path' in session;
-    const target = targetOf(found.reader, isPath ? session : found.session.id, found.session);
-    return { targets: [target], problems: [], readers: [found.reader] };
+    plan.targets.push(targetOf(found.reader, isPath ? session : found.session.id, found.session));
+    plan.readers = [found.reader];
+    // The loop also meets the targets that it adds, and so the subagents of subagents.
+    if (subagents) for (const target of plan.targets) await add(found.reader, { parent: target.session.id });
   }
-  const plan: SearchPlan = { targets: [], problems: [], readers: [...readers] };
-  // Each reader is listed separately. Two may be of one provider, so a merged listing would not say which has a session.
-  for (const reader of readers) {
-    const { found, problems } = await set.listAll(reader, { cwd, descendants: true, signal });
-    for (const { ref, session } of found) plan.targets.push(targetOf(reader, ref, session));
-    plan.problems.push(...problems);
-  }
+  if (updatedAfter) plan.targets = plan.targets.filter((target) => target.session.updatedAt > updatedAfter);
   plan.targets.sort((a, b) => compareKeys(a.key, b.key));
   return plan;
 }

@@ -1,5 +1,5 @@
 import { type Bookmark, type OpenSession, packBookmark, sourceOf } from '@turntail/core/internal';
-import { digest, isEntry, type Sieve } from '@turntail/core/provider';
+import { defined, digest, isEntry, isoTime, type Sieve } from '@turntail/core/provider';
 import type { Hit, Matcher } from './match.ts';
 import type { Paused, SearchTarget } from './plan.ts';
 
@@ -47,7 +47,11 @@ export async function scanSession(
       const match = state.match(item, source.bounds);
       if (!match) continue;
       const anchor = session.toAnchor(item.id, walk.at);
-      state.hits.push({ provider: source.provider, session: session.id, entry: item.id, ...match, anchor });
+      const { title, cwd } = target.session;
+      const about = { role: item.role, timestamp: isoTime(item.timestamp), title, cwd };
+      state.hits.push(
+        defined<Hit>({ provider: source.provider, session: session.id, entry: item.id, ...match, anchor, ...about }),
+      );
     }
     return undefined;
   } finally {

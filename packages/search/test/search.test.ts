@@ -1,4 +1,5 @@
 import { readFileSync, writeFileSync } from 'node:fs';
+import { fileURLToPath } from 'node:url';
 import {
   collect,
   filesIn,
@@ -33,6 +34,67 @@ const bulky = (count, first = 0) =>
     tool({ command: 'cat', output: 'filler '.repeat(3000) }),
     reply('Read'),
   ]).flat();
+
+describe('options', () => {
+  test('finds words in any order, even apart in one entry, and never across entries', async () => {
+    const { reader } = stage(CLAUDE, [
+      prompt('The LIMIT on the rate (a.b)'),
+      reply('Only the rate'),
+      prompt('Only the limit'),
+      tool({ command: 'grep rate', output: 'limit' }),
+    ]);
+    const find = (query, more) => excerptsOf(reader(), { query, match: 'words', ...more });
+    expect(await find(' rate\tlimit ')).toEqual(['The LIMIT on the rate (a.b)']);
+    expect(await find('(a.b) limit')).toHaveLength(1);
+    expect(await find('rate limit', { technical: true })).toEqual(['grep rate', 'The LIMIT on the rate (a.b)']);
+    expect(await find('rate limit', { match: 'phrase' })).toEqual([]);
+  });
+
+  test("gives a hit its role and time, and its session's title and directory", async () => {
+    const { reader } = stage(PI, [prompt('A needle'), reply('Another needle')]);
+    const { entries } = await reader().page({ cwd: '/home/dev/shop' });
+    expect(await hitsOf(reader(), { query: 'needle' })).toMatchObject(
+      entries
+        .toReversed()
+        .map(({ role, timestamp }) => ({ role, timestamp, title: 'A needle', cwd: '/home/dev/shop' })),
+    );
+  });
+
+  test('takes in subagents, of all sessions or of one', async () => {
+    const reader = claude({ home: fileURLToPath(new URL('../../../fixtures/claude/subagent/home', import.meta.url)) });
+    const [{ id }] = (await reader.sessions()).sessions;
+    for (const session of [undefined, id]) {
+      const find = (subagents) => hitsOf(reader, { query: 'count the exports', session, subagents });
+      expect(await find(false)).toEqual([]);
+      expect(await find(true)).toMatchObject([{ role: 'user', session: expect.not.stringMatching(`^${id}$`) }]);
+    }
+  });
+
+  test('keeps to the sessions updated after a time', async () => {
+    const { reader, id } = stage(PI, [prompt('needle')]);
+    const time = Date.parse((await reader().session(id)).updatedAt);
+    const find = (ms) => excerptsOf(reader(), { query: 'needle', updatedAfter: new Date(ms).toISOString() });
+    expect([await find(time - 1), await find(time)]).toEqual([['needle'], []]);
+  });
+
+  test('gives a session whose title matches once, however many steps it takes', async () => {
+    const { reader, id } = stage(
+      PI,
+      Array.from({ length: 80 }, () => prompt('needle in hay')),
+    );
+    const titlesOf = async (query) =>
+      (await collect(searchSteps(reader(), { query, match: 'words', titles: true }))).flatMap(({ titles }) => titles);
+    expect(await titlesOf('hay needle')).toMatchObject([{ id }]);
+    expect(await titlesOf('hay pin')).toEqual([]);
+  });
+
+  test.each([{ match: 'any' }, { updatedAfter: 'May 1' }, { updatedAfter: 5 }])('refuses %o', async (option) => {
+    await expect(search(stage(PI, [prompt('a')]).reader(), { query: 'a', ...option })).rejects.toMatchObject({
+      code: 'invalid_argument',
+      message: expect.stringContaining(Object.keys(option)[0]),
+    });
+  });
+});
 
 describe('matching', () => {
   test.each([

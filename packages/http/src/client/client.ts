@@ -21,7 +21,7 @@ import {
   type SessionListStore,
   type StoreOptions,
 } from '@turntail/feed/client';
-import type { SearchStep } from '@turntail/search';
+import type { SearchOptions, SearchStep } from '@turntail/search';
 import type { Stats, Trace } from '@turntail/trace';
 import type { Spending, SpendOptions } from '@turntail/usage';
 import { subscriptionsOver } from './subscriptions.ts';
@@ -49,7 +49,7 @@ export interface Client {
   export(name: SessionName, options?: { format?: Format; view?: View; whole?: boolean } & Abortable): Promise<Response>;
   /** One step of a search. Follow `cursor` until it is null. */
   search(
-    options: { query: string; session?: SessionName; cwd?: string; technical?: boolean } & Omit<Paged, 'limit'>,
+    options: { session?: SessionName } & Omit<SearchOptions, 'session' | 'filter' | 'onProblem'>,
   ): Promise<SearchStep>;
   /** The tokens and cost of the sessions that the caller may see, or of one with its subagents. Days are the client's own. */
   usage(
