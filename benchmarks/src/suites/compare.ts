@@ -1,5 +1,5 @@
 // Turntail beside the alternatives, on the same data.
-import { cpSync, readdirSync, rmSync } from 'node:fs';
+import { cpSync, readdirSync, rmSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { isEntry } from '@turntail/core/provider';
 import { writeSession } from '@turntail/testing/script';
@@ -52,11 +52,14 @@ function jobFor(provider: Job['provider'], home: string, id: string): Job {
 }
 
 /** The bytes of the records that the newest 50 entries are made from. */
-async function bytesOfPage({ home, provider, id }: Job): Promise<number> {
+async function bytesOfPage({ home, provider, id, path }: Job): Promise<number> {
   const walk = (await createHistory({ home }).reader(provider).source.open(id)).walk();
   let entries = 0;
-  for await (const step of walk) if (isEntry(step) && ++entries === 50) break;
-  return walk.bytes;
+  for await (const step of walk) {
+    if (isEntry(step)) entries++;
+    else if (entries >= 50) return statSync(path).size - step.at;
+  }
+  throw new Error('The session has fewer than 50 entries.');
 }
 
 async function* largeSession(run: Run, provider: Job['provider']): AsyncGenerator<Row> {

@@ -6,6 +6,7 @@ import {
   findRecord,
   type Journal,
   type Link,
+  type Located,
   type Range,
   type TreeNode,
   type TreeRules,
@@ -33,12 +34,17 @@ export function activeBranch(journal: Journal<ClaudeRecord>, scan: Scan, from?: 
   }
 
   /** A rewind always goes back to before a prompt, so what precedes the earliest one in a gap was not undone. */
-  async function survey(gap: Required<Range>, parentId: string): Promise<{ end: number; copies: Set<number> }> {
+  async function survey(
+    gap: Required<Range>,
+    parentId: string,
+    known?: Located<ClaudeRecord>[],
+  ): Promise<{ end: number; copies: Set<number> }> {
     const seen = new Set([parentId]);
     const copies = new Set<number>();
-    for await (const { record, start } of journal.forward(quietScan(scan), gap)) {
+    for await (const { record, start } of known?.toReversed() ?? journal.forward(quietScan(scan), gap)) {
       const own = link(record);
-      if (!own) continue;
+      // The progress of parallel calls hangs on records before the gap. It shows nothing, so a copy of it does no harm.
+      if (!own || (record.type === 'progress' && !seen.has(own.parent ?? ''))) continue;
       // A record that hangs on nothing in the gap may be an old one, written again. A repeated result does no harm,
       // unless it holds a prompt.
       const isStray = !seen.has(own.parent ?? '') && (resultsIn(record).length === 0 || !!feedbackOf(record));
@@ -85,9 +91,10 @@ export function activeBranch(journal: Journal<ClaudeRecord>, scan: Scan, from?: 
       (await startsAfterClear(journal, scan, start)) &&
       !(await findRecord(journal, link, scan, id, { end: start })),
 
-    async *between(range, parent) {
-      const { end, copies } = await survey(range, parent.id);
-      for await (const located of journal.backward(scan, { start: range.start, end })) {
+    async *between(range, parent, known) {
+      const { end, copies } = await survey(range, parent.id, known);
+      const kept = known?.filter(({ start }) => start < end) ?? journal.backward(scan, { start: range.start, end });
+      for await (const located of kept) {
         if (link(located.record) && !copies.has(located.start) && !isTentative(located.record)) yield located;
       }
     },

@@ -59,7 +59,7 @@ describe('broken chains', () => {
     const { reader } = store([p1, a1, ...undone, user('p2', 'a1')]);
     const parse = vi.spyOn(JSON, 'parse');
     expect((await reader.page(ID)).entries.map(({ text }) => text)).toEqual(['p1', 'a1', 'p2']);
-    expect(parse.mock.calls.length).toBeLessThan(20);
+    expect(parse.mock.calls.length).toBeLessThan(50);
     parse.mockRestore();
   });
 

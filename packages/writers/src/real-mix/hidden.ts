@@ -20,6 +20,8 @@ const THOUGHT: Lengths = [150, 450];
 const SIGNATURE: Lengths = [450, 750];
 const EDITED_FILE: Lengths = [6000, 14_000];
 const PROGRESS_OUTPUT: Lengths = [700, 5000];
+/** The writer indents every file with tabs, which makes a reader diff all of it. This share is assumed. */
+const TABBED_FILES = 0.2;
 
 const firstBlock = ({ message }: Stored) => (Array.isArray(message?.content) ? message.content[0] : undefined);
 
@@ -39,7 +41,10 @@ export const fillClaude: Fill = (record, filler, { uuid }) => {
     Object.assign(message.usage, { server_tool_use, service_tier: 'standard', cache_creation });
     Object.assign(common, { requestId: `req_${filler.base64([24, 24])}` });
   }
-  if (toolUseResult?.originalFile) toolUseResult.originalFile += filler.text(EDITED_FILE);
+  if (toolUseResult?.originalFile) {
+    const indent = filler.random() < TABBED_FILES ? '\t' : '  ';
+    toolUseResult.originalFile = toolUseResult.originalFile.replaceAll('\t', indent) + filler.text(EDITED_FILE);
+  }
 
   // A call's progress hangs on the call, and so does its result. That forks the tree at nearly every call.
   const progress: object[] = [];

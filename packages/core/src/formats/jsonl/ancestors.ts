@@ -6,14 +6,15 @@ import { quietScan } from '../../provider/scan.ts';
 import type { Located, Range } from './any-journal.ts';
 import { findRecord } from './find-record.ts';
 import type { Journal } from './journal.ts';
-import { ParentRun } from './parent-run.ts';
-
+import { NEARBY_RECORDS, ParentRun } from './parent-run.ts';
 import type { TreeNode, TreeRules } from './tree.ts';
 
 /** A node's parent, and the range that is passed over on the way to it. */
 interface ParentStep<R> {
   parent?: TreeNode<R>;
   gap?: Required<Range>;
+  /** The gap's records, newest first, if they were all read on the way. */
+  passed?: TreeNode<R>[];
 }
 
 /** The records of the active branch, newest first. Each ancestor comes with the position just before it. */
@@ -28,7 +29,16 @@ export async function* ancestors<R>(
   /** While the leaf is looked for, a record outside the tree may point to it. */
   let seeksLeaf = false;
   const passOver = (located: Located<R>) => run?.take(located) || !(seeksLeaf || rules.link(located.record));
-  const below = (end: number | undefined) => journal.backward(scan, { end, passOver });
+  /** Set while records are read that may have to be read again. Damage among them is not noted yet. */
+  let trial: { isDamaged: boolean } | undefined;
+  const reading: Scan = Object.assign(quietScan(scan, scan.wants), {
+    observe: scan.observe,
+    note(code: string) {
+      if (trial) trial.isDamaged = true;
+      else scan.note(code);
+    },
+  });
+  const below = (end: number | undefined) => journal.backward(reading, { end, passOver });
   let earlier = below(from?.at);
 
   async function jumpTo(node: TreeNode<R>): Promise<TreeNode<R>> {
@@ -52,10 +62,25 @@ export async function* ancestors<R>(
     return undefined;
   }
 
+  /** Reads on from `nearest` to a record that lies just before it. Most forks are that short, and a search costs more. */
+  async function reachNearby(id: string, nearest: TreeNode<R>): Promise<ParentStep<R> | undefined> {
+    const passed = [nearest];
+    trial = { isDamaged: false };
+    let next = await previous();
+    for (; next && next.id !== id && passed.length < NEARBY_RECORDS; next = await previous()) passed.push(next);
+    const parent = next?.id === id && !trial.isDamaged ? next : undefined;
+    trial = undefined;
+    if (!parent) await jumpTo(nearest);
+    return parent && { parent, gap: { start: parent.end, end: nearest.end }, passed };
+  }
+
   /** Goes to the record with an id, which is `nearest` or lies before it. */
   async function reach(id: string, nearest: TreeNode<R> | undefined): Promise<ParentStep<R> | undefined> {
     if (!nearest) return undefined;
     if (nearest.id === id) return { parent: nearest };
+    // Only a format that may keep a gap's records gains by parsing them.
+    const nearby = rules.between && scan.wants !== 'links' ? await reachNearby(id, nearest) : undefined;
+    if (nearby) return nearby;
     const parent = await find(id, { end: nearest.start });
     return parent && { parent: await jumpTo(parent), gap: { start: parent.end, end: nearest.end } };
   }
@@ -63,8 +88,9 @@ export async function* ancestors<R>(
   async function parentOf(node: TreeNode<R>): Promise<ParentStep<R>> {
     if (node.parent === null && !(await rules.continuesAtRoot?.(node))) return {};
     run?.begin(node);
-    const nearest = await previous();
-    const child = run?.end() ?? node;
+    let nearest = await previous();
+    const { reached: child = node, sibling } = run?.end() ?? {};
+    if (sibling && nearest?.id !== child.parent) nearest = await jumpTo(sibling);
     if (typeof child.parent !== 'string' || nearest?.id === child.parent || (await rules.isLate?.(child))) {
       return { parent: nearest };
     }
@@ -80,6 +106,10 @@ export async function* ancestors<R>(
     return { parent: nearest };
   }
 
+  /** The newest record in a step's gap with an id. */
+  const findInGap = (id: string, { gap, passed }: ParentStep<R>) =>
+    passed ? passed.find((node) => node.id === id) : gap && find(id, gap);
+
   /** The last record, unless it is a second copy of an earlier one: that would undo all that lies between them. */
   async function findLeaf(): Promise<{ leaf?: TreeNode<R>; step?: ParentStep<R> }> {
     if (rules.selected === null) return {};
@@ -90,8 +120,8 @@ export async function* ancestors<R>(
     }
     for (let leaf = await previous(true); leaf; leaf = await previous(true)) {
       const step = await parentOf(leaf);
-      const range = leaf.parent === null ? { end: leaf.start } : step.gap;
-      if (!range || !(await find(leaf.id, range))) return { leaf, step };
+      const original = await (leaf.parent === null ? find(leaf.id, { end: leaf.start }) : findInGap(leaf.id, step));
+      if (!original) return { leaf, step };
       await jumpTo(leaf);
     }
     return {};
@@ -105,11 +135,16 @@ export async function* ancestors<R>(
       if (node.start !== from?.at && !isCopy) {
         yield { record: node.record, start: node.start, end: node.end, position: { at: node.start } };
       }
-      const { parent, gap } = step ?? (await parentOf(node));
+      step ??= await parentOf(node);
+      const { parent, gap, passed } = step;
       if (parent && gap && rules.between && !run) {
         // Where records were written twice, the first copies lie between the second ones and their parent.
-        const original = await find(node.id, gap);
-        yield* rules.between({ start: gap.start, end: original?.start ?? gap.end }, parent);
+        const end = (await findInGap(node.id, step))?.start ?? gap.end;
+        yield* rules.between(
+          { start: gap.start, end },
+          parent,
+          passed?.filter(({ start }) => start < end),
+        );
       }
       [node, step] = [parent, undefined];
     }

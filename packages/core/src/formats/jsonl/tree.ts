@@ -20,8 +20,11 @@ export interface TreeRules<R> {
   leaf?(record: R): string | null | undefined;
   /** The end of the branch, where a running agent knows it better than the file does. */
   selected?: Leaf;
-  /** The records between a child and its parent that belong to the conversation, newest first. By default none do. */
-  between?(range: Required<Range>, parent: TreeNode<R>): AsyncIterable<Located<R>>;
+  /**
+   * The records between a child and its parent that belong to the conversation, newest first. By default none do.
+   * `known` is the range's records of the tree, newest first, where they have been read already.
+   */
+  between?(range: Required<Range>, parent: TreeNode<R>, known?: Located<R>[]): AsyncIterable<Located<R>>;
   /** Whether a child's parent is known to be written after it, which is then no damage. */
   isLate?(child: TreeNode<R>): Promise<boolean>;
   /**
