@@ -11,7 +11,11 @@ import { checkRef, checkView, sourceOf } from '@turntail/core/internal';
 import { quote } from '@turntail/core/provider';
 import { contentOf } from './content.ts';
 import { toJson, toNdjson } from './json.ts';
-import { toMarkdown } from './markdown.ts';
+
+/** Loading the Markdown parser takes as long as reading a page, so it waits for the first document. */
+async function* toMarkdown(...content: Parameters<typeof toJson>): AsyncGenerator<string> {
+  yield* (await import('./markdown.ts')).toMarkdown(...content);
+}
 
 const WRITERS = {
   md: { write: toMarkdown, contentType: 'text/markdown; charset=utf-8' },

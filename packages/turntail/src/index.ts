@@ -59,5 +59,6 @@ export { type Hit, type SearchOptions, type SearchStep, search, searchSteps } fr
 export { type Stats, stats, type Trace, trace } from '@turntail/trace';
 export { type Price, type Spending, type SpendOptions, type SpendRow, type Spent, spend } from '@turntail/usage';
 export { createHistory, type History, type HistoryOptions } from './history.ts';
-export { PROVIDERS, pi, type ReaderFactory } from './providers.ts';
+export { pi } from './pi.ts';
+export { PROVIDERS, type ReaderFactory } from './providers.ts';
 export { redactSecrets } from './secrets.ts';

@@ -5,8 +5,7 @@ import { HistoryError, type Reader, type ReaderOptions } from '@turntail/core';
 import { type ReaderSet, readerSet } from '@turntail/core/internal';
 import { quote } from '@turntail/core/provider';
 import { type Command, InvalidArgumentError } from 'commander';
-import { createHistory } from '../history.ts';
-import { redactSecrets } from '../secrets.ts';
+import { createReaders } from './readers.ts';
 import { namesStore, parseRoots } from './roots.ts';
 import type { Output, Terminal } from './terminal.ts';
 
@@ -79,11 +78,11 @@ export function contextOf(host: Host, out: Terminal, err: Terminal): WithContext
       flags.takesProjectRoot && (!namesStore(value) || isFolder(resolve(host.cwd, value)));
     const project = flags.root?.findLast(isProject);
     const projectRoot = project === undefined ? undefined : resolve(host.cwd, project);
-    const roots = parseRoots(flags.root?.filter((value) => !isProject(value)) ?? [], host.cwd, home ?? homedir());
-    const redact = flags.redact ? redactSecrets : undefined;
-    const history = createHistory({ ...options, roots, redact, ...(home ? { home } : { env: host.env }) });
+    const roots = await parseRoots(flags.root?.filter((value) => !isProject(value)) ?? [], host.cwd, home ?? homedir());
+    const redact = flags.redact ? (await import('../secrets.ts')).redactSecrets : undefined;
+    const place = home ? { home } : { env: host.env };
+    const readers = await createReaders(flags.provider, { ...options, ...place, roots, redact });
     try {
-      const readers = flags.provider === undefined ? history.readers : [history.reader(flags.provider)];
       const signal = AbortSignal.any([out.broken, ...(host.signal ? [host.signal] : [])]);
       await body({
         readers,
@@ -97,7 +96,7 @@ export function contextOf(host: Host, out: Terminal, err: Terminal): WithContext
         signal,
       });
     } finally {
-      history.close();
+      for (const reader of readers) reader.close();
     }
   };
 }

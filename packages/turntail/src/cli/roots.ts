@@ -3,7 +3,7 @@ import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { HistoryError } from '@turntail/core';
 import { expandHome, quote } from '@turntail/core/provider';
-import { createHistory } from '../history.ts';
+import { createReaders } from './readers.ts';
 
 const FLAG = '--root PROVIDER=DIR';
 const ASSIGNMENT = /^([\w -]+)=(.+)$/s;
@@ -12,7 +12,11 @@ const ASSIGNMENT = /^([\w -]+)=(.+)$/s;
 export const namesStore = (value: string): boolean => ASSIGNMENT.test(value);
 
 /** The stores that the flags name, by provider id. A shell does not expand a `~` that follows `=`, so this does. */
-export function parseRoots(values: readonly string[], cwd: string, home: string): Record<string, string[]> {
+export async function parseRoots(
+  values: readonly string[],
+  cwd: string,
+  home: string,
+): Promise<Record<string, string[]>> {
   const roots: Record<string, string[]> = {};
   for (const value of values) {
     const [, name, path] = ASSIGNMENT.exec(value) ?? [];
@@ -22,7 +26,7 @@ export function parseRoots(values: readonly string[], cwd: string, home: string)
         `Write ${FLAG}, such as --root codex=/mnt/codex, not ${quote(value)}.`,
       );
     }
-    const { provider } = createHistory({ home }).reader(name);
+    const provider = (await createReaders(name, { home }))[0]?.provider ?? name;
     const root = resolve(cwd, expandHome(path, home));
     if (!existsSync(root)) throw new HistoryError('invalid_argument', `--root ${name}: nothing is at ${quote(root)}.`);
     roots[provider] = [...(roots[provider] ?? []), root];

@@ -1,36 +1,25 @@
 import { HistoryError } from '@turntail/core';
 import { Command, CommanderError } from 'commander';
 import manifest from '../../package.json' with { type: 'json' };
-import { addDoctor } from './commands/doctor.ts';
-import { addExport } from './commands/export.ts';
-import { addList } from './commands/list.ts';
-import { addPi } from './commands/pi.ts';
-import { addSearch } from './commands/search.ts';
-import { addServe } from './commands/serve.ts';
-import { addShow } from './commands/show.ts';
-import { addStats } from './commands/stats.ts';
-import { addTail } from './commands/tail.ts';
-import { addTrace } from './commands/trace.ts';
-import { addTurns } from './commands/turns.ts';
-import { addUsage } from './commands/usage.ts';
 import { contextOf, type Host } from './context.ts';
 import { withRootFlag } from './roots.ts';
 import { plain, plainLine, Terminal } from './terminal.ts';
 
-const COMMANDS = [
-  addList,
-  addShow,
-  addTail,
-  addServe,
-  addSearch,
-  addTurns,
-  addStats,
-  addUsage,
-  addTrace,
-  addExport,
-  addDoctor,
-  addPi,
-];
+/** By name, in the order of the help. A command's code, and the packages that it uses, are loaded only when needed. */
+const COMMANDS = {
+  list: async () => (await import('./commands/list.ts')).addList,
+  show: async () => (await import('./commands/show.ts')).addShow,
+  tail: async () => (await import('./commands/tail.ts')).addTail,
+  serve: async () => (await import('./commands/serve.ts')).addServe,
+  search: async () => (await import('./commands/search.ts')).addSearch,
+  turns: async () => (await import('./commands/turns.ts')).addTurns,
+  stats: async () => (await import('./commands/stats.ts')).addStats,
+  usage: async () => (await import('./commands/usage.ts')).addUsage,
+  trace: async () => (await import('./commands/trace.ts')).addTrace,
+  export: async () => (await import('./commands/export.ts')).addExport,
+  doctor: async () => (await import('./commands/doctor.ts')).addDoctor,
+  pi: async () => (await import('./commands/pi.ts')).addPi,
+};
 
 /** Runs the command line, and gives its exit code: 1 when a store cannot be read, and 2 for a wrong argument. */
 export async function run(args: string[], host: Host): Promise<number> {
@@ -44,7 +33,8 @@ export async function run(args: string[], host: Host): Promise<number> {
       writeErr: (text) => host.stderr.write(plain(text)),
     })
     .exitOverride();
-  for (const add of COMMANDS) add(program, contextOf(host, out, err));
+  const named = Object.entries(COMMANDS).find(([name]) => name === args[0]);
+  for (const load of named ? [named[1]] : Object.values(COMMANDS)) (await load())(program, contextOf(host, out, err));
 
   try {
     await program.parseAsync(args, { from: 'user' });

@@ -1,5 +1,4 @@
 import type { Diagnostic } from '@turntail/core';
-import { exportSession } from '@turntail/export';
 import type { Command } from 'commander';
 import { addCommand, type CommonFlags, parseCount, type WithContext } from '../context.ts';
 import { findSession } from '../find-session.ts';
@@ -26,6 +25,7 @@ export function addShow(program: Command, withContext: WithContext): void {
 
         if (flags.json && page) return out.print(plainJson({ session, ...page }));
         if (flags.json) {
+          const { exportSession } = await import('@turntail/export');
           const document = await exportSession(reader, ref, { format: 'json', view, signal, onDiagnostics });
           for await (const chunk of document) await out.write(plainJsonText(chunk));
           return warnOfSkips(err, skipped);
