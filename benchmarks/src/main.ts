@@ -5,7 +5,7 @@ import { parseArgs } from 'node:util';
 import { PROVIDERS } from 'turntail';
 import { installPeers } from './peers.ts';
 import { baselineOf } from './revision.ts';
-import type { Row, Run, Suite } from './suite.ts';
+import { figure, type Row, type Run, type Suite } from './suite.ts';
 import { compare } from './suites/compare.ts';
 import { compressed } from './suites/compressed.ts';
 import { databases } from './suites/databases.ts';
@@ -49,7 +49,7 @@ function choose(kind: string, names: string[], known: object): string[] {
 
 function printTable(rows: Row[]): void {
   const columns = [...new Set(rows.flatMap(Object.keys))];
-  const cell = (value: Row[string] = '') => value.toLocaleString('en', { maximumSignificantDigits: 3 });
+  const cell = (value: Row[string] = '') => (typeof value === 'number' ? figure(value) : value);
   const lines = [columns, columns.map(() => '---'), ...rows.map((row) => columns.map((column) => cell(row[column])))];
   console.log(`${lines.map((line) => `| ${line.join(' | ')} |`).join('\n')}\n`);
 }

@@ -15,7 +15,6 @@ export interface Comparison {
   /** The median of the rounds' own ratios, and an interval that holds the true one 95 times in 100. */
   ratio: number;
   interval: [number, number];
-  rounds: number;
 }
 
 /** Budgets are in CPU time, so that a busy machine gets as many rounds as a quiet one. */
@@ -45,6 +44,5 @@ export async function comparePaired(first: Trial, second: Trial): Promise<Compar
     medians: [median(pairs.map(([a]) => a)), median(pairs.map(([, b]) => b))],
     ratio: median(ratios),
     interval: [ratios[beyond] ?? Number.NaN, ratios.at(-1 - beyond) ?? Number.NaN],
-    rounds: ratios.length,
   };
 }

@@ -15,5 +15,8 @@ export interface Run {
 /** One line of a suite's table. */
 export type Row = Record<string, string | number>;
 
+/** A number as a table shows it. */
+export const figure = (value: number): string => value.toLocaleString('en', { maximumSignificantDigits: 3 });
+
 /** A set of measurements that belong in one table. */
 export type Suite = (run: Run) => AsyncIterable<Row>;

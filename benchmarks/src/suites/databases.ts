@@ -10,7 +10,7 @@ import { LAST_REPLY } from '../landmarks.ts';
 import { cpuMs } from '../measure.ts';
 import { comparePaired, type Trial } from '../paired.ts';
 import type { SyntheticSession } from '../stores.ts';
-import type { Suite } from '../suite.ts';
+import { figure, type Row, type Suite } from '../suite.ts';
 
 interface Layout {
   provider: string;
@@ -126,10 +126,10 @@ async function otherCommits({ reader, id, neighbour }: Subject) {
 }
 
 const WORK: Record<string, (subject: Subject, feed: Feed) => Trial | Promise<Trial>> = {
-  'newest 50 entries, CPU ms': (subject) => () => newestPage(subject),
-  'the same in a new reader, CPU ms': (subject) => () => firstPage(subject),
-  'a tick after one prompt, CPU ms': ownCommits,
-  "a check after another session's commit, CPU ms": otherCommits,
+  'Newest 50 entries': (subject) => () => newestPage(subject),
+  'In a new reader': (subject) => () => firstPage(subject),
+  'A tick after one prompt': ownCommits,
+  "A check after another session's commit": otherCommits,
 };
 
 export const databases: Suite = async function* ({ providers, folder, progress }) {
@@ -141,21 +141,14 @@ export const databases: Suite = async function* ({ providers, folder, progress }
     const [short, long] = [writeStore(each, others, SHORT), writeStore(each, others, LONG)];
     rmSync(others, { recursive: true });
 
+    const row: Row = { Provider: provider, Layout: layout };
     for (const [work, trialOf] of Object.entries(WORK)) {
       const feed = createFeed({ intervalMs: 1, watch: false });
       const comparing = comparePaired(await trialOf(short, feed), await trialOf(long, feed));
-      const { medians, ratio, interval, rounds } = await comparing.finally(() => feed.close());
-      yield {
-        provider,
-        layout,
-        work,
-        [`${SHORT} messages`]: medians[0],
-        [`${LONG} messages`]: medians[1],
-        ratio,
-        '95% interval': interval.map((bound) => bound.toPrecision(3)).join(' to '),
-        rounds,
-      };
+      const { medians, ratio, interval } = await comparing.finally(() => feed.close());
+      row[work] = `${figure(medians[1])} ms, ×${figure(ratio)} (${interval.map(figure).join(' to ')})`;
     }
+    yield row;
 
     for (const { reader, neighbour, close, home } of [short, long]) {
       reader.close();

@@ -10,7 +10,7 @@ import { LAST_REPLY } from '../landmarks.ts';
 import { cpuMs, interleaved, wallMs } from '../measure.ts';
 import { type FactoryPlace, locateFactory } from '../providers.ts';
 import { MIB, type SyntheticSession, writeLargeSession } from '../stores.ts';
-import type { Suite } from '../suite.ts';
+import { figure, type Suite } from '../suite.ts';
 
 const ROUNDS = 101;
 const OPEN_TURN_CALLS = 150;
@@ -59,6 +59,9 @@ async function appendCosts(subjects: Subject[]): Promise<number[]> {
   }
 }
 
+/** The large session's figure, and its ratio to the small one's. */
+const growthOf = ([small = 0, large = 0]: number[]): string => `${figure(large)} (×${figure(large / small)})`;
+
 export const scale: Suite = async function* ({ providers, sizes, folder, progress }) {
   for (const provider of providers) {
     const place = await locateFactory(provider);
@@ -68,28 +71,16 @@ export const scale: Suite = async function* ({ providers, sizes, folder, progres
       return { ...session, reader: createHistory({ home: session.home }).reader(provider) };
     });
 
-    const compare = (work: string, [small = 0, large = 0]: number[]) => ({
-      provider,
-      work,
-      [`${sizes[0]} MiB`]: small,
-      [`${sizes[1]} MiB`]: large,
-      ratio: large / small,
-    });
     const pages = await interleaved(
       subjects.map((subject) => () => newestPage(subject)),
       ROUNDS,
     );
-    yield compare('newest 50 entries, ms', pages);
-    yield compare(
-      'peak memory of a fresh process, MiB',
-      subjects.map((subject) => peakMib(place, subject)),
-    );
-    const appends = await appendCosts(subjects);
-    yield compare('one reply appended to a long open turn, CPU ms', appends);
-    yield compare(
-      'that, as a share of the newest page',
-      appends.map((cost, index) => cost / (pages[index] ?? Number.NaN)),
-    );
+    yield {
+      Provider: provider,
+      'Newest 50 entries, ms': growthOf(pages),
+      'Peak of a fresh process, MiB': growthOf(subjects.map((subject) => peakMib(place, subject))),
+      'One appended reply, CPU ms': growthOf(await appendCosts(subjects)),
+    };
 
     for (const { reader, close, home } of subjects) {
       reader.close();

@@ -11,7 +11,7 @@ import { CHECKOUT } from '../revision.ts';
 import { MIB, writeLargeSession } from '../stores.ts';
 import type { Suite } from '../suite.ts';
 
-const ROUNDS = 15;
+const ROUNDS = 9;
 
 /** Each program ends with this. A child's peak memory starts at its parent's, so it is left to the other suites. */
 const REPORT = "process.on('exit', () => console.log(JSON.stringify(process.cpuUsage())));";
