@@ -18,15 +18,24 @@ interface Layout {
   writer: CreateWriter;
   /** How many messages another session has written since this one's last. */
   buriedUnder?: number;
+  /** The messages of the long session, where the usual number would take too long to write. */
+  messages?: number;
 }
 
 const batched = { batched: true };
 
-/** Every way in which a provider's sessions can lie in a database. */
+/** Every way in which a provider's sessions can lie in a database, or in the files that came before it. */
 const LAYOUTS: Layout[] = [
   { provider: 'opencode', layout: '2.x', writer: opencodeWriter('v2', batched) },
   { provider: 'opencode', layout: '1.x', writer: opencodeWriter('v1', batched) },
   { provider: 'opencode', layout: '1.x without its indexes', writer: opencodeWriter('v1-unindexed', batched) },
+  { provider: 'kilo', layout: '7.7', writer: opencodeWriter('v1', { ...batched, agent: 'kilo' }) },
+  {
+    provider: 'kilo',
+    layout: 'loose files, at 10,000 messages',
+    writer: opencodeWriter('loose', { agent: 'kilo' }),
+    messages: 10_000,
+  },
   { provider: 'hermes', layout: 'after 0.20', writer: hermesWriterOf('late', batched) },
   { provider: 'hermes', layout: '0.20', writer: hermesWriterOf('0.20', batched) },
   { provider: 'hermes', layout: '0.20, compacted', writer: compactingWriter },
@@ -134,11 +143,11 @@ const WORK: Record<string, (subject: Subject, feed: Feed) => Trial | Promise<Tri
 
 export const databases: Suite = async function* ({ providers, folder, progress }) {
   for (const each of LAYOUTS.filter(({ provider }) => providers.includes(provider))) {
-    const { provider, layout } = each;
+    const { provider, layout, messages = LONG } = each;
     progress(`Writing the stores: ${provider}, ${layout}`);
     const others = join(folder, 'others');
     writeOthers(each, others);
-    const [short, long] = [writeStore(each, others, SHORT), writeStore(each, others, LONG)];
+    const [short, long] = [writeStore(each, others, SHORT), writeStore(each, others, messages)];
     rmSync(others, { recursive: true });
 
     const row: Row = { Provider: provider, Layout: layout };

@@ -1,12 +1,15 @@
 import { parseJson, type Scan } from '@turntail/core/provider';
 import { parseNoting } from '@turntail/fields';
 import type { Row } from '@turntail/sqlite';
-import { MESSAGE_TYPES, Message, PART_TYPES, Part } from './records.ts';
+import { type Agent, OPENCODE } from './agents.ts';
+import { Created, MESSAGE_TYPES, Message, PART_TYPES, Part } from './records.ts';
 import type { StoredMessage } from './rows.ts';
 
 /** A message with its parts, whichever version wrote it. */
 export interface Decoded {
   message: Message;
+  /** When it began, in epoch milliseconds. */
+  time?: number;
   parts: Part[];
   /** Whether some of its parts are missing. */
   isPartial: boolean;
@@ -28,7 +31,11 @@ export function rawParts(stored: StoredMessage, message: Message): unknown[] {
 }
 
 /** Parses a message. It is undefined if we have no use for its type, or it cannot be read, which is counted. */
-export function decode(stored: StoredMessage, scan: Pick<Scan, 'note' | 'observe'>): Decoded | undefined {
+export function decode(
+  stored: StoredMessage,
+  scan: Pick<Scan, 'note' | 'observe'>,
+  { showsIgnored }: Agent = OPENCODE,
+): Decoded | undefined {
   const skip = (row: Row | undefined) => void scan.note(row?.oversized ? 'oversized_record' : 'malformed_record');
   const fields = fieldsOf(stored.row);
   scan.observe?.({ type: fields?.type });
@@ -36,12 +43,14 @@ export function decode(stored: StoredMessage, scan: Pick<Scan, 'note' | 'observe
   const message = parseNoting(Message, fields, scan);
   if (!message) return skip(stored.row);
 
-  const decoded: Decoded = { message, parts: [], isPartial: stored.isCut };
+  const { time_created: created } = stored.row;
+  const time = typeof created === 'number' ? created : Created.safeParse(fields).data?.time.created;
+  const decoded: Decoded = { message, time, parts: [], isPartial: stored.isCut };
   for (const [index, raw] of rawParts(stored, message).entries()) {
     if (isObject(raw)) scan.observe?.({ type: raw.type });
     if (isObject(raw) && !PART_TYPES.has(raw.type)) continue;
     const part = Part.safeParse(raw).data;
-    if (part) decoded.parts.push(part);
+    if (part) decoded.parts.push(showsIgnored && part.type === 'text' ? { ...part, ignored: false } : part);
     else {
       skip(stored.parts[index]);
       decoded.isPartial = true;

@@ -41,9 +41,9 @@ export interface Context extends Pick<Settings, 'bounds' | 'reasoning'> {
 }
 
 /** A message's entries, newest first: at most a notice of how it ended, and itself. */
-export function entriesOf({ id, row }: StoredMessage, decoded: Decoded, context: Context): Draft[] {
+export function entriesOf({ id }: StoredMessage, decoded: Decoded, context: Context): Draft[] {
   const { message } = decoded;
-  const timestamp = typeof row.time_created === 'number' ? isoTime(row.time_created) : undefined;
+  const timestamp = isoTime(decoded.time);
   const command = (text: string, output: string | undefined): Draft[] => [
     { id, role: 'notice', kind: 'command', timestamp, text: `!${text}`, output: output || undefined },
   ];

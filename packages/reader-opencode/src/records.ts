@@ -20,6 +20,20 @@ export type SessionRow = z.infer<typeof SessionRow>;
 export const Revert = z.object({ messageID: z.string(), partID: text });
 export type Revert = z.infer<typeof Revert>;
 
+/** A session's own file, from before the database. */
+export const SessionFile = z.object({
+  directory: z.string(),
+  title: text,
+  parentID: text,
+  version: text,
+  revert: loose(Revert),
+  time: z.object({ created: z.number(), archived: number }),
+});
+export type SessionFile = z.infer<typeof SessionFile>;
+
+/** When a message began, as its JSON has it. */
+export const Created = z.object({ time: z.object({ created: z.number() }) });
+
 /** Where a message lies: its time in 1.x, its sequence number in 2.x. */
 export const Key = z.object({ at: z.number(), id: z.string() });
 export type Key = z.infer<typeof Key>;

@@ -6,15 +6,16 @@ import { Key } from './records.ts';
 import { findSession, releaseOf, type StoredSession } from './sessions.ts';
 
 /** The parts that are read of one message. A batch holds at most 64 messages, and so 16,384 parts. */
-const MAX_PARTS = 256;
+export const MAX_PARTS = 256;
 /** A page ends with the batch that passes this many parts, which keeps it within 32,768. */
 const PAGE_PARTS = 16_000;
 const KEYS_AT_ONCE = 64;
 /** Without the index each query for keys sorts the session, so there are few of them. */
 const SORTED_KEYS_AT_ONCE = 16_384;
-const FIRST_MESSAGES = 8;
+/** How many messages may come before a session's first prompt. */
+export const FIRST_MESSAGES = 8;
 /** Prompts that were queued while a response ran lie between it and the time of one of its calls. */
-const MESSAGES_NEAR = 8;
+export const MESSAGES_NEAR = 8;
 const END: Key = { at: Infinity, id: '' };
 
 /** A message's rows, not yet parsed. */
@@ -87,9 +88,7 @@ function begin(snapshot: Snapshot, id: string, from: string | Key | undefined) {
   const { undo, layout } = session;
   const find = (message: string) => Key.safeParse(snapshot.row(layout.key, { session: id, id: message })).data;
   const resumed = typeof from === 'string' ? find(from) : from;
-  if (from !== undefined && !resumed) {
-    throw new HistoryError('cursor_stale', 'The conversation was rewound. Start again from its newest page.');
-  }
+  if (from !== undefined && !resumed) throw rewound();
   const cut = undo && find(undo.messageID);
   // 1.x deletes undone messages oldest first, one commit each, and clears the undo last.
   const isGuess = undo !== undefined && !cut;
@@ -135,5 +134,9 @@ function load(
 }
 
 /** A long walk spans snapshots. If a row is removed between two, going on could join two branches, so the walk fails. */
-const removedWhileReading = (): HistoryError =>
-  new HistoryError('busy', 'OpenCode removed messages while they were being read. Try again.');
+export const removedWhileReading = (): HistoryError =>
+  new HistoryError('busy', 'The agent removed messages while they were being read. Try again.');
+
+/** The error for a walk that is resumed from a message which is gone. */
+export const rewound = (): HistoryError =>
+  new HistoryError('cursor_stale', 'The conversation was rewound. Start again from its newest page.');

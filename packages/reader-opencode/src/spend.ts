@@ -7,9 +7,10 @@ import * as z from 'zod/mini';
 import { usageOf } from './entries.ts';
 import { type Layout, layoutsIn } from './layouts.ts';
 import { Response } from './records.ts';
-import type { StoredSession } from './sessions.ts';
+import { childrenOf, type StoredSession } from './sessions.ts';
 
-const Billed = z.extend(z.pick(Response, { tokens: true, modelID: true, model: true }), { cost: number });
+/** The fields of a message that say what it was billed. */
+export const Billed = z.extend(z.pick(Response, { tokens: true, modelID: true, model: true }), { cost: number });
 /** The running totals in a 2.x session's row. */
 const Totals = z.object({
   cost: number,
@@ -24,9 +25,16 @@ const Totals = z.object({
 /** Only these fields leave the database, since a 2.x row holds the whole response too. */
 const FIELDS = ['tokens', 'cost', 'modelID', 'model'].map((name) => `'${name}', data -> '$.${name}'`).join(', ');
 
-const messagesAfter = (snapshot: Snapshot, { major }: Layout): string => {
+/**
+ * Kilo adds a subagent's cost to that of the message that launched it. The small part that ends each of a message's
+ * steps has only its own.
+ */
+const OWN_COST = `(SELECT sum(data ->> '$.cost') FROM part WHERE message_id = message.id
+  AND iif(octet_length(data) < 4096 AND json_valid(data), data ->> '$.type', NULL) = 'step-finish')`;
+
+const messagesAfter = (snapshot: Snapshot, { major }: Layout, hasSubagents: boolean): string => {
   const [table, order] = major === 1 ? ['message', 'time_created, id'] : ['session_message', 'seq, id'];
-  return `SELECT ${order}, time_created AS time,
+  return `SELECT ${order}, time_created AS time, ${major === 1 && hasSubagents ? OWN_COST : 'NULL'} AS ownCost,
       ${snapshot.bounded(['data', `iif(json_valid(data), json_object(${FIELDS}), NULL)`])}
     FROM ${table} WHERE session_id = ? AND (${order}) > (?, ?) ORDER BY ${order}`;
 };
@@ -34,7 +42,9 @@ const messagesAfter = (snapshot: Snapshot, { major }: Layout): string => {
 /** Implements `spend`. */
 export async function* spend(source: SessionSource<StoredSession>, scan: Scan): AsyncGenerator<BilledRequest> {
   const { id, database } = source;
-  const { layouts, createdAt, totals, hasSource } = await database.read(scan, (snapshot) => begin(snapshot, source));
+  const { layouts, createdAt, totals, hasSource, hasSubagents } = await database.read(scan, (snapshot) =>
+    begin(snapshot, source),
+  );
   const seen = new Set<string>();
   /** What the rows explain of the totals. */
   const explained: { usage?: Usage; usd: number } = { usd: 0 };
@@ -42,26 +52,40 @@ export async function* spend(source: SessionSource<StoredSession>, scan: Scan): 
   // A session that 2.x has imported can go on in either version, so both are read.
   for (const layout of layouts) {
     const rows = readBatches<Row>(database, scan, (snapshot, last) =>
-      snapshot.rows(messagesAfter(snapshot, layout), id, last?.seq ?? last?.time_created ?? -Infinity, last?.id ?? ''),
+      snapshot.rows(
+        messagesAfter(snapshot, layout, hasSubagents),
+        id,
+        last?.seq ?? last?.time_created ?? -Infinity,
+        last?.id ?? '',
+      ),
     );
-    for await (const { time, data, oversized } of rows) {
+    for await (const { time, data, ownCost, oversized } of rows) {
       if (data === null && !oversized) scan.note('malformed_record');
       const message = parseNoting(Billed, parseJson(data), scan);
       if (!message?.tokens) continue;
-      const { tokens, cost: usd } = message;
-      const usage = usageOf(message);
-      const key = `${time} ${usage ? Object.values(usage) : ''}`;
+      const { tokens } = message;
+      const request = requestOf(message, Number(time));
+      const { key, usage } = request;
+      // A response that was stopped while its subagent ran has ended no step, and all its cost is the subagent's.
+      const usd = typeof ownCost === 'number' ? ownCost : hasSubagents && !usage ? undefined : request.usd;
       // A 2.x fork's totals start at zero. Its source's cover the copies, even those that the source has since undone.
       const isCopy = totals?.fork_session_id !== undefined && Number(time) < createdAt;
       if (seen.has(key) || (isCopy && hasSource)) continue;
       seen.add(key);
-      yield { key, at: Number(time), model: message.modelID ?? message.model?.id, usage, usd };
+      yield { ...request, usd };
       if (isCopy) continue;
       explained.usage = addUsage(explained.usage, { ...usage, output: (tokens.output ?? 0) + (tokens.reasoning ?? 0) });
       explained.usd += usd ?? 0;
     }
   }
   if (totals) yield* remainder(id, totals, explained);
+}
+
+/** The request behind a message that began at this time. */
+export function requestOf(message: z.infer<typeof Billed>, at: number): BilledRequest {
+  const usage = usageOf(message);
+  const key = `${at} ${usage ? Object.values(usage) : ''}`;
+  return { key, at, model: message.modelID ?? message.model?.id, usage, usd: message.cost };
 }
 
 function begin(snapshot: Snapshot, { id, session }: SessionSource<StoredSession>) {
@@ -72,7 +96,8 @@ function begin(snapshot: Snapshot, { id, session }: SessionSource<StoredSession>
   const totals = Totals.safeParse(row).data;
   const source = totals?.fork_session_id;
   const hasSource = source !== undefined && snapshot.row('SELECT 1 FROM session_v2 WHERE id = ?', source) !== undefined;
-  return { layouts: layoutsIn(snapshot), createdAt: Number(createdAt), totals, hasSource };
+  const [child] = childrenOf(snapshot, id);
+  return { layouts: layoutsIn(snapshot), createdAt: Number(createdAt), totals, hasSource, hasSubagents: !!child };
 }
 
 /** A title request has no row, and an undo deletes its turns' rows. Only the totals still cover them. */

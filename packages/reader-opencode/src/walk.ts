@@ -9,6 +9,7 @@ import {
   withLookback,
 } from '@turntail/core/provider';
 import * as z from 'zod/mini';
+import type { Agent } from './agents.ts';
 import { decode } from './decode.ts';
 import { entriesOf } from './entries.ts';
 import { type Child, link, unlinkedIn } from './launches.ts';
@@ -17,6 +18,7 @@ import { mayHaveNews, newsIn } from './subagents.ts';
 
 /** One session's records, wherever they are kept. */
 export interface Conversation {
+  agent: Agent;
   /** Its messages, newest first, from its end or from the one with this id, without what is undone. */
   messages(scan: Scan, from?: string): AsyncIterable<StoredMessage>;
   /** Its subagents, where a call may not name its own. */
@@ -38,21 +40,23 @@ export async function* walk(
   scan: Scan,
   from?: Position,
 ): AsyncGenerator<Step> {
+  const { agent } = conversation;
   const state = State.safeParse(from?.state).data;
-  if (from && !state) throw new HistoryError('cursor_invalid', 'This cursor is not one of OpenCode’s. Start again.');
+  if (from && !state)
+    throw new HistoryError('cursor_invalid', `This cursor is not one of ${agent.name}’s. Start again.`);
   let [start, passed = 0, isFollowed = false] = state ?? [];
 
   const readNews = (stored: StoredMessage) => {
-    const decoded = mayHaveNews(stored) ? decode(stored, quietScan(scan)) : undefined;
+    const decoded = mayHaveNews(stored) ? decode(stored, quietScan(scan), agent) : undefined;
     return decoded && newsIn(decoded);
   };
 
   for await (const lookback of withLookback(conversation.messages(scan, start), sizeOf)) {
     const stored = lookback.record;
-    const decoded = decode(stored, passed ? quietScan(scan) : scan);
+    const decoded = decode(stored, passed ? quietScan(scan) : scan, agent);
     const launches = unlinkedIn(decoded);
     if (launches.length > 0) link(launches, (await conversation.children?.(scan)) ?? []);
-    const previous = () => lookback.previous && decode(lookback.previous, quietScan(scan));
+    const previous = () => lookback.previous && decode(lookback.previous, quietScan(scan), agent);
     const entries = decoded ? entriesOf(stored, decoded, { ...settings, isFollowed, previous }) : [];
     const position = (count: number): Position => ({ at: stored.at, state: [stored.id, count, isFollowed] });
 

@@ -185,10 +185,10 @@ describe('stores', () => {
     expect((await reader({ env: env(home) }).sessions()).sessions).toHaveLength(1);
   });
 
-  test('says that loose JSON files are not supported', async () => {
+  test('says that a folder for each project is not supported', async () => {
     const home = tempHome();
-    mkdirSync(join(dirname(databaseIn(home)), 'storage/session'), { recursive: true });
-    const problem = { code: 'unsupported_format', message: expect.stringContaining('loose JSON files') };
+    mkdirSync(join(dirname(databaseIn(home)), 'project/shop'), { recursive: true });
+    const problem = { code: 'unsupported_format', message: expect.stringContaining('a folder for each project') };
     expect((await opencode({ home }).sessions()).problems).toMatchObject([problem]);
     await expect(opencode({ home }).page('s')).rejects.toMatchObject(problem);
   });

@@ -1,13 +1,13 @@
 import { tempHome } from '@turntail/testing';
 import { createDatabase } from '@turntail/writers/opencode-database';
 import { onTestFinished } from 'vitest';
-import { opencode } from '../src/index.ts';
+import { kilo, opencode } from '../src/index.ts';
 
 export const text = (words, fields = {}) => ({ type: 'text', text: words, ...fields });
 
 /** A session `s` whose rows a test spells out. Each change moves the session's event number, as OpenCode's do. */
-export function handWritten(version, home = tempHome()) {
-  const database = createDatabase(home, version);
+export function handWritten(version, home = tempHome(), agent = 'opencode') {
+  const database = createDatabase(home, version, agent);
   onTestFinished(() => void database.close());
   const sessions = version === 'v2' ? 'session_v2' : 'session';
   let count = 0;
@@ -32,7 +32,7 @@ export function handWritten(version, home = tempHome()) {
   });
 
   function reader(options = {}) {
-    const made = opencode({ home, ...options });
+    const made = { kilo, opencode }[agent]({ home, ...options });
     onTestFinished(() => made.close());
     return made;
   }

@@ -52,7 +52,7 @@ export { cursor } from '@turntail/reader-cursor';
 export { dsh } from '@turntail/reader-dsh';
 export { hermes } from '@turntail/reader-hermes';
 export { kimi } from '@turntail/reader-kimi';
-export { opencode } from '@turntail/reader-opencode';
+export { kilo, opencode } from '@turntail/reader-opencode';
 export { ohMyOpenCode, ohMyPi } from '@turntail/reader-pi';
 export { t3 } from '@turntail/reader-t3';
 export { type Hit, type SearchOptions, type SearchStep, search, searchSteps } from '@turntail/search';

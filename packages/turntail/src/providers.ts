@@ -7,7 +7,7 @@ import { cursor } from '@turntail/reader-cursor';
 import { dsh } from '@turntail/reader-dsh';
 import { hermes } from '@turntail/reader-hermes';
 import { kimi } from '@turntail/reader-kimi';
-import { opencode } from '@turntail/reader-opencode';
+import { kilo, opencode } from '@turntail/reader-opencode';
 import { ohMyOpenCode, ohMyPi } from '@turntail/reader-pi';
 import { t3 } from '@turntail/reader-t3';
 import { pi } from './pi.ts';
@@ -30,4 +30,5 @@ export const PROVIDERS: Readonly<Record<string, ReaderFactory>> = {
   qoder,
   omp: ohMyPi,
   omo: ohMyOpenCode,
+  kilo,
 };

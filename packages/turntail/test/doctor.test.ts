@@ -97,8 +97,10 @@ test.each(Object.keys(PROVIDERS))('prints nothing of the conversations in a stor
 
 test.each([
   ['opencode', 'v2-basic', '2.2.5'],
+  ['kilo', 'basic', '7.7.7'],
+  ['kilo', 'json-derived', '1.0.0'],
   ['hermes', 'basic', '25'],
-])('gives the version in a database of %s', async (provider, name, version) => {
+])('gives the version in a store of %s', async (provider, name, version) => {
   const home = tempHome(new URL(`../../../fixtures/${provider}/${name}/home`, import.meta.url));
   expect((await surveyOf(home, provider)).versions).toEqual([version]);
 });

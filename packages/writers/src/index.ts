@@ -19,6 +19,7 @@ const WRITERS: Record<string, CreateWriter> = {
   cursor: cursorWriter,
   dsh: dshWriter,
   hermes: hermesWriter,
+  kilo: opencodeWriter('v1', { agent: 'kilo' }),
   kimi: kimiWriter,
   omo: ohMyOpenCodeWriter,
   omp: ohMyPiWriter,

@@ -42,13 +42,18 @@ const SCHEMAS: Record<Version, string[]> = {
   ],
 };
 
-/** Where OpenCode keeps its database. */
-export const databaseIn = (home: string): string => join(home, '.local/share/opencode/opencode.db');
+/** The agents that write these tables. */
+export type Agent = 'opencode' | 'kilo';
+
+/** Where an agent keeps its database. */
+export const databaseIn = (home: string, agent: Agent = 'opencode'): string =>
+  join(home, '.local/share', agent, `${agent}.db`);
 
 /** Opens a home's database for writing, and gives it a version's tables. */
-export function createDatabase(home: string, version: Version): Sqlite.Database {
-  mkdirSync(dirname(databaseIn(home)), { recursive: true });
-  const database = new Sqlite(databaseIn(home));
+export function createDatabase(home: string, version: Version, agent?: Agent): Sqlite.Database {
+  const path = databaseIn(home, agent);
+  mkdirSync(dirname(path), { recursive: true });
+  const database = new Sqlite(path);
   const schema = SCHEMAS[version].map((item) => `CREATE ${item.replace(/TABLE|INDEX/, '$& IF NOT EXISTS')}`);
   return database.exec(`PRAGMA synchronous = OFF; PRAGMA journal_mode = WAL; BEGIN; ${schema.join(';')}; COMMIT`);
 }

@@ -1,12 +1,14 @@
 import { type CreateWriter, HIDDEN, type WriterContext } from '@turntail/testing/script';
 import type Sqlite from 'better-sqlite3';
-import { createDatabase, type Version } from './opencode-database.ts';
+import { type Agent, createDatabase, type Version } from './opencode-database.ts';
+import { looseRecords, type Records } from './opencode-files.ts';
 import { patchOf } from './patch.ts';
 
 type Fields = Record<string, unknown>;
 
 interface Options {
   version: Version;
+  agent?: Agent;
   /** Makes one commit of all that a flush writes, which is far quicker for a large store. */
   batched?: boolean;
 }
@@ -17,7 +19,7 @@ const THOUGHT = { type: 'reasoning', text: HIDDEN };
 const textParts = (text: string | undefined): Fields[] => (text ? [{ type: 'text', text }] : []);
 
 /** Writes one session's rows, a commit for each, as OpenCode does. */
-function startSession({ home, cwd, disk, uuid, now }: WriterContext, { version, batched }: Options) {
+function startSession({ home, cwd, disk, uuid, now }: WriterContext, { version, agent, batched }: Options) {
   const id = `ses_${uuid().replaceAll('-', '')}`;
   const table = version === 'v2' ? 'session_v2' : 'session';
   const statements = new Map<string, Sqlite.Statement>();
@@ -26,7 +28,7 @@ function startSession({ home, cwd, disk, uuid, now }: WriterContext, { version, 
   let count = 0;
 
   function run(sql: string, values: Fields): void {
-    database ??= createDatabase(home, version);
+    database ??= createDatabase(home, version, agent);
     const statement = statements.get(sql) ?? database.prepare(sql);
     statements.set(sql, statement);
     statement.run(values);
@@ -62,29 +64,53 @@ function startSession({ home, cwd, disk, uuid, now }: WriterContext, { version, 
   };
 }
 
-function v1Writer(context: WriterContext, options: Options): ReturnType<CreateWriter> {
-  const { id, commit, nextId, stageUndo, close } = startSession(context, options);
+/** Writes a 1.x session's records to its tables. */
+function tableRecords(context: WriterContext, options: Options): Records {
+  const { commit, ...session } = startSession(context, options);
+  return {
+    ...session,
+    addMessage: (message, data) =>
+      commit('INSERT INTO message VALUES (:message, :session, :time, :time, :data)', {
+        message,
+        data: JSON.stringify(data),
+      }),
+    putPart: (message, part, data) =>
+      commit(
+        `INSERT INTO part VALUES (:part, :message, :session, :time, :time, :data)
+         ON CONFLICT DO UPDATE SET data = :data, time_updated = :time`,
+        { part, message, data: JSON.stringify(data) },
+      ),
+    removePart: (_message, part) => commit('DELETE FROM part WHERE id = :part', { part }),
+    removeMessage: (message) =>
+      commit('DELETE FROM message WHERE id = :message; DELETE FROM part WHERE message_id = :message', { message }),
+  };
+}
+
+function v1Writer(context: WriterContext, records: Records, agent: Agent | undefined): ReturnType<CreateWriter> {
+  const { id, nextId, stageUndo, close } = records;
   const messages: string[] = [];
   const prompts: string[] = [];
-  const calls = new Map<string, { part: string; input: Fields }>();
+  const calls = new Map<string, { message: string; part: string; input: Fields }>();
 
   function add(data: Fields, parts: Fields[]): string[] {
     const message = nextId('msg');
     messages.push(message);
-    commit('INSERT INTO message VALUES (:message, :session, :time, :time, :data)', {
-      message,
-      data: JSON.stringify(data),
-    });
+    records.addMessage(message, data);
+    if (agent === 'kilo' && messages.length === 2) showSpinner(message);
     return parts.map((fields) => {
       const part = nextId('prt');
-      commit('INSERT INTO part VALUES (:part, :message, :session, :time, :time, :data)', {
-        part,
-        message,
-        data: JSON.stringify(fields),
-      });
+      records.putPart(message, part, fields);
       return part;
     });
   }
+
+  /** While it takes its first snapshot, Kilo keeps rewriting a part of the response, and then deletes it. */
+  function showSpinner(message: string): void {
+    const part = nextId('prt');
+    for (const frame of '⠋⠙') records.putPart(message, part, { type: 'text', text: frame + HIDDEN, synthetic: true });
+    records.removePart(message, part);
+  }
+
   const respond = (fields: Fields, parts: Fields[]) =>
     add({ role: 'assistant', modelID: 'model-1', tokens: TOKENS, time: { completed: 1 }, ...fields }, parts);
   const tool = (callID: string, state: Fields) => ({ type: 'tool', tool: 'bash', callID, state });
@@ -94,7 +120,7 @@ function v1Writer(context: WriterContext, options: Options): ReturnType<CreateWr
     marksTurns: true,
     close,
     prompt(text) {
-      add({ role: 'user', system: HIDDEN, summary: { diffs: [HIDDEN] } }, [
+      add({ role: 'user', system: HIDDEN, summary: { diffs: [HIDDEN] }, editorContext: { activeFile: HIDDEN } }, [
         { type: 'text', text },
         { type: 'text', text: HIDDEN, synthetic: true },
       ]);
@@ -105,16 +131,18 @@ function v1Writer(context: WriterContext, options: Options): ReturnType<CreateWr
       const running = made.map((call) => tool(call.id, { status: 'running', input: { command: call.command } }));
       const parts = respond({ finish: 'tool-calls' }, [...textParts(text), ...running]).slice(-made.length);
       for (const [index, call] of made.entries()) {
-        calls.set(call.id, { part: parts[index] ?? '', input: { command: call.command } });
+        calls.set(call.id, {
+          message: messages.at(-1) ?? '',
+          part: parts[index] ?? '',
+          input: { command: call.command },
+        });
       }
     },
     result(callId, output, failed) {
-      const { part, input } = calls.get(callId) ?? {};
+      const { message = '', part = '', input } = calls.get(callId) ?? {};
       calls.delete(callId);
-      const data = JSON.stringify(
-        tool(callId, { status: 'completed', input, output, metadata: { exit: Number(failed) } }),
-      );
-      commit('UPDATE part SET data = :data, time_updated = :time WHERE id = :part', { part, data });
+      const state = { status: 'completed', input, output, metadata: { exit: Number(failed) } };
+      records.putPart(message, part, tool(callId, state));
     },
     edit(callID, edit) {
       const { path, before, after } = edit;
@@ -128,9 +156,7 @@ function v1Writer(context: WriterContext, options: Options): ReturnType<CreateWr
     undo(turns) {
       const [first = ''] = prompts.splice(-turns);
       stageUndo(first);
-      for (const message of messages.splice(messages.indexOf(first))) {
-        commit('DELETE FROM message WHERE id = :message; DELETE FROM part WHERE message_id = :message', { message });
-      }
+      for (const message of messages.splice(messages.indexOf(first))) records.removeMessage(message);
       stageUndo(undefined);
     },
     compact() {
@@ -211,8 +237,12 @@ function v2Writer(context: WriterContext, options: Options): ReturnType<CreateWr
   };
 }
 
-/** Writes sessions as one version of OpenCode does. */
+/** Writes sessions as one version of OpenCode or Kilo does. `loose` is the one from before the database. */
 export const opencodeWriter =
-  (version: Version, { batched }: Pick<Options, 'batched'> = {}): CreateWriter =>
-  (context) =>
-    (version === 'v2' ? v2Writer : v1Writer)(context, { version, batched });
+  (version: Version | 'loose', options: Omit<Options, 'version'> = {}): CreateWriter =>
+  (context) => {
+    if (version === 'v2') return v2Writer(context, { ...options, version });
+    const records =
+      version === 'loose' ? looseRecords(context, options.agent) : tableRecords(context, { ...options, version });
+    return v1Writer(context, records, options.agent);
+  };

@@ -54,6 +54,12 @@ export async function planPrune(reader: Reader, ref: SessionRef, options: Paged 
     id,
     paths: [path = ''],
   } = await source.open(ref, { signal });
+  if (path.endsWith('.json')) {
+    throw new HistoryError(
+      'unsupported_format',
+      'This session is kept as loose JSON files, and planPrune needs the database. Start a current OpenCode once, which imports them.',
+    );
+  }
   const databases = openDatabases({ roots: [path], bounds });
   const scan = createScan(signal);
   const plan: PrunePlan = { messages: [], skipped: [], hasMore: false, cursor: null };

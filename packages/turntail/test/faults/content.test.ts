@@ -8,7 +8,7 @@ import { forkAt as forkDsh } from '../../../reader-dsh/src/native.ts';
 import { searchSteps } from '../../src/index.ts';
 import { coldRead, editText, editValues, finished, providers, subjectOf } from './rig.ts';
 
-const IN_ONE_DATABASE = ['opencode', 'hermes', 't3'];
+const IN_ONE_DATABASE = ['opencode', 'kilo', 'hermes', 't3'];
 const IN_PLAIN_TEXT = providers.filter((name) => ![...IN_ONE_DATABASE, 'antigravity', 'dsh'].includes(name));
 
 function readerOf(provider, home) {

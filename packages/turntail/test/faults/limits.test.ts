@@ -63,7 +63,7 @@ describe.each(AT_FULL_SIZE)('%s', (provider) => {
     ['wide text', '€'],
   ])('clips a record of %s that is just within recordBytes', async (_, first) => {
     // Wide text takes two bytes a character. SQLite's driver holds a second copy of it, and Codex stores one.
-    const isDoubled = first !== 'x' && ['codex', 'opencode', 't3', 'hermes', 'antigravity'].includes(provider);
+    const isDoubled = first !== 'x' && ['codex', 'opencode', 'kilo', 't3', 'hermes', 'antigravity'].includes(provider);
     const bounds = { recordBytes: isDoubled ? recordBytes / 2 : recordBytes };
     // One step of Antigravity's holds its text twice.
     const length = (bounds.recordBytes - 10_000) / (provider === 'antigravity' ? 2 : 1);
