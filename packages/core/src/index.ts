@@ -94,7 +94,7 @@ export type {
 export { type ErrorCode, HistoryError } from './model/errors.ts';
 export type { Abortable, Paged, ReaderOptions, Redact } from './model/options.ts';
 export type { Page, Turn, View } from './model/page.ts';
-export type { Session, SessionFilter, SessionLocation, SessionPage, SessionRef } from './model/session.ts';
+export type { Latest, Session, SessionFilter, SessionLocation, SessionPage, SessionRef } from './model/session.ts';
 export type { Usage } from './model/usage.ts';
 export type { EntriesOptions, ImageData, ImageRequest, Reader, TextPiece, TextRequest } from './reader/reader.ts';
 export { type TurnPage, turns } from './reader/turns.ts';

@@ -3,6 +3,7 @@
 export { changesOf } from './clip/changes.ts';
 export { clipJson } from './clip/json.ts';
 export { lengthOfCopy } from './copy/checkpoint.ts';
+export { parseIsoTime } from './encoding/time.ts';
 export { withDependencies } from './files/dependencies.ts';
 export { activityAfter } from './model/activity.ts';
 export { addDiagnostics } from './model/diagnostics.ts';

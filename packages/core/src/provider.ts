@@ -29,6 +29,8 @@ export type { BilledRequest, BilledUsage } from './provider/billed.ts';
 export { countBelow, countLeading } from './provider/binary-search.ts';
 export {
   type Account,
+  type AgentProcess,
+  type Approval,
   type Change,
   type Description,
   type Draft,
@@ -48,6 +50,7 @@ export {
   type Place,
   type Position,
   type Provider,
+  type Register,
   type Replacement,
   type Scan,
   type Settings,

@@ -1,3 +1,4 @@
+import { parseIsoTime } from '@turntail/core/internal';
 import { FORMATS } from '@turntail/export';
 import { DIMENSIONS } from '@turntail/usage';
 import * as z from 'zod/mini';
@@ -31,12 +32,25 @@ const groups = z.optional(
     z.array(dimension),
   ),
 );
-const listing = { cwd: name, descendants: flag, subagents: flag, parent: name, limit };
+const TIME_ERROR = 'must be a date such as 2026-03-01, or a time such as 2026-03-01T09:00Z';
+const time = z.optional(z.string().check(z.refine((given) => parseIsoTime(given) !== undefined, TIME_ERROR)));
+const match = z.optional(z.string().check(z.maxLength(1024, 'must be at most 1024 characters')));
+const listing = {
+  cwd: name,
+  descendants: flag,
+  subagents: flag,
+  parent: name,
+  updatedAfter: time,
+  match,
+  latest: flag,
+  limit,
+};
 
 /** Every route's parameters. Nothing else in a query string reaches a reader. */
 export const QUERIES = {
   sessions: z.object({ ...listing, cursor }),
   sessionsEvents: z.object(listing),
+  session: z.object({ latest: flag }),
   page: z.object({ view, around: name, limit, cursor }),
   events: z.object({ view, limit, since: name }),
   subscription: z.object({ connection: text(64), key: text(64) }),

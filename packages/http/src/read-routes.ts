@@ -24,7 +24,11 @@ export function readRoutes(readers: Reader[]): Hono<Env> {
       const options = optionsOf(c.req.raw, QUERIES.search);
       return Response.json(await search(readers, { ...options, filter: c.var.access.allows }));
     })
-    .get(SESSION, async (c) => Response.json((await c.var.access.open(c.req.param())).session))
+    .get(SESSION, async (c) => {
+      const { reader, session } = await c.var.access.open(c.req.param());
+      const options = optionsOf(c.req.raw, QUERIES.session);
+      return Response.json(options.latest ? await reader.session(session.id, options) : session);
+    })
     .get(`${SESSION}/page`, async (c) => {
       const { reader, session } = await c.var.access.open(c.req.param());
       return Response.json(await reader.page(session.id, optionsOf(c.req.raw, QUERIES.page)));

@@ -12,6 +12,7 @@ export type {
   ImageData,
   ImageRequest,
   Json,
+  Latest,
   NoticeEntry,
   Page,
   PlanItem,

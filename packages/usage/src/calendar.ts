@@ -1,5 +1,6 @@
 // Days in a time zone, and the period that a caller asks for.
 import { HistoryError } from '@turntail/core';
+import { parseIsoTime } from '@turntail/core/internal';
 import { quote } from '@turntail/core/provider';
 
 /** Every zone's offset is a multiple of a quarter of an hour, so no day starts inside one. */
@@ -10,7 +11,6 @@ const DAY_MS = 24 * HOUR_MS;
 const MAX_OFFSET_MS = 15 * HOUR_MS;
 
 const DATE = /^\d{4}-\d\d-\d\d$/;
-const MOMENT = /^\d{4}-\d\d-\d\dT\d\d:\d\d(:\d\d(\.\d+)?)?(Z|[+-]\d\d:\d\d)$/;
 const OFFSET = /GMT([+-])(\d\d):(\d\d)/;
 
 /** Gives the date, such as `2026-03-29`, of a time in epoch milliseconds. */
@@ -97,16 +97,14 @@ export function periodOf({ from, to }: { from?: string; to?: string }, calendar:
 }
 
 function boundOf(side: 'start' | 'end', text: string, calendar: Calendar): number {
-  const isDate = typeof text === 'string' && DATE.test(text);
-  const time = isDate || MOMENT.test(text) ? Date.parse(text) : Number.NaN;
-  // `Date.parse` takes 30 February for a day in March.
-  if (Number.isNaN(time) || !new Date(text.slice(0, 10)).toISOString().startsWith(text.slice(0, 10))) {
+  const time = parseIsoTime(text);
+  if (time === undefined) {
     throw new HistoryError(
       'invalid_argument',
       `The period's ${side} must be a date such as 2026-03-01, or a time such as 2026-03-01T09:00Z, not ${quote(text)}.`,
     );
   }
-  if (!isDate) return time;
+  if (!DATE.test(text)) return time;
 
   const isBefore = (date: string) => (side === 'start' ? date < text : date <= text);
   let bound = time - MAX_OFFSET_MS;

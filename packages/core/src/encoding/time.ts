@@ -7,3 +7,13 @@ export function isoTime(time: number | string | undefined): string | undefined {
   const date = new Date(time);
   return Number.isNaN(date.getTime()) ? undefined : date.toISOString();
 }
+
+const DATE_OR_MOMENT = /^\d{4}-\d\d-\d\d(T\d\d:\d\d(:\d\d(\.\d+)?)?(Z|[+-]\d\d:\d\d))?$/;
+
+/** A caller's ISO 8601 date, or time with an offset, in epoch milliseconds. A date alone is its start in UTC. */
+export function parseIsoTime(text: unknown): number | undefined {
+  if (typeof text !== 'string' || !DATE_OR_MOMENT.test(text)) return undefined;
+  const [time, date] = [Date.parse(text), text.slice(0, 10)];
+  // `Date.parse` takes 30 February for a day in March.
+  return !Number.isNaN(time) && isoTime(Date.parse(date))?.startsWith(date) ? time : undefined;
+}

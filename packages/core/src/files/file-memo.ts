@@ -2,7 +2,7 @@ import type { Stats } from 'node:fs';
 import { LRUCache } from 'lru-cache';
 import { type Files, isUnchanged } from './confined.ts';
 import { type FileVersion, versionOf } from './identity.ts';
-import { isFreshlyWritten } from './stat-snapshot.ts';
+import { isFreshlyWritten } from './time-step.ts';
 
 const MAX_FILES = 50_000;
 

@@ -1,15 +1,9 @@
 import type { Stats } from 'node:fs';
 import { isUnchanged, statOf } from './confined.ts';
-import type { FileVersion } from './identity.ts';
+import { isFreshlyWritten, TIME_STEP_MS } from './time-step.ts';
 
-/** File times advance in steps of up to 16 ms, so a write this soon after another may leave the status as it was. */
-const TIME_STEP_MS = 25;
 /** How long after its log was written a database commit may become readable. No file's status changes when it does. */
 export const COMMIT_DELAY_MS = 2000;
-
-/** Whether a file was written so shortly before a time that a second write might leave its status as it is. */
-export const isFreshlyWritten = ({ ctimeMs }: FileVersion, now = Date.now()): boolean =>
-  Math.abs(now - ctimeMs) < TIME_STEP_MS;
 
 /** Whether a database file was written so recently that the commit may not be readable yet. */
 export const mayHavePendingCommit = (stats: Stats | undefined): boolean =>

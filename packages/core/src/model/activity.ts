@@ -27,7 +27,8 @@ export function activityAfter(entry: Entry): Activity | undefined {
   return entry.kind === 'command' || entry.kind === 'compaction' ? undefined : 'idle';
 }
 
-const awaitsPerson = ({ kind, proposal, status }: ToolCall): boolean =>
+/** Whether a call is a question or a plan that the person has yet to answer. */
+export const awaitsPerson = ({ kind, proposal, status }: ToolCall): boolean =>
   status === 'pending' && (kind === 'question' || proposal === true);
 
 const isInterrupted = ({ status }: ToolCall): boolean => status === 'interrupted';

@@ -23,6 +23,8 @@ export interface Bounds {
   imageBytes: number;
   /** How far from the end of a session its current plan is looked for. Default 8 MiB. */
   planBytes: number;
+  /** How far from the end of a session its card's prompt is looked for. Default 2 MiB. */
+  latestBytes: number;
   /** Calls in an entry. Default 64. */
   toolsPerEntry: number;
   /** Blocks of text, reasoning and calls read from one response. Default 128. */
@@ -51,6 +53,7 @@ export const DEFAULT_BOUNDS: Readonly<Bounds> = Object.freeze({
   diffBytes: 32 * KIB,
   imageBytes: 16 * MIB,
   planBytes: 8 * MIB,
+  latestBytes: 2 * MIB,
   toolsPerEntry: 64,
   blocksPerEntry: 128,
   jsonDepth: 32,

@@ -1,3 +1,4 @@
+import type { Activity } from './activity.ts';
 import type { ErrorCode } from './errors.ts';
 import type { Usage } from './usage.ts';
 
@@ -29,6 +30,30 @@ export interface Session {
   usage?: Usage;
   /** Set on a session that is listed but cannot be read. */
   problem?: ErrorCode;
+  /** Its card, when asked for with `latest: true`. A session with a `problem` has none. */
+  latest?: Latest;
+}
+
+/** What a card on a board shows. It comes from a bounded look at the session's end. What the store does not show is absent. */
+export interface Latest {
+  activity: Activity;
+  /** `approval` is a request for permission, which only some agents store. */
+  waitingFor?: 'question' | 'plan' | 'approval';
+  /** How the last turn ended, when idle. */
+  outcome?: 'finished' | 'interrupted' | 'failed';
+  /** Whether the agent's process is alive, from agents that keep a register of their processes. */
+  running?: boolean;
+  /** The id of the newest turn, so that a turn which began and ended between two looks still shows. */
+  turn?: string;
+  /** When the activity began. For `working`, that is the turn's start. */
+  since?: string;
+  /** The last prompt, as one line. */
+  prompt?: string;
+  /** The title of the call under way, or else the turn's last reply, as one line. */
+  text?: string;
+  model?: string;
+  /** Tokens in the last request, cached ones included, and the model's limit where the store has it. */
+  context?: { used: number; window?: number };
 }
 
 /** One page of a listing. */
@@ -56,6 +81,12 @@ export interface SessionFilter {
   subagents?: boolean;
   /** Only the subagents that the session with this id launched. */
   parent?: string;
+  /** Only sessions that were updated after this time. ISO 8601: a date, which starts in UTC, or a time with an offset. */
+  updatedAfter?: string;
+  /** Words that must all be in the title, directory, branch or provider's name, in any case. */
+  match?: string;
+  /** Gives each session its card. */
+  latest?: boolean;
 }
 
 /** Where a session is stored, and how to go on with it. */

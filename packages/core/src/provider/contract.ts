@@ -61,11 +61,42 @@ export interface Store {
   open(target: Target, scan: Scan): Promise<Transcript | undefined>;
   /** The id of a directory's current session, for agents where that is not simply the latest unarchived one. */
   current?(cwd: string, scan: Scan): Promise<string | undefined>;
+  /** For agents that keep a register of their processes: what it says now. Cards take `running` from it. */
+  processes?(scan: Scan): Register | undefined | Promise<Register | undefined>;
   close?(): void;
 }
 
+/** An agent's record of its processes, at one moment. */
+export interface Register {
+  /** Whether any process is alive. No file changes when one is killed, so a feed then asks again every second. */
+  hasRunning: boolean;
+  /** The process of the session that is stored at a path. Undefined if that is not known, as for another machine's. */
+  find(session: Session, path: string | undefined): AgentProcess | undefined;
+}
+
+/** The process that has a session open, or had. */
+export interface AgentProcess {
+  isRunning: boolean;
+  /** Set while it asks the person something. */
+  waitingFor?: 'question' | 'approval';
+  /** Set while it awaits a prompt. */
+  isIdle?: boolean;
+  /** When it began to do what it does now, and when it started, in epoch milliseconds. */
+  since?: number;
+  startedAt?: number;
+}
+
+/** A request for permission that the person has not answered. */
+export interface Approval {
+  /** Differs from that of the session's other requests. */
+  id: string;
+  at?: Time;
+  /** What it is for. By default, a card shows the title of the call under way. */
+  title?: string;
+}
+
 /** What `Store.list` is asked for. A store that ignores the last two is slower, and still right. */
-export interface ListQuery extends SessionFilter {
+export interface ListQuery extends Pick<SessionFilter, 'cwd' | 'descendants' | 'subagents' | 'parent'> {
   /** Only the sessions whose `id` or `resumeId` starts so. */
   idPrefix?: string;
   /** Only the sessions that are stored in this file or below this folder, or whose sidecar beside them it is. */
@@ -169,6 +200,8 @@ export interface Transcript {
   select?(leaf: Leaf): void;
   /** The current plan, for agents that store it apart from their tool calls. Without one, `planMarkers` are tried. */
   plan?(scan: Scan): Promise<PlanItem[] | undefined>;
+  /** For agents that store requests for permission: the one that awaits an answer. Core asks only while a turn is open. */
+  approval?(scan: Scan): Promise<Approval | undefined>;
   /** Every request that the session's records show was billed, on any branch, in any order. By default, its entries are used. */
   spend?(scan: Scan): AsyncIterable<BilledRequest>;
   /**

@@ -1,4 +1,5 @@
 // Arguments may come straight from a browser, so their types are checked and not assumed.
+import { parseIsoTime } from '../encoding/time.ts';
 import { HistoryError, quote } from '../model/errors.ts';
 import type { View } from '../model/page.ts';
 import type { SessionRef } from '../model/session.ts';
@@ -31,6 +32,16 @@ export function checkLimit(limit: unknown, fallback: number, max = Infinity): nu
   if (limit === undefined) return Math.min(fallback, max);
   if (typeof limit === 'number' && limit >= 1 && Math.floor(limit) === limit) return Math.min(limit, max);
   throw new HistoryError('invalid_argument', `limit must be a whole number of at least 1, not ${quote(limit)}.`);
+}
+
+/** Checks a time, and gives it in epoch milliseconds. */
+export function checkTime(what: string, value: unknown): number {
+  const time = parseIsoTime(value);
+  if (time !== undefined) return time;
+  throw new HistoryError(
+    'invalid_argument',
+    `${what} must be a date such as 2026-03-01, or a time such as 2026-03-01T09:00Z, not ${quote(value)}.`,
+  );
 }
 
 /** Checks an option that is one of a few words. The first is the default. */

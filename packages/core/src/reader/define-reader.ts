@@ -1,5 +1,6 @@
 import { checkRedact } from '../clip/redact.ts';
 import { expandHome } from '../files/directory.ts';
+import { cardsOf } from '../latest/cards.ts';
 import { resolveBounds } from '../model/bounds.ts';
 import { HistoryError, retryWhenBusy } from '../model/errors.ts';
 import type { ReaderOptions } from '../model/options.ts';
@@ -46,6 +47,7 @@ export function defineReader(provider: Provider): (options?: ReaderOptions) => R
       keepsNoCounts: provider.keepsNoCounts,
       accounts: (scan) => accountsOf(provider.id, store, scan, context.redact),
       list: (...args) => catalog.list(...args),
+      processes: async (scan) => store.processes?.(scan),
       open: async (ref, { signal, observe } = {}) =>
         openSession(context, await resolveRef({ provider, settings, store, catalog }, ref, signal, observe)),
     };
@@ -63,7 +65,11 @@ export function readerOf(source: Source, close: () => void): Reader {
     provider: source.provider,
     source,
     sessions: (listing) => listSessions([source], source.bounds.cursorTtlMs, listing),
-    session: (ref, call) => retryWhenBusy(async () => (await source.open(ref, call)).describe(call)),
+    session: (ref, call) =>
+      retryWhenBusy(async () => {
+        const session = await source.open(ref, call);
+        return call?.latest ? cardsOf(source).describe(session, call.signal) : session.describe(call);
+      }),
     page: (ref, call) => retryWhenBusy(() => readPage(source, ref, call)),
     entries: (ref, call) => readEntries(source, ref, call),
     text: (ref, call) => retryWhenBusy(() => texts.read(ref, call)),
@@ -75,6 +81,7 @@ export function readerOf(source: Source, close: () => void): Reader {
       }),
     close() {
       texts.clear();
+      cardsOf(source).clear();
       close();
     },
   };

@@ -1,19 +1,23 @@
 import type { Json } from '../encoding/json.ts';
+import { cardsOf } from '../latest/cards.ts';
 import { HistoryError } from '../model/errors.ts';
 import type { Paged } from '../model/options.ts';
-import type { Session, SessionPage } from '../model/session.ts';
-import type { ListQuery } from '../provider/contract.ts';
+import type { Session, SessionFilter, SessionPage } from '../model/session.ts';
+import type { ListQuery, Register } from '../provider/contract.ts';
 import { createScan } from '../provider/scan.ts';
 import { decodeCursor, encodeCursor } from '../walk/cursor.ts';
-import type { Listed, Lister, ListingKey, Paging } from '../walk/source.ts';
+import type { Listed, Lister, ListingKey, Paging, Source } from '../walk/source.ts';
 import { checkLimit, checkName } from './arguments.ts';
 import { compareKeys } from './listing-order.ts';
+import { checkSessionTest, passesTest } from './session-filter.ts';
 
 const DEFAULT_LIMIT = 50;
 const MAX_PROBLEMS = 20;
 
 /** What a listing takes from our own packages, besides what it takes from hosts. */
-export interface ListOptions extends ListQuery, Paged {
+export interface ListOptions extends SessionFilter, ListQuery, Paged {
+  /** A session that it refuses is left out before the page is cut, so `hasMore` and the cursor say nothing of it. */
+  allows?(session: Session): boolean | Promise<boolean>;
   /** Hears of each session that is put on the page. */
   onListed?(listed: Listed): void;
 }
@@ -30,7 +34,7 @@ export function belongsToAnother(
 
 /** One page of the sessions of several providers, merged. One provider's failure does not hide the others. */
 export async function listSessions(
-  listers: readonly Lister[],
+  listers: readonly (Lister | Source)[],
   cursorTtlMs: number,
   options: ListOptions = {},
   /** Every provider that may share a root with these. A `ReaderSet` passes it. */
@@ -47,7 +51,8 @@ export async function listSessions(
     idPrefix: named('idPrefix'),
     path: named('path'),
   };
-  const scope = { providers: listers.map(({ provider }) => provider), filter };
+  const test = checkSessionTest(options);
+  const scope = { providers: listers.map(({ provider }) => provider), filter: { ...filter, ...test } };
   const { after, paging }: Place =
     options.cursor == null
       ? { paging: limit < Infinity ? { since: Date.now() } : undefined }
@@ -55,19 +60,34 @@ export async function listSessions(
 
   const streams = listers.map((lister) => {
     const scan = createScan(options.signal);
-    return { provider: lister.provider, scan, rest: lister.list(filter, scan, after, paging)[Symbol.asyncIterator]() };
+    const rest = lister.list(filter, scan, after, paging)[Symbol.asyncIterator]();
+    return { provider: lister.provider, source: 'open' in lister ? lister : undefined, scan, rest };
   });
-  const fronts: { listed: Listed; stream: (typeof streams)[number] }[] = [];
-  const advance = async (stream: (typeof streams)[number]) => {
+  type Stream = (typeof streams)[number];
+  const fronts: { listed: Listed; stream: Stream }[] = [];
+  const advance = async (stream: Stream) => {
     try {
-      let next = await stream.rest.next();
-      while (!next.done && belongsToAnother(next.value, among)) next = await stream.rest.next();
-      if (!next.done) fronts.push({ listed: next.value, stream });
+      for (let next = await stream.rest.next(); !next.done; next = await stream.rest.next()) {
+        const listed = next.value;
+        if (listed.key[0] < (test.updatedAfter ?? -Infinity)) return;
+        if (belongsToAnother(listed, among) || !passesTest(test, listed.session, stream.source?.name)) continue;
+        if (options.allows && !(await options.allows(listed.session))) continue;
+        fronts.push({ listed, stream });
+        return;
+      }
     } catch (error) {
       if (!(error instanceof HistoryError)) throw error;
       stream.scan.report(error);
     }
   };
+
+  const registers = new Map<Source, Register | undefined>();
+  async function sessionOf(listed: Listed, { source }: Stream): Promise<Session> {
+    if (!options.latest || !source) return listed.session;
+    const cards = cardsOf(source);
+    if (!registers.has(source)) registers.set(source, await cards.register(options.signal));
+    return cards.complete(listed, registers.get(source), options.signal);
+  }
 
   const sessions: Session[] = [];
   let last: ListingKey | undefined;
@@ -75,7 +95,7 @@ export async function listSessions(
   while (sessions.length < limit) {
     const next = fronts.sort((a, b) => compareKeys(a.listed.key, b.listed.key)).shift();
     if (!next) break;
-    sessions.push(next.listed.session);
+    sessions.push(await sessionOf(next.listed, next.stream));
     options.onListed?.(next.listed);
     last = next.listed.key;
     await advance(next.stream);

@@ -4,8 +4,7 @@
 import { HistoryError } from '../model/errors.ts';
 import type { Abortable } from '../model/options.ts';
 import type { Session, SessionPage, SessionRef } from '../model/session.ts';
-import type { ListQuery } from '../provider/contract.ts';
-import type { Listed, Lister } from '../walk/source.ts';
+import type { Listed } from '../walk/source.ts';
 import { type ListOptions, listSessions } from './listing.ts';
 import { type Reader, sourceOf } from './reader.ts';
 
@@ -21,7 +20,7 @@ export interface ReaderSet {
    */
   listAll(
     reader: Reader,
-    query?: ListQuery & Abortable,
+    query?: Omit<ListOptions, 'limit' | 'cursor' | 'onListed'>,
   ): Promise<{ found: FoundSession[] } & Pick<SessionPage, 'problems'>>;
   /** Asks each reader for a session. Each one that has not got it gives an error. */
   findAll(ref: SessionRef, options?: Abortable): Promise<Answers>;
@@ -33,8 +32,6 @@ export interface ReaderSet {
 export interface SetListing extends ListOptions {
   /** The members to list. By default, all. */
   from?: readonly Reader[];
-  /** A session that it refuses is left out before the page is cut, so `hasMore` and the cursor say nothing of it. */
-  allows?(session: Session): boolean | Promise<boolean>;
 }
 
 /** A session, its reader, and how it was asked for. */
@@ -60,11 +57,10 @@ export function readerSet(readers: readonly Reader[]): ReaderSet {
   }
 
   const set: ReaderSet = {
-    sessions({ from = readers, allows, ...options } = {}) {
+    sessions({ from = readers, ...options } = {}) {
       const members = from.map(sourceOf);
       const cursorTtlMs = Math.min(...members.map(({ bounds }) => bounds.cursorTtlMs));
-      const listers = allows ? members.map((source) => onlyAllowed(source, allows)) : members;
-      return listSessions(listers, cursorTtlMs, options, sources);
+      return listSessions(members, cursorTtlMs, options, sources);
     },
     sessionsOf: (reader, options) =>
       sharesRoot(reader) ? set.sessions({ ...options, from: [reader] }) : reader.sessions(options),
@@ -109,14 +105,6 @@ export function readerSet(readers: readonly Reader[]): ReaderSet {
 /** The first error that says more than that a session is missing. */
 export const mostTelling = (errors: readonly HistoryError[]): HistoryError | undefined =>
   errors.find(({ code }) => code !== 'not_found');
-
-const onlyAllowed = (lister: Lister, allows: NonNullable<SetListing['allows']>): Lister => ({
-  provider: lister.provider,
-  roots: lister.roots,
-  async *list(...args) {
-    for await (const listed of lister.list(...args)) if (await allows(listed.session)) yield listed;
-  },
-});
 
 /** Asks readers for a session in turn, until `most` have it. Each one that has not gives an error. */
 export async function askReaders(

@@ -62,8 +62,8 @@ export interface Reader {
   readonly provider: string;
   /** Most recently updated first, archived ones included. `limit` defaults to 50. */
   sessions(options?: SessionFilter & Paged): Promise<SessionPage>;
-  /** What is known about one session, without reading its conversation. */
-  session(ref: SessionRef, options?: Abortable): Promise<Session>;
+  /** What is known about one session, without reading its conversation. With `latest`, it reads the end for a card. */
+  session(ref: SessionRef, options?: Pick<SessionFilter, 'latest'> & Abortable): Promise<Session>;
   /**
    * The newest page, or the one that `cursor` names, or a window `around` an entry's id or a search hit's anchor.
    * `limit` defaults to 80.

@@ -63,6 +63,10 @@ export function openSession(context: ReaderContext, transcript: Transcript): Ope
       const plan = (await transcript.plan?.(scan)) ?? (await findPlan?.(transcript, scan));
       return plan && clipPlan(redact ? redacted(plan, redact) : plan, Math.min(bounds.textBytes, bounds.pageBytes / 8));
     },
+    async approval({ signal } = {}) {
+      const approval = await transcript.approval?.(createScan(signal));
+      return approval && { ...approval, title: approval.title && (redact?.(approval.title) ?? approval.title) };
+    },
     spend: billedReader(transcript, redact),
     present(draft, view) {
       const shown = inView(draft, view);

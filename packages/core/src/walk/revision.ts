@@ -1,11 +1,12 @@
 // How `changesSince` tells, in a later process, that a session or a part of it is as it was.
 import { digest } from '../encoding/digest.ts';
+import { isFreshlyWritten } from '../files/time-step.ts';
 import type { Position, Scan, Transcript } from '../provider/contract.ts';
 import type { Revision } from './source.ts';
 
 /** Answers `OpenSession.revision`. */
 export async function revisionOf(transcript: Transcript, scan: Scan): Promise<Revision | undefined> {
-  const revision = transcript.revision ? fromToken(await transcript.revision(scan)) : fromFiles(transcript.paths);
+  const revision = transcript.revision ? fromToken(await transcript.revision(scan)) : revisionOfFiles(transcript.paths);
   // What is read next is then no older than the revision, so a write in between shows as a change the next time.
   await transcript.refresh(scan, Infinity);
   return revision;
@@ -14,13 +15,17 @@ export async function revisionOf(transcript: Transcript, scan: Scan): Promise<Re
 const fromToken = (token: string | undefined): Revision | undefined =>
   token === undefined ? undefined : { token: digest(token) };
 
-function fromFiles(paths: readonly string[]): Revision | undefined {
+/** The revision of a session that is these files, of which the first is its own. */
+export function revisionOfFiles(paths: readonly string[]): Revision | undefined {
   // Loaded on use, so that a browser can import this file.
   const { existsSync, statSync } = process.getBuiltinModule('node:fs');
   const statuses = paths.map((path) => (existsSync(path) ? statSync(path, { throwIfNoEntry: false }) : undefined));
   const written = statuses.map((stats) => stats && `${stats.ino} ${stats.size} ${stats.mtimeMs} ${stats.ctimeMs}`);
   const [own] = statuses;
-  return own && { token: digest(written.join()), file: { size: own.size, written: digest(String(written[0])) } };
+  const isFresh = statuses.some((stats) => stats && isFreshlyWritten(stats));
+  return (
+    own && { token: digest(written.join()), isFresh, file: { size: own.size, written: digest(String(written[0])) } }
+  );
 }
 
 /** Answers `OpenSession.prove`. */

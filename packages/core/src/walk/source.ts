@@ -6,6 +6,7 @@ import type { Abortable } from '../model/options.ts';
 import type { Page, View } from '../model/page.ts';
 import type { Session, SessionLocation, SessionRef } from '../model/session.ts';
 import type {
+  Approval,
   Change,
   Description,
   Draft,
@@ -15,6 +16,7 @@ import type {
   Observer,
   PageRead,
   Position,
+  Register,
   Scan,
   Sieve,
   Step,
@@ -38,6 +40,8 @@ export interface Source extends Lister {
   readonly keepsNoCounts?: boolean;
   /** Every session and subagent, in any order. Unlike `list`, it reads none of them. */
   accounts?(scan: Scan): AsyncIterable<ListedAccount>;
+  /** See `Store.processes`. */
+  processes?(scan: Scan): Promise<Register | undefined>;
   open(ref: SessionRef, options?: { observe?: Observer } & Abortable): Promise<OpenSession>;
 }
 
@@ -74,6 +78,8 @@ export interface OpenSession {
   select?(leaf: Leaf): void;
   /** The current plan. `note` hears of what was skipped on the way to it. */
   plan(options?: { note?(code: string): void } & Abortable): Promise<PlanItem[] | undefined>;
+  /** See `Transcript.approval`. */
+  approval?(options?: Abortable): Promise<Approval | undefined>;
   /** The requests that were billed, from the providers that supply them. */
   readonly spend?: ReadBilled;
   /** An entry as a view shows it and within the bounds, or undefined if the view hides it. */
@@ -98,6 +104,8 @@ export interface OpenSession {
 export interface Revision {
   /** Differs after any change. */
   token: string;
+  /** Set if its files have only just been written, so that one more write might leave the token as it is. */
+  isFresh?: boolean;
   /** Of a session that is a file: its size, and a digest of when it was written. */
   file?: { size: number; written: string };
 }

@@ -34,7 +34,7 @@ export type SessionName = Pick<Session, 'provider' | 'id'>;
 /** A handler's routes as functions. They reject with a `HistoryError` where the server gives a code. */
 export interface Client {
   sessions(options?: SessionFilter & Paged): Promise<SessionPage>;
-  session(name: SessionName, options?: Abortable): Promise<Session>;
+  session(name: SessionName, options?: Pick<SessionFilter, 'latest'> & Abortable): Promise<Session>;
   page(name: SessionName, options?: { view?: View; around?: string } & Paged): Promise<Page>;
   /** A piece of a text as it was before clipping. */
   text(name: SessionName, options: TextRequest): Promise<TextPiece>;

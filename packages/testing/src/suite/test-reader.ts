@@ -5,6 +5,7 @@ import { testContract } from './contract.ts';
 import { testCopy } from './copy.ts';
 import { testFixtures } from './fixtures.ts';
 import { testHostileInput } from './hostile.ts';
+import { testLatest } from './latest.ts';
 import { testProperties } from './properties.ts';
 import { testRedaction } from './redaction.ts';
 import type { ReaderSubject } from './subject.ts';
@@ -16,6 +17,7 @@ export function testReader(subject: ReaderSubject): void {
   describe(`${provider} conforms`, { timeout: 600_000 }, () => {
     testContract(subject);
     testTurnState(subject);
+    testLatest(subject);
     testProperties(subject);
     testCopy(subject);
     testRedaction(subject);

@@ -2,7 +2,7 @@
 import { isUnchanged, statOf, statOrReport } from '../../files/confined.ts';
 import { inspectingOnce } from '../../files/file-memo.ts';
 import { type FileVersion, versionOf } from '../../files/identity.ts';
-import { isFreshlyWritten } from '../../files/stat-snapshot.ts';
+import { isFreshlyWritten } from '../../files/time-step.ts';
 import { filesToward, isAtOrBelow } from '../../files/toward.ts';
 import { HistoryError } from '../../model/errors.ts';
 import type { Description, Listing, ListQuery, Scan } from '../../provider/contract.ts';

@@ -1,0 +1,6 @@
+/** File times advance in steps of up to 16 ms, so a write this soon after another may leave the status as it was. */
+export const TIME_STEP_MS = 25;
+
+/** Whether a file was written so shortly before a time that a second write might leave its status as it is. */
+export const isFreshlyWritten = ({ ctimeMs }: { ctimeMs: number }, now = Date.now()): boolean =>
+  Math.abs(now - ctimeMs) < TIME_STEP_MS;
