@@ -73,8 +73,10 @@ export {
   unifiedFiles,
   writeEdit,
 } from './provider/edits.ts';
+export { type GenaiPart, partAttachments, textsBeforeFiles } from './provider/genai-parts.ts';
 export { dataUrlImage, imageFields, inlineImage } from './provider/images.ts';
 export { type InjectedRule, type InjectedText, injectedText, withoutReminders } from './provider/injected-text.ts';
+export { type LabelledOutput, labelledOutput } from './provider/labelled-output.ts';
 export { awaitsSubagent, type Lookback, type SubagentNews, withLookback } from './provider/lookback.ts';
 export { errorReason, NOTICE_TEXT, notice } from './provider/notices.ts';
 export { rangeAround, type TimedLog } from './provider/range-around.ts';

@@ -38,6 +38,33 @@ export function blocksOf<T extends z.ZodMiniDiscriminatedUnion>(block: T) {
   return z.array(valued(block, (value) => types.has(Object(value).type)));
 }
 
+/** Makes a function that gives a value's fields by a schema, or undefined if the value does not fit it. */
+export const reading =
+  <T>(schema: z.ZodMiniType<T>) =>
+  (value: unknown): T | undefined =>
+    schema.safeParse(value).data;
+
+/** Bytes that a part of the Gemini API holds as base64. */
+const inlineData = valued(z.object({ mimeType: text, data: z.string() }));
+
+/** The parts of a message in the shape of the Gemini API, in which several agents store theirs. Each has one of these fields. */
+export const genaiParts = z.array(
+  z.object({
+    text: valued(z.string()),
+    /** Marks the text as reasoning. */
+    thought: flag,
+    inlineData,
+    functionCall: valued(z.object({ id: text, name: z.string(), args: z.optional(z.unknown()) })),
+    functionResponse: valued(
+      z.object({
+        id: text,
+        response: loose(z.object({ output: text, error: text })),
+        parts: loose(z.array(z.object({ inlineData }))),
+      }),
+    ),
+  }),
+);
+
 /** Compiling a schema makes it several times faster, but takes longer than a page, so it waits for this many uses. */
 const COMPILED_AFTER = 500;
 const inUse = new WeakMap<z.ZodMiniType, { schema: z.ZodMiniType; uses: number }>();

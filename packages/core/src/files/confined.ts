@@ -27,6 +27,8 @@ export interface Files {
   inspect(path: string): Stats;
   /** A small JSON file's value, or undefined if it is absent, unreadable, too large or malformed. */
   readJson(path: string, maxBytes?: number): unknown;
+  /** A small file's text, or the first `maxBytes` of a larger one. Undefined if it is absent or unreadable. */
+  readText(path: string, maxBytes?: number): string | undefined;
 }
 
 /** Access confined to these roots. Without any, to wherever a host's own path leads. */
@@ -78,6 +80,14 @@ export function filesUnder(roots?: readonly string[]): Files {
         const stats = statOf(path) && files.inspect(path);
         if (!stats || stats.size > maxBytes) return undefined;
         return JSON.parse(new TextDecoder().decode(readRange(path, stats, 0, stats.size)));
+      } catch {
+        return undefined;
+      }
+    },
+    readText(path, maxBytes = SMALL_FILE_BYTES) {
+      try {
+        const stats = statOf(path) && files.inspect(path);
+        return stats && new TextDecoder().decode(readRange(path, stats, 0, Math.min(stats.size, maxBytes)));
       } catch {
         return undefined;
       }

@@ -29,8 +29,13 @@ const lettersOf = (name: string): string =>
     .replace(/[^a-z0-9]/gi, '')
     .toLowerCase();
 
-/** Whether an agent would name a folder so after `cwd`. Other directories can give the same name. */
-export const isFolderOf = (folder: string, cwd: string): boolean => lettersOf(folder) === lettersOf(cwd);
+/** Whether an agent would name a folder so after `cwd`, by its letters or its SHA-256. Other directories can give the same letters. */
+export function isFolderOf(folder: string, cwd: string): boolean {
+  if (!/^[0-9a-f]{64}$/.test(folder)) return lettersOf(folder) === lettersOf(cwd);
+  // Loaded on use, so that a browser can import this file.
+  const hash = process.getBuiltinModule('node:crypto').createHash('sha256');
+  return hash.update(cwd.replace(/(?<=[^:\\/])[\\/]$/, '')).digest('hex') === folder;
+}
 
 /**
  * Whether a folder that an agent named after a path may hold sessions of `cwd` or of a directory below it.

@@ -143,7 +143,7 @@ class FileListing<R, F> implements Listing {
       files: inspectingOnce(this.#context.access.files, this.path),
     };
     this.#access = access;
-    let time = await recordedTime(access, this, scan);
+    let time = this.#candidate.parts ? undefined : await recordedTime(access, this, scan);
     // Some formats keep a time beside their records.
     if (time === undefined && !this.#candidate.description) {
       time = epochOf(

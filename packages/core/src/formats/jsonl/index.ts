@@ -28,6 +28,7 @@ export { isPlainName } from './file-store.ts';
 export { FileSummary, type FileSummaryRules } from './file-summary.ts';
 export { findRecord } from './find-record.ts';
 export { Journal, type JournalOptions } from './journal.ts';
+export { leadingField, recordedId } from './leading-field.ts';
 export { isUnwritten, type JsonlProvider, jump, Outline, type OutlineRules, type Surroundings } from './legacy.ts';
 export type {
   Candidate,

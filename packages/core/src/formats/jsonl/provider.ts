@@ -77,7 +77,7 @@ export interface JsonlFormat<R, F> extends FileFormat<R, F, Journal<R>> {
 }
 
 /** An agent that keeps some or all of its sessions compressed, or as JSON documents. */
-export interface StoredFormat<R, F> extends FileFormat<R, F> {
+export interface StoredFormat<R, F> extends FileFormat<R, F>, Pick<JsonlFormat<R, F>, 'skim'> {
   storage: Storage<F>;
 }
 
@@ -108,6 +108,13 @@ export interface Candidate {
   id?: string;
   /** All that a listing shows. The listing then opens the file only for the time of its last record. */
   description?: Description & { updatedAt: number };
+  /** With `parts`: how the session differs from the file's own, as in its title, parent and times. */
+  summary?: Summary;
+  /**
+   * For a session whose records lie among those of another, as a subagent's may in its parent's file: its own `parts`.
+   * Give it an `id` and a `summary` too. Its billed requests count with the file's own session.
+   */
+  parts?(journal: AnyJournal<unknown>, scan: Scan, from: Position | undefined): AsyncIterable<Part>;
 }
 
 /** What `locate` gives. A string is a path. */

@@ -99,6 +99,8 @@ export interface Resolved<R, F> {
   /** The files that it was continued from, oldest first. */
   earlierFiles: string[];
   access: Access<R, F>;
+  /** What `locate` said of it. */
+  candidate: Candidate;
   sidecars: Sidecars;
   /** The session's other files: its sidecars, and those that it was continued from or may be continued in. */
   otherFiles: string[];
@@ -138,7 +140,8 @@ export async function resolveFile<R, F>(
   const id = candidate.id ?? idOf(format, (chain?.first ?? start).journal.path);
   const sidecars = { path, roots: settings.roots, folders, files, readJson: files.readJson, shared };
   const earlierFiles = chain?.earlier ?? [];
-  return { id, resumeId: chain ? idOf(format, path) : id, current, earlierFiles, access, sidecars, otherFiles, others };
+  const resumeId = chain ? idOf(format, path) : id;
+  return { id, resumeId, current, earlierFiles, access, candidate, sidecars, otherFiles, others };
 }
 
 function journalOptions<R, F>({ format, settings, files, once }: Access<R, F>, path: string): JournalOptions<R> {
@@ -205,13 +208,13 @@ async function chainOf<R, F>(access: Access<R, F>, start: FileSummary<R, F>, sca
 /** What the format makes of a session's facts. A file that is not in the format is an error, never an empty session. */
 export async function summarize<R, F>(
   format: Format<R, F>,
-  { current, sidecars }: Resolved<R, F>,
+  { current, candidate, sidecars }: Resolved<R, F>,
   scan: Scan,
   facts?: Partial<F>,
 ): Promise<Summary> {
   const summary = format.describe(facts ?? (await current.facts(scan)), sidecars, current.journal);
   if (!summary) checkUnwritten(current.journal, `${format.name} transcript`, UNKNOWN);
-  return summary ?? { unlisted: true };
+  return { ...(summary ?? { unlisted: true }), ...candidate.summary };
 }
 
 /** The time of the last conversation record in a file that has this status. `opened` saves opening it. */
@@ -242,11 +245,12 @@ export async function describeFile<R, F>(
   session: Resolved<R, F>,
   scan: Scan,
 ): Promise<Description & { unlisted?: boolean }> {
-  const { access, id, resumeId, current } = session;
+  const { access, id, resumeId, current, candidate } = session;
   const summary = await summarize(format, session, scan, await current.allFacts(scan));
   const parent = format.identify(current.journal.path).parent ?? summary.parent;
   const { journal } = current;
-  const time = (await recordedTime(access, journal, scan, journal)) ?? epochOf(summary.updatedAt) ?? Infinity;
+  const recorded = candidate.parts ? undefined : await recordedTime(access, journal, scan, journal);
+  const time = recorded ?? epochOf(summary.updatedAt) ?? Infinity;
   if (parent && format.launch) session.launch ??= await findLaunch(session, parent, scan);
   return {
     ...session.launch,

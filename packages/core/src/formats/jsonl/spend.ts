@@ -45,7 +45,8 @@ export async function openAccount<R, F>(
 
 /** The billed requests of each file that a session has been kept in, oldest first. */
 export function requestsOf<R, F>(resolved: Resolved<R, F>, scan: Scan, watch?: Watch): AsyncIterable<BilledRequest> {
-  const { access, earlierFiles, current } = resolved;
+  const { access, earlierFiles, current, candidate } = resolved;
+  if (candidate.parts) return nothing();
   const requestsIn = (path: string) => access.format.spend?.(spendFile(resolved, path, scan, watch), scan) ?? nothing();
   async function* joined() {
     for (const path of [...earlierFiles, current.journal.path]) yield* requestsIn(path);

@@ -27,6 +27,7 @@ export async function openTranscript<R, F>(
   let described: Description | undefined;
 
   const parts = (scan: Scan, from?: Position, leaf?: Leaf) =>
+    session.candidate.parts?.(session.current.journal, scan, from) ??
     format.parts(session.current.journal, scan, from, leaf, settings);
 
   /** Throws if the facts show that the file is of another format. */
