@@ -358,6 +358,25 @@ importers:
         specifier: ^4.6.7
         version: 4.6.7
 
+  packages/reader-copilot:
+    dependencies:
+      '@turntail/core':
+        specifier: workspace:^
+        version: link:../core
+    devDependencies:
+      '@turntail/fields':
+        specifier: workspace:^
+        version: link:../fields
+      '@types/js-yaml':
+        specifier: ^4.0.9
+        version: 4.0.9
+      js-yaml:
+        specifier: ^4.3.3
+        version: 4.3.3
+      zod:
+        specifier: ^4.6.7
+        version: 4.6.7
+
   packages/reader-cursor:
     dependencies:
       '@turntail/core':
@@ -380,6 +399,19 @@ importers:
       '@bokuweb/zstd-wasm':
         specifier: ^0.0.27
         version: 0.0.27
+      '@turntail/fields':
+        specifier: workspace:^
+        version: link:../fields
+      zod:
+        specifier: ^4.6.7
+        version: 4.6.7
+
+  packages/reader-gemini:
+    dependencies:
+      '@turntail/core':
+        specifier: workspace:^
+        version: link:../core
+    devDependencies:
       '@turntail/fields':
         specifier: workspace:^
         version: link:../fields
@@ -448,6 +480,19 @@ importers:
         version: 4.6.7
 
   packages/reader-pi:
+    dependencies:
+      '@turntail/core':
+        specifier: workspace:^
+        version: link:../core
+    devDependencies:
+      '@turntail/fields':
+        specifier: workspace:^
+        version: link:../fields
+      zod:
+        specifier: ^4.6.7
+        version: 4.6.7
+
+  packages/reader-qwen:
     dependencies:
       '@turntail/core':
         specifier: workspace:^
@@ -564,12 +609,18 @@ importers:
       '@turntail/reader-codex':
         specifier: workspace:^
         version: link:../reader-codex
+      '@turntail/reader-copilot':
+        specifier: workspace:^
+        version: link:../reader-copilot
       '@turntail/reader-cursor':
         specifier: workspace:^
         version: link:../reader-cursor
       '@turntail/reader-dsh':
         specifier: workspace:^
         version: link:../reader-dsh
+      '@turntail/reader-gemini':
+        specifier: workspace:^
+        version: link:../reader-gemini
       '@turntail/reader-hermes':
         specifier: workspace:^
         version: link:../reader-hermes
@@ -582,6 +633,9 @@ importers:
       '@turntail/reader-pi':
         specifier: workspace:^
         version: link:../reader-pi
+      '@turntail/reader-qwen':
+        specifier: workspace:^
+        version: link:../reader-qwen
       '@turntail/reader-t3':
         specifier: workspace:^
         version: link:../reader-t3
@@ -1417,6 +1471,9 @@ packages:
 
   '@types/http-errors@2.0.5':
     resolution: {integrity: sha512-r8Tayk8HJnX0FztbZN7oVqGccWgw98T/0neJphO91KkmOzug1KkofZURD4UaD5uH8AqcFLfdPErnBod0u71/qg==}
+
+  '@types/js-yaml@4.0.9':
+    resolution: {integrity: sha512-k4MGaQl5TGo/iipqb2UDG2UwjXziSWkh0uysQelTlJpX1qGlpUZYm8PnO4DxG1qBomtJUdYJ6qR6xdIah10JLg==}
 
   '@types/mdast@4.0.4':
     resolution: {integrity: sha512-kGaNbPh1k7AFzgpud/gMdvIm5xuECykRR+JnWKQno9TAXVa6WIVCGTPvYGekIDL4uwCZQSYbUxNBSb1aUo79oA==}
@@ -3617,6 +3674,8 @@ snapshots:
       '@types/unist': 3.0.3
 
   '@types/http-errors@2.0.5': {}
+
+  '@types/js-yaml@4.0.9': {}
 
   '@types/mdast@4.0.4':
     dependencies:

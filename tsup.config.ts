@@ -37,9 +37,9 @@ export default defineConfig({
     options.alias = { '@turntail/fields': '../fields/src/index.ts' };
   },
   // Importing zod takes longer than reading a page. As a devDependency, the little that is used of it is bundled.
-  // So is the little of diff, and fzstd, since a host would get it without our patch.
+  // So is the little of diff and js-yaml, and fzstd, since a host would get it without our patch.
   async onSuccess() {
-    for (const name of ['zod', 'fzstd', 'diff']) {
+    for (const name of ['zod', 'fzstd', 'diff', 'js-yaml']) {
       if (devDependencies[name] && !peerDependencies[name])
         copyFileSync(`node_modules/${name}/LICENSE`, `dist/${name}.LICENSE`);
     }

@@ -2,14 +2,20 @@ import { readFileSync, writeFileSync } from 'node:fs';
 import { collect, filesIn, prompt, reply, stage, tool, undo } from '@turntail/testing';
 import { claudeWriter } from '@turntail/writers/claude';
 import { codexWriter, legacyCodexWriter } from '@turntail/writers/codex';
+import { copilotWriter } from '@turntail/writers/copilot';
+import { geminiWriter } from '@turntail/writers/gemini';
 import { kimiWriter } from '@turntail/writers/kimi';
 import { piWriter } from '@turntail/writers/pi';
+import { qwenWriter } from '@turntail/writers/qwen';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { claude } from '../../reader-claude/src/index.ts';
 import { codex } from '../../reader-codex/src/index.ts';
+import { copilot } from '../../reader-copilot/src/index.ts';
+import { gemini } from '../../reader-gemini/src/index.ts';
 import { kimi } from '../../reader-kimi/src/index.ts';
 import { pi } from '../../reader-pi/src/index.ts';
+import { qwen } from '../../reader-qwen/src/index.ts';
 import { searchSteps } from '../src/index.ts';
 import { matcherFor } from '../src/match.ts';
 import { sieveFor } from '../src/sieve.ts';
@@ -37,7 +43,7 @@ const escaping = fc
 test('the sieve passes every record that holds a match, however it is escaped or nested', () => {
   const holds = (before, middle, after, recase, escaped, depth) => {
     const [stored, query] = [before + middle + after, recase(middle)];
-    fc.pre(matcherFor(query, false)({ role: 'user', text: stored }, {}) !== undefined);
+    fc.pre(matcherFor(query, 'phrase', false)({ role: 'user', text: stored }, {}) !== undefined);
     let json = stored;
     for (let level = 0; level < depth; level++) json = JSON.stringify({ text: json });
     expect(sieveFor(query)?.(Buffer.from(escaped(json))) ?? true).toBe(true);
@@ -52,6 +58,9 @@ test.each([
   { reader: claude, writer: claudeWriter },
   { reader: pi, writer: piWriter },
   { reader: kimi, writer: kimiWriter },
+  { reader: copilot, writer: copilotWriter },
+  { reader: gemini, writer: geminiWriter },
+  { reader: qwen, writer: qwenWriter },
   { reader: codex, writer: codexWriter },
   { reader: codex, writer: legacyCodexWriter },
 ])('sifting and leaping never change the result', async (subject) => {
@@ -79,7 +88,7 @@ test.each([
 
     const [reader, query] = [open(), recase(turns[pick % turns.length].said)];
     fc.pre(query.trim() !== '');
-    const match = matcherFor(query, technical);
+    const match = matcherFor(query, 'phrase', technical);
     const steps = await collect((await reader.source.open(id)).walk());
     const plain = steps
       .filter(({ role }) => role)

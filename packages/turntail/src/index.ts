@@ -49,12 +49,15 @@ export {
 export { antigravity } from '@turntail/reader-antigravity';
 export { claude, qoder } from '@turntail/reader-claude';
 export { codex } from '@turntail/reader-codex';
+export { copilot } from '@turntail/reader-copilot';
 export { cursor } from '@turntail/reader-cursor';
 export { dsh } from '@turntail/reader-dsh';
+export { gemini } from '@turntail/reader-gemini';
 export { hermes } from '@turntail/reader-hermes';
 export { kimi } from '@turntail/reader-kimi';
 export { kilo, opencode } from '@turntail/reader-opencode';
 export { ohMyOpenCode, ohMyPi } from '@turntail/reader-pi';
+export { qwen } from '@turntail/reader-qwen';
 export { t3 } from '@turntail/reader-t3';
 export { type Hit, type SearchOptions, type SearchStep, search, searchSteps } from '@turntail/search';
 export { type Stats, stats, type Trace, trace } from '@turntail/trace';

@@ -3,12 +3,15 @@ import type { Reader, ReaderOptions } from '@turntail/core';
 import { antigravity } from '@turntail/reader-antigravity';
 import { claude, qoder } from '@turntail/reader-claude';
 import { codex } from '@turntail/reader-codex';
+import { copilot } from '@turntail/reader-copilot';
 import { cursor } from '@turntail/reader-cursor';
 import { dsh } from '@turntail/reader-dsh';
+import { gemini } from '@turntail/reader-gemini';
 import { hermes } from '@turntail/reader-hermes';
 import { kimi } from '@turntail/reader-kimi';
 import { kilo, opencode } from '@turntail/reader-opencode';
 import { ohMyOpenCode, ohMyPi } from '@turntail/reader-pi';
+import { qwen } from '@turntail/reader-qwen';
 import { t3 } from '@turntail/reader-t3';
 import { pi } from './pi.ts';
 
@@ -31,4 +34,7 @@ export const PROVIDERS: Readonly<Record<string, ReaderFactory>> = {
   omp: ohMyPi,
   omo: ohMyOpenCode,
   kilo,
+  copilot,
+  gemini,
+  qwen,
 };

@@ -2,22 +2,27 @@ import type { CreateWriter } from '@turntail/testing/script';
 import { antigravityWriter } from './antigravity.ts';
 import { claudeWriter } from './claude.ts';
 import { codexWriter } from './codex.ts';
+import { copilotWriter } from './copilot.ts';
 import { cursorWriter } from './cursor.ts';
 import { dshWriter } from './dsh.ts';
+import { geminiWriter } from './gemini.ts';
 import { hermesWriter } from './hermes.ts';
 import { kimiWriter } from './kimi.ts';
 import { opencodeWriter } from './opencode.ts';
 import { piWriter } from './pi.ts';
 import { ohMyOpenCodeWriter, ohMyPiWriter } from './pi-relatives.ts';
 import { qoderWriter } from './qoder.ts';
+import { qwenWriter } from './qwen.ts';
 import { t3Writer } from './t3.ts';
 
 const WRITERS: Record<string, CreateWriter> = {
   antigravity: antigravityWriter,
   claude: claudeWriter,
   codex: codexWriter,
+  copilot: copilotWriter,
   cursor: cursorWriter,
   dsh: dshWriter,
+  gemini: geminiWriter,
   hermes: hermesWriter,
   kilo: opencodeWriter('v1', { agent: 'kilo' }),
   kimi: kimiWriter,
@@ -26,6 +31,7 @@ const WRITERS: Record<string, CreateWriter> = {
   opencode: opencodeWriter('v2'),
   pi: piWriter,
   qoder: qoderWriter,
+  qwen: qwenWriter,
   t3: t3Writer,
 };
 
