@@ -34,6 +34,10 @@ export const antigravity: (options?: ReaderOptions) => Reader = defineSqliteRead
   open: (source) => ({
     stamps: (snapshot, floor, ceiling) => selectStamps(snapshot, QUERIES.stamps, floor, ceiling),
     parts: (scan, from) => parts(source, from.at, scan),
+    async approval(scan) {
+      const step = await source.database.read(scan, (snapshot) => snapshot.row(QUERIES.awaitingApproval));
+      return step && { id: `${step.at} ${step.created}` };
+    },
     spend: (scan) => spend(source.database, source.id, scan),
   }),
 });

@@ -20,6 +20,9 @@ export const QUERIES = {
     `SELECT idx AS at, ${snapshot.bounded('data')} FROM gen_metadata WHERE idx < ? ORDER BY idx DESC`,
   header: (snapshot: Snapshot) => `SELECT ${snapshot.bounded('data')} FROM trajectory_metadata_blob WHERE id = 'main'`,
   lastMetadata: (snapshot: Snapshot) => `SELECT ${snapshot.bounded('metadata')} FROM steps ORDER BY idx DESC LIMIT 1`,
+  // Status 9 is that of a step which awaits approval. Parallel calls put it among the last few.
+  awaitingApproval: `SELECT idx AS at, hex(substr(metadata, 1, 16)) AS created
+    FROM steps WHERE idx > (SELECT max(idx) FROM steps) - 16 AND status = 9 ORDER BY idx LIMIT 1`,
   // A step's metadata starts with the time of its creation.
   stamps: `SELECT idx AS at, step_type, status, octet_length(step_payload), hex(substr(metadata, 1, 16))
     FROM steps WHERE idx BETWEEN ? AND ? ORDER BY idx DESC`,

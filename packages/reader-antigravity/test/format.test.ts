@@ -187,3 +187,11 @@ test("leaves tools' steps in the database in a plain search, and reads a step wh
   expect(whole.bytes).toBeGreaterThan(1_000_000);
   expect(slim.bytes).toBeLessThan(1000);
 });
+
+test.each([
+  [9, { activity: 'waiting', waitingFor: 'approval', text: 'ls' }],
+  [2, { activity: 'working', text: 'ls' }],
+])('shows on the card whether a step of status %i awaits approval', async (status, card) => {
+  const { reader } = storeOf([prompt('Go'), response({ 7: call }), { 1: 21, 4: status, 5: { 4: call } }]);
+  expect((await reader.session('s', { latest: true })).latest).toMatchObject(card);
+});

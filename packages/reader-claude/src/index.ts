@@ -6,6 +6,7 @@ import { describe, summaryRules, timeOf } from './facts.ts';
 import { checkIsConversation, identify, locate, resume, roots } from './locate.ts';
 import { planMarkers } from './plan.ts';
 import { decode } from './records.ts';
+import { connectRegister } from './register.ts';
 import { skim } from './skim.ts';
 import { spend } from './spend.ts';
 
@@ -32,4 +33,5 @@ export const claude: (options?: ReaderOptions) => Reader = defineJsonlReader({
   parts,
   spend,
   continuation,
+  register: connectRegister,
 });

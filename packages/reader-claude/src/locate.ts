@@ -28,9 +28,12 @@ export const appDataFolders = ({ home, env }: Place): string[] => [
   env.XDG_CONFIG_HOME || join(home, '.config'),
 ];
 
+/** Claude Code's own folder. */
+export const configFolder = ({ home, env }: Place): string => env.CLAUDE_CONFIG_DIR || join(home, '.claude');
+
 /** The folder that holds a folder for each project, then Claude Desktop's folders. */
 export const roots = (place: Place): string[] => [
-  join(place.env.CLAUDE_CONFIG_DIR || join(place.home, '.claude'), 'projects'),
+  join(configFolder(place), 'projects'),
   ...appDataFolders(place).map((data) => join(data, 'Claude', DESKTOP_SESSIONS)),
 ];
 

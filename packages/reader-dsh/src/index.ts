@@ -9,6 +9,7 @@ import { COMPRESSION } from './log.ts';
 import { plan } from './plan.ts';
 import { type DshRecord, decode } from './records.ts';
 import { spend } from './spend.ts';
+import { approval } from './turn-state.ts';
 
 /** A reader of DeepSeek Harness's sessions, under `$DSH_HOME` or `~/.dsh`. */
 export const dsh: (options?: ReaderOptions) => Reader = defineJsonlReader<DshRecord, Facts>({
@@ -34,4 +35,5 @@ export const dsh: (options?: ReaderOptions) => Reader = defineJsonlReader<DshRec
   parts,
   plan,
   spend,
+  approval,
 });

@@ -1,7 +1,7 @@
 // dsh brackets each turn with `turn/start` and `turn/end`. A walk meets the end first, so the rest takes a look back.
 
 import { type BackwardRange, followsPrompt, type Marked } from '@turntail/core/jsonl';
-import { awaitsSubagent, quietScan, type Scan } from '@turntail/core/provider';
+import { type Approval, awaitsSubagent, quietScan, type Scan } from '@turntail/core/provider';
 import type { Log } from './log.ts';
 import { promptOf, readResult } from './prompts.ts';
 import type { DshRecord } from './records.ts';
@@ -41,4 +41,17 @@ export async function hasRunningSubagent(log: Log<DshRecord>, scan: Scan): Promi
     const id = launchIn(record);
     return id ? { launched: [id] } : undefined;
   });
+}
+
+/** The first undecided request for permission since the model's last response. */
+export async function approval(log: Log<DshRecord>, scan: Scan): Promise<Approval | undefined> {
+  const decided = new Set<string>();
+  let first: Approval | undefined;
+  for await (const { record } of rowsBefore(log, scan, {})) {
+    if (record.type === 'assistant/message' || record.type === 'turn/start' || record.type === 'turn/end') break;
+    if (record.type === 'approval/decided') decided.add(record.data.id);
+    if (record.type === 'approval/asked' && !decided.has(record.data.id))
+      first = { id: record.data.id, at: record.time };
+  }
+  return first;
 }

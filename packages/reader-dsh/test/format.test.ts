@@ -293,3 +293,13 @@ describe('turn state and outcomes', () => {
     expect((await read(use(name), gave(text, isError)))[1].tools).toMatchObject([expected]);
   });
 });
+
+test('shows on the card a call that awaits approval, until that is decided', async () => {
+  const bash = { type: 'tool-call', id: 'c', name: 'bash', arguments: '{"command":"rm a"}' };
+  const rows = [header(), said('Go'), answered(bash), row('approval/asked', { id: 'a', callId: 'c' })];
+  const { reader, path } = store('session.jsonl', lines(...rows));
+  const card = async () => (await reader.session('one', { latest: true })).latest;
+  expect(await card()).toMatchObject({ activity: 'waiting', waitingFor: 'approval', text: 'rm a' });
+  appendFileSync(path, lines(row('approval/decided', { id: 'a', outcome: 'allowed-once' })));
+  expect(await card()).toMatchObject({ activity: 'working', text: 'rm a' });
+});

@@ -117,6 +117,10 @@ export function callsOf(row: MessageRow): { calls: DraftCall[]; hasIds: boolean;
   return { calls, hasIds, isMalformed: !stored };
 }
 
+/** Whether a result says that its command is held until the person approves it. */
+export const awaitsApproval = (stored: string): boolean =>
+  stored.includes('pending_approval') && resultIn(stored)?.status === 'pending_approval';
+
 /** What the person typed after `/deny`, if a result holds it. A web page or an MCP server cannot pass for it: theirs are wrapped. */
 export function refusalReasonIn(stored: string): string | undefined {
   const error = stored.includes(REASON_MARKER) ? resultIn(stored)?.error : undefined;

@@ -14,6 +14,7 @@ import { queriesFor, schemaVersionOf } from './queries.ts';
 import { MessageRow } from './records.ts';
 import { type Conversation, countChildren, delegatesBetween } from './sessions.ts';
 import { totalsOf } from './spend.ts';
+import { awaitsApproval } from './tools.ts';
 
 /** How one conversation is read and followed. */
 export function conversationQueries(
@@ -71,6 +72,13 @@ export function conversationQueries(
     async findPlan(scan) {
       const { ledger } = await prepare(scan);
       return database.read(scan, (snapshot) => currentPlan(snapshot, id, ledger));
+    },
+    async approval(scan) {
+      for await (const { id, role, content = '' } of rowsBelow(Infinity, scan)) {
+        if (role !== 'tool') break;
+        if (awaitsApproval(content)) return { id: String(id) };
+      }
+      return undefined;
     },
     maxRows: MAX_CHECKED_ROWS,
     watermark: highestId,

@@ -144,3 +144,11 @@ describe('sessions', () => {
     expect(problems).toMatchObject([{ code: 'unsupported_format' }]);
   });
 });
+
+test('shows on the card a command that awaits approval, until the conversation goes on', async () => {
+  const { reader, add } = storeOf([user('Go'), calls('c', 'terminal'), result('c', '{"status":"pending_approval"}')]);
+  const card = async () => (await reader.session('s', { latest: true })).latest;
+  expect(await card()).toMatchObject({ activity: 'waiting', waitingFor: 'approval' });
+  add([user('Go on')]);
+  expect(await card()).toMatchObject({ activity: 'working' });
+});

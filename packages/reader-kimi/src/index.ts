@@ -1,6 +1,7 @@
 import { join } from 'node:path';
 import type { Reader, ReaderOptions } from '@turntail/core';
 import { defineJsonlReader } from '@turntail/core/jsonl';
+import { approval } from './approval.ts';
 import { attachmentsOf } from './attachments.ts';
 import { parts } from './entries.ts';
 import { checkHeader } from './header.ts';
@@ -27,6 +28,7 @@ export const kimi: (options?: ReaderOptions) => Reader = defineJsonlReader<KimiR
   label,
   checkHeader,
   spend,
+  approval,
   timeOf: ({ type, time }) => (type === 'metadata' ? undefined : time),
   parts(journal, scan, from, _leaf, settings) {
     const { session } = agentAt(journal.path);

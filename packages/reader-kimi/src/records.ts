@@ -101,9 +101,12 @@ const TopLevel = z.discriminatedUnion('type', [
   }),
   z.object({
     type: z.literal('interaction.request'),
+    id: text,
+    kind: text,
     toolCallId: text,
-    request: loose(z.object({ display: loose(z.object({ kind: text, plan: text })) })),
+    request: loose(z.object({ action: text, display: loose(z.object({ kind: text, plan: text })) })),
   }),
+  z.object({ type: z.literal('interaction.resolved'), id: text }),
   z.object({ type: z.literal('turn.prompt'), origin: loose(z.object({ kind: text })) }),
   z.object({ type: z.literal('turn.cancel'), target: text }),
   z.object({ type: z.literal('turn.ended'), reason: text, error: loose(Failure) }),

@@ -118,3 +118,23 @@ test.each([
   const [, attached, quoted] = await read(user([part, 'Look']), user(`What is ${part}`));
   expect([attached, quoted]).toMatchObject([{ text: 'Look', omitted: ['attachment'] }, { text: `What is ${part}` }]);
 });
+
+const request = (id, kind = 'approval') => ({
+  type: 'interaction.request',
+  id,
+  kind,
+  request: { action: `Run ${id}` },
+});
+const resolved = (id) => ({ type: 'interaction.resolved', id });
+
+test.each([
+  ['a request', [request('a')], 'Run a'],
+  ['the second of two requests', [request('a'), request('b'), resolved('a')], 'Run b'],
+  ['a request that was answered', [request('a'), resolved('a')], undefined],
+  ['a question', [request('a', 'question')], undefined],
+  ['a request that a killed process left', [request('a'), user('Again')], undefined],
+])('shows on the card whether %s awaits approval', async (_, lines, text) => {
+  const { reader } = storeOf([header(), user('Go'), begin('x'), ...lines]);
+  const { latest } = await reader.session('s', { latest: true });
+  expect(latest).toMatchObject(text ? { activity: 'waiting', waitingFor: 'approval', text } : { activity: 'working' });
+});

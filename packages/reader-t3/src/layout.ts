@@ -1,6 +1,6 @@
 import type { PlanItem } from '@turntail/core';
 import type { Position, Scan, Step } from '@turntail/core/provider';
-import type { SessionSource, Snapshot, Stamp } from '@turntail/sqlite';
+import type { Row, SessionSource, Snapshot, Stamp } from '@turntail/sqlite';
 
 /** One thread, as a walk needs it. */
 export type Thread = SessionSource<unknown>;
@@ -16,6 +16,8 @@ export interface Layout {
   /** A value that differs after every commit to a thread, if the tables have one. */
   token?(snapshot: Snapshot, id: string): string | undefined;
   stamps(snapshot: Snapshot, id: string, floor: number, ceiling: number): Iterable<Stamp> | undefined;
+  /** The `id` and the time `at` of the first request for permission that awaits an answer, if there is one. */
+  approval(snapshot: Snapshot, id: string): Row | undefined;
   walk(thread: Thread, scan: Scan, from?: Position): AsyncIterable<Step>;
   plan(snapshot: Snapshot, id: string): PlanItem[] | undefined;
   /** The id of the call in a thread that launched another. */

@@ -90,6 +90,10 @@ export function threadQueries(thread: Thread): SessionQueries<StoredThread> {
     },
     stamps: (snapshot, floor, ceiling) => layoutOf(snapshot).stamps(snapshot, id, floor, ceiling),
     plan: (snapshot) => layoutOf(snapshot).plan(snapshot, id),
+    async approval(scan) {
+      const request = await database.read(scan, (snapshot) => layoutOf(snapshot).approval(snapshot, id));
+      return request && { id: String(request.id), at: String(request.at) };
+    },
     async *walk(scan, from) {
       yield* (await database.read(scan, layoutOf)).walk(thread, scan, from);
     },

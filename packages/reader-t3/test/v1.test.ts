@@ -290,3 +290,17 @@ test('refuses a database of another kind, and a path', async () => {
   expect((await reader.sessions()).problems).toMatchObject([{ code: 'unsupported_format' }]);
   await expect(reader.page({ path: 'state.sqlite' })).rejects.toMatchObject({ code: 'invalid_argument' });
 });
+
+test('shows on the card a request for approval, until it is resolved or a prompt follows', async () => {
+  const { reader, say, act } = thread();
+  const waitingFor = async () => (await reader.session('t', { latest: true })).latest.waitingFor;
+  say('user', 'Go');
+  act('approval.requested', { requestId: 'r1' });
+  expect(await waitingFor()).toBe('approval');
+  act('approval.resolved', { requestId: 'r1', decision: 'accept' });
+  expect(await waitingFor()).toBeUndefined();
+  act('approval.requested', { requestId: 'r2' });
+  expect(await waitingFor()).toBe('approval');
+  say('user', 'Again');
+  expect(await waitingFor()).toBeUndefined();
+});

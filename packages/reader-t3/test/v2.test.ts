@@ -93,3 +93,15 @@ test('dates a thread by its last item, and not by a later rename', async () => {
   put('orchestration_v2_projection_turn_items', { turn_item_id: 'i', thread_id: 'a', ordinal: 1, updated_at });
   expect((await reader.sessions()).sessions).toMatchObject([{ id: 'a', updatedAt: updated_at }]);
 });
+
+test.each([
+  ['waiting', null, 'waiting'],
+  ['completed', null, 'working'],
+  ['waiting', '2026-01', 'working'],
+])('shows on the card a request for approval that is %s, in a run completed at %s', async (status, at, activity) => {
+  const { reader, run, item, prompt } = store();
+  prompt('a1');
+  run('a1', 'running', at);
+  item('a1', 'approval_request', {}, status);
+  expect((await reader.session('a', { latest: true })).latest.activity).toBe(activity);
+});

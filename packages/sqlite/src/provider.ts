@@ -81,6 +81,8 @@ export type SessionQueries<S> = Pick<Watched, 'stamps' | 'watermark' | 'maxRows'
   plan?(snapshot: Snapshot): PlanItem[] | undefined;
   /** In place of `plan`, where finding it may take more than one short read. */
   findPlan?: Transcript['plan'];
+  /** For agents that store requests for permission: the one that awaits an answer. */
+  approval?: Transcript['approval'];
   /** The requests that the session's rows show were billed, undone ones too, in any order. */
   spend?: Transcript['spend'];
 } & (

@@ -66,6 +66,7 @@ export async function openTranscript<S extends SqliteSession>(
     revision: async (scan) => current.watch.revision?.(scan),
     fingerprint: async (scan, at) => current.watch.fingerprint?.(scan, at),
     plan: (current.queries.plan ?? current.queries.findPlan) && plan,
+    approval: async (scan) => current.queries.approval?.(scan),
     get spend() {
       return current.queries.spend;
     },

@@ -1,6 +1,6 @@
 import type { Layout } from '../layout.ts';
 import { walk } from './entries.ts';
-import { plan, stamps, token } from './queries.ts';
+import { approval, plan, stamps, token } from './queries.ts';
 
 /** The tables of `state.sqlite`: messages and activities, merged by time. A revert deletes their rows. */
 export const v1: Layout = {
@@ -14,4 +14,5 @@ export const v1: Layout = {
   stamps,
   walk,
   plan,
+  approval,
 };

@@ -133,6 +133,15 @@ export function plan(snapshot: Snapshot, thread: string): PlanItem[] | undefined
   return readPlan(parse(Steps, snapshot.row(sql, { thread, time: '~' })?.steps));
 }
 
+/** The first request since the last prompt that no activity resolves. */
+export function approval(snapshot: Snapshot, thread: string): Row | undefined {
+  const sql = `SELECT ${field('payload_json', 'requestId')} AS id, min(created_at) AS at FROM ${ACTIVITIES} r
+    WHERE rowid IN (${recent(DENIAL_REACH)}) AND kind IN ('approval.requested', 'approval.resolved')
+      AND NOT EXISTS (SELECT 1 FROM ${MESSAGES} WHERE thread_id = :thread AND created_at > r.created_at AND role = 'user')
+    GROUP BY 1 HAVING max(kind = 'approval.resolved') = 0 ORDER BY at LIMIT 1`;
+  return snapshot.row(sql, { thread, time: '~' });
+}
+
 /** An event and its rows commit together, so the thread's last event shows any change. Its text is never read. */
 export function token(snapshot: Snapshot, thread: string): string | undefined {
   const sql =

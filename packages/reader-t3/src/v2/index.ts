@@ -1,6 +1,6 @@
 import { field, type Layout } from '../layout.ts';
 import { walk } from './entries.ts';
-import { ITEMS, launchOf, plan, stamps, THREADS } from './queries.ts';
+import { approval, ITEMS, launchOf, plan, stamps, THREADS } from './queries.ts';
 
 const own = (path: string) => field('t.payload_json', path);
 const parentIf = (relationship: string) =>
@@ -13,6 +13,7 @@ export const v2: Layout = {
     ${parentIf('subagent')} AS parent, ${parentIf('fork')} AS forkedFrom`,
   lastTimes: [`SELECT updated_at FROM ${ITEMS} WHERE thread_id = t.thread_id ORDER BY ordinal DESC LIMIT 1`],
   plan,
+  approval,
   launchOf,
   stamps,
   walk,

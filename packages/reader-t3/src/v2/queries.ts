@@ -114,6 +114,18 @@ export function launchOf(snapshot: Snapshot, parent: string, child: string): str
   return snapshot.row(sql, parent, child)?.id?.toString();
 }
 
+/** How many of a thread's last items a request for permission is looked for among. */
+const APPROVAL_REACH = 64;
+
+/** The first request that is still waiting, in a run that is not over. */
+export function approval(snapshot: Snapshot, thread: string): Row | undefined {
+  const sql = `WITH last AS (SELECT turn_item_id, run_id, ordinal, type, status, updated_at FROM ${ITEMS}
+      WHERE thread_id = ? ORDER BY ordinal DESC LIMIT ${APPROVAL_REACH})
+    SELECT turn_item_id AS id, updated_at AS at FROM last LEFT JOIN ${RUNS} r USING (run_id)
+    WHERE type = 'approval_request' AND last.status = 'waiting' AND r.completed_at IS NULL ORDER BY last.ordinal LIMIT 1`;
+  return snapshot.row(sql, thread);
+}
+
 /** An item changes in place, and its run's status can hide it or stop it. */
 export function stamps(
   snapshot: Snapshot,

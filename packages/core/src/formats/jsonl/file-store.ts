@@ -64,6 +64,7 @@ export function fileStore<R, F>(format: Format<R, F>, settings: Settings): Store
       return session && openTranscript(format, settings, session, (again) => find(target, again), scan);
     },
     current: format.current && (async (cwd, scan) => format.current?.(cwd, { roots, files, scan })),
+    processes: format.register?.(settings),
     close() {
       access.times.clear();
       access.storage?.close();

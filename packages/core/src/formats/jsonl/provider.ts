@@ -3,6 +3,7 @@ import type { PlanItem } from '../../model/entry.ts';
 import type { Part } from '../../provider/assemble.ts';
 import type { BilledRequest } from '../../provider/billed.ts';
 import type {
+  Approval,
   Description,
   Leaf,
   ListQuery,
@@ -11,6 +12,7 @@ import type {
   Scan,
   Settings,
   Sighting,
+  Store,
   Time,
 } from '../../provider/contract.ts';
 import type { AnyJournal } from './any-journal.ts';
@@ -32,6 +34,8 @@ export interface FileFormat<R, F, J = AnyJournal<R>> extends Omit<Provider, 'con
   escapesIds?: boolean;
   /** Implements `Store.current`, for an agent that has its own rule for a directory's current session. */
   current?(cwd: string, lookup: Lookup): Promise<string | undefined>;
+  /** For an agent that keeps a register of its processes: makes one reader's `Store.processes`. */
+  register?(settings: Settings): Store['processes'];
   /** For an agent that moves on to a new file in the same folder: the file that now holds the session of a path. */
   newestFile?(path: string, folders: Folders): string;
   /** The files besides the session's own that `describe` or `locate` reads. A feed follows these too. */
@@ -58,6 +62,8 @@ export interface FileFormat<R, F, J = AnyJournal<R>> extends Omit<Provider, 'con
   parts(journal: J, scan: Scan, from: Position | undefined, leaf: Leaf, settings: Settings): AsyncIterable<Part>;
   /** The current plan, for agents that store it apart from their tool calls. */
   plan?(journal: J, scan: Scan): Promise<PlanItem[] | undefined>;
+  /** Implements `Transcript.approval`, for an agent that stores its requests for permission. */
+  approval?(journal: J, scan: Scan): Promise<Approval | undefined>;
   /** The requests that one file shows were billed, on any branch. It is called for each file of a continued session. */
   spend?(file: SpendFile<F>, scan: Scan): AsyncIterable<BilledRequest>;
 }

@@ -93,6 +93,7 @@ export async function openTranscript<R, F>(
     sift: (scan, sieve, below) => session.current.journal.sift(scan, sieve, below),
     leap: format.skim && ((scan, from, above) => skipByLinks({ parts, settings }, scan, from, above)),
     plan: format.plan && (async (scan) => format.plan?.(session.current.journal, scan)),
+    approval: async (scan) => format.approval?.(session.current.journal, scan),
     spend: format.spend && ((scan) => requestsOf(session, scan)),
 
     refresh(scan) {
