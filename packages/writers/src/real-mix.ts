@@ -14,11 +14,11 @@ interface Mix {
   fill?: Fill;
 }
 
-const PI: Mix = { prompt: [63, 240], output: [800, 3900], edits: 0.23, wide: 0.25 };
+const PI: Mix = { prompt: [63, 240], output: [800, 3900], edits: 0.23, wide: 0.18 };
 
 /** Any other provider gets Pi's texts, and nothing filled out. */
 const MIXES: Record<string, Mix> = {
-  claude: { prompt: [78, 410], output: [550, 2600], edits: 0.2, wide: 0.68, fill: fillClaude },
+  claude: { prompt: [78, 410], output: [550, 2600], edits: 0.2, wide: 0.56, fill: fillClaude },
   codex: { prompt: [94, 370], output: [1000, 4000], edits: 0.09, wide: 0.58, fill: fillCodex },
   pi: { ...PI, fill: fillPi },
 };
