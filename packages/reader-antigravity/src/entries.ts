@@ -1,5 +1,5 @@
 import { dirname, join } from 'node:path';
-import { spilledOutput } from '@turntail/core/jsonl';
+import { attachmentFolder, spilledOutput } from '@turntail/core/jsonl';
 import { isoTime, notice, type Part, type Scan, withLookback } from '@turntail/core/provider';
 import { type Row, readBelow, type SessionSource } from '@turntail/sqlite';
 import { QUERIES } from './queries.ts';
@@ -34,9 +34,7 @@ function wholeOutput({ id, database, settings }: SessionSource<unknown>, index: 
   const root = dirname(dirname(database.path));
   const folder = join(root, 'brain', id);
   const path = join(folder, '.system_generated', 'steps', `${index}`, 'output.txt');
-  // A database that the host named by its path may lie outside the roots.
-  const confinedTo = [...settings.confinedTo, root];
-  return spilledOutput({ folder, confinedTo }, path, settings.bounds.recordBytes)();
+  return spilledOutput(attachmentFolder(folder, settings), path, settings.bounds.recordBytes)();
 }
 
 function partsOf(source: SessionSource<unknown>, step: Step, index: number, endsTurn: boolean | undefined): Part[] {

@@ -1,6 +1,6 @@
 // Beside a transcript lies a folder of the same name, with its subagents' files and the outputs that were too long for it.
 import { basename, dirname, join, win32 } from 'node:path';
-import { filesUnder, type Journal, spilledOutput } from '@turntail/core/jsonl';
+import { attachmentFolder, filesUnder, type Journal, spilledOutput } from '@turntail/core/jsonl';
 import { type DraftCall, quietScan, type Scan, type Settings } from '@turntail/core/provider';
 import { isSubagent, sessionFolderOf } from './locate.ts';
 import { type ClaudeRecord, subagentMetaIn } from './records.ts';
@@ -25,12 +25,15 @@ export class SessionFolder {
 
   /** Makes a call's `readOutput`. Only the name of the recorded path is used, since the store may have been moved. */
   spilled(recordedPath: string): DraftCall['readOutput'] {
-    const { confinedTo, bounds } = this.#settings;
     const folder = join(sessionFolderOf(this.#journal.path), 'tool-results');
     const name = win32.basename(recordedPath);
     // What a hook adds to the model's context is spilled here too, and nobody saw that.
     if (!/^(?!hook-)\w[\w.-]{0,200}$/.test(name)) return undefined;
-    return spilledOutput({ folder, confinedTo }, join(folder, name), bounds.recordBytes);
+    return spilledOutput(
+      attachmentFolder(folder, this.#settings),
+      join(folder, name),
+      this.#settings.bounds.recordBytes,
+    );
   }
 
   /** The session id of the subagent that a call launched, for a call whose result does not name it or is not written yet. */

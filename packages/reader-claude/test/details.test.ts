@@ -1,7 +1,8 @@
 import { mkdirSync, symlinkSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { follow, readAll } from '@turntail/testing';
+import { follow, readAll, tempHome } from '@turntail/testing';
 import { describe, expect, test } from 'vitest';
+import { claude } from '../src/index.ts';
 import { assistant, call, ID, link, result, store, user } from './store.ts';
 
 async function callOf(name, input, block, toolUseResult?) {
@@ -100,6 +101,12 @@ describe('a spilled output', () => {
     put(`${ID}/subagents/agent-a1`, spilled('C:\\Users\\dev\\tool-results\\b1.txt'));
     putBeside(path, 'tool-results/b1.txt', 'start and end');
     expect((await reader.text('agent-a1', request)).text).toBe('start and end');
+  });
+
+  test('is found beside a transcript that the host names by a path outside the roots', async () => {
+    const { path } = store(spilled('b1.txt'));
+    putBeside(path, 'tool-results/b1.txt', 'start and end');
+    expect((await claude({ home: tempHome() }).text({ path }, request)).text).toBe('start and end');
   });
 
   test.each(['/gone.txt', '../secret.txt', '..', 'hook-1-stdout.txt'])(

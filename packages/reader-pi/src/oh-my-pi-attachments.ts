@@ -1,6 +1,6 @@
 // The files that Oh My Pi's records name: images in a folder that all sessions share, and long outputs beside the session.
 import { basename, dirname, join } from 'node:path';
-import { imageFile, spilledOutput } from '@turntail/core/jsonl';
+import { attachmentFolder, imageFile, spilledOutput } from '@turntail/core/jsonl';
 import type { DraftCall, Settings } from '@turntail/core/provider';
 import { BLOBS, identify } from './oh-my-pi-locate.ts';
 import { type ImageSource, storedImage } from './prompts.ts';
@@ -25,5 +25,5 @@ export function artifactOf(path: string, id: string, tool: string, settings: Set
   if (!/^\d{1,16}$/.test(id)) return undefined;
   const folder = path.replace(/\.jsonl$/, '');
   const name = `${id}.${tool.replace(/[^\w-]+/g, '_').slice(0, 64)}.log`;
-  return spilledOutput({ folder, confinedTo: settings.confinedTo }, join(folder, name), settings.bounds.recordBytes);
+  return spilledOutput(attachmentFolder(folder, settings), join(folder, name), settings.bounds.recordBytes);
 }

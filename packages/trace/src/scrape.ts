@@ -1,4 +1,5 @@
 // Paths in free text. No pattern here can backtrack far, since the text is whatever a tool printed.
+import { applyPatchEdits } from '@turntail/core/provider';
 
 /** A path as it was written, with the line that followed it. */
 export interface Scraped {
@@ -12,7 +13,6 @@ const MAX_PATH_LENGTH = 1024;
 
 const WORD = /([\p{L}\p{N}\p{M}_./@+~-]+)(?::(\d{1,9}))?/gu;
 const LISTED = /^((?:[A-Za-z]:\\)?[^\s:'"`{}<>=;,|*]+)(?::(\d{1,9})[:-]|:|\r?$)/gm;
-const PATCHED = /^\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+)/gm;
 
 /** Whether a word ends as a file's name does. */
 export const looksLikeFile = (word: string): boolean =>
@@ -40,4 +40,4 @@ export const pathsListed = (text: string): Scraped[] =>
 
 /** The files that a patch in the `*** Begin Patch` format changes. */
 export const pathsPatched = (patch: string): string[] =>
-  Array.from(patch.matchAll(PATCHED), ([, path = '']) => path.trim());
+  applyPatchEdits(patch).flatMap(({ path, to }) => (to === undefined ? [path] : [path, to]));
