@@ -1,7 +1,11 @@
 // One case is one database; each scenario in it is a session of its own.
+import { editsCase } from '../shared/edits-case.js';
 import { CWD, PNG, think } from '../shared/home.js';
 import * as s from '../shared/scenarios/index.js';
 import { opencode } from './agent.js';
+
+/** In the sandbox `node` is the lab's, which cannot load a SQLite driver that was built for the machine's. */
+const SYSTEM_NODE = '/usr/bin/node';
 
 const each = async (r, table) => {
   for (const play of Object.values(table))
@@ -152,6 +156,13 @@ const family = (major) => ({
 export default {
   ...family(1),
   ...family(2),
+  // 1.x trims the indentation off its patches, and an input of part of a line does not show how much that was.
+  'v1-edits': editsCase('opencode', {
+    releases: ['opencode1'],
+    node: SYSTEM_NODE,
+    unnumbered: ['plain.js', 'tabs.go', 'long-tabs.go', 'long-spaces.py'],
+  }),
+  'v2-edits': editsCase('opencode', { releases: ['opencode2'], node: SYSTEM_NODE }),
   'mixed-upgrade': {
     releases: ['opencode1', 'opencode2'],
     note: 'Written by 1.x, imported and extended by 2.x, then 1.x adds one more session that exists only in the old tables; an undo staged under 1.x is dropped by the import, so its turn counts.',

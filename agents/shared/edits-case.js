@@ -1,4 +1,5 @@
 import assert from 'node:assert/strict';
+import { execFileSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { CWD, put } from './home.js';
@@ -15,10 +16,19 @@ const FILES = {
   'unended.txt': 'first\nold_price',
 };
 
+const LIBRARY = new URL('../../packages/turntail/dist/index.js', import.meta.url).href;
+
+/** A session's entries, read by this `node`. The SQLite driver loads only in the release that it was built for. */
+function entriesOf(provider, id, node = process.execPath) {
+  const code = `const [library, provider, id] = process.argv.slice(1);
+    const { createHistory } = await import(library);
+    console.log(JSON.stringify((await createHistory().reader(provider).page(id)).entries));`;
+  return JSON.parse(execFileSync(node, ['--input-type=module', '--eval', code, LIBRARY, provider, id]));
+}
+
 /** The case in which the real agent edits files, and each numbered diff must turn the file as it was into what it became. */
 export function editsCase(provider, more) {
   async function play(r) {
-    const { createHistory } = await import('../../packages/turntail/dist/index.js');
     const { applyPatch } = createRequire(new URL('../../packages/core/', import.meta.url))('diff');
     const names = Object.keys(FILES);
     for (const name of names) put(`${CWD}/${name}`, FILES[name]);
@@ -30,7 +40,7 @@ export function editsCase(provider, more) {
     ]);
     await r.agent.stop();
 
-    const { entries } = await createHistory().reader(provider).page(r.session.id);
+    const entries = entriesOf(provider, r.session.id, more.node);
     const changes = entries.flatMap(({ tools = [] }) => tools).flatMap(({ changes = [] }) => changes);
     assert.deepEqual(
       changes.map(({ path, added, removed }) => [path, added, removed]),
