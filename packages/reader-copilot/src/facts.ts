@@ -52,7 +52,7 @@ export const summaryRules: FileSummaryRules<CopilotRecord, Facts> = {
 
 function promptIn(record: CopilotRecord): string | undefined {
   const typed = (item: Item | undefined) => (item?.type === 'user' ? injected.remove(item.text ?? '') : undefined);
-  if (record.type === 'item') return typed(record.item);
+  if (record.type === 'item') return typed(record.item) || undefined;
   if (record.type === 'user.message') return typedIn(record);
   return record.type === 'session.import_legacy'
     ? record.data.legacySession.timeline.map(typed).find(Boolean)

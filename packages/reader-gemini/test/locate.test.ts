@@ -87,3 +87,10 @@ test('lists a subagent with its call and kind, and without its report as a title
   expect((await reader.sessions({ parent })).sessions).toMatchObject([wanted]);
   expect(await reader.session(id)).toMatchObject(wanted);
 });
+
+test('finds the id of a document whose keys have been sorted', async () => {
+  const { path, reader } = storeOf([]);
+  rmSync(path);
+  writeFileSync(path.slice(0, -1), JSON.stringify({ messages: [message('a', 'user', 'a'.repeat(2000))], ...header() }));
+  expect((await reader.sessions()).sessions).toMatchObject([{ id: ID }]);
+});
