@@ -3,7 +3,13 @@ import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { filesIn, importsOf, published, read, root } from './workspace.ts';
 
-const { engines } = JSON.parse(read(root, 'package.json'));
+const { engines, exports: gitExports } = JSON.parse(read(root, 'package.json'));
+
+test('an install from Git has every entry of turntail', () => {
+  const { exports } = JSON.parse(read(root, 'packages/turntail/package.json'));
+  const bundled = Object.entries(exports).map(([path, target]) => [path, target.default.replace('./', './bundle/')]);
+  expect(gitExports).toEqual(Object.fromEntries(bundled));
+});
 
 describe.for(published)('$manifest.name', ({ path, manifest }) => {
   test('has a README, the licence and a whole manifest', () => {
