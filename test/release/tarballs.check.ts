@@ -12,7 +12,7 @@ import {
 } from 'node:fs';
 import { createServer } from 'node:net';
 import { tmpdir } from 'node:os';
-import { join } from 'node:path';
+import { join, posix } from 'node:path';
 import { checkPackage, createPackageFromTarballData } from '@arethetypeswrong/core';
 import { build } from 'esbuild';
 import { publint } from 'publint';
@@ -52,9 +52,22 @@ describe.for(published)('$manifest.name', ({ manifest }) => {
   test('links from its README only to the web and to its own files', () => {
     const files = createPackageFromTarballData(bytes());
     const folder = `/node_modules/${manifest.name}`;
-    const links = [...files.readFile(`${folder}/README.md`).matchAll(/\]\((?!https:|#)([^)#]+)/g)];
-    expect(links.map(([, link]) => link).filter((link) => !files.fileExists(`${folder}/${link}`))).toEqual([]);
+    const links = localLinks(files.readFile(`${folder}/README.md`));
+    expect(links.filter((link) => !files.fileExists(posix.join(folder, link)))).toEqual([]);
   });
+});
+
+/** The files that a Markdown text links to or shows, in any of the ways to write a link. */
+function localLinks(markdown) {
+  const prose = markdown.replaceAll(/```.*?```|`.*?`/gs, '');
+  const links = prose.matchAll(/(?:\]\(|^\[.+?\]:|\b(?:href|src)=["'])\s*([^\s)"'#]*)/gm);
+  return [...links].map(([, link]) => link).filter((link) => link && !URL.canParse(link));
+}
+
+test('finds the links that could fail from a tarball', () => {
+  const local = '[a](../a.md#top) ![b](b.png "B") <img src="c.png">\n[d]: /docs/d.md\n';
+  const others = '[web](https://example.com) [heading](#top) `code[0](x)`';
+  expect(localLinks(local + others)).toEqual(['../a.md', 'b.png', 'c.png', '/docs/d.md']);
 });
 
 /** The newest release of better-sqlite3 that this Node can run. */
