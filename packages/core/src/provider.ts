@@ -5,6 +5,7 @@ export { titleSource } from './clip/text.ts';
 export { digest } from './encoding/digest.ts';
 export { defined, parseJson } from './encoding/json.ts';
 export { isoTime } from './encoding/time.ts';
+export { appDataFolders } from './files/app-data.ts';
 export { dependOn, isFollowed, type WriteVisibility, withoutDependencies } from './files/dependencies.ts';
 export {
   expandHome,
@@ -76,6 +77,7 @@ export {
 export { type GenaiPart, partAttachments, textsBeforeFiles } from './provider/genai-parts.ts';
 export { dataUrlImage, imageFields, inlineImage } from './provider/images.ts';
 export { type InjectedRule, type InjectedText, injectedText, withoutReminders } from './provider/injected-text.ts';
+export { joinStores } from './provider/join-stores.ts';
 export { type LabelledOutput, labelledOutput } from './provider/labelled-output.ts';
 export { awaitsSubagent, type Lookback, type SubagentNews, withLookback } from './provider/lookback.ts';
 export { errorReason, NOTICE_TEXT, notice } from './provider/notices.ts';

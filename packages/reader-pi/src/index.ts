@@ -8,6 +8,7 @@ import { skim } from './skim.ts';
 import { spend } from './spend.ts';
 import { startCall } from './tools.ts';
 
+export { piMeaning } from './family.ts';
 export { ohMyOpenCode } from './oh-my-opencode.ts';
 export { ohMyPi } from './oh-my-pi.ts';
 

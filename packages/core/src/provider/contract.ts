@@ -16,6 +16,8 @@ export interface Provider {
   name: string;
   /** Other names that people call it by. */
   aliases?: string[];
+  /** A provider that keeps a poorer copy of some sessions, under the same ids. A listing of both leaves that copy out. */
+  supersedes?: string;
   /** The environment variable that moves the store, for messages. */
   variable?: string;
   /** Where the store lies by default, in order of preference. None of these need exist. */

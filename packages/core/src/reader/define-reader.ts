@@ -18,6 +18,7 @@ import { listSessions } from './listing.ts';
 import { readPage } from './page.ts';
 import type { Reader } from './reader.ts';
 import { resolveRef } from './resolve.ts';
+import { holdsConversation } from './superseded.ts';
 import { TextReader } from './text.ts';
 
 /** Turns what is particular to one agent's store into a factory of whole readers. */
@@ -44,6 +45,9 @@ export function defineReader(provider: Provider): (options?: ReaderOptions) => R
       bounds,
       showsImages: context.images,
       isRedacted: context.redact !== undefined,
+      supersedes: provider.supersedes
+        ? { provider: provider.supersedes, holds: (...args) => holdsConversation(store, ...args) }
+        : undefined,
       keepsNoCounts: provider.keepsNoCounts,
       accounts: (scan) => accountsOf(provider.id, store, scan, context.redact),
       list: (...args) => catalog.list(...args),

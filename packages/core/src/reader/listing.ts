@@ -10,6 +10,7 @@ import type { Listed, Lister, ListingKey, Paging, Source } from '../walk/source.
 import { checkLimit, checkName } from './arguments.ts';
 import { compareKeys } from './listing-order.ts';
 import { checkSessionTest, passesTest } from './session-filter.ts';
+import { isSuperseded } from './superseded.ts';
 
 const DEFAULT_LIMIT = 50;
 const MAX_PROBLEMS = 20;
@@ -20,6 +21,8 @@ export interface ListOptions extends SessionFilter, ListQuery, Paged {
   allows?(session: Session): boolean | Promise<boolean>;
   /** Hears of each session that is put on the page. */
   onListed?(listed: Listed): void;
+  /** The providers whose fuller copy of a session hides it. By default, those that are being listed. */
+  rivals?: readonly Lister[];
 }
 
 /** Related agents can share a root. Of the providers that look there, a session is its author's, or else the first's. */
@@ -71,6 +74,7 @@ export async function listSessions(
         const listed = next.value;
         if (listed.key[0] < (test.updatedAfter ?? -Infinity)) return;
         if (belongsToAnother(listed, among) || !passesTest(test, listed.session, stream.source?.name)) continue;
+        if (await isSuperseded(listed.session, options.rivals ?? listers, options.signal)) continue;
         if (options.allows && !(await options.allows(listed.session))) continue;
         fronts.push({ listed, stream });
         return;

@@ -51,8 +51,10 @@ export interface Answers {
 export function readerSet(readers: readonly Reader[]): ReaderSet {
   const sources = readers.map(sourceOf);
 
-  function sharesRoot(reader: Reader): boolean {
+  /** Whether another member may have some of a reader's sessions too. */
+  function overlaps(reader: Reader): boolean {
     const { roots } = sourceOf(reader);
+    if (sources.some(({ supersedes }) => supersedes?.provider === reader.provider)) return true;
     return readers.some((other) => other !== reader && other.source.roots.some((root) => roots.includes(root)));
   }
 
@@ -63,7 +65,7 @@ export function readerSet(readers: readonly Reader[]): ReaderSet {
       return listSessions(members, cursorTtlMs, options, sources);
     },
     sessionsOf: (reader, options) =>
-      sharesRoot(reader) ? set.sessions({ ...options, from: [reader] }) : reader.sessions(options),
+      overlaps(reader) ? set.sessions({ ...options, from: [reader], rivals: sources }) : reader.sessions(options),
     async listAll(reader, query) {
       const places = new Map<string, Listed>();
       const onListed = (listed: Listed) => void places.set(listed.session.id, listed);
@@ -79,7 +81,7 @@ export function readerSet(readers: readonly Reader[]): ReaderSet {
       const { found, errors } = await askReaders(readers, ref, { signal });
       if (found.length < 2) return { found, errors };
       const own: FoundSession[] = [];
-      for (const match of found) if (!sharesRoot(match.reader) || (await isListed(match, signal))) own.push(match);
+      for (const match of found) if (!overlaps(match.reader) || (await isListed(match, signal))) own.push(match);
       return { found: own.length > 0 ? own : found, errors };
     },
     async find(ref, { signal } = {}) {
@@ -87,7 +89,7 @@ export function readerSet(readers: readonly Reader[]): ReaderSet {
       const [first] = found;
       if (!first)
         throw mostTelling(errors) ?? errors[0] ?? new HistoryError('not_found', 'No reader was given to look in.');
-      return sharesRoot(first.reader) ? ((await set.findAll(ref, { signal })).found[0] ?? first) : first;
+      return overlaps(first.reader) ? ((await set.findAll(ref, { signal })).found[0] ?? first) : first;
     },
   };
 
@@ -95,7 +97,7 @@ export function readerSet(readers: readonly Reader[]): ReaderSet {
   async function isListed({ reader, session }: FoundSession, signal?: AbortSignal): Promise<boolean> {
     const allows = ({ id }: Session) => id === session.id;
     const query = { idPrefix: session.id, subagents: true, limit: Infinity, signal };
-    const { sessions } = await set.sessions({ ...query, from: [reader], allows });
+    const { sessions } = await set.sessions({ ...query, from: [reader], allows, rivals: sources });
     return sessions.length > 0;
   }
 

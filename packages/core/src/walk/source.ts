@@ -195,5 +195,7 @@ export type Paging = { since: number } | 'by-write-time';
 export interface Lister {
   readonly provider: string;
   readonly roots?: readonly string[];
+  /** Set if it has a fuller copy of some of another provider's sessions. `holds` says whether it has one of an id. */
+  readonly supersedes?: { provider: string; holds(id: string, scan: Scan): Promise<boolean> };
   list(filter: ListQuery, scan: Scan, after?: ListingKey, paging?: Paging): AsyncIterable<Listed>;
 }

@@ -6,6 +6,7 @@ import { isTooDense, parseJson } from '../../encoding/json.ts';
 import { isUnchanged, readRange, statOf } from '../../files/confined.ts';
 import { isSameFile } from '../../files/identity.ts';
 import { StatSnapshot } from '../../files/stat-snapshot.ts';
+import { isFreshlyWritten } from '../../files/time-step.ts';
 import { HistoryError, quote } from '../../model/errors.ts';
 import type { Change, Position, Scan, Sieve, Sifted } from '../../provider/contract.ts';
 import { type AnyJournal, allSuspect, type Located, type Range } from '../jsonl/any-journal.ts';
@@ -26,6 +27,8 @@ export interface Version {
   stats: Stats;
   bytes: Buffer;
   document: Document;
+  /** Whether it was read so long after its last write that any later one shows in the file's status. */
+  isSettled?: boolean;
 }
 
 /** What a `DocumentJournal` needs to know. */
@@ -179,13 +182,16 @@ export class DocumentJournal<R> implements AnyJournal<R> {
         `${quote(path)} is one JSON document of more than ${recordBytes} bytes. Raise bounds.recordBytes.`,
       );
     }
+    const last = versions.get(path);
+    if (last?.isSettled && isUnchanged(last.stats, stats)) return last;
+    const isSettled = !isFreshlyWritten(stats);
     const bytes = readUnlessChanging(path, stats, 0, stats.size);
     if (!bytes) return undefined;
     const known = [this.#version, versions.get(path)].find((version) => version?.bytes.equals(bytes));
-    if (known) return { ...known, stats };
+    if (known) return { ...known, stats, isSettled };
     const document = await splitDocument(path, bytes, listName, scan);
     checkShape(this, document);
-    return { stats, bytes, document };
+    return { stats, bytes, document, isSettled };
   }
 }
 

@@ -14,7 +14,7 @@ import { openTranscript } from './transcript.ts';
 /** Whether an id could be part of a file's name. Ids come from browsers, so no other id may reach a path. */
 export const isPlainName = (id: string): boolean => id.length <= 255 && !/[\\/\0]|^\.\.?$/.test(id);
 
-/** The sessions of a format under one reader's roots. */
+/** The store behind `defineJsonlReader`, for a reader that joins it with sessions of another kind. */
 export function fileStore<R, F>(format: Format<R, F>, settings: Settings): Store {
   const { roots } = settings;
   const files = filesUnder(settings.confinedTo);

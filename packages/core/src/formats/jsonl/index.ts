@@ -25,7 +25,7 @@ export type { AnyJournal, BackwardRange, Located, Range } from './any-journal.ts
 export { isCopy } from './copies.ts';
 export { defineJsonlReader } from './define-jsonl-reader.ts';
 export { checkUnwritten, misencoding } from './encoding.ts';
-export { isPlainName } from './file-store.ts';
+export { fileStore, isPlainName } from './file-store.ts';
 export { FileSummary, type FileSummaryRules } from './file-summary.ts';
 export { findRecord } from './find-record.ts';
 export { Journal, type JournalOptions } from './journal.ts';
@@ -41,6 +41,9 @@ export type {
   LaunchSearch,
   Lookup,
   Query,
+  Related,
+  RelatedFacts,
+  RelatedSearch,
   Sidecars,
   SpendFile,
   StoredFormat,

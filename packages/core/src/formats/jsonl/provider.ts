@@ -58,8 +58,17 @@ export interface FileFormat<R, F, J = AnyJournal<R>> extends Omit<Provider, 'con
   describe(facts: Partial<F>, sidecars: Sidecars, journal: J): Summary | undefined;
   /** For a subagent whose own file does not say which call launched it: looks for that in its parent's. */
   launch?(search: LaunchSearch<F, J>, scan: Scan): Promise<Launch | undefined>;
+  /** What `parts` needs from other files. It is asked again when a file or folder that it has read changes. */
+  related?(search: RelatedSearch<F>): Promise<RelatedFacts<F>>;
   /** What the records of the active branch mean, newest first. `leaf` comes from `OpenSession.select`. */
-  parts(journal: J, scan: Scan, from: Position | undefined, leaf: Leaf, settings: Settings): AsyncIterable<Part>;
+  parts(
+    journal: J,
+    scan: Scan,
+    from: Position | undefined,
+    leaf: Leaf,
+    settings: Settings,
+    related?: Related<R, F>,
+  ): AsyncIterable<Part>;
   /** The current plan, for agents that store it apart from their tool calls. */
   plan?(journal: J, scan: Scan): Promise<PlanItem[] | undefined>;
   /** Implements `Transcript.approval`, for an agent that stores its requests for permission. */
@@ -138,6 +147,28 @@ export interface Sidecars extends Pick<Files, 'readJson'> {
   files: Files;
   /** For an index or a folder that many sessions need. One listing calls `read` once, and again only if the path changes. */
   shared<T>(path: string, read: () => T): T;
+}
+
+/** The files around a session, as a format's `related` sees them. */
+export interface RelatedSearch<F> {
+  sidecars: Sidecars;
+  /** The facts at the ends of another file of this format. Undefined if it is absent or cannot be read. */
+  factsOf(path: string): Promise<Partial<F> | undefined>;
+}
+
+/** What a format's `related` finds. */
+export interface RelatedFacts<F> {
+  /** Plain JSON. A feed reads its entries again when these change. */
+  facts: Partial<F>;
+  /** A file that holds the start of the conversation, and is no longer written to. */
+  earlierFile?: string;
+}
+
+/** What `related` found, as `parts` is given it. */
+export interface Related<R, F> {
+  facts: Partial<F>;
+  /** Opens the `earlierFile`. Positions in it have `at: 0`, and their offset in `state`. */
+  earlier(): Promise<AnyJournal<R> | undefined>;
 }
 
 /** What the record of a subagent's launch says. It fills in what `describe` leaves out. */

@@ -165,7 +165,8 @@ const rulesOf = <R, F>({ summary }: Format<R, F>): FileSummaryRules<R, F> => sum
 const openPlain = <R, F>(access: Access<R, F>, path: string): FileSummary<R, F> =>
   new FileSummary(new Journal(path, journalOptions(access, path)), rulesOf(access.format));
 
-async function openFile<R, F>(access: Access<R, F>, path: string, scan: Scan): Promise<SummarizedJournal<R, F>> {
+/** Opens a file of the store, without reading its facts. */
+export async function openFile<R, F>(access: Access<R, F>, path: string, scan: Scan): Promise<SummarizedJournal<R, F>> {
   const stored = await access.storage?.open(path, journalOptions(access, path), rulesOf(access.format), scan);
   return stored ?? openPlain(access, path);
 }

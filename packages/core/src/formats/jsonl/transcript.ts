@@ -2,7 +2,9 @@ import { isDeepStrictEqual } from 'node:util';
 import { HistoryError, sessionDeleted } from '../../model/errors.ts';
 import { assemble } from '../../provider/assemble.ts';
 import type { Change, Description, Leaf, Position, Scan, Settings, Transcript } from '../../provider/contract.ts';
+import { allSuspect } from './any-journal.ts';
 import type { Format } from './provider.ts';
+import { RelatedFiles } from './related.ts';
 import { describeFile, type Resolved, summarize } from './session-file.ts';
 import { skipByLinks } from './skip.ts';
 import { requestsOf } from './spend.ts';
@@ -25,10 +27,11 @@ export async function openTranscript<R, F>(
   let selected: Leaf;
   /** The description that the caller last asked for. */
   let described: Description | undefined;
+  const related = format.related && new RelatedFiles<R, F>();
 
   const parts = (scan: Scan, from?: Position, leaf?: Leaf) =>
     session.candidate.parts?.(session.current.journal, scan, from) ??
-    format.parts(session.current.journal, scan, from, leaf, settings);
+    format.parts(session.current.journal, scan, from, leaf, settings, related?.forParts(session, scan));
 
   /** Throws if the facts show that the file is of another format. */
   async function checkFacts(scan: Scan): Promise<void> {
@@ -62,6 +65,8 @@ export async function openTranscript<R, F>(
     const mayHaveMoved = isGone || othersChanged || format.continuation?.isMarked(await current.facts(scan));
     if (mayHaveMoved && (await relocate(scan, isGone))) change = { type: 'rewritten' };
     await checkFacts(scan);
+    const isRelatedNew = (othersChanged || change?.type === 'rewritten') && (await related?.update(session, scan));
+    if (isRelatedNew && change?.type !== 'rewritten') return { type: 'edited', at: -1 };
     if (change) return change;
 
     // Only another file changed, and that may make no difference to this session.
@@ -70,6 +75,7 @@ export async function openTranscript<R, F>(
   }
 
   await checkFacts(opening);
+  await related?.update(session, opening);
   // `locate` may have read a sidecar before its status was recorded, so the first refresh looks again.
   if (format.sidecars) session.others.invalidate();
 
@@ -89,15 +95,16 @@ export async function openTranscript<R, F>(
     select(leaf) {
       selected = leaf;
     },
-    seal: (position) => session.current.journal.seal(position),
-    sift: (scan, sieve, below) => session.current.journal.sift(scan, sieve, below),
+    seal: (position) => session.current.journal.seal(position) + (related?.seal ?? ''),
+    sift: async (scan, sieve, below) =>
+      related?.hasEarlierFile ? allSuspect(below) : session.current.journal.sift(scan, sieve, below),
     leap: format.skim && ((scan, from, above) => skipByLinks({ parts, settings }, scan, from, above)),
     plan: format.plan && (async (scan) => format.plan?.(session.current.journal, scan)),
     approval: async (scan) => format.approval?.(session.current.journal, scan),
     spend: format.spend && ((scan) => requestsOf(session, scan)),
 
     refresh(scan) {
-      const othersChanged = session.others.hasChanged();
+      const othersChanged = session.others.hasChanged() || related?.hasChanged() === true;
       const refreshed = refreshJournal(scan);
       if (refreshed instanceof Promise) return refreshed.then((change) => catchUp(scan, change, othersChanged));
       // An idle session costs no promise.
