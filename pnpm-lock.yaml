@@ -345,6 +345,19 @@ importers:
         specifier: ^4.6.7
         version: 4.6.7
 
+  packages/reader-cline:
+    dependencies:
+      '@turntail/core':
+        specifier: workspace:^
+        version: link:../core
+    devDependencies:
+      '@turntail/fields':
+        specifier: workspace:^
+        version: link:../fields
+      zod:
+        specifier: ^4.6.7
+        version: 4.6.7
+
   packages/reader-codex:
     dependencies:
       '@turntail/core':
@@ -390,6 +403,22 @@ importers:
         specifier: ^4.6.7
         version: 4.6.7
 
+  packages/reader-cursor-editor:
+    dependencies:
+      '@turntail/core':
+        specifier: workspace:^
+        version: link:../core
+      '@turntail/sqlite':
+        specifier: workspace:^
+        version: link:../sqlite
+    devDependencies:
+      '@turntail/fields':
+        specifier: workspace:^
+        version: link:../fields
+      zod:
+        specifier: ^4.6.7
+        version: 4.6.7
+
   packages/reader-dsh:
     dependencies:
       '@turntail/core':
@@ -411,6 +440,22 @@ importers:
       '@turntail/core':
         specifier: workspace:^
         version: link:../core
+    devDependencies:
+      '@turntail/fields':
+        specifier: workspace:^
+        version: link:../fields
+      zod:
+        specifier: ^4.6.7
+        version: 4.6.7
+
+  packages/reader-goose:
+    dependencies:
+      '@turntail/core':
+        specifier: workspace:^
+        version: link:../core
+      '@turntail/sqlite':
+        specifier: workspace:^
+        version: link:../sqlite
     devDependencies:
       '@turntail/fields':
         specifier: workspace:^
@@ -449,6 +494,25 @@ importers:
       '@turntail/core':
         specifier: workspace:^
         version: link:../core
+    devDependencies:
+      '@turntail/fields':
+        specifier: workspace:^
+        version: link:../fields
+      zod:
+        specifier: ^4.6.7
+        version: 4.6.7
+
+  packages/reader-openclaw:
+    dependencies:
+      '@turntail/core':
+        specifier: workspace:^
+        version: link:../core
+      '@turntail/reader-pi':
+        specifier: workspace:^
+        version: link:../reader-pi
+      '@turntail/sqlite':
+        specifier: workspace:^
+        version: link:../sqlite
     devDependencies:
       '@turntail/fields':
         specifier: workspace:^
@@ -606,6 +670,9 @@ importers:
       '@turntail/reader-claude':
         specifier: workspace:^
         version: link:../reader-claude
+      '@turntail/reader-cline':
+        specifier: workspace:^
+        version: link:../reader-cline
       '@turntail/reader-codex':
         specifier: workspace:^
         version: link:../reader-codex
@@ -615,18 +682,27 @@ importers:
       '@turntail/reader-cursor':
         specifier: workspace:^
         version: link:../reader-cursor
+      '@turntail/reader-cursor-editor':
+        specifier: workspace:^
+        version: link:../reader-cursor-editor
       '@turntail/reader-dsh':
         specifier: workspace:^
         version: link:../reader-dsh
       '@turntail/reader-gemini':
         specifier: workspace:^
         version: link:../reader-gemini
+      '@turntail/reader-goose':
+        specifier: workspace:^
+        version: link:../reader-goose
       '@turntail/reader-hermes':
         specifier: workspace:^
         version: link:../reader-hermes
       '@turntail/reader-kimi':
         specifier: workspace:^
         version: link:../reader-kimi
+      '@turntail/reader-openclaw':
+        specifier: workspace:^
+        version: link:../reader-openclaw
       '@turntail/reader-opencode':
         specifier: workspace:^
         version: link:../reader-opencode

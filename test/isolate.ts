@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import { afterAll } from 'vitest';
 
 const AGENT_VARIABLES =
-  /^(CLAUDE|PI|OMP|OMO|SENPI|CODEX|OPENCODE|KILO|KIMI|HERMES|CURSOR|QODER(CN)?|GEMINI|QWEN|COPILOT|ANTIGRAVITY|DSH|T3(CODE)?|XDG)_/;
+  /^(CLAUDE|PI|OMP|OMO|SENPI|CLINE|GOOSE|OPENCLAW|CODEX|OPENCODE|KILO|KIMI|HERMES|CURSOR|QODER(CN)?|GEMINI|QWEN|COPILOT|ANTIGRAVITY|DSH|T3(CODE)?|XDG)_/;
 
 const home = mkdtempSync(join(tmpdir(), 'turntail-home-'));
 for (const name of Object.keys(process.env)) if (AGENT_VARIABLES.test(name)) delete process.env[name];

@@ -22,6 +22,9 @@ export interface SyntheticSession {
 
 const bytesIn = (folder: string): number => filesIn(folder).reduce((sum, path) => sum + statSync(path).size, 0);
 
+/** These agents write a whole session, or the whole list of its records, at each change, so theirs never grow as large. */
+export const LARGEST_MIB: Record<string, number> = { cline: 40, 'cursor-editor': 40 };
+
 /** Writes a session of about this size. Every one starts and ends with the same turns, so that their pages compare. */
 export function writeLargeSession(
   provider: string,
@@ -46,7 +49,11 @@ export function writeLargeSession(
     reply(LAST_REPLY),
   ];
   append([prompt(`Have you been to ${EARLY_WORD}?`), ...ending, prompt(DEEP_PROMPT)]);
-  for (let turns = 0; turns === 0 || bytesIn(home) < bytes - MIB; turns += TURNS_PER_FLUSH) {
+  for (
+    let turns = 0;
+    turns === 0 || bytesIn(home) < Math.min(bytes, (LARGEST_MIB[provider] ?? Infinity) * MIB) - MIB;
+    turns += TURNS_PER_FLUSH
+  ) {
     if (writer.compact && turns > 0 && turns % TURNS_PER_COMPACTION === 0) append([compact()]);
     append(Array.from({ length: TURNS_PER_FLUSH }, filler).flat());
   }

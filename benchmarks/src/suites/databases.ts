@@ -3,7 +3,10 @@ import assert from 'node:assert/strict';
 import { cpSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { type Action, type CreateWriter, play, prompt, reply, writerContext } from '@turntail/testing/script';
+import { cursorEditorWriter } from '@turntail/writers/cursor-editor';
+import { gooseWriter } from '@turntail/writers/goose';
 import { compactingWriter, writerOf as hermesWriterOf } from '@turntail/writers/hermes';
+import { openclawWriter } from '@turntail/writers/openclaw';
 import { opencodeWriter } from '@turntail/writers/opencode';
 import { createFeed, createHistory, type Feed, type Reader } from 'turntail';
 import { LAST_REPLY } from '../landmarks.ts';
@@ -46,6 +49,9 @@ const LAYOUTS: Layout[] = [
     writer: hermesWriterOf('0.18', batched),
     buriedUnder: 10_000,
   },
+  { provider: 'goose', layout: 'schema 16', writer: gooseWriter },
+  { provider: 'openclaw', layout: 'schema 23', writer: openclawWriter },
+  { provider: 'cursor-editor', layout: '3.x', writer: cursorEditorWriter },
 ];
 
 const [SHORT, LONG] = [1000, 100_000];

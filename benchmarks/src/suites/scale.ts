@@ -9,7 +9,7 @@ import { createFeed, createHistory, type Reader } from 'turntail';
 import { LAST_REPLY } from '../landmarks.ts';
 import { cpuMs, interleaved, wallMs } from '../measure.ts';
 import { type FactoryPlace, locateFactory } from '../providers.ts';
-import { MIB, type SyntheticSession, writeLargeSession } from '../stores.ts';
+import { LARGEST_MIB, MIB, type SyntheticSession, writeLargeSession } from '../stores.ts';
 import { figure, type Suite } from '../suite.ts';
 
 const ROUNDS = 101;
@@ -76,7 +76,7 @@ export const scale: Suite = async function* ({ providers, sizes, folder, progres
       ROUNDS,
     );
     yield {
-      Provider: provider,
+      Provider: provider in LARGEST_MIB ? `${provider}, up to ${LARGEST_MIB[provider]} MiB` : provider,
       'Newest 50 entries, ms': growthOf(pages),
       'Peak of a fresh process, MiB': growthOf(subjects.map((subject) => peakMib(place, subject))),
       'One appended reply, CPU ms': growthOf(await appendCosts(subjects)),

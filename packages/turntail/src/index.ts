@@ -48,13 +48,17 @@ export {
 } from '@turntail/feed';
 export { antigravity } from '@turntail/reader-antigravity';
 export { claude, qoder } from '@turntail/reader-claude';
+export { cline } from '@turntail/reader-cline';
 export { codex } from '@turntail/reader-codex';
 export { copilot } from '@turntail/reader-copilot';
 export { cursor } from '@turntail/reader-cursor';
+export { cursorEditor } from '@turntail/reader-cursor-editor';
 export { dsh } from '@turntail/reader-dsh';
 export { gemini } from '@turntail/reader-gemini';
+export { goose } from '@turntail/reader-goose';
 export { hermes } from '@turntail/reader-hermes';
 export { kimi } from '@turntail/reader-kimi';
+export { openclaw } from '@turntail/reader-openclaw';
 export { kilo, opencode } from '@turntail/reader-opencode';
 export { ohMyOpenCode, ohMyPi } from '@turntail/reader-pi';
 export { qwen } from '@turntail/reader-qwen';

@@ -2,13 +2,17 @@
 import type { Reader, ReaderOptions } from '@turntail/core';
 import { antigravity } from '@turntail/reader-antigravity';
 import { claude, qoder } from '@turntail/reader-claude';
+import { cline } from '@turntail/reader-cline';
 import { codex } from '@turntail/reader-codex';
 import { copilot } from '@turntail/reader-copilot';
 import { cursor } from '@turntail/reader-cursor';
+import { cursorEditor } from '@turntail/reader-cursor-editor';
 import { dsh } from '@turntail/reader-dsh';
 import { gemini } from '@turntail/reader-gemini';
+import { goose } from '@turntail/reader-goose';
 import { hermes } from '@turntail/reader-hermes';
 import { kimi } from '@turntail/reader-kimi';
+import { openclaw } from '@turntail/reader-openclaw';
 import { kilo, opencode } from '@turntail/reader-opencode';
 import { ohMyOpenCode, ohMyPi } from '@turntail/reader-pi';
 import { qwen } from '@turntail/reader-qwen';
@@ -37,4 +41,8 @@ export const PROVIDERS: Readonly<Record<string, ReaderFactory>> = {
   copilot,
   gemini,
   qwen,
+  cline,
+  goose,
+  openclaw,
+  'cursor-editor': cursorEditor,
 };

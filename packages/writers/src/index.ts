@@ -1,13 +1,17 @@
 import type { CreateWriter } from '@turntail/testing/script';
 import { antigravityWriter } from './antigravity.ts';
 import { claudeWriter } from './claude.ts';
+import { clineWriter } from './cline.ts';
 import { codexWriter } from './codex.ts';
 import { copilotWriter } from './copilot.ts';
 import { cursorWriter } from './cursor.ts';
+import { cursorEditorWriter } from './cursor-editor.ts';
 import { dshWriter } from './dsh.ts';
 import { geminiWriter } from './gemini.ts';
+import { gooseWriter } from './goose.ts';
 import { hermesWriter } from './hermes.ts';
 import { kimiWriter } from './kimi.ts';
+import { openclawWriter } from './openclaw.ts';
 import { opencodeWriter } from './opencode.ts';
 import { piWriter } from './pi.ts';
 import { ohMyOpenCodeWriter, ohMyPiWriter } from './pi-relatives.ts';
@@ -18,16 +22,20 @@ import { t3Writer } from './t3.ts';
 const WRITERS: Record<string, CreateWriter> = {
   antigravity: antigravityWriter,
   claude: claudeWriter,
+  cline: clineWriter,
+  'cursor-editor': cursorEditorWriter,
   codex: codexWriter,
   copilot: copilotWriter,
   cursor: cursorWriter,
   dsh: dshWriter,
   gemini: geminiWriter,
+  goose: gooseWriter,
   hermes: hermesWriter,
   kilo: opencodeWriter('v1', { agent: 'kilo' }),
   kimi: kimiWriter,
   omo: ohMyOpenCodeWriter,
   omp: ohMyPiWriter,
+  openclaw: openclawWriter,
   opencode: opencodeWriter('v2'),
   pi: piWriter,
   qoder: qoderWriter,

@@ -8,7 +8,7 @@ import { forkAt as forkDsh } from '../../../reader-dsh/src/native.ts';
 import { searchSteps } from '../../src/index.ts';
 import { coldRead, editText, editValues, finished, providers, subjectOf } from './rig.ts';
 
-const IN_ONE_DATABASE = ['opencode', 'kilo', 'hermes', 't3'];
+const IN_ONE_DATABASE = ['opencode', 'kilo', 'hermes', 't3', 'goose', 'openclaw', 'cursor-editor'];
 const IN_PLAIN_TEXT = providers.filter((name) => ![...IN_ONE_DATABASE, 'antigravity', 'dsh'].includes(name));
 
 function readerOf(provider, home) {
@@ -23,9 +23,13 @@ async function withInput(provider, members) {
   const store = await finished(provider, [prompt('Go'), tool({ command: `ls${padding}`, output: 'Done' })]);
   // The backslashes before the closing quote tell how deep in strings this JSON lies.
   const command = new RegExp(`(?<=(?:command|cmd|CommandLine)\\\\*":\\\\*"ls)${padding}(\\\\*)"`, 'g');
+  // Cline's tool takes a list of commands.
+  const list = new RegExp(`(?<="commands": \\[\\s*"ls)${padding}"\\s*\\]`, 'g');
   for (const path of store.files) {
     editText(path, (text) =>
-      text.replace(command, (all, escapes) => `",${members}`.replaceAll('"', `${escapes}"`).padEnd(all.length)),
+      text
+        .replace(command, (all, escapes) => `",${members}`.replaceAll('"', `${escapes}"`).padEnd(all.length))
+        .replace(list, `"],${members}`),
     );
   }
   return (await coldRead(store)).flatMap((entry) => entry.tools ?? [])[0];

@@ -5,7 +5,7 @@ import { dirname, join } from 'node:path';
 import { collect, fingerprint, follow, outcomeOf, readAll, tempHome } from '@turntail/testing';
 import { describe, expect, test } from 'vitest';
 import { HistoryError, search } from '../../src/index.ts';
-import { coldRead, editText, finished, isWindows, providers, shows } from './rig.ts';
+import { coldRead, editText, finished, IN_ONE_DOCUMENT, isWindows, providers, shows } from './rig.ts';
 
 const NOBODY = 65534;
 const reword = (path) => editText(path, (text) => text.replaceAll('Answer', 'Retort'));
@@ -71,7 +71,9 @@ describe.skipIf(isWindows).each(providers)('%s', (provider) => {
     const cold = await coldRead(store);
     if (/^re/.test(change)) expect(cold).toEqual(reworded(store.entries));
     else expect(cold).not.toEqual(store.entries);
-    await shows(viewer, cold);
+    // A document that is cut short is being saved, so its last whole version is still shown.
+    const isKept = IN_ONE_DOCUMENT.includes(provider) && /^(cut|emptied)/.test(change);
+    await shows(viewer, isKept ? store.entries : cold);
     expect(fingerprint(store.home)).toEqual(damaged);
 
     store.files.forEach((path, index) => void fs.writeFileSync(path, originals[index]));

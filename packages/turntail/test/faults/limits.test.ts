@@ -5,7 +5,7 @@ import { filesIn, prompt, reply, stage, tool } from '@turntail/testing';
 import { toFrame } from '@turntail/writers/zstd';
 import { describe, expect, test } from 'vitest';
 import { bundle, messageOf } from './child.ts';
-import { editValues, providers, subjectOf } from './rig.ts';
+import { editValues, IN_ONE_DOCUMENT, providers, subjectOf } from './rig.ts';
 
 const { recordBytes, toolsPerEntry } = DEFAULT_BOUNDS;
 const startReader = await bundle('small-heap');
@@ -33,8 +33,8 @@ describe.each(providers)('%s', (provider) => {
     const outcomes = await readInSmallHeap(provider, reply('x'.repeat(bounds.recordBytes + 1)), { bounds });
     expect(outcomes.sessions).toHaveLength(1);
     // A record that Kimi Code's reader cannot see may be the undo that decides the branch, and a frame cannot be
-    // expanded in part.
-    if (provider === 'kimi' || provider === 'dsh')
+    // expanded in part. The bound is on the whole of a document.
+    if (['kimi', 'dsh', ...IN_ONE_DOCUMENT].includes(provider))
       return expect(outcomes).toMatchObject({ pages: 'too_large', update: 'unavailable' });
     expect(textsOf(outcomes)).toEqual(['First', 'Last']);
     expect(codesOf(outcomes)).toContain('oversized_record');

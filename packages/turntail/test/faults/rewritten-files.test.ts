@@ -1,5 +1,6 @@
-// Feeds of files that another process rewrites: documents that are emptied and written again, and Copilot's rewind.
-import { byTurn, compact, follow, plainTurns, readAll, tempHome, undo } from '@turntail/testing';
+// Feeds of stores that another process changes in place: documents that are emptied and written again, Copilot's rewind,
+// and databases whose rows are replaced.
+import { byTurn, compact, follow, plainTurns, prompt, readAll, reply, tempHome, tool, undo } from '@turntail/testing';
 import { expect, onTestFinished, test } from 'vitest';
 import { PROVIDERS } from '../../src/providers.ts';
 import { bundle, messageOf } from './child.ts';
@@ -27,7 +28,12 @@ test.each([
   ['gemini', 'geminiDocumentWriter'],
   ['qwen', 'qwenDocumentWriter'],
   ['copilot', 'copilotDocumentWriter'],
-])('%s sends the growth of a document as changes alone, however its saves are torn', async (provider, writer) => {
+  ['cline', 'clineWriter'],
+  ['cline', 'clineTaskWriter'],
+  ['goose', 'gooseWriter'],
+  ['openclaw', 'openclawWriter'],
+  ['cursor-editor', 'cursorEditorWriter'],
+])('%s sends what %s adds as changes alone, however its saves are torn', async (provider, writer) => {
   const { home, id, viewer, write } = await followed(provider, writer, plainTurns(1));
   await write(plainTurns(5, 2));
   await viewer.settle();
@@ -39,7 +45,11 @@ test.each([
 test.each([
   ['gemini', 'geminiDocumentWriter', []],
   ['copilot', 'copilotWriter', [compact()]],
-])('%s follows a rewind, though the file is soon longer than it was', async (provider, writer, compaction) => {
+  ['cline', 'clineTaskWriter', [compact()]],
+  ['goose', 'gooseWriter', [compact()]],
+  ['openclaw', 'openclawWriter', [compact()]],
+  ['cursor-editor', 'cursorEditorWriter', []],
+])('%s follows a rewind, though the store is soon longer than it was', async (provider, writer, compaction) => {
   const script = [...plainTurns(2), ...compaction, ...plainTurns(2, 3)];
   const { id, reader, viewer, write } = await followed(provider, writer, script);
   const undone = await reader.page(id, { limit: 2 });
@@ -66,4 +76,22 @@ test("a cursor below Copilot's rewind still gives its page, though the events th
   const before = await reader.page(id, { cursor });
   await write([...plainTurns(1, 4), undo(1, 'Instead')]);
   expect((await reader.page(id, { cursor })).entries).toEqual(before.entries);
+});
+
+test.each([
+  ['cline', 'clineWriter'],
+  ['goose', 'gooseWriter'],
+  ['openclaw', 'openclawWriter'],
+])('%s follows a turn with a long output, and a compaction after it', async (provider, writer) => {
+  const { viewer, write } = await followed(provider, writer, plainTurns(2));
+  const calls = tool({ command: 'make a', output: 'Built. '.repeat(2000) }, { command: 'make b', output: 'No' });
+  for (const action of [prompt('Build both'), calls, reply('Done'), compact()]) {
+    await write([action]);
+    await viewer.settle();
+  }
+  expect(viewer.entries.slice(-3)).toMatchObject([
+    { tools: [{ status: 'ok' }, { output: 'No' }] },
+    { text: 'Done' },
+    { kind: 'compaction' },
+  ]);
 });

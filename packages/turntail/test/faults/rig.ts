@@ -10,6 +10,8 @@ import { PROVIDERS } from '../../src/providers.ts';
 const Sqlite = createRequire(new URL('../../../sqlite/', import.meta.url))('better-sqlite3');
 
 export const providers = Object.keys(PROVIDERS);
+/** Those that keep a session in one JSON document. */
+export const IN_ONE_DOCUMENT = ['cline'];
 export const isWindows = process.platform === 'win32';
 export const subjectOf = (provider) => ({ reader: PROVIDERS[provider], writer: realisticWriterFor(provider) });
 
@@ -45,7 +47,7 @@ export function editText(path, edit) {
 
 /** Edits a file's text or, in a database, every text value, so that an edit may change its length. */
 export function editValues(path, edit) {
-  if (!path.endsWith('.db') && !path.endsWith('.sqlite')) return editText(path, edit);
+  if (!/\.(db|sqlite|vscdb)$/.test(path)) return editText(path, edit);
   const db = new Sqlite(path).function('edited', (text) => edit(text));
   const columns = db.prepare(
     `SELECT t.name, c.name FROM sqlite_schema t, pragma_table_info(t.name) c WHERE t.type = 'table'`,
