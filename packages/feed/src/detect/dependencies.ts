@@ -117,9 +117,12 @@ export class Dependencies {
     if ([...this.#delayedPaths].some(isPending)) this.expire(COMMIT_DELAY_MS);
   }
 
-  /** Whether the look-up should be repeated. Once that is true, it stays true. */
-  isStale(now = performance.now()): boolean {
-    if (this.#snapshot.hasChanged()) this.#expiresAt = -Infinity;
+  /**
+   * Whether the look-up should be repeated. Once that is true, it stays true. `isWatched` says that a reliable watch has
+   * seen no event, which saves the `stat` calls for a set that is small enough to be watched whole.
+   */
+  isStale(now = performance.now(), isWatched = false): boolean {
+    if (!(isWatched && this.#size <= MAX_STATS_PER_CHECK) && this.#snapshot.hasChanged()) this.#expiresAt = -Infinity;
     return now >= this.#expiresAt;
   }
 }

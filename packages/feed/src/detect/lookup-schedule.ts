@@ -47,6 +47,6 @@ export class LookupSchedule {
     const shared = this.#shared;
     if (shared && !isWatched && shared.dependencies.isStale(now)) shared.dueAt ??= now + OWN_CHANGE_WAIT_MS;
     if (now >= (shared?.dueAt ?? Infinity)) return true;
-    return !(isWatched && this.dependencies.isComplete) && this.dependencies.isStale(now);
+    return this.dependencies.isStale(now, isWatched);
   }
 }
