@@ -70,7 +70,7 @@ export async function* parts(
         isNewest = false;
       }
       if (needsWindow && record.type === 'assistant/message' && part.role === 'response' && part.model && part.usage) {
-        part.contextWindow = await contextWindowOf(part.model, log, scan);
+        part.contextWindow = await contextWindowOf(part.model, log, start, scan);
         needsWindow = false;
       }
       yield part;
