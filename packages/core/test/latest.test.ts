@@ -50,6 +50,11 @@ test.for([
     [asked, calling({ status: 'interrupted' })],
     { activity: 'idle', outcome: 'interrupted', since: at(2), ...turn },
   ],
+  [
+    'a prompt that was never answered',
+    [{ ...asked, endsTurn: true }],
+    { activity: 'idle', outcome: 'interrupted', since: at(1), ...turn },
+  ],
   ['a clear', [asked, replied('Done'), noticed('clear')], { activity: 'idle' }],
   ['a second prompt', [said('First'), replied('Old'), asked], { activity: 'working', since: at(1), ...turn }],
 ])('makes a card of %s', async ([, entries, card]) => {

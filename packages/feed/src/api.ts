@@ -33,7 +33,7 @@ export interface SubscribeOptions extends Abortable {
 export interface SessionsOptions extends SessionFilter, Abortable {
   /** How many of the most recently updated sessions the list holds. Default 50. */
   limit?: number;
-  /** A session that it refuses is left out before the list is cut to `limit`. It is asked each time a reader is listed. */
+  /** A session that it refuses is left out before the list is cut to `limit`. It is asked again at each change. */
   filter?(session: Session): boolean | Promise<boolean>;
 }
 
@@ -48,6 +48,8 @@ export interface Subscription extends AsyncIterable<Update> {
 
 /** A stream of a session list's updates. Leaving a `for await` over it closes it. */
 export interface SessionsSubscription extends AsyncIterable<SessionsUpdate> {
+  /** Lengthens the list by `limit` more sessions, which come as a `change`. It resolves once that is queued. */
+  older(): Promise<void>;
   close(): void;
 }
 
@@ -55,7 +57,7 @@ export interface SessionsSubscription extends AsyncIterable<SessionsUpdate> {
 export interface Feed {
   /** Follows one session or, for `{ cwd }`, whichever is the directory's current one. */
   subscribe(reader: Reader, ref: SessionRef, options?: SubscribeOptions): Subscription;
-  /** Follows the merged session list of some readers. */
+  /** Follows the merged session list of some readers. With `latest`, it has their cards, and announces `events`. */
   sessions(readers: Reader | readonly Reader[], options?: SessionsOptions): SessionsSubscription;
   /** Ends every subscription. */
   close(): void;

@@ -1,11 +1,11 @@
 import { HistoryError, type Reader } from '@turntail/core';
-import { checkLimit, checkRef, checkView, sourceOf } from '@turntail/core/internal';
+import { checkLimit, checkRef, checkSessionTest, checkView, sourceOf } from '@turntail/core/internal';
 import { quote } from '@turntail/core/provider';
 import type { Feed, FeedOptions } from './api.ts';
 import { Subscriber } from './deliver/subscriber.ts';
 import { checkDelay, resolveLimits } from './limits.ts';
 import { Scheduler } from './scheduler.ts';
-import { LiveSessionList } from './sessions/session-list.ts';
+import { LiveList } from './sessions/live-list.ts';
 
 const DEFAULT_PAGE_ENTRIES = 80;
 const DEFAULT_LISTED_SESSIONS = 50;
@@ -63,31 +63,28 @@ export function createFeed(options: FeedOptions = {}): Feed {
       return { ...updates, ready: subscriber.ready, older: () => subscriber.older() };
     },
 
-    sessions(given, { cwd, descendants, subagents, parent, limit, filter, signal } = {}) {
+    sessions(given, listing = {}) {
       checkOpen();
+      const { cwd, parent, limit, filter, signal } = listing;
       const readers = [given].flat() as Reader[];
       for (const reader of readers) sourceOf(reader);
       if (cwd !== undefined) checkRef({ cwd });
       if (parent !== undefined) checkRef(parent);
-      checkFunction('filter', filter);
-      const query = {
-        readers,
-        cwd,
-        descendants,
-        subagents,
-        parent,
-        filter,
+      const request = {
         limit: checkLimit(limit, DEFAULT_LISTED_SESSIONS),
+        test: checkSessionTest(listing),
+        filter: checkFunction('filter', filter),
       };
-      const list = new LiveSessionList(query, scheduler.limits, scheduler.watchers, (error) => close(error));
+      const subagents = Boolean(listing.subagents) || parent !== undefined;
+      const query = { cwd, descendants: Boolean(listing.descendants), subagents, parent };
+      const source = scheduler.listSourceFor({ readers, query, latest: Boolean(listing.latest) });
+      const list = new LiveList(source, request, scheduler.limits, (error) => close(error));
       const release: Close = (error) => {
         list.close(error);
-        scheduler.stop(list);
+        if (source.users.size === 0) scheduler.stop(source);
       };
-      scheduler.start(list);
       const { close, updates } = stream(() => list.next(), release, signal);
-      list.tick();
-      return updates;
+      return { ...updates, older: () => list.older() };
     },
 
     close() {

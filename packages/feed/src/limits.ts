@@ -3,7 +3,7 @@ import { checkNumber, resolveNumbers } from '@turntail/core/internal';
 
 /** What a feed holds at most, and how long it waits. Passing a limit gives `limit_reached` or a reset. */
 export interface FeedLimits {
-  /** Sessions and session lists that are followed at once. Default 64. */
+  /** Sessions and session lists that are followed at once. Lists that share their reads count as one. Default 64. */
   sources: number;
   /** Subscriptions to one session. Default 8. */
   viewers: number;
@@ -13,7 +13,7 @@ export interface FeedLimits {
   replayBatches: number;
   /** The same in bytes, as serialized. Default 2 MiB. */
   replayBytes: number;
-  /** How many paths of one look-up are remembered. A look-up that reads more is repeated every `retryMs`. Default 8,192. */
+  /** How many paths of one session's look-up are remembered. A look-up that reads more is repeated every `retryMs`. Default 8,192. */
   paths: number;
   /** How soon an unavailable session is tried again while its files stay as they are. Default 5,000. */
   retryMs: number;

@@ -2,8 +2,12 @@ import { Channel, type ChannelTarget } from './channel.ts';
 import { withSharedStats } from './detect/dependencies.ts';
 import { FolderWatchers } from './detect/watcher.ts';
 import { type FeedLimits, limitReached } from './limits.ts';
+import { ListSource, type ListTarget } from './sessions/list-source.ts';
 
-/** What the timer drives: a channel or a live session list. Each counts towards `limits.sources`. */
+/** A view that changes its filter closes one list and opens the next, which then need not describe the sessions again. */
+const MAX_UNUSED_LIST_SOURCES = 4;
+
+/** What the timer drives: a channel or the source of some lists. Each counts towards `limits.sources`. */
 export interface Scheduled {
   tick(now: number): void;
 }
@@ -16,7 +20,9 @@ export class Scheduler {
   readonly #active = new Set<Scheduled>();
   /** Least recently used first. A channel without subscribers stays while there is room, so that `since` can resume. */
   readonly #channels = new Map<string, Channel>();
-  /** Numbers that stand for readers and fences in the keys of `#channels`. */
+  /** Least recently used first. */
+  readonly #listSources = new Map<string, ListSource>();
+  /** Numbers that stand for readers and fences in the keys of those two. */
   readonly #objectIds = new WeakMap<object, number>();
   #lastObjectId = 0;
   #timer?: NodeJS.Timeout;
@@ -44,6 +50,21 @@ export class Scheduler {
     return channel;
   }
 
+  /** Finds or makes the source of a list, and starts it. Throws `limit_reached` if it can serve no more lists. */
+  listSourceFor(target: ListTarget): ListSource {
+    const key = JSON.stringify([target.readers.map((reader) => this.#idOf(reader)), target.query, target.latest]);
+    const known = this.#listSources.get(key);
+    const source = known?.isUsable ? known : new ListSource(target, this.limits, this.watchers);
+    const most = Math.max(this.limits.viewers, this.limits.sources);
+    if (source.users.size >= most) throw limitReached(`This list already has ${most} viewers`, 'viewers', 'Close one');
+    this.start(source);
+    this.#listSources.delete(key);
+    this.#listSources.set(key, source);
+    const unused = [...this.#listSources].filter(([, each]) => !this.#active.has(each));
+    for (const [oldKey] of unused.slice(0, -MAX_UNUSED_LIST_SOURCES)) this.#listSources.delete(oldKey);
+    return source;
+  }
+
   start(scheduled: Scheduled): void {
     if (!this.#active.has(scheduled) && this.#active.size >= this.limits.sources) {
       throw limitReached(`This feed already follows ${this.limits.sources} sources`, 'sources', 'Close one');
@@ -59,9 +80,10 @@ export class Scheduler {
     this.#timer = undefined;
   }
 
-  /** Forgets the channels that were kept for `since`. */
+  /** Forgets the channels and the sources that were kept without subscribers. */
   clear(): void {
     this.#channels.clear();
+    this.#listSources.clear();
   }
 
   readonly #tick = (): void => {

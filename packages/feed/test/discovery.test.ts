@@ -121,7 +121,7 @@ describe('the session list', () => {
     ]);
   });
 
-  test('lists again only the reader whose paths have changed, and keeps to its limit', async () => {
+  test('describes only the session whose file has appeared, and keeps to its limit', async () => {
     const home = tempHome();
     const first = addSession(PI, home, 'First');
     addSession(CLAUDE, home, 'Oldest');
@@ -133,9 +133,12 @@ describe('the session list', () => {
     const listings = readers.map((reader) => vi.spyOn(reader, 'sessions').mock.calls);
     await pass(20_000);
     expect(listings).toEqual([[], []]);
-    addSession(PI, home, 'Second', { seed: 2 });
+    const second = addSession(PI, home, 'Second', { seed: 2 });
     await pass();
-    expect(listings.map(({ length }) => length)).toEqual([1, 0]);
+    expect(listings.map((calls) => calls.map(([{ path, idPrefix }]) => path ?? idPrefix))).toEqual([
+      [second.path, second.id],
+      [],
+    ]);
     expect(list.updates.at(-1)).toMatchObject({
       added: [{ title: 'Second' }],
       removed: [{ id: first.id }],

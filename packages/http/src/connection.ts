@@ -77,7 +77,7 @@ export class Connection {
     feed.close();
   }
 
-  /** Asks a conversation for its next older page, which comes as an event. */
+  /** Asks a conversation or a list for its next older page, which comes as an event. */
   async older(key: string): Promise<void> {
     const feed = this.#subscriptions.get(key);
     if (!feed) throw new RequestError('not_found', 'This subscription has ended. Subscribe again.');

@@ -29,7 +29,7 @@ export interface LiveContext {
 export function liveRoutes({ readers, feed, connections, report }: LiveContext): Hono<Env> {
   function followList(access: Access, options: SessionsOptions): EventFeed {
     const list = feed.sessions(readers, { ...options, filter: access.allows });
-    return { events: listEvents(list, access), close: list.close };
+    return { events: listEvents(list, access), older: list.older, close: list.close };
   }
 
   function followConversation(access: Access, { reader, session }: Granted, options: SubscribeOptions): EventFeed {

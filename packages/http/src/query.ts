@@ -49,7 +49,8 @@ const listing = {
 /** Every route's parameters. Nothing else in a query string reaches a reader. */
 export const QUERIES = {
   sessions: z.object({ ...listing, cursor }),
-  sessionsEvents: z.object(listing),
+  // A client that has lengthened its list asks for all of it when it connects again.
+  sessionsEvents: z.object({ ...listing, limit: z.optional(count(1, 100_000)) }),
   session: z.object({ latest: flag }),
   page: z.object({ view, around: name, limit, cursor }),
   events: z.object({ view, limit, since: name }),

@@ -1,7 +1,13 @@
 // The two feeds, with authorization asked again for each update.
 import { isDeepStrictEqual } from 'node:util';
 import type { Session } from '@turntail/core';
-import { applySessionsUpdate, type SessionsUpdate, type Subscription, type Update } from '@turntail/feed';
+import {
+  applySessionsUpdate,
+  type SessionEvent,
+  type SessionsUpdate,
+  type Subscription,
+  type Update,
+} from '@turntail/feed';
 import type { Access } from './access.ts';
 import type { ServerEvent } from './connection.ts';
 import { withPublicMessage } from './errors.ts';
@@ -36,8 +42,8 @@ export async function* conversationEvents(
 }
 
 /**
- * A session list's updates. The feed leaves out refused sessions when it lists a reader, but a session may be refused
- * later. While the list holds such a session, each change is sent as a reset without it.
+ * A session list's updates. The feed leaves out refused sessions when it works the list out, but a session may be refused
+ * while that update waits. Such an update is sent as a reset without it, and so is the next.
  */
 export async function* listEvents(updates: AsyncIterable<SessionsUpdate>, access: Access): AsyncGenerator<ServerEvent> {
   let listed: readonly Session[] = [];
@@ -46,16 +52,23 @@ export async function* listEvents(updates: AsyncIterable<SessionsUpdate>, access
   for await (const update of updates) {
     listed = applySessionsUpdate(listed, update);
     const sessions: Session[] = [];
-    for (const session of listed) if (await access.allows(session)) sessions.push(session);
-    const isAllAllowed = sessions.length === listed.length;
+    const refused: Session[] = [];
+    for (const session of listed) ((await access.allows(session)) ? sessions : refused).push(session);
+    const isAllAllowed = refused.length === 0;
+    const { hasMore } = update;
     const problems = await access.problems(update.problems);
-    const reset = { type: 'reset', sessions, hasMore: update.hasMore, problems };
+    const reset = { type: 'reset', sessions, hasMore, problems };
+    const isAllowed = (event: SessionEvent) =>
+      !refused.some(({ provider, id }) => provider === event.provider && id === event.id);
+    const events = (update.type === 'change' && update.events?.filter(isAllowed)) || [];
     // An update that changes nothing visible would still reveal that something hidden has changed.
-    if (isDeepStrictEqual(reset, lastSent)) wasAllAllowed &&= isAllAllowed;
-    else {
-      yield { data: isAllAllowed && wasAllAllowed ? { ...update, problems } : reset };
-      wasAllAllowed = isAllAllowed;
+    const isVisible = !isDeepStrictEqual(reset, lastSent);
+    const isSentWhole = isVisible && isAllAllowed && wasAllAllowed;
+    if (isVisible) yield { data: isSentWhole ? { ...update, problems } : reset };
+    if (!isSentWhole && events.length > 0) {
+      yield { data: { type: 'change', added: [], updated: [], removed: [], hasMore, problems, events } };
     }
+    wasAllAllowed = isAllAllowed && (isVisible || wasAllAllowed);
     lastSent = reset;
   }
 }

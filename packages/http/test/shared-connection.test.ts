@@ -202,10 +202,10 @@ test('ends a connection that nobody reads or renews', async () => {
   vi.useFakeTimers({ toFake: ['setTimeout', 'clearTimeout'] });
   const id = await connect(send);
   await send(`/sessions/events?connection=${id}&key=1`, POST);
-  expect((await send('/sessions/events')).status).toBe(429);
+  expect((await send('/sessions/events?latest=true')).status).toBe(429);
   await vi.advanceTimersByTimeAsync(25_000);
   expect((await send(`/connections/${id}/events`)).status).toBe(404);
-  expect((await send('/sessions/events')).status).toBe(200);
+  expect((await send('/sessions/events?latest=true')).status).toBe(200);
 });
 
 test('names the option that is wrong', () => {

@@ -1,6 +1,6 @@
 // Kimi keeps what a listing shows in each session's `state.json`. A listing opens a journal only for its last record's time
 // and for a subagent's launch.
-import { join } from 'node:path';
+import { join, relative, sep } from 'node:path';
 import { HistoryError } from '@turntail/core';
 import { type Candidate, type FileFormat, isPlainName, type Query } from '@turntail/core/jsonl';
 import type { Scan } from '@turntail/core/provider';
@@ -14,7 +14,7 @@ export const store: Pick<FileFormat<unknown, unknown>, 'locate' | 'identify' | '
   async locate(root, query, _folders, { files, scan }) {
     const { id, likelyCwd } = query;
     const read = metadata(files, scan, id === undefined ? LISTING : LOOK_UP);
-    if (id === undefined) return everySession(read, root, await indexRows(read, root, scan), query);
+    if (id === undefined) return everySession(read, root, await indexRows(read, root, query, scan), query);
     const found = await findById(read, root, id, likelyCwd);
     return found ? [found.journal] : [];
   },
@@ -33,10 +33,13 @@ export const store: Pick<FileFormat<unknown, unknown>, 'locate' | 'identify' | '
   },
 };
 
-/** An index that cannot be read is a problem of the listing, and hides no session. */
-async function indexRows(read: Metadata, root: string, scan: Scan): Promise<Index | undefined> {
+/** The rows that a query needs. An index that cannot be read is a problem of the listing, and hides no session. */
+async function indexRows(read: Metadata, root: string, { path }: Query, scan: Scan): Promise<Index | undefined> {
+  const [top, , session] = path ? relative(root, path).split(sep) : [];
   try {
-    return await read.index(root);
+    if (top !== 'sessions' || !session) return await read.index(root);
+    const row = await read.indexRow(root, session);
+    return row && new Map([[session, row]]);
   } catch (error) {
     if (!(error instanceof HistoryError)) throw error;
     scan.report(error);

@@ -9,15 +9,25 @@ export {
   type ConversationStore,
   createSessionList,
   createStore,
+  type ListConnection,
   type LiveStore,
   type ResetReason,
+  type SessionEvent,
   type SessionList,
   type SessionListStore,
+  type SessionNode,
   type SessionsUpdate,
   type SourceState,
   type Status,
   type StoreLimits,
   type StoreOptions,
+  sessionTree,
   type Update,
 } from '@turntail/feed/client';
-export { type Client, type ClientOptions, createClient, type SessionName } from '@turntail/http/client';
+export {
+  type Client,
+  type ClientOptions,
+  createClient,
+  type RemoteSessionList,
+  type SessionName,
+} from '@turntail/http/client';

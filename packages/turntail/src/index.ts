@@ -41,6 +41,7 @@ export {
   createFeed,
   type Feed,
   type FeedOptions,
+  type SessionEvent,
   type SessionsSubscription,
   type SessionsUpdate,
   type Subscription,

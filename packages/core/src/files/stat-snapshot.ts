@@ -6,7 +6,7 @@ import { isFreshlyWritten, TIME_STEP_MS } from './time-step.ts';
 export const COMMIT_DELAY_MS = 2000;
 
 /** Whether a database file was written so recently that the commit may not be readable yet. */
-export const mayHavePendingCommit = (stats: Stats | undefined): boolean =>
+export const mayHavePendingCommit = (stats: Pick<Stats, 'size' | 'mtimeMs'> | undefined): boolean =>
   !!stats?.size && Math.abs(Date.now() - stats.mtimeMs) < COMMIT_DELAY_MS;
 
 /** How a `StatSnapshot` looks at its paths. The defaults suit a reader. */

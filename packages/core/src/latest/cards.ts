@@ -6,7 +6,8 @@ import { createScan } from '../provider/scan.ts';
 import { revisionOfFiles } from '../walk/revision.ts';
 import type { Listed, OpenSession, Source } from '../walk/source.ts';
 import { cardOf, type Look } from './card.ts';
-import { readTail, type TailMark } from './read-tail.ts';
+import { readTail, readTurnTails, type TailMark } from './read-tail.ts';
+import type { Tail } from './tail.ts';
 
 const MAX_REMEMBERED = 10_000;
 const MAX_KEPT_OPEN = 256;
@@ -72,6 +73,11 @@ export class Cards {
       if (now.token !== undefined && now.look.size === undefined) this.#opened.set(key, opened);
       return now.look;
     });
+  }
+
+  /** What each turn of a listed session says, newest first, as far back as `latestBytes`. */
+  async *turns({ session, ref }: Pick<Listed, 'session' | 'ref'>, signal?: AbortSignal): AsyncGenerator<Tail> {
+    yield* readTurnTails(await this.#source.open(ref ?? session.id, { signal }), this.#source.bounds, signal);
   }
 
   clear(): void {

@@ -45,11 +45,13 @@ export function tailOf(entry: Draft): Tail {
   const { id } = entry;
   const at = isoTime(entry.timestamp);
   if (entry.role === 'user') {
-    return { state, last: { id, at, outcome: 'finished' }, turn: { id, at, prompt: cardLine(entry.text) } };
+    // A turn that is over with its prompt got no answer, unless that was a shell escape.
+    const outcome = entry.output === undefined && !entry.text.startsWith('!') ? 'interrupted' : 'finished';
+    return { state, last: { id, at, outcome }, turn: { id, at, prompt: cardLine(entry.text) } };
   }
   if (entry.role === 'assistant') {
     const reply = cardLine(entry.text);
-    const isCutShort = entry.tools.some(({ status }) => status === 'interrupted');
+    const isCutShort = entry.tools.some(({ status }) => status === 'interrupted' || status === 'pending');
     return {
       state: state && { ...state, call: activity === 'idle' ? undefined : pendingCallOf(entry) },
       // A response that only cost tokens, as a compaction's does, must not make the turn end a second time.

@@ -55,6 +55,21 @@ export class Catalog {
     }
   }
 
+  /** Implements `Source.files`. A store that cannot be listed goes to `scan.report`. */
+  async files(query: ListQuery, scan: Scan): Promise<string[] | undefined> {
+    const paths: string[] = [];
+    try {
+      for await (const { path } of this.#store.list(query, scan)) {
+        if (path === undefined) return undefined;
+        if (paths.push(path) % LISTED_PER_PAUSE === 0) await scan.pause();
+      }
+    } catch (error) {
+      if (!(error instanceof HistoryError)) throw error;
+      scan.report(error);
+    }
+    return paths;
+  }
+
   /** The id of a directory's latest unarchived session. It throws if a later one cannot be read, since that may be it. */
   async currentIn(cwd: string, scan: Scan): Promise<string | undefined> {
     for await (const placed of this.#inOrder({ cwd }, scan)) {

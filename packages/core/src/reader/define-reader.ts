@@ -51,6 +51,7 @@ export function defineReader(provider: Provider): (options?: ReaderOptions) => R
       keepsNoCounts: provider.keepsNoCounts,
       accounts: (scan) => accountsOf(provider.id, store, scan, context.redact),
       list: (...args) => catalog.list(...args),
+      files: (query, scan) => catalog.files(query, scan),
       processes: async (scan) => store.processes?.(scan),
       open: async (ref, { signal, observe } = {}) =>
         openSession(context, await resolveRef({ provider, settings, store, catalog }, ref, signal, observe)),

@@ -40,6 +40,8 @@ export interface Source extends Lister {
   readonly keepsNoCounts?: boolean;
   /** Every session and subagent, in any order. Unlike `list`, it reads none of them. */
   accounts?(scan: Scan): AsyncIterable<ListedAccount>;
+  /** The file of each session that may pass a query, reading none of them. Undefined if the store does not name them. */
+  files?(query: ListQuery, scan: Scan): Promise<string[] | undefined>;
   /** See `Store.processes`. */
   processes?(scan: Scan): Promise<Register | undefined>;
   open(ref: SessionRef, options?: { observe?: Observer } & Abortable): Promise<OpenSession>;

@@ -50,16 +50,7 @@ export function createLiveStore<Snapshot extends object>({
     const next = snapshotOf(status);
     if (Object.entries(next).every(([key, value]) => value === snapshot[key as keyof Snapshot])) return;
     snapshot = next;
-    // A listener's error is rethrown separately, so that it is not mistaken for a lost connection.
-    for (const { notify } of [...listeners]) {
-      try {
-        notify();
-      } catch (error) {
-        queueMicrotask(() => {
-          throw error;
-        });
-      }
-    }
+    for (const { notify } of [...listeners]) callListener(notify);
   }
 
   function disconnect(next: ConnectionStatus): void {
@@ -116,7 +107,18 @@ export function createLiveStore<Snapshot extends object>({
       if (!attempt) restart();
     },
   };
-  return { store, publish };
+  return { store, publish, restart };
+}
+
+/** A listener's error is rethrown separately, so that it is not mistaken for a lost connection. */
+export function callListener(notify: () => void): void {
+  try {
+    notify();
+  } catch (error) {
+    queueMicrotask(() => {
+      throw error;
+    });
+  }
 }
 
 function describe(error: unknown): ConnectionStatus['error'] {

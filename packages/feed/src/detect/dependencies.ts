@@ -7,7 +7,7 @@ import type { WatchedPaths } from './watcher.ts';
 /** A larger set of paths is checked over several ticks, so that no tick is long. */
 const MAX_STATS_PER_CHECK = 512;
 /** How often a look-up is repeated for the sake of the files that its provider finds too many to watch. */
-const UNSEEN_WRITES_MS = 60_000;
+export const UNSEEN_WRITES_MS = 60_000;
 
 /** The statuses that have been taken during the current tick. Undefined between ticks. */
 let tickStats: Map<string, Stats | undefined> | undefined;
@@ -22,8 +22,8 @@ export function withSharedStats(tick: () => void): void {
   }
 }
 
-/** Core's `statOf` will not do here: it would report the path as a dependency of the running look-up. */
-function sharedStat(path: string): Stats | undefined {
+/** A path's status. Core's `statOf` will not do here: it would report the path as a dependency of the running look-up. */
+export function sharedStat(path: string): Stats | undefined {
   if (tickStats?.has(path)) return tickStats.get(path);
   let stats: Stats | undefined;
   try {

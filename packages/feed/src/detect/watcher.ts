@@ -6,7 +6,7 @@ const MAX_FOLDERS_PER_WATCH = 64;
 /** Stands for every name in a folder. */
 const ANY_NAME = '';
 /** Other systems may hold back the events of a file for as long as its writer keeps it open. */
-const REPORTS_EVERY_WRITE = process.platform === 'linux';
+export const REPORTS_EVERY_WRITE = process.platform === 'linux';
 
 /** What to watch: changes to these files, and names that appear in or leave these folders. */
 export interface WatchedPaths {
@@ -14,11 +14,8 @@ export interface WatchedPaths {
   folders: readonly string[];
 }
 
-interface Listener {
-  /** The names that matter to it, by folder. */
-  names: Map<string, Set<string>>;
-  onEvent(): void;
-}
+/** Hears of an event in a folder. It has no name if the folder itself was moved or removed, or the system gave none. */
+type Listener = (name: string | undefined, isRename: boolean, isGone: boolean) => void;
 
 interface Folder {
   watcher?: FSWatcher;
@@ -31,8 +28,6 @@ interface WatchHandle {
   isReliable(): boolean;
   stop(): void;
 }
-
-const isWatched = ({ watcher }: Folder): boolean => watcher !== undefined;
 
 /** Whether a file is a symbolic or hard link. A write through another of its names gives no event in this folder. */
 function hasOtherNames(path: string): boolean {
@@ -53,34 +48,42 @@ export class FolderWatchers {
 
   /** Calls `onEvent` when one of these paths may have changed. A missing folder is watched through its nearest ancestor. */
   add({ files, folders }: WatchedPaths, onEvent: () => void): WatchHandle {
-    const listener: Listener = { names: new Map(), onEvent };
+    /** The names that matter, by folder. */
+    const wanted = new Map<string, Set<string>>();
     let isCovered: boolean | undefined;
     const addName = (path: string, name: string): void => {
-      const names = listener.names.get(path);
+      const names = wanted.get(path);
       if (names) names.add(name);
-      else if (listener.names.size === MAX_FOLDERS_PER_WATCH) isCovered = false;
-      else if (existsSync(path) || path === dirname(path)) listener.names.set(path, new Set([name]));
+      else if (wanted.size === MAX_FOLDERS_PER_WATCH) isCovered = false;
+      else if (existsSync(path) || path === dirname(path)) wanted.set(path, new Set([name]));
       else addName(dirname(path), basename(path));
     };
     for (const file of files) addName(dirname(file), basename(file));
     for (const folder of folders) addName(folder, ANY_NAME);
 
-    const watched = Array.from(listener.names.keys(), (path) => {
-      const folder = this.#folders.get(path) ?? { listeners: new Set() };
-      this.#folders.set(path, folder);
-      folder.listeners.add(listener);
-      if (!folder.watcher) this.#start(path, folder);
-      return folder;
-    });
+    const watched = Array.from(wanted, ([path, names]) =>
+      this.addFolder(path, (name, isRename, isGone) => {
+        if (isGone || names.has(name ?? ANY_NAME) || (isRename && names.has(ANY_NAME))) onEvent();
+      }),
+    );
     return {
       isReliable() {
         isCovered ??= REPORTS_EVERY_WRITE && !files.some(hasOtherNames);
-        return isCovered && watched.every(isWatched);
+        return isCovered && watched.every((handle) => handle.isReliable());
       },
-      stop: () => {
-        for (const path of listener.names.keys()) this.#leave(path, listener);
+      stop() {
+        for (const handle of watched) handle.stop();
       },
     };
+  }
+
+  /** Tells a listener of every event in one folder. */
+  addFolder(path: string, listener: Listener): WatchHandle {
+    const folder = this.#folders.get(path) ?? { listeners: new Set() };
+    this.#folders.set(path, folder);
+    folder.listeners.add(listener);
+    if (!folder.watcher) this.#start(path, folder);
+    return { isReliable: () => folder.watcher !== undefined, stop: () => this.#leave(path, listener) };
   }
 
   #leave(path: string, listener: Listener): void {
@@ -103,9 +106,8 @@ export class FolderWatchers {
           stop();
           this.#start(path, folder);
         }
-        for (const { names, onEvent } of [...folder.listeners]) {
-          const wanted = names.get(path);
-          if (isGone || wanted?.has(name ?? ANY_NAME) || (event === 'rename' && wanted?.has(ANY_NAME))) onEvent();
+        for (const listener of [...folder.listeners]) {
+          listener(isGone ? undefined : (name ?? undefined), event === 'rename', isGone);
         }
       }).on('error', stop);
     } catch {
@@ -114,7 +116,7 @@ export class FolderWatchers {
   }
 }
 
-/** The watch of one session or listing. Its set of paths can be replaced. */
+/** The watch of one session. Its set of paths can be replaced. */
 export class PathWatch {
   readonly #watchers?: FolderWatchers;
   readonly #onEvent: () => void;

@@ -2,13 +2,21 @@ import type { Session, SessionPage } from '@turntail/core';
 
 type SessionName = Pick<Session, 'provider' | 'id'>;
 
+/** Something that a host would notify about: a turn has finished or failed, or the agent has begun to wait for the person. */
+export interface SessionEvent extends SessionName {
+  kind: 'finished' | 'waiting' | 'failed';
+}
+
 /** What a session list delivers. `hasMore` and `problems` are always complete, never a difference. Ignore types that you do not know. */
 export type SessionsUpdate = Pick<SessionPage, 'hasMore' | 'problems'> &
   (
     | /** The first update: the whole list, most recently updated first. */
     { type: 'reset'; sessions: Session[] }
-    /** `removed` also names the sessions that newer ones have pushed past the list's limit. */
-    | { type: 'change'; added: Session[]; updated: Session[]; removed: SessionName[] }
+    /**
+     * `removed` also names the sessions that newer ones have pushed past the list's limit. A list with `latest` has
+     * `events` when something has happened, each session's in order.
+     */
+    | { type: 'change'; added: Session[]; updated: Session[]; removed: SessionName[]; events?: SessionEvent[] }
   );
 
 /** A session's unique key in a list. */
@@ -16,7 +24,7 @@ export const sessionKey = ({ provider, id }: SessionName): string => `${provider
 
 /** Orders sessions, most recently updated first. */
 export function bySessionOrder(a: Session, b: Session): number {
-  const [one, other] = [`${a.updatedAt} ${sessionKey(a)}`, `${b.updatedAt} ${sessionKey(b)}`];
+  const [one, other] = a.updatedAt === b.updatedAt ? [sessionKey(a), sessionKey(b)] : [a.updatedAt, b.updatedAt];
   return Number(one < other) - Number(one > other);
 }
 

@@ -60,8 +60,14 @@ export interface Client {
   ): Promise<Spending>;
   /** A conversation that is kept current while it has listeners and the page is visible. */
   conversation(name: SessionName, options?: { view?: View; limit?: number } & StoreOptions): ConversationStore;
-  /** The session list, kept current in the same way. */
-  sessionList(options?: SessionFilter & { limit?: number }): SessionListStore;
+  /** The session list, kept current in the same way. While it has a listener of events, that goes on in a hidden page. */
+  sessionList(options?: SessionFilter & { limit?: number }): RemoteSessionList;
+}
+
+/** A session list whose filter the server applies. */
+export interface RemoteSessionList extends SessionListStore {
+  /** Replaces the given parts of the filter, as when the person types into a search box. The sessions stay until the new ones arrive. */
+  setFilter(filter: SessionFilter): void;
 }
 
 const MAX_STREAMS = 3;
@@ -95,9 +101,23 @@ export function createClient(options: ClientOptions): Client {
       const path = `${pathOf(name)}/events`;
       return whileVisible(
         createStore(({ since, signal }) => subscribe(path, { view, limit, since }, signal), storeOptions),
-      );
+      ).store;
     },
-    sessionList: (query) =>
-      whileVisible(createSessionList((signal) => subscribe('/sessions/events', { ...query }, signal))),
+    sessionList(first) {
+      let query = { ...first };
+      const list = createSessionList((signal, limit = query.limit) =>
+        subscribe('/sessions/events', { ...query, limit }, signal),
+      );
+      const { store, keepAwake } = whileVisible(list);
+      return {
+        ...store,
+        onEvent: (listener) => keepAwake(() => list.onEvent(listener)),
+        setFilter(filter) {
+          const before = query;
+          query = { ...query, ...filter };
+          if (JSON.stringify(query) !== JSON.stringify(before)) list.reload();
+        },
+      };
+    },
   };
 }

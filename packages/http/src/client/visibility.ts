@@ -5,33 +5,41 @@ interface Page extends EventTarget {
   hidden: boolean;
 }
 
-/** The same store, paused while the page is hidden. A store that its host has paused stays so. */
-export function whileVisible<T extends LiveStore<unknown>>(store: T): T {
+/**
+ * The same store, paused while the page is hidden. A store that its host has paused stays so. `keepAwake` is given a way
+ * to listen to the store, and keeps it connected in a hidden page for as long as that listener lasts.
+ */
+export function whileVisible<T extends LiveStore<unknown>>(store: T) {
   const { document: page } = globalThis as { document?: Page };
   let isPausedByHost = false;
-  let listeners = 0;
-  const apply = () => (isPausedByHost || page?.hidden ? store.pause() : store.resume());
+  const listeners = new Set<{ isWakeful: boolean }>();
+  const isAsleep = () => page?.hidden && ![...listeners].some(({ isWakeful }) => isWakeful);
+  const apply = () => (isPausedByHost || isAsleep() ? store.pause() : store.resume());
   const setPaused = (value: boolean) => () => {
     isPausedByHost = value;
     apply();
   };
 
+  function listen(subscribe: () => () => void, isWakeful: boolean): () => void {
+    const listener = { isWakeful };
+    if (listeners.add(listener).size === 1) page?.addEventListener('visibilitychange', apply);
+    if (listeners.size === 1 || isWakeful) apply();
+    const unsubscribe = subscribe();
+    return () => {
+      if (!listeners.delete(listener)) return;
+      unsubscribe();
+      if (listeners.size === 0) page?.removeEventListener('visibilitychange', apply);
+      else if (isWakeful) apply();
+    };
+  }
+
   return {
-    ...store,
-    pause: setPaused(true),
-    resume: setPaused(false),
-    subscribe(listener: () => void) {
-      if (listeners++ === 0) {
-        page?.addEventListener('visibilitychange', apply);
-        apply();
-      }
-      let unsubscribe: (() => void) | undefined = store.subscribe(listener);
-      return () => {
-        if (!unsubscribe) return;
-        unsubscribe();
-        unsubscribe = undefined;
-        if (--listeners === 0) page?.removeEventListener('visibilitychange', apply);
-      };
+    store: {
+      ...store,
+      pause: setPaused(true),
+      resume: setPaused(false),
+      subscribe: (listener: () => void) => listen(() => store.subscribe(listener), false),
     },
+    keepAwake: (subscribe: () => () => void) => listen(subscribe, true),
   };
 }
