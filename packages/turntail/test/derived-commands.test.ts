@@ -75,12 +75,11 @@ test('trace takes a root and a list of files', async () => {
 });
 
 describe('export', () => {
-  test('gives a pipe the whole text as it is, and shows progress only on a terminal', async () => {
+  test('gives a pipe the whole text as it is', async () => {
     const { id, turntail } = setUp();
     const { stdout, stderr } = await turntail(['export', id], ['stderr']);
     expect(stdout).toContain(`${'y'.repeat(100_000)}${HOSTILE}`);
-    expect(stderr).toMatch(/Exporting session 1, entry 1….*\r +\r$/s);
-    expect(await turntail(['export', id])).toEqual({ code: 0, stdout, stderr: '' });
+    expect(stderr).toBe('');
   });
 
   test('gives a terminal JSON of the same value', async () => {

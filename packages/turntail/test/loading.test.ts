@@ -17,20 +17,26 @@ vi.mock('@turntail/reader-codex', (original) => noting('codex')(original));
 vi.mock('@turntail/reader-hermes', (original) => noting('hermes')(original));
 vi.mock('@turntail/export', (original) => noting('export')(original));
 vi.mock('@turntail/trace', (original) => noting('trace')(original));
+vi.mock('string-width', (original) => noting('string-width')(original));
 
-test('loads only the command that is run and the reader that is named', async () => {
+test('loads only the command that is run, the readers that are named, and what a layout needs', async () => {
   const home = tempHome();
   const id = writeSession(claudeWriter, home, [prompt('Hello'), reply('Good day')]);
   expect((await turntail(['show', id, '--provider', 'claude', '--home', home])).stdout).toContain('Good day');
   expect(loaded).toEqual([]);
-  await turntail(['stats', '--provider', 'codex', '--home', home]);
+  for (const args of [['list'], ['search', 'day'], ['turns', id]])
+    await turntail([...args, '-p', 'claude', '--home', home]);
+  expect(loaded).toEqual([]);
+  await turntail(['stats', '--provider', 'codex', '--provider', 'claude', '--home', home]);
   expect(loaded).toEqual(['trace', 'codex']);
+  await turntail(['list', '-p', 'claude', '--home', home], { terminals: ['stdout'] });
+  expect(loaded).toEqual(['trace', 'codex', 'string-width']);
 });
 
 test('gives the same reader for a name, whether or not it is loaded alone', async () => {
   const options = { home: tempHome(), roots: { codex: ['/mnt/codex'] } };
   const gist = ({ provider, source }) => [provider, source.roots, Object.keys(source)];
   for (const reader of await createReaders(undefined, options)) {
-    expect((await createReaders(reader.provider, options)).map(gist)).toEqual([gist(reader)]);
+    expect((await createReaders([reader.provider], options)).map(gist)).toEqual([gist(reader)]);
   }
 });

@@ -25,15 +25,14 @@ test('prints an aligned table with bars, a total, and what the figures leave out
   ]);
 });
 
-test('groups, narrows, prints JSON, and shows progress only on a terminal', async () => {
+test('groups, narrows, and prints JSON', async () => {
   const { run } = store();
   const args = ['usage', '--by', 'cwd,model', '--since', '2026-01-02', '--until', '2026-01-02', '--time-zone', 'UTC'];
   expect(JSON.parse((await run([...args, '--json'])).stdout).rows).toMatchObject([
     { model: 'claude-sonnet-4-6', requests: 10 },
   ]);
-  const { stdout, stderr } = await run(args, { terminals: ['stderr'] });
+  const { stdout } = await run(args);
   expect(stdout).toMatch(/^\/home\/dev\/blog +claude-sonnet-4-6 +10 /m);
-  expect(stderr).toContain('Reading 2 sessions: 100%');
 });
 
 test.each([

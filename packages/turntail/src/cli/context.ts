@@ -21,7 +21,7 @@ export interface Host {
 
 /** The flags that every command takes. */
 export interface CommonFlags {
-  provider?: string;
+  provider?: string[];
   home?: string;
   /** Each is `PROVIDER=DIR`. */
   root?: string[];
@@ -31,12 +31,12 @@ export interface CommonFlags {
 
 /** What a command works with. */
 export interface Context {
-  /** Every reader, or the one that `--provider` names. */
+  /** Every reader, or those that `--provider` names. */
   readers: Reader[];
   /** The same readers, for listing and finding. */
   set: ReaderSet;
-  /** The folder that `--home` names. */
-  home?: string;
+  /** The folder that `--home` names, or else the user's. */
+  home: string;
   /** The plain folder that `--root` names, for a command that takes one. */
   projectRoot?: string;
   cwd: string;
@@ -49,14 +49,16 @@ export interface Context {
 /** What `--root` does. */
 export const ROOT_HELP = "read this agent's store from here instead of its usual place; may be repeated";
 
+const collect = (value: string, earlier: string[] = []): string[] => [...earlier, value];
+
 /** Adds a command, with the common flags. */
 export function addCommand(program: Command, usage: string, description: string, rootHelp = ROOT_HELP): Command {
   return program
     .command(usage)
     .description(description)
-    .option('-p, --provider <name>', "read only this agent's sessions")
+    .option('-p, --provider <name>', "read only this agent's sessions; may be repeated", collect)
     .option('--home <dir>', 'look in this home folder, and ignore the environment')
-    .option('--root <provider=dir>', rootHelp, (value, earlier: string[] = []) => [...earlier, value])
+    .option('--root <provider=dir>', rootHelp, collect)
     .option('--redact', 'hide common keys, tokens and passwords; it may miss some')
     .option('--json', 'print JSON');
 }
@@ -87,7 +89,7 @@ export function contextOf(host: Host, out: Terminal, err: Terminal): WithContext
       await body({
         readers,
         set: readerSet(readers),
-        home,
+        home: home ?? homedir(),
         projectRoot,
         cwd: host.cwd,
         env: host.env,

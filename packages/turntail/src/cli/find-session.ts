@@ -72,5 +72,8 @@ async function byPrefix({ readers, set, signal }: Context, prefix: string): Prom
       ...found.filter(({ session }) => session.id.startsWith(prefix) || session.resumeId?.startsWith(prefix)),
     );
   }
-  return matches;
+  // Some subagents' ids start with their parent's, so every prefix of the parent's id is one of theirs too.
+  const extendsMatch = ({ session: { id, parent } }: FoundSession) =>
+    parent !== undefined && matches.some(({ session }) => session.id !== id && id.startsWith(session.id));
+  return matches.filter((match) => !extendsMatch(match));
 }

@@ -4,7 +4,7 @@ import { type Paint, plain, plainLine } from './terminal.ts';
 
 const OUTPUT_LINES = 6;
 const DIFF_LINES = 40;
-const OUTPUT_COLUMNS = 200;
+const LINE_LENGTH = 200;
 
 const STATUS_MARKS: Record<ToolCall['status'], [mark: string, colour: 'green' | 'red' | 'yellow' | 'dim']> = {
   pending: ['…', 'yellow'],
@@ -19,10 +19,10 @@ const PLAN_MARKS: Record<PlanItem['status'], string> = { pending: '[ ]', active:
 
 const graphemes = new Intl.Segmenter();
 
-/** A plain line cut to about so many columns, never inside a character. */
-export function truncate(line: string, columns: number): string {
-  if (line.length <= columns) return line;
-  const end = graphemes.segment(line.slice(0, columns + 32)).containing(Math.max(0, columns - 1))?.index;
+/** The start of a very long line, never cut inside a character. The terminal wraps what is left. */
+function clipLine(line: string): string {
+  if (line.length <= LINE_LENGTH) return line;
+  const end = graphemes.segment(line.slice(0, LINE_LENGTH + 32)).containing(LINE_LENGTH - 1)?.index;
   return `${line.slice(0, end)}…`;
 }
 
@@ -42,7 +42,10 @@ const indented = (text: string, first: string, rest = ' '.repeat(first.length)):
     .map((line, index) => ((index ? rest : first) + line).trimEnd());
 
 /** A session's title, and where it comes from. */
-export function renderHeading({ title, provider, id, cwd }: Session, paint: Paint): string[] {
+export function renderHeading(
+  { title, provider, id, cwd }: Pick<Session, 'title' | 'provider' | 'id' | 'cwd'>,
+  paint: Paint,
+): string[] {
   const facts = [provider, id, cwd].filter((fact) => fact !== undefined).map(plainLine);
   return [paint.bold(plainLine(title ?? 'Untitled session')), paint.dim(facts.join('  '))];
 }
@@ -111,7 +114,7 @@ function detailsOf({ questions, plan, output, subagent }: ToolCall): string[] {
 function firstLines(text: string | undefined, most: number): string[] {
   const lines = text?.trim() ? plain(text).trimEnd().split('\n') : [];
   return [
-    ...lines.slice(0, most).map((line) => truncate(line, OUTPUT_COLUMNS)),
+    ...lines.slice(0, most).map(clipLine),
     ...(lines.length > most ? [`… ${lines.length - most} more lines`] : []),
   ];
 }

@@ -3,7 +3,7 @@ import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { HistoryError } from '@turntail/core';
 import { expandHome, quote } from '@turntail/core/provider';
-import { createReaders } from './readers.ts';
+import { createReader } from './readers.ts';
 
 const FLAG = '--root PROVIDER=DIR';
 const ASSIGNMENT = /^([\w -]+)=(.+)$/s;
@@ -26,7 +26,7 @@ export async function parseRoots(
         `Write ${FLAG}, such as --root codex=/mnt/codex, not ${quote(value)}.`,
       );
     }
-    const provider = (await createReaders(name, { home }))[0]?.provider ?? name;
+    const { provider } = await createReader(name, { home });
     const root = resolve(cwd, expandHome(path, home));
     if (!existsSync(root)) throw new HistoryError('invalid_argument', `--root ${name}: nothing is at ${quote(root)}.`);
     roots[provider] = [...(roots[provider] ?? []), root];

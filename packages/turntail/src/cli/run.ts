@@ -2,6 +2,7 @@ import { HistoryError } from '@turntail/core';
 import { Command, CommanderError } from 'commander';
 import manifest from '../../package.json' with { type: 'json' };
 import { contextOf, type Host } from './context.ts';
+import { addExamples } from './examples.ts';
 import { withRootFlag } from './roots.ts';
 import { plain, plainLine, Terminal } from './terminal.ts';
 
@@ -35,6 +36,7 @@ export async function run(args: string[], host: Host): Promise<number> {
     .exitOverride();
   const named = Object.entries(COMMANDS).find(([name]) => name === args[0]);
   for (const load of named ? [named[1]] : Object.values(COMMANDS)) (await load())(program, contextOf(host, out, err));
+  addExamples(program);
 
   try {
     await program.parseAsync(args, { from: 'user' });

@@ -30,7 +30,7 @@ export const plainJsonText = (json: string): string =>
   );
 
 /** A stream that may be a terminal. */
-export type Output = Writable & { isTTY?: boolean; columns?: number; fd?: number };
+export type Output = Writable & { isTTY?: boolean; columns?: number; rows?: number; fd?: number };
 
 /** Functions that colour a text, or leave it as it is. */
 export type Paint = ReturnType<typeof colors.createColors>;
@@ -51,6 +51,12 @@ export class Terminal {
 
   get isInteractive(): boolean {
     return this.#stream.isTTY === true;
+  }
+
+  /** Whether it is redirected to a file. */
+  get isFile(): boolean {
+    const { fd } = this.#stream;
+    return fd !== undefined && fstatSync(fd).isFile();
   }
 
   /** The columns that a line may take. A pipe has no limit. */
@@ -86,11 +92,13 @@ export class Terminal {
   async commit(): Promise<void> {
     await this.flush();
     const { fd } = this.#stream;
-    if (fd !== undefined && fstatSync(fd).isFile()) fsyncSync(fd);
+    if (fd !== undefined && this.isFile) fsyncSync(fd);
   }
 
   /** On a terminal, shows a line in place of the last such line. An empty one erases it. */
-  status(line: string): void {
+  status(text: string): void {
+    // A line that wrapped could not be erased.
+    const line = text.slice(0, this.width - 1);
     if (!this.isInteractive || line === this.#status || this.broken.aborted) return;
     this.#stream.write(`\r${' '.repeat(this.#status.length)}\r${line}`);
     this.#status = line;

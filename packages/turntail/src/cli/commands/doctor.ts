@@ -1,4 +1,3 @@
-import { homedir } from 'node:os';
 import type { Command } from 'commander';
 import manifest from '../../../package.json' with { type: 'json' };
 import { addCommand, type CommonFlags, parseCount, type WithContext } from '../context.ts';
@@ -10,7 +9,7 @@ export function addDoctor(program: Command, withContext: WithContext): void {
   addCommand(program, 'doctor', 'describe each store for a bug report, with no conversation text')
     .option('-n, --limit <count>', "how many of each provider's newest sessions to read", parseCount, 5)
     .action((flags: CommonFlags & { limit: number }) =>
-      withContext(flags, async ({ readers, set, home = homedir(), out, signal }) => {
+      withContext(flags, async ({ readers, set, home, out, signal }) => {
         const providers: Survey[] = [];
         for (const reader of readers) providers.push(await survey(reader, { set, home, limit: flags.limit, signal }));
 

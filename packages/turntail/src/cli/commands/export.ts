@@ -102,9 +102,9 @@ function formatOf(name: string | undefined, { format, all, json, state }: Flags)
   return 'ndjson';
 }
 
-/** There is no progress where the export itself is on the screen, since the two would be mixed. */
+/** There is progress only while the export goes to a file. From a pipe, it usually ends up on the same screen. */
 function progress({ out, err }: Context): ExportOptions['onProgress'] {
-  if (out.isInteractive) return undefined;
+  if (!out.isFile) return undefined;
   let shownAt = -Infinity;
   return ({ sessions, entries }) => {
     if (performance.now() - shownAt < PROGRESS_MS) return;

@@ -1,52 +1,64 @@
 import { resolve } from 'node:path';
-import { HistoryError, type Session } from '@turntail/core';
-import { type Hit, patternOf, searchSteps } from '@turntail/search';
-import type { Command } from 'commander';
+import { HistoryError } from '@turntail/core';
+import { parseIsoTime } from '@turntail/core/internal';
+import { type Hit, searchSteps } from '@turntail/search';
+import { type Command, InvalidArgumentError } from 'commander';
 import { addCommand, type CommonFlags, parseCount, type WithContext } from '../context.ts';
 import { findSession } from '../find-session.ts';
-import { renderHeading, truncate } from '../render.ts';
-import { plainJson, plainLine, type Terminal } from '../terminal.ts';
+import { plainJson, plainLine } from '../terminal.ts';
 import { problemLine } from '../warnings.ts';
 
-/** How much of an excerpt may precede the match on a terminal's line. */
-const LEAD_COLUMNS = 30;
-
-type Flags = CommonFlags & { session?: string; cwd?: string; technical?: boolean; limit?: number };
+interface Flags extends CommonFlags {
+  words?: boolean;
+  /** Epoch milliseconds. */
+  since?: number;
+  session?: string;
+  cwd?: string;
+  subagents?: boolean;
+  technical?: boolean;
+  limit?: number;
+}
 
 /** Adds `turntail search`. */
 export function addSearch(program: Command, withContext: WithContext): void {
-  addCommand(program, 'search <query>', 'find a text in any session, in any case')
+  addCommand(program, 'search <query...>', 'find a text in any session, in any case')
+    .option('-w, --words', 'find the entries that have every word, in any order')
+    .option('--since <date>', 'only from this day on, such as 2026-03-01', parseSince)
     .option('-s, --session <session>', 'only this session')
     .option('--cwd <dir>', 'only the sessions of this directory and those below it')
+    .option('--subagents', "also search subagents' sessions")
     .option('--technical', "also search tools' names, inputs and outputs")
     .option('-n, --limit <count>', 'stop after so many hits', parseCount)
-    .action((query: string, flags: Flags) =>
+    .action((words: string[], flags: Flags) =>
       withContext(flags, async (context) => {
         const { out, err, signal } = context;
+        const query = words.join(' ');
+        const match = flags.words ? 'words' : 'phrase';
+        const { since } = flags;
         const found = flags.session === undefined ? undefined : await findSession(context, flags.session);
-        const sessions = new Map<string, Session>();
         const problems: string[] = [];
         const steps = searchSteps(found?.reader ?? context.readers, {
           query,
+          match,
           session: found?.ref,
           cwd: flags.cwd === undefined ? undefined : resolve(context.cwd, flags.cwd),
           technical: flags.technical,
-          filter: (session) => Boolean(sessions.set(`${session.provider} ${session.id}`, session)),
+          subagents: flags.subagents,
+          updatedAfter: since === undefined ? undefined : new Date(since - 1).toISOString(),
           onProblem: (problem) => void problems.push(problemLine(problem)),
           signal,
         });
 
         let [count, skipped] = [0, 0];
-        let current: Session | undefined;
+        const isForPerson = out.isInteractive && !flags.json;
+        const forPerson = isForPerson ? (await import('../hit-lines.ts')).hitRenderer(query, match, out) : undefined;
+        const render = forPerson ?? (flags.json ? plainJson : fieldsOf);
         searching: for await (const step of steps) {
           skipped += step.skipped;
           for (const hit of step.hits) {
-            const session = sessions.get(`${hit.provider} ${hit.session}`);
-            if (out.isInteractive && !flags.json && session && session !== current) {
-              await out.print([...(current ? [''] : []), ...renderHeading(session, out.paint)].join('\n'));
-            }
-            current = session;
-            await out.print(flags.json ? plainJson(hit) : renderHit(hit, query, out));
+            // A session that was updated since then may have begun long before.
+            if (since !== undefined && hit.timestamp && Date.parse(hit.timestamp) < since) continue;
+            await out.print(render(hit));
             if (++count === flags.limit) break searching;
           }
         }
@@ -54,17 +66,23 @@ export function addSearch(program: Command, withContext: WithContext): void {
         if (skipped) await err.print(err.paint.yellow(`${skipped} sessions or records could not be read.`));
         if (!count && problems.length > 0)
           throw new HistoryError('corrupt', 'Nothing matches in the sessions that could be read.');
-        if (!count)
-          await err.print(`No matches.${flags.technical ? '' : ' Add --technical to search tool calls too.'}`);
+        if (!count) await err.print(['No matches.', ...widerSearches(query, flags)].join(' '));
+        else if (isForPerson) await err.print(err.paint.dim('\nOpen a hit with: turntail show SESSION --around ENTRY'));
       }),
     );
 }
 
-function renderHit(hit: Hit, query: string, { isInteractive, width, paint }: Terminal): string {
-  if (!isInteractive) return [hit.provider, hit.session, hit.entry, hit.excerpt].map(plainLine).join('\t');
-  const excerpt = plainLine(hit.excerpt);
-  const pattern = patternOf(plainLine(query));
-  const start = Math.max(0, excerpt.search(pattern) - LEAD_COLUMNS);
-  const line = truncate(`${start ? '…' : ''}${excerpt.slice(start).toWellFormed()}`, width - 2);
-  return `  ${line.replace(pattern, (match) => paint.bold(paint.yellow(match)))}`;
+/** For a pipe: values separated by tabs. */
+const fieldsOf = (hit: Hit): string => [hit.provider, hit.session, hit.entry, hit.excerpt].map(plainLine).join('\t');
+
+const widerSearches = (query: string, { words, technical }: Flags): string[] => [
+  ...(!words && /\S\s+\S/.test(query) ? ['Add --words to match the words in any order.'] : []),
+  ...(technical ? [] : ['Add --technical to search tool calls too.']),
+];
+
+/** A day starts at midnight in the system's time zone, as it does for `usage`. */
+function parseSince(text: string): number {
+  const time = parseIsoTime(text);
+  if (time !== undefined) return text.includes('T') ? time : Date.parse(`${text}T00:00`);
+  throw new InvalidArgumentError('It must be a date such as 2026-03-01, or a time such as 2026-03-01T09:00Z.');
 }

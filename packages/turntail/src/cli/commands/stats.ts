@@ -30,7 +30,7 @@ export function addStats(program: Command, withContext: WithContext): void {
         const spending = await spend(reader, { session: ref, price: await loadPrice(), signal });
         await warnOfProblems(err, spending);
         if (flags.json) return out.print(plainJson({ session, ...counted, spent: spending.total }));
-        const rows = table([...rowsOf(counted), ['Cost', costLine(spending)]], out.paint);
+        const rows = await table([...rowsOf(counted), ['Cost', costLine(spending)]], out.paint);
         await out.print([...renderHeading(session, out.paint), '', ...rows].join('\n'));
       }),
   );
@@ -58,9 +58,10 @@ function costLine({ total }: Spending): string {
   return `${costText(total)} ${basis}, with subagents and undone turns${unpriced}`;
 }
 
-function table(rows: Row[], paint: Paint): string[] {
-  const width = rows.reduce((most, [label]) => Math.max(most, label.length), 0);
-  return rows.map(([label, value]) => `${paint.dim(label.padEnd(width))}  ${value}`);
+async function table(rows: Row[], paint: Paint): Promise<string[]> {
+  const { columnWidths, pad } = await import('../columns.ts');
+  const [width] = columnWidths(rows);
+  return rows.map(([label, value]) => `${paint.dim(pad(label, width))}  ${value}`);
 }
 
 const outcomesOf = ({ outcomes }: ToolStats): string =>

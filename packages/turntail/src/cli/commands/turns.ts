@@ -3,7 +3,6 @@ import { addDiagnostics, type FoundSession } from '@turntail/core/internal';
 import type { Command } from 'commander';
 import { addCommand, type CommonFlags, type WithContext } from '../context.ts';
 import { findSession } from '../find-session.ts';
-import { truncate } from '../render.ts';
 import { plainJson, plainLine, type Terminal } from '../terminal.ts';
 import { warnOfSkips } from '../warnings.ts';
 
@@ -22,8 +21,7 @@ export function addTurns(program: Command, withContext: WithContext): void {
         await warnOfSkips(err, diagnostics);
         if (flags.json) return out.print(plainJson({ session: found.session, turns: listed, diagnostics }));
 
-        const digits = String(listed.at(-1)?.number).length;
-        for (const turn of listed) await out.print(out.isInteractive ? row(turn, digits, out) : fields(turn));
+        for (const line of out.isInteractive ? await rows(listed, out) : listed.map(fields)) await out.print(line);
         if (!listed.length) await err.print(`No turn ${flags.filter ? 'matches the filter' : 'is complete yet'}.`);
       }),
     );
@@ -68,10 +66,14 @@ const promptOf = ({ prompt, omitted }: Listed): string => plainLine(prompt) + (o
 /** For a pipe: values separated by tabs. */
 const fields = (turn: Listed): string => [turn.number, promptOf(turn), summaryOf(turn)].join('\t');
 
-/** For a person: the prompt cut to the terminal, and the tools below it. */
-function row(turn: Listed, digits: number, { paint, width }: Terminal): string {
-  const prompt = truncate(promptOf(turn), Math.max(20, width - digits - 2)) || paint.dim('(no text)');
-  const summary = summaryOf(turn);
-  const tools = summary && `\n${' '.repeat(digits)}  ${paint.dim(summary)}`;
-  return `${paint.yellow(String(turn.number).padStart(digits))}  ${prompt}${tools}`;
+/** For a person: each prompt cut to the terminal, and the tools below it. */
+async function rows(listed: Listed[], { paint, width }: Terminal): Promise<string[]> {
+  const { truncate } = await import('../columns.ts');
+  const digits = String(listed.at(-1)?.number).length;
+  return listed.map((turn) => {
+    const prompt = truncate(promptOf(turn), width - digits - 2) || paint.dim('(no text)');
+    const summary = summaryOf(turn);
+    const tools = summary && `\n${' '.repeat(digits)}  ${paint.dim(summary)}`;
+    return `${paint.yellow(String(turn.number).padStart(digits))}  ${prompt}${tools}`;
+  });
 }

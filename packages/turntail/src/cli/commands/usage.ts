@@ -25,6 +25,8 @@ const LABELS: Record<Dimension, string> = {
 };
 const FIGURES = ['Requests', 'Input', 'Output', 'Cache read', 'Cache write', 'Cost'];
 const GAP = '  ';
+/** In a narrow terminal, the names that start a row are cut, but to no fewer columns than this. */
+const NAME_WIDTH = 13;
 const BAR_WIDTH = 16;
 const EIGHTHS = ['', '▏', '▎', '▍', '▌', '▋', '▊', '▉'];
 
@@ -43,8 +45,11 @@ export function addUsage(program: Command, withContext: WithContext): void {
           ...{ by, from, to, timeZone, signal },
           ...(flags.cwd !== undefined && { cwd: resolve(cwd, flags.cwd), descendants: true }),
           price: await loadPrice(),
-          onProgress: ({ sessions, total }) =>
-            err.status(`Reading ${total} sessions: ${Math.floor((100 * sessions) / total)}%`),
+          onProgress: ({ sessions, total }) => {
+            // At the other end of a pipe, a program such as a pager may be drawing on the same screen.
+            if (!out.isInteractive && !out.isFile) return;
+            err.status(`Reading ${total} sessions: ${Math.floor((100 * sessions) / total)}%`);
+          },
         }).finally(() => err.status(''));
 
         await warnOfProblems(err, spending);
@@ -54,7 +59,7 @@ export function addUsage(program: Command, withContext: WithContext): void {
           throw new HistoryError(problem.code, 'No request was found in what could be read.');
         }
         if (flags.json) await out.print(plainJson(spending));
-        else await out.print([...table(spending, by, out), ...notesOn(spending).map(out.paint.dim)].join('\n'));
+        else await out.print([...(await table(spending, by, out)), ...notesOn(spending).map(out.paint.dim)].join('\n'));
       }),
     );
 }
@@ -68,8 +73,9 @@ function parseGroups(text: string): Dimension[] {
 }
 
 /** Rows by time stay in their order. Others are sorted with the largest last, next to the total. */
-function table({ rows, total }: Spending, by: Dimension[], { paint, width }: Terminal): string[] {
+async function table({ rows, total }: Spending, by: Dimension[], { paint, width }: Terminal): Promise<string[]> {
   if (rows.length === 0) return ['No requests were found.'];
+  const { columnWidths, pad, truncate, widthOf } = await import('../columns.ts');
   const sizeOf = (spent: Spent) => (costOf(total) ? (costOf(spent) ?? 0) : tokensIn(spent));
   const sorted = by[0] === 'day' || by[0] === 'month' ? rows : rows.toSorted((a, b) => sizeOf(a) - sizeOf(b));
   const cells = [
@@ -77,18 +83,32 @@ function table({ rows, total }: Spending, by: Dimension[], { paint, width }: Ter
     ...sorted.map((row) => [...by.map((dimension) => plainLine(row[dimension] ?? 'unknown')), ...figuresOf(row)]),
     [...by.map((_, column) => (column === 0 ? 'Total' : '')), ...figuresOf(total)],
   ];
-  const widths: number[] = [];
-  for (const row of cells)
-    for (const [column, cell] of row.entries()) widths[column] = Math.max(widths[column] ?? 0, cell.length);
-  const align = (cell: string, column: number) => cell[column < by.length ? 'padEnd' : 'padStart'](widths[column] ?? 0);
+  const widths = narrowed(columnWidths(cells), by.length, width);
+  const align = (cell: string, column: number) => {
+    const columns = widths[column] ?? 0;
+    if (column >= by.length) return pad(cell, columns, 'start');
+    return pad(truncate(cell, columns, by[column] === 'cwd' ? 'start' : 'end'), columns);
+  };
   const [heading = '', ...lines] = cells.map((row) => row.map(align).join(GAP));
   const totalLine = lines.pop() ?? '';
 
-  const barWidth = Math.max(0, Math.min(BAR_WIDTH, width - heading.length - GAP.length));
+  const barWidth = Math.max(0, Math.min(BAR_WIDTH, width - widthOf(heading) - GAP.length));
   const largest = sorted.reduce((most, row) => Math.max(most, sizeOf(row)), 0);
   const bars = sorted.map((row) => bar((barWidth * sizeOf(row)) / largest));
   const withBars = lines.map((line, index) => (bars[index] ? line + GAP + paint.cyan(bars[index]) : line));
   return [paint.dim(heading), ...withBars, paint.bold(totalLine)];
+}
+
+/** The columns' widths, with the widest of the first few narrowed until the table fits. */
+function narrowed(widths: number[], names: number, room: number): number[] {
+  const result = [...widths];
+  const needed = widths.reduce((sum, columns) => sum + GAP.length + columns, -GAP.length);
+  for (let excess = needed - room; excess > 0; excess--) {
+    const widest = Math.max(...result.slice(0, names));
+    if (widest <= NAME_WIDTH) break;
+    result[result.indexOf(widest)] = widest - 1;
+  }
+  return result;
 }
 
 function figuresOf(spent: Spent): string[] {
