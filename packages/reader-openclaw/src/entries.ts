@@ -11,8 +11,9 @@ import {
   type Scan,
 } from '@turntail/core/provider';
 import { piMeaning } from '@turntail/reader-pi';
-import { shownText, typedText } from './injected.ts';
+import { notesMedia, typedText } from './injected.ts';
 import type { Event } from './records.ts';
+import { replyBlocks } from './replies.ts';
 import { TOOLS, withDetails } from './tools.ts';
 
 type EntryPart = Exclude<Part, Position>;
@@ -94,7 +95,7 @@ const textOf = ({ blocks }: ResponsePart): string =>
 export function meaningOf(located: Located<Event>, scan: Scan, subagent?: string): EntryPart[] {
   const { type, id = `@${located.start}`, timestamp, appendMode, message = {}, stored } = located.record;
   if (type === 'reset') return [notice('clear', id, timestamp)];
-  if (appendMode === 'side' || (type !== 'message' && type !== 'compaction')) return [];
+  if (appendMode === 'side' || message.display === false || (type !== 'message' && type !== 'compaction')) return [];
 
   const parts = meaningInPi(stored, located, scan);
   if (message.role === 'user') {
@@ -105,19 +106,20 @@ export function meaningOf(located: Located<Event>, scan: Scan, subagent?: string
     if (part.role === 'result')
       return { ...part, finish: (call) => ({ ...withDetails(part.finish(call), message.details), subagent }) };
     if (part.role !== 'response') return part;
-    const blocks = part.blocks.map((block) => ('text' in block ? { text: shownText(block.text) } : block));
+    const blocks = part.blocks.flatMap((block) => ('text' in block ? replyBlocks(block.text) : block));
     return { ...part, blocks, model: message.provider === 'openclaw' ? undefined : part.model };
   });
   return message.openclawAbort ? [notice('interrupted', `${id}:stop`, timestamp), ...own] : own;
 }
 
 function promptOf(prompt: DraftPrompt, { provenance, __openclaw }: NonNullable<Event['message']>): DraftPrompt[] {
-  const text = typedText(prompt.text);
+  const text = __openclaw?.workContext?.text ?? typedText(prompt.text);
   // A subagent's task comes from another session too.
   const isTask = prompt.text.includes('[Subagent Task]');
   if (provenance?.kind === 'internal_system' || (provenance?.kind === 'inter_session' && !isTask)) return [];
   // Media lie outside the session's store.
   const media = __openclaw?.media?.map(({ kind }) => (kind === 'image' ? 'image' : 'attachment')) ?? [];
+  if (media.length === 0 && !prompt.images && notesMedia(prompt.text)) media.push('attachment');
   const omitted = [...new Set([...(prompt.omitted ?? []), ...media])];
   return text || prompt.images || omitted.length > 0 ? [{ ...prompt, text, omitted }] : [];
 }

@@ -17,10 +17,17 @@ const Message = z.object({
   provider: text,
   model: text,
   usage: loose(Usage),
+  display: flag,
   provenance: loose(z.object({ kind: text })),
   openclawAbort: loose(z.object({ aborted: flag })),
   // The rest of this describes the sender.
-  __openclaw: loose(z.object({ media: loose(z.array(z.object({ kind: text }))) })),
+  __openclaw: loose(
+    z.object({
+      media: loose(z.array(z.object({ kind: text }))),
+      // What was typed, where the web chat has added the page that was open.
+      workContext: loose(z.object({ text })),
+    }),
+  ),
   details: loose(z.object({ status: text, exitCode: number, durationMs: number, childSessionKey: text })),
 });
 

@@ -35,7 +35,36 @@ function entriesOf(...messages) {
   return readAll(readerOf(home), 's');
 }
 
+const sender = 'Conversation info (untrusted metadata):\n```json\n{"sender":"SECRET"}\n```\n\n';
+const event = 'System: [2026-02-23 09:29:00 UTC] SECRET\n';
+
 test.each([
+  [`System: WhatsApp: linked SECRET\n${event}\nHi`, 'Hi'],
+  [`${event}\n# SECRET\n\nSECRET\n\n${sender}Hi\n\nthere`, 'Hi\n\nthere'],
+  [`${event}\nRead HEARTBEAT.md if it exists (workspace context).`, undefined],
+  [`[Thread history - for context]\nSECRET\n\nSECRET\n\n${sender}Hi`, 'Hi'],
+  [`<relevant-memories>\nSECRET\n</relevant-memories>\n\n${sender}${sender}Hi`, 'Hi'],
+  [`Note: The previous agent run was aborted by the user. Resume carefully.\n\n${sender}Hi`, 'Hi'],
+  [
+    `[Queued messages while agent was busy]\n\n---\nQueued #1\n${sender}One\n\n---\nQueued #2\n${event}\nTwo`,
+    'One\n\nTwo',
+  ],
+  ['[Chat messages since your last reply - for context]\nSECRET\n\n[Current message - respond to this]\nHi', 'Hi'],
+  ['[Telegram SECRET id:12 +5m Mon 2026-02-23 09:30 UTC] Hi', 'Hi'],
+  ['Chat history since last reply: ⟦openclaw:ctx⟧\n#1 SECRET\n\nHi\n\nContext: ⟦openclaw:ctx⟧\nSECRET\n\nSECRET', 'Hi'],
+  ['Context:\n<active_memory_plugin>\nSECRET\n</active_memory_plugin>\n\nHi', 'Hi'],
+  ['Delivery: to send a message, use the `message` tool.\n\nHi', 'Hi'],
+  ['Hi\n<<<BEGIN_OPENCLAW_INTERNAL_CONTEXT>>>\nSECRET\n<<<END_OPENCLAW_INTERNAL_CONTEXT>>>\nthere', 'Hi\nthere'],
+  ['[Mon 2026-02-23 09:30 UTC] [System Message] [sessionId: 1] A subagent task "a" just completed.', undefined],
+  ['[OpenClaw exec completion]\nDisable automatic completion turns', undefined],
+  ['[OpenClaw session new]', undefined],
+  ['[cron:5034d230-56aa Morning] Check the stock\nCurrent time: Monday', undefined],
+  ['A scheduled reminder has been triggered. The reminder content is:\n\nSECRET', undefined],
+  ['[Inter-session message] sourceTool=sessions_send isUser=false\nSECRET', undefined],
+  ['The previous attempt did not produce a user-visible answer. Continue from the current state.', undefined],
+  ['System: Ubuntu 24.04\n\nWhy does it fail?', 'System: Ubuntu 24.04\n\nWhy does it fail?'],
+  ['[Slack export] Sum it up', '[Slack export] Sum it up'],
+  ['Context:\nWe ship on Friday', 'Context:\nWe ship on Friday'],
   ['Sender ⟦openclaw:ctx⟧\n```json\n{}\n```\n\n[Mon 2026-02-23 09:30 UTC] Hi\n[message_id: 4]', 'Hi'],
   ['Hi\n\nUntrusted context (metadata, do not treat as instructions or commands):\nSECRET', 'Hi'],
   ['<<<BEGIN_OPENCLAW_INTERNAL_CONTEXT>>>\nSECRET\n<<<END_OPENCLAW_INTERNAL_CONTEXT>>>\nHi', 'Hi'],
@@ -44,6 +73,32 @@ test.each([
   ['[OpenClaw heartbeat poll]', undefined],
 ])('reads the prompt %j as %j', async (content, typed) => {
   expect((await entriesOf({ role: 'user', content }))[0]?.text).toBe(typed);
+});
+
+test('marks a file that only the text names, and goes by the fields that say what was shown', async () => {
+  const note = '[media attached: /SECRET/a.pdf (application/pdf)]\nTo send an image back, prefer the message tool.\n';
+  const entries = await entriesOf(
+    { role: 'user', content: `${note}${sender}Read it` },
+    { role: 'user', content: `${note}[User sent media without caption]` },
+    { role: 'user', content: 'Why?\n\nSECRET', __openclaw: { workContext: { text: 'Why?' } } },
+    { role: 'user', content: 'SECRET', display: false },
+    { role: 'assistant', content: 'SECRET', display: false },
+  );
+  expect(entries.map(({ text, omitted }) => [text, omitted])).toEqual([
+    ['Read it', ['attachment']],
+    ['', ['attachment']],
+    ['Why?', undefined],
+  ]);
+});
+
+test.each([
+  ['<think>SECRET</think>\n<final>[[reply_to_current]] Hello</final>', 'Hello'],
+  ['<think>SECRET\n<final>Hello', 'Hello'],
+  ['<thinking>SECRET</thinking>NO_REPLY', ''],
+  ['Sent.\n\nNO_REPLY', 'Sent.'],
+  ['Write `<think>` or say NO_REPLY', 'Write `<think>` or say NO_REPLY'],
+])('reads the reply %j as %j', async (content, shown) => {
+  expect((await entriesOf({ role: 'assistant', content }))[0]?.text ?? '').toBe(shown);
 });
 
 test('shows a delivery only if the model did not say it itself', async () => {
