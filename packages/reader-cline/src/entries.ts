@@ -13,7 +13,7 @@ import {
   type Scan,
 } from '@turntail/core/provider';
 import type { Facts } from './facts.ts';
-import { endsLegacyHistory, isMarkedInjected, promptText, textsOf } from './injected.ts';
+import { endsLegacyHistory, isMarkedInjected, promptText, stopsAfterMistakes, textsOf } from './injected.ts';
 import { type ClineRecord, type Message, usageOf } from './records.ts';
 import { launchedBy } from './related.ts';
 import { taskParts } from './task-entries.ts';
@@ -84,6 +84,8 @@ function userParts(message: Message, id: string, bytes: number): Part[] {
   if (/^(auto_compaction|manual_compaction|compaction_summary)$/.test(message.metadata?.kind ?? '')) {
     return [notice('compaction', id, timestamp)];
   }
+  if (stopsAfterMistakes(message))
+    return [{ ...notice('error', id, timestamp), reason: errorReason(...textsOf(message)) }];
   if (message.role !== 'user' || isMarkedInjected(message)) return results;
 
   const text = promptText(message);

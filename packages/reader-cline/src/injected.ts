@@ -3,6 +3,7 @@ import { injectedText, joinBlocks } from '@turntail/core/provider';
 import type { Message } from './records.ts';
 
 const LEGACY_WARNING = 'Warning: this is a legacy conversation, ';
+const MISTAKE_STOP = /^Stopped after \d+\/\d+ consecutive mistakes \(\w+\) at iteration \d+\..*/s;
 const SESSIONS = 'CLI 3.0 on, extension 4.0 on';
 
 const injected = injectedText([
@@ -20,6 +21,17 @@ const injected = injectedText([
   { what: 'a reminder to finish', releases: SESSIONS, opening: '[SYSTEM] This run is not complete until you call ' },
   { what: "a reminder of a team's work", releases: SESSIONS, opening: '[SYSTEM] You still have team obligations. ' },
   { what: "teammates' reports", releases: SESSIONS, opening: 'System-delivered teammate async run updates:' },
+  {
+    what: 'the warning about a loop',
+    releases: SESSIONS,
+    pattern: /^Detected \d+ consecutive identical calls to `[^`\n]*`; consider trying a different approach\.$/,
+  },
+  { what: 'the note on a stop after mistakes, which quotes the error', releases: SESSIONS, pattern: MISTAKE_STOP },
+  {
+    what: 'the mark before the advice that the person gives after mistakes, and the advice if they give none',
+    releases: SESSIONS,
+    pattern: /^mistake_limit_reached: (?:retry with a different approach, validate tool parameters .*)?/,
+  },
 ]);
 
 const INPUT_START = /^\s*<user_input(?: [^<>]{0,200})?>/;
@@ -45,9 +57,16 @@ export function typedText(stored: string): string {
 }
 
 /** Whether a message's own fields say that nobody typed it. */
-export function isMarkedInjected({ metadata = {} }: Message): boolean {
-  return (metadata.displayRole ?? 'user') !== 'user' || metadata.kind !== undefined || metadata.userRunSpan === 0;
+export function isMarkedInjected(message: Message): boolean {
+  const { displayRole = 'user', kind, userRunSpan } = message.metadata ?? {};
+  // A prompt that steers a running turn starts no run, as a reminder starts none. Only its wrapper tells them apart.
+  const isReminder = userRunSpan === 0 && !textsOf(message).some((text) => INPUT_START.test(text));
+  return displayRole !== 'user' || kind !== undefined || isReminder;
 }
+
+/** Whether Cline wrote a message to say that it gave up after too many mistakes. */
+export const stopsAfterMistakes = (message: Message): boolean =>
+  message.role === 'user' && MISTAKE_STOP.test(textsOf(message)[0] ?? '');
 
 /** A message's text as it is stored. */
 export const textsOf = ({ content }: Message): string[] =>

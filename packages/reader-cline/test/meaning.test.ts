@@ -48,8 +48,23 @@ test.each([
   ['<user_input mode="act">Why do I see [TASK RESUMPTION] here?</user_input>', 'Why do I see [TASK RESUMPTION] here?'],
   ['<user_input mode="act">[TASK RESUMPTION] Please continue where you left off.</user_input>', undefined],
   ['<user_input mode="act">System-delivered teammate async run updates:\n- done</user_input>', undefined],
+  ['Detected 3 consecutive identical calls to `editor`; consider trying a different approach.', undefined],
+  ['mistake_limit_reached: retry with a different approach, validate tool parameters before calls.', undefined],
+  ['mistake_limit_reached: Use the other file', 'Use the other file'],
 ])('reads the prompt %j as %j', async (stored, typed) => {
   expect((await readAll(session([user(stored)]).reader, 's1'))[0]?.text).toBe(typed);
+});
+
+test('shows a prompt that steers a running turn, though Cline counts it as no run', async () => {
+  const steering = user('<user_input mode="act">Use yen</user_input>', { metadata: { userRunSpan: 0 } });
+  expect(await readAll(session([user('Go'), steering]).reader, 's1')).toMatchObject([{}, { text: 'Use yen' }]);
+});
+
+test('ends the turn with an error when Cline gives up after mistakes', async () => {
+  const stop = user('Stopped after 3/3 consecutive mistakes (api_error) at iteration 4. Error: SECRET');
+  const entries = await readAll(session([user('Go'), stop]).reader, 's1');
+  expect([kindsIn(entries), activityOf(entries)]).toEqual([['error'], 'idle']);
+  expect(JSON.stringify(entries)).not.toContain('SECRET');
 });
 
 test('is still working when Cline reminds the model after its reply', async () => {
