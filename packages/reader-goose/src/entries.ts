@@ -10,7 +10,7 @@ import {
   type ResponsePart,
 } from '@turntail/core/provider';
 import { withOlder } from '@turntail/sqlite';
-import { marksCompaction, promptText, quotesError, textOf } from './injected.ts';
+import { marksCompaction, promptText, quotesError, repeatsPrompt, textOf } from './injected.ts';
 import { isForPerson, type Message, millisecondsOf, usageOf } from './records.ts';
 import { callOf, finish, imageOf } from './tools.ts';
 
@@ -37,7 +37,7 @@ export async function* partsOf(messages: AsyncIterable<Stored>, contextWindow?: 
     const timestamp = isoTime(millisecondsOf(message.created));
     if (isAnswered) {
       yield { role: 'notice', kind: 'command', id, timestamp, text: textOf(message), endsTurn: true };
-    } else if (message.metadata?.userVisible === false) {
+    } else if (message.metadata?.userVisible === false || (older && repeatsPrompt(message, older.message))) {
       if (marksCompaction(message)) yield notice('compaction', id, timestamp);
     } else if (message.role === 'user') {
       yield* userParts(message, id, timestamp, bytes);

@@ -10,7 +10,9 @@ const injected = injectedText([
 ]);
 
 /** How the message after a compaction's summary starts. It is the only mark of an automatic one. */
-const AFTER_SUMMARY = /^(Your context was compacted|The previous message contains a summary)/;
+const AFTER_SUMMARY = /^\s*(Your context was compacted|The previous message contains a summary)/;
+/** How that message ends when the compaction came in the middle of a turn. */
+const GO_ON_WITH_TOOLS = 'Continue calling tools as necessary to complete the task.';
 /** How the replies start in which older releases quote a provider's error. */
 const QUOTED_ERROR = /^(Ran into this error: |Error: Unable to truncate messages to stay within context limit)/;
 
@@ -25,6 +27,10 @@ export const promptText = (message: Message): string =>
 /** Whether a hidden message shows that the conversation was compacted. */
 export const marksCompaction = (message: Message): boolean =>
   message.role === 'assistant' && AFTER_SUMMARY.test(textOf(message));
+
+/** Whether a message is the turn's prompt again, after a compaction in its middle. Some releases do not hide that copy. */
+export const repeatsPrompt = (message: Message, older: Message): boolean =>
+  message.role === 'user' && marksCompaction(older) && textOf(older).trimEnd().endsWith(GO_ON_WITH_TOOLS);
 
 /** Whether Goose wrote a reply itself, to quote an error. */
 export const quotesError = (message: Message): boolean =>

@@ -69,6 +69,15 @@ test('takes a compacted prompt that starts with a path for a prompt', async () =
   expect(await readAll(reader, 's')).toMatchObject([{ role: 'user' }, { text: 'It is.' }]);
 });
 
+test.each([
+  ['Your context was compacted. See above.\nContinue calling tools as necessary to complete the task.', []],
+  ['\n    The previous message contains a summary that was prepared because a context limit was reached.', ['Go']],
+])("reads an older release's compaction, and the prompt after it unless that is a copy: %j", async (after, prompts) => {
+  const hidden = { userVisible: false };
+  const reader = fileOf(['user', text('SECRET'), hidden], ['assistant', text(after), hidden], ['user', text('Go')]);
+  expect((await readAll(reader, 's')).map(({ kind, text }) => kind ?? text)).toEqual(['compaction', ...prompts]);
+});
+
 test("hides a recipe's reminder, and a provider's error that an older release quotes", async () => {
   const reader = fileOf(
     ['user', text('You MUST call the `final_output` tool NOW with the final output for the user.')],
