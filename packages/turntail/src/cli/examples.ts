@@ -5,6 +5,7 @@ import type { Command } from 'commander';
 const EXAMPLES: Record<string, Record<string, string>> = {
   turntail: {
     list: 'the newest sessions of every agent',
+    'list --watch': 'a live board of who works and who waits',
     'show --full': "this directory's latest, with diffs",
     'search rate limit': 'find a phrase in any session',
     'usage --by model': 'what each model has cost',
@@ -12,6 +13,7 @@ const EXAMPLES: Record<string, Record<string, string>> = {
     'search --help': "a command's flags, with examples",
   },
   list: {
+    'list --watch': 'a live board',
     'list --cwd . --descendants': "this project's sessions",
     'list -p claude -p codex': "only these agents' sessions",
     'list | cut -f2': 'ids, for a script',

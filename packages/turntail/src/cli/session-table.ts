@@ -1,6 +1,7 @@
 // Sessions laid out for a terminal: one line each where that fits, and otherwise two.
 import { sep } from 'node:path';
 import type { Session } from '@turntail/core';
+import { type SessionNode, sessionTree } from '@turntail/feed/client';
 import { columnWidths, pad, truncate, widthOf } from './columns.ts';
 import { type Status, statusOf, statusText, titleOf } from './session-summary.ts';
 import { type Paint, plainLine, type Terminal } from './terminal.ts';
@@ -30,8 +31,12 @@ interface Row {
   lastLine?: string;
 }
 
-/** The lines of each session, cut to the terminal but for its status and id. A directory under `home` starts with `~`. */
-export function sessionLines(sessions: readonly Session[], home: string, { paint, width }: Terminal): string[][] {
+/**
+ * The lines of each session, cut to the terminal but for its status and id. Subagents follow their parent, and a directory
+ * under `home` starts with `~`.
+ */
+export function sessionLines(listed: readonly Session[], home: string, { paint, width }: Terminal): string[][] {
+  const sessions = sessionTree(listed).flatMap(withSubagents);
   const ids = shortIds(sessions.map(({ id }) => plainLine(id)));
   const rows = sessions.map((session, index) => rowOf(session, ids[index] ?? '', home, paint));
 
@@ -53,6 +58,11 @@ export function sessionLines(sessions: readonly Session[], home: string, { paint
     return lines.map((line) => line.trimEnd());
   });
 }
+
+const withSubagents = ({ session, subagents }: SessionNode): Session[] => [
+  session,
+  ...subagents.flatMap(withSubagents),
+];
 
 function rowOf(session: Session, id: string, home: string, paint: Paint): Row {
   const { cwd = '', git, latest, parent, agent } = session;

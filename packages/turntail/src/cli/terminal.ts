@@ -9,6 +9,12 @@ const SEQUENCES = /\x1b\[[0-?]*[ -/]*[@-~]|\x1b[\]P^_X][^\x07\x1b\n]*(?:\x07|\x1
 /** Control characters but the newline and the tab, and those that reorder the text around them. */
 const CONTROLS = /[^\P{Cc}\n\t]|[\u202a-\u202e\u2066-\u2069]/gu;
 
+const TO_TOP = '\x1b[H';
+const ERASE_LINE = '\x1b[2K';
+const ERASE_BELOW = '\x1b[J';
+const WRAP_OFF = '\x1b[?7l';
+const WRAP_ON = '\x1b[?7h';
+
 /** A text with nothing left in it that a terminal would act on. */
 export const plain = (text: string): string =>
   text
@@ -38,14 +44,18 @@ export type Paint = ReturnType<typeof colors.createColors>;
 /** One of the command's outputs. Whatever is given to it must have been made plain. */
 export class Terminal {
   readonly paint: Paint;
+  /** Whether it is a terminal whose cursor can be moved. */
+  readonly canRedraw: boolean;
   readonly #stream: Output;
   readonly #broken = new AbortController();
   #status = '';
+  #hasDrawn = false;
 
   constructor(stream: Output, env: NodeJS.ProcessEnv) {
     this.#stream = stream;
     const isForced = Boolean(env.FORCE_COLOR) && env.FORCE_COLOR !== '0';
-    this.paint = colors.createColors(!env.NO_COLOR && (isForced || (this.isInteractive && env.TERM !== 'dumb')));
+    this.canRedraw = this.isInteractive && env.TERM !== 'dumb';
+    this.paint = colors.createColors(!env.NO_COLOR && (isForced || this.canRedraw));
     stream.on('error', (error) => this.#broken.abort(error));
   }
 
@@ -62,6 +72,11 @@ export class Terminal {
   /** The columns that a line may take. A pipe has no limit. */
   get width(): number {
     return (this.isInteractive && this.#stream.columns) || Infinity;
+  }
+
+  /** The lines that the screen has. A pipe has no limit. */
+  get height(): number {
+    return (this.isInteractive && this.#stream.rows) || Infinity;
   }
 
   /** Aborted when nothing more can be written, as when the other end of a pipe has closed. */
@@ -102,5 +117,22 @@ export class Terminal {
     if (!this.isInteractive || line === this.#status || this.broken.aborted) return;
     this.#stream.write(`\r${' '.repeat(this.#status.length)}\r${line}`);
     this.#status = line;
+  }
+
+  /** Replaces the whole screen. It leaves no mode of the terminal changed, so the command may be killed at any time. */
+  draw(lines: string[]): void {
+    if (this.broken.aborted) return;
+    // What was on the screen before is scrolled away, and so stays in the terminal's history.
+    const room = this.#hasDrawn ? '' : '\n'.repeat(this.#stream.rows ?? 0);
+    this.#hasDrawn = true;
+    const text = lines.slice(0, this.height).map((line) => ERASE_LINE + line);
+    // A terminal may draw some characters wider than we count them, and a line that wrapped would scroll the screen.
+    this.#stream.write(room + TO_TOP + WRAP_OFF + text.join('\n') + WRAP_ON + ERASE_BELOW);
+  }
+
+  /** Calls a function whenever the terminal's size changes, until the function that it returns is called. */
+  onResize(listener: () => void): () => void {
+    this.#stream.on('resize', listener);
+    return () => this.#stream.off('resize', listener);
   }
 }

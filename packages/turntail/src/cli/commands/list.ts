@@ -10,6 +10,7 @@ interface Flags extends CommonFlags {
   cwd?: string;
   descendants?: boolean;
   subagents?: boolean;
+  watch?: boolean;
   limit: number;
 }
 
@@ -19,12 +20,14 @@ export function addList(program: Command, withContext: WithContext): void {
     .option('--cwd <dir>', 'only the sessions of this directory')
     .option('--descendants', 'only the sessions of --cwd, or of the current directory, and of those below it')
     .option('--subagents', "include subagents' sessions")
+    .option('--watch', 'keep the list current, until Ctrl+C')
     .option('-n, --limit <count>', 'how many to list', parseCount, 50)
     .action((flags: Flags) =>
       withContext(flags, async (context) => {
         const { descendants, subagents, limit } = flags;
         const cwd = flags.cwd === undefined && !descendants ? undefined : resolve(context.cwd, flags.cwd ?? '.');
-        return listOnce(context, { cwd, descendants, subagents, limit }, flags.json);
+        const list = flags.watch ? (await import('../board.ts')).watchList : listOnce;
+        await list(context, { cwd, descendants, subagents, limit }, flags.json);
       }),
     );
 }
