@@ -1,7 +1,8 @@
 import { copyFileSync, readFileSync } from 'node:fs';
-import { defineConfig } from 'tsup';
+import { defineConfig, type Options } from 'tsup';
 
 interface Manifest {
+  name: string;
   exports?: Record<string, string | { '@turntail/source': string; default: string }>;
   bin?: Record<string, string>;
   devDependencies?: Record<string, string>;
@@ -10,7 +11,7 @@ interface Manifest {
 
 // Every package builds with this file. Its manifest says what there is to build.
 const manifest: Manifest = JSON.parse(readFileSync('package.json', 'utf8'));
-const { exports = {}, bin = {}, devDependencies = {}, peerDependencies = {} } = manifest;
+const { name: packageName, exports = {}, bin = {}, devDependencies = {}, peerDependencies = {} } = manifest;
 const stem = (built: string) => built.replace(/^\.\/(dist\/)?|\.js$/g, '');
 const modules = Object.fromEntries(
   Object.values(exports)
@@ -18,13 +19,26 @@ const modules = Object.fromEntries(
     .map((target) => [stem(target.default), target['@turntail/source']]),
 );
 const programs = Object.fromEntries(Object.values(bin).map((built) => [stem(built), `./src/${stem(built)}.ts`]));
+const isReader = packageName.startsWith('@turntail/reader-');
+
+/** Has a reader use the zod that is bundled in core. */
+const sharedZod: NonNullable<Options['esbuildPlugins']>[number] = {
+  name: 'shared-zod',
+  setup: (build) => build.onResolve({ filter: /^zod\/mini$/ }, () => ({ path: '@turntail/core/zod', external: true })),
+};
 
 export default defineConfig({
   entry: { ...modules, ...programs },
   // `pnpm typecheck` does the checking, so declarations are only emitted, against those already built.
   dts: {
     entry: modules,
-    compilerOptions: { customConditions: [], noCheck: true, incremental: false, tsBuildInfoFile: undefined },
+    compilerOptions: {
+      customConditions: [],
+      noCheck: true,
+      stripInternal: true,
+      incremental: false,
+      tsBuildInfoFile: undefined,
+    },
   },
   format: 'esm',
   target: 'node20',
@@ -32,14 +46,15 @@ export default defineConfig({
   sourcemap: true,
   clean: true,
   silent: true,
-  // Our readers bundle the field schemas along with zod. Taken from source, they need not be built first.
+  esbuildPlugins: isReader ? [sharedZod] : [],
+  // Our readers bundle the field schemas. Taken from source, they need not be built first.
   esbuildOptions(options) {
     options.alias = { '@turntail/fields': '../fields/src/index.ts' };
   },
   // Importing zod takes longer than reading a page. As a devDependency, the little that is used of it is bundled.
   // So is the little of diff and js-yaml, and fzstd, since a host would get it without our patch.
   async onSuccess() {
-    for (const name of ['zod', 'fzstd', 'diff', 'js-yaml']) {
+    for (const name of [...(isReader ? [] : ['zod']), 'fzstd', 'diff', 'js-yaml']) {
       if (devDependencies[name] && !peerDependencies[name])
         copyFileSync(`node_modules/${name}/LICENSE`, `dist/${name}.LICENSE`);
     }

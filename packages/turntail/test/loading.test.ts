@@ -1,4 +1,7 @@
 // What the command line loads. Each package costs every run some milliseconds.
+import { readdirSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import * as sharedZod from '@turntail/core/zod';
 import { prompt, reply, tempHome, writeSession } from '@turntail/testing';
 import { claudeWriter } from '@turntail/writers/claude';
 import { expect, test, vi } from 'vitest';
@@ -39,4 +42,17 @@ test('gives the same reader for a name, whether or not it is loaded alone', asyn
   for (const reader of await createReaders(undefined, options)) {
     expect((await createReaders([reader.provider], options)).map(gist)).toEqual([gist(reader)]);
   }
+});
+
+test("core's zod has exactly what the readers call, since a built reader has no other", () => {
+  const packages = join(import.meta.dirname, '../..');
+  const called = readdirSync(packages)
+    .filter((name) => name === 'fields' || name.startsWith('reader-'))
+    .map((name) => join(packages, name, 'src'))
+    .flatMap((folder) => readdirSync(folder, { recursive: true, encoding: 'utf8' }).map((name) => join(folder, name)))
+    .filter((path) => path.endsWith('.ts'))
+    .flatMap((path) =>
+      [...readFileSync(path, 'utf8').matchAll(/\bz\.(?!infer\b|core\b)([a-z]\w*)/g)].map(([, name]) => name),
+    );
+  expect(Object.keys(sharedZod).sort()).toEqual([...new Set(called)].sort());
 });
