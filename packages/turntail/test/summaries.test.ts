@@ -5,6 +5,9 @@ import { writerFor } from '@turntail/writers';
 import { describe, expect, test } from 'vitest';
 import { PROVIDERS, stats, trace } from '../src/index.ts';
 
+/** T3 Code writes the thread's rows again, Copilot replaces the file, and OpenClaw copies the transcript. */
+const REWRITES_TO_UNDO = ['t3', 'copilot', 'openclaw'];
+
 const both = (reader, id) => Promise.all([stats(reader, id), trace(reader, id, { calls: true })]);
 
 /** A session, and a function that compares a reader that stays open with a new one, and gives the entries that it read. */
@@ -48,8 +51,7 @@ describe.each(Object.keys(PROVIDERS))('%s', (provider) => {
       [prompt('More')],
       [tool({ command: 'npm test', output: 'No', failed: true })],
       [reply('Done'), prompt('Again'), tool({ command: 'sleep 9' })],
-      // T3 Code undoes by writing the thread's rows again.
-      ...(abilities.undo && provider !== 't3' ? [[undo(3, 'Instead')]] : []),
+      ...(abilities.undo && !REWRITES_TO_UNDO.includes(provider) ? [[undo(3, 'Instead')]] : []),
     ];
     for (const change of changes) {
       write(change);
