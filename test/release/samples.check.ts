@@ -52,7 +52,10 @@ test('every code sample type-checks against the built packages', () => {
   mkdirSync(join(scratch, 'test'), { recursive: true });
   for (const { file, code } of samples) writeFileSync(file, code);
   const given = join(import.meta.dirname, 'given.ts');
-  const program = ts.createProgram([given, ...samples.map(({ file }) => file)], options);
+  const program = ts.createProgram(
+    [given, join(import.meta.dirname, 'electron.d.ts'), ...samples.map(({ file }) => file)],
+    options,
+  );
 
   const faults = [{ page: 'given.ts', file: given }, ...samples].flatMap(({ page, file }) => {
     const source = program.getSourceFile(file);
