@@ -52,7 +52,6 @@ export function connectRegister(settings: Settings): (scan: Scan) => Promise<Reg
     const folders: Folder[] = [];
     for (const read of readers) folders.push(await read(scan));
     return {
-      hasRunning: folders.some(({ processes }) => [...processes.values()].some((each) => each?.isRunning)),
       find({ id, resumeId = id, parent = id, updatedAt }, path = '') {
         const folder = folders.find(({ root }) => isAtOrBelow(path, root));
         if (!folder) return undefined;

@@ -9,7 +9,7 @@ import type { ClineRecord } from './records.ts';
 /** The history holds every task's first prompt in full. */
 const HISTORY_BYTES = 64 * 1024 * 1024;
 /** A manifest holds the first prompt, and a line for each checkpoint. */
-const MANIFEST_BYTES = 4 * 1024 * 1024;
+export const MANIFEST_BYTES = 4 * 1024 * 1024;
 
 /** A listing reads no more of a file than this, which one long prompt can fill. */
 export const HEAD_BYTES = 1024 * 1024;

@@ -4,9 +4,10 @@ import { parts } from './entries.ts';
 import { describe, type Facts, HEAD_BYTES, header, summary } from './facts.ts';
 import { fileAt, identify, locate, roots, sidecars } from './locate.ts';
 import { type ClineRecord, decode, label } from './records.ts';
+import { register } from './register.ts';
 import { launch, related } from './related.ts';
 import { spend } from './spend.ts';
-import { plan, taskParts } from './task-entries.ts';
+import { approval, plan, taskParts } from './task-entries.ts';
 
 /** A reader of Cline's sessions under `$CLINE_DIR` or `~/.cline`, and of its tasks there and in editors' storage. */
 export const cline: (options?: ReaderOptions) => Reader = defineJsonReader<ClineRecord, Facts>({
@@ -30,6 +31,8 @@ export const cline: (options?: ReaderOptions) => Reader = defineJsonReader<Cline
   launch,
   related,
   plan,
+  approval,
+  register,
   spend,
   timeOf: (record) => ('kind' in record && record.kind.startsWith('resume_') ? undefined : record.ts),
   parts: (journal, scan, from, _leaf, _settings, found) =>

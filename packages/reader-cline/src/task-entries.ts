@@ -2,6 +2,7 @@
 import type { PlanItem } from '@turntail/core';
 import type { AnyJournal } from '@turntail/core/json';
 import {
+  type Approval,
   type DraftCall,
   type DraftPrompt,
   dataUrlImage,
@@ -33,6 +34,8 @@ const FINAL_REPLIES = new Set(['completion_result', 'plan_completion_result', 'p
 /** The errors at which Cline stops and asks. It goes on by itself after `error` and `error_retry`. */
 const FINAL_ERRORS = new Set(['api_req_failed', 'mistake_limit_reached']);
 const ERRORS = new Set([...FINAL_ERRORS, 'error', 'error_retry']);
+/** The requests that a row follows as soon as they are answered. An approved command may run for long without one. */
+const APPROVALS = new Set(['tool', 'use_mcp_server', 'browser_action_launch']);
 
 /** Implements `parts` for a task. Only the next request says how calls ended, so a position carries that. */
 export async function* taskParts(journal: AnyJournal<ClineRecord>, scan: Scan, from?: Position): AsyncGenerator<Part> {
@@ -140,6 +143,15 @@ export async function plan(journal: AnyJournal<ClineRecord>, scan: Scan): Promis
     if (!('kind' in record) || record.kind !== 'task_progress') continue;
     const items = record.text?.matchAll(/^[ \t]*- \[([ xX])\] +(.+)$/gm) ?? [];
     return Array.from(items, ([, mark, item = '']) => planItem(item, mark === ' ' ? 'pending' : 'done'));
+  }
+  return undefined;
+}
+
+/** Implements `approval`: a task's last row, if that asks for permission. A session stores no such request. */
+export async function approval(journal: AnyJournal<ClineRecord>, scan: Scan): Promise<Approval | undefined> {
+  for await (const { record } of journal.backward(scan)) {
+    const isAsking = 'kind' in record && record.type === 'ask' && !record.partial && APPROVALS.has(record.kind);
+    return isAsking ? { id: idOf(record), at: record.ts } : undefined;
   }
   return undefined;
 }

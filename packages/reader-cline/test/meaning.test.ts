@@ -172,3 +172,20 @@ test.each(['Library/Application Support/Cursor', 'AppData/Roaming/Code', '.vscod
     expect(await readAll(readerOf(home), '7')).toMatchObject([{ role: 'user', text: 'Hi' }]);
   },
 );
+
+test.for([
+  [{ type: 'ask', ask: 'tool' }, 'approval'],
+  [{ type: 'ask', ask: 'tool', partial: true }, undefined],
+  [{ type: 'say', say: 'tool' }, undefined],
+  // Nothing tells a command that awaits approval from one that runs in silence.
+  [{ type: 'ask', ask: 'command' }, undefined],
+])('a task that ends with %o waits for %s', async ([row, waitingFor]) => {
+  const home = tempHome();
+  save(join(home, '.cline/data/tasks/7/ui_messages.json'), [
+    { ts: 1000, type: 'say', say: 'task', text: 'Go' },
+    { ts: 1001, type: 'say', say: 'api_req_started', text: '{}' },
+    { ts: 1002, text: '{"tool":"fileDeleted","path":"stock.csv"}', ...row },
+  ]);
+  const { latest } = await readerOf(home).session('7', { latest: true });
+  expect([latest.activity, latest.waitingFor]).toEqual([waitingFor ? 'waiting' : 'working', waitingFor]);
+});

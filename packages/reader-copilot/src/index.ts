@@ -1,10 +1,12 @@
 import type { Reader, ReaderOptions } from '@turntail/core';
 import { jsonDocuments } from '@turntail/core/json';
 import { defineJsonlReader } from '@turntail/core/jsonl';
+import { approval } from './approval.ts';
 import { parts } from './entries.ts';
 import { describe, documentFacts, type Facts, summaryRules, timeOf } from './facts.ts';
 import { identify, locate, roots, sidecars } from './locate.ts';
 import { type CopilotRecord, decode, label } from './records.ts';
+import { register } from './register.ts';
 import { skim } from './skim.ts';
 import { spend } from './spend.ts';
 
@@ -29,5 +31,7 @@ export const copilot: (options?: ReaderOptions) => Reader = defineJsonlReader<Co
   summary: summaryRules,
   describe,
   parts: (journal, scan, from) => parts(journal, scan, from),
+  approval,
+  register,
   spend,
 });

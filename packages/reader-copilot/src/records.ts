@@ -86,7 +86,12 @@ const Event = z.discriminatedUnion('type', [
     ),
     error: loose(z.object({ message: text, code: text })),
   }),
-  event('permission.completed', { toolCallId: text, result: z.object({ kind: z.string(), feedback: text }) }),
+  event('permission.requested', { requestId: text }),
+  event('permission.completed', {
+    requestId: text,
+    toolCallId: text,
+    result: z.object({ kind: z.string(), feedback: text }),
+  }),
   event('subagent.started', {
     toolCallId: z.string(),
     agentName: text,

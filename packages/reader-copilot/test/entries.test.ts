@@ -1,7 +1,7 @@
 import { appendFileSync } from 'node:fs';
 import { activityOf } from '@turntail/core';
 import { expect, test } from 'vitest';
-import { call, event, ID, refusal, reply, requestEnd, result, storeOf, user } from './lines.ts';
+import { by, call, event, ID, refusal, reply, requestEnd, result, storeOf, user } from './lines.ts';
 
 const callOf = async (...events) => (await storeOf([user('a'), ...events], { images: true }).entries())[1].tools[0];
 
@@ -156,4 +156,19 @@ test('parses no system prompt, and keeps an event that is glued to a torn one', 
     entries: [{ text: 'a' }, { text: 'b' }],
     diagnostics: [{ code: 'damaged_record', count: 1 }],
   });
+});
+
+test('a card waits for approval while a request is unanswered', async () => {
+  const asked = (requestId) => event('permission.requested', { requestId });
+  const answered = (requestId) => event('permission.completed', { requestId, result: { kind: 'approved' } });
+  const { reader, append } = storeOf([user('Go'), call('bash', { command: 'rm stock.csv' })]);
+  async function after(...events) {
+    append(events);
+    const { activity, waitingFor = activity, text } = (await reader.session(ID, { latest: true })).latest;
+    return `${waitingFor}: ${text}`;
+  }
+  expect(await after(asked('a'), asked('b'), answered('b'))).toBe('approval: rm stock.csv');
+  expect(await after(answered('a'))).toBe('working: rm stock.csv');
+  expect(await after(by('helper', reply('Looking'), asked('c')))).toBe('approval: rm stock.csv');
+  expect(await after(event('abort'), user('Again'))).toBe('working: undefined');
 });

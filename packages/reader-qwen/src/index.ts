@@ -5,6 +5,7 @@ import { parts } from './entries.ts';
 import { describe, documentFacts, type Facts, summaryRules, timeOf } from './facts.ts';
 import { identify, locate, roots, sidecars } from './locate.ts';
 import { decode, label, type QwenRecord } from './records.ts';
+import { register } from './register.ts';
 import { skim } from './skim.ts';
 import { spend } from './spend.ts';
 
@@ -30,5 +31,6 @@ export const qwen: (options?: ReaderOptions) => Reader = defineJsonlReader<QwenR
   summary: summaryRules,
   describe,
   parts,
+  register,
   spend,
 });

@@ -1,11 +1,30 @@
 // Whether a process that an agent recorded is still the one with that pid. No process is ever signalled or attached to.
 import { execFile } from 'node:child_process';
 import { readFileSync, readlinkSync } from 'node:fs';
+import { homedir, uptime } from 'node:os';
+import { resolve } from 'node:path';
 import { promisify } from 'node:util';
 import { LRUCache } from 'lru-cache';
+import type { Place } from '../provider/contract.ts';
+import { isAtOrBelow } from './toward.ts';
+
+/** Linux gives a process's start in hundredths of a second since boot. */
+const MS_PER_TICK = 10;
+/** A start is known to about a second, and the clock may have been corrected since. */
+const START_SLACK_MS = 2000;
+/** As in `Thu Jan 1 09:30:00 2026`. */
+const WORDS_IN_DATE = 5;
+
+/** What the system says of a process. */
+interface Started {
+  /** In the system's own form, and then in epoch milliseconds. */
+  start: string;
+  startedAt: number;
+  command: string;
+}
 
 /** Asking `ps` costs a process, and a pid is not used again within so short a time. */
-const startsFromPs = new LRUCache<number, string>({ max: 256, ttl: 30_000 });
+const answersOfPs = new LRUCache<number, Started>({ max: 256, ttl: 30_000 });
 
 /** Whether any process has this pid. Signal 0 only asks. */
 export function hasProcess(pid: number): boolean {
@@ -22,27 +41,62 @@ export function hasProcess(pid: number): boolean {
  * field 22 of `/proc/<pid>/stat`, and on macOS what `ps -o lstart=` prints in UTC.
  */
 export async function isProcessAlive(pid: number, start: string | undefined): Promise<boolean | undefined> {
+  if (start === undefined) return hasProcess(pid) ? undefined : false;
+  return testProcess(pid, (found) => found.start === singleSpaced(start));
+}
+
+/**
+ * The same, for a record that has only a pid. The process that wrote it had started by the time `at`, so one that started
+ * later has reused the pid. Undefined too if the process's command does not match `program`: the pid is then a container's.
+ */
+export const isWriterAlive = (pid: number, at: number, program: RegExp): Promise<boolean | undefined> =>
+  testProcess(
+    pid,
+    ({ startedAt, command }) => startedAt <= at + START_SLACK_MS && (program.test(command) || undefined),
+  );
+
+/** Whether a path lies where this machine's agent keeps its store. A copy of another's says nothing of what runs there. */
+export const isOnThisMachine = (path: string, roots: (place: Place) => string[]): boolean =>
+  roots({ home: homedir(), env: process.env }).some((root) => isAtOrBelow(path, resolve(root)));
+
+async function testProcess(pid: number, test: (found: Started) => boolean | undefined): Promise<boolean | undefined> {
   if (!hasProcess(pid)) return false;
-  if (start === undefined || process.platform === 'win32') return undefined;
+  if (process.platform === 'win32') return undefined;
   try {
-    if (process.platform !== 'linux') return (await startFromPs(pid)) === singleSpaced(start);
-    const stat = readFileSync(`/proc/${pid}/stat`, 'latin1');
-    // The second field is the program's name in brackets, and may hold anything.
-    const [state, ...fields] = stat.slice(stat.lastIndexOf(')') + 2).split(' ');
-    return state !== 'Z' && fields[18] === start;
+    const found = process.platform === 'linux' ? fromProc(pid) : await fromPs(pid);
+    return found !== undefined && test(found);
   } catch {
     // It has just ended, or it is another user's and the system hides those.
     return hasProcess(pid) ? undefined : false;
   }
 }
 
-async function startFromPs(pid: number): Promise<string> {
-  const known = startsFromPs.get(pid);
-  if (known !== undefined) return known;
+/** Undefined for a process that has ended, and whose parent has not yet asked how. */
+function fromProc(pid: number): Started | undefined {
+  const stat = readFileSync(`/proc/${pid}/stat`, 'latin1');
+  // The second field is the program's name in brackets, and may hold anything.
+  const [state, ...fields] = stat.slice(stat.lastIndexOf(')') + 2).split(' ');
+  const start = fields[18] ?? '';
+  if (state === 'Z') return undefined;
+  return {
+    start,
+    startedAt: Date.now() - 1000 * uptime() + Number(start) * MS_PER_TICK,
+    get command() {
+      return readFileSync(`/proc/${pid}/cmdline`, 'utf8');
+    },
+  };
+}
+
+async function fromPs(pid: number): Promise<Started> {
+  const known = answersOfPs.get(pid);
+  if (known) return known;
   const options = { env: { TZ: 'UTC', LC_ALL: 'C' }, timeout: 2000 };
-  const { stdout } = await promisify(execFile)('/bin/ps', ['-o', 'lstart=', '-p', String(pid)], options);
-  startsFromPs.set(pid, singleSpaced(stdout));
-  return singleSpaced(stdout);
+  const { stdout } = await promisify(execFile)('/bin/ps', ['-o', 'lstart=', '-o', 'args=', '-p', String(pid)], options);
+  const words = singleSpaced(stdout).split(' ');
+  const start = words.slice(0, WORDS_IN_DATE).join(' ');
+  const found = { start, startedAt: Date.parse(`${start} UTC`), command: words.slice(WORDS_IN_DATE).join(' ') };
+  answersOfPs.set(pid, found);
+  return found;
 }
 
 const singleSpaced = (text: string): string => text.trim().replace(/\s+/g, ' ');

@@ -51,7 +51,7 @@ export class Cards {
     const { session } = listed;
     if (session.problem) return session;
     try {
-      return withCard(session, await this.look(listed, signal), register);
+      return await withCard(session, await this.look(listed, signal), register);
     } catch (error) {
       if (error instanceof HistoryError) return { ...session, problem: error.code };
       throw error;
@@ -99,9 +99,9 @@ export class Cards {
   }
 }
 
-const withCard = (session: Session, look: Look, register: Register | undefined): Session => ({
+const withCard = async (session: Session, look: Look, register: Register | undefined): Promise<Session> => ({
   ...session,
-  latest: cardOf(look, register?.find(session, look.path)),
+  latest: cardOf(look, await register?.find(session, look.path)),
 });
 
 const cardsBySource = new WeakMap<Source, Cards>();

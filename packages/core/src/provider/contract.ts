@@ -70,10 +70,11 @@ export interface Store {
 
 /** An agent's record of its processes, at one moment. */
 export interface Register {
-  /** Whether any process is alive. No file changes when one is killed, so a feed then asks again every second. */
-  hasRunning: boolean;
-  /** The process of the session that is stored at a path. Undefined if that is not known, as for another machine's. */
-  find(session: Session, path: string | undefined): AgentProcess | undefined;
+  /**
+   * The process of the session that is stored at a path. Undefined if that is not known, as for another machine's. A feed
+   * asks again when the session or a path that was read for this has changed, and every second while it is running.
+   */
+  find(session: Session, path: string | undefined): AgentProcess | undefined | Promise<AgentProcess | undefined>;
 }
 
 /** The process that has a session open, or had. */

@@ -92,14 +92,31 @@ export class CardTracker {
 
   async #rowsWithNewProcess(): Promise<Row[]> {
     if (!this.isDue(performance.now())) return [];
-    this.#registerPaths.takeChanges();
-    const { result } = await this.#registerPaths.replace(() => this.#cards.register(this.#context.signal));
-    this.#register = result;
-    this.#registerDueAt = result?.hasRunning ? performance.now() + PROCESS_CHECK_MS : Infinity;
-    return this.#list.rows.filter((row) => {
+    // While no file has changed, all that can happen is that a process ends.
+    const hasChanged = this.#registerPaths.takeChanges().length > 0 || this.#registerDueAt === 0;
+    const { result } = await (hasChanged
+      ? this.#registerPaths.replace(() => this.#askRegister(() => true))
+      : this.#registerPaths.record(() => this.#askRegister((process) => process?.isRunning === true)));
+    return result;
+  }
+
+  /** Reads the register again, and gives those of some rows whose process is not as their card has it. */
+  async #askRegister(isAsked: (process?: AgentProcess) => boolean): Promise<Row[]> {
+    this.#register = await this.#cards.register(this.#context.signal);
+    this.#registerDueAt = Infinity;
+    const rows: Row[] = [];
+    for (const row of this.#list.rows) {
       const seen = this.#seen.get(row);
-      return seen && !isDeepStrictEqual(seen.process, result?.find(row.session, seen.path));
-    });
+      if (!seen || !isAsked(seen.process)) continue;
+      if (!isDeepStrictEqual(seen.process, await this.#processOf(row.session, seen.path))) rows.push(row);
+    }
+    return rows;
+  }
+
+  async #processOf(session: Session, path: string | undefined): Promise<AgentProcess | undefined> {
+    const process = await this.#register?.find(session, path);
+    if (process?.isRunning) this.#registerDueAt = Math.min(this.#registerDueAt, performance.now() + PROCESS_CHECK_MS);
+    return process;
   }
 
   /** `first` says what is news if the session has not been looked at before. Without it, nothing is. */
@@ -124,7 +141,8 @@ export class CardTracker {
       return;
     }
 
-    const process = this.#register?.find(session, look.path);
+    const process =
+      this.#register && (await this.#registerPaths.record(() => this.#processOf(session, look.path))).result;
     const latest = cardOf(look, process);
     const moment = momentOf(latest, look, process);
     if (moment) moments.push(moment);

@@ -10,7 +10,7 @@ export {
 } from '../../files/confined.ts';
 export { FileMemo, inspectingOnce } from '../../files/file-memo.ts';
 export { type FileVersion, fileIdentity, isSameFile, versionOf } from '../../files/identity.ts';
-export { hasProcess, isProcessAlive, pidScope } from '../../files/processes.ts';
+export { hasProcess, isOnThisMachine, isProcessAlive, isWriterAlive, pidScope } from '../../files/processes.ts';
 export {
   COMMIT_DELAY_MS,
   Lookout,
