@@ -99,6 +99,12 @@ importers:
         specifier: workspace:^
         version: link:../packages/writers
 
+  examples/board:
+    dependencies:
+      turntail:
+        specifier: workspace:^
+        version: link:../../packages/turntail
+
   examples/dashboard:
     dependencies:
       '@hono/node-server':
