@@ -6,6 +6,7 @@ import { PROVIDERS } from 'turntail';
 import { installPeers } from './peers.ts';
 import { baselineOf } from './revision.ts';
 import { figure, type Row, type Run, type Suite } from './suite.ts';
+import { board } from './suites/board.ts';
 import { compare } from './suites/compare.ts';
 import { compressed } from './suites/compressed.ts';
 import { databases } from './suites/databases.ts';
@@ -22,6 +23,7 @@ const SUITES: Record<string, Suite> = {
   home,
   scale,
   feed,
+  board,
   compressed,
   databases,
   mix,

@@ -34,3 +34,11 @@ export async function interleaved(candidates: (() => Promise<number>)[], rounds:
   }
   return figures.map(median);
 }
+
+/** The share of one core that this process uses until a promise resolves, in percent. */
+export async function percentOfCore(end: Promise<unknown>): Promise<number> {
+  const [cpu, start] = [process.cpuUsage(), performance.now()];
+  await end;
+  const { user, system } = process.cpuUsage(cpu);
+  return (user + system) / 10 / (performance.now() - start);
+}

@@ -19,7 +19,7 @@ import { MIB } from '../stores.ts';
 import { COMMON_WORD, RARE_WORD } from './job.ts';
 
 /** Whose each session is, in turn. */
-const OWNERS = 'codex claude pi codex claude kimi codex claude cursor codex opencode dsh'.split(' ');
+export const OWNERS = 'codex claude pi codex claude kimi codex claude cursor codex opencode dsh'.split(' ');
 const MINUTES_IN_YEAR = 525_600;
 /** A prime, so that every provider has sessions in every directory. */
 const DIRECTORIES = 199;

@@ -8,7 +8,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { prompt, reply, writeSession } from '@turntail/testing/script';
 import { writerFor } from '@turntail/writers';
 import { createFeed, createHistory, type Reader } from 'turntail';
-import { median } from '../measure.ts';
+import { median, percentOfCore } from '../measure.ts';
 import type { Row, Suite } from '../suite.ts';
 
 const SOURCES = 1000;
@@ -30,14 +30,6 @@ interface Followed {
 const inTurn = (providers: string[], count: number): string[] =>
   Array.from({ length: count }, (_, index) => providers[index % providers.length] as string);
 
-/** The share of one core that this process uses while it is left alone, in percent. */
-async function percentOfCore(ms: number): Promise<number> {
-  const [cpu, start] = [process.cpuUsage(), performance.now()];
-  await sleep(ms);
-  const { user, system } = process.cpuUsage(cpu);
-  return (user + system) / 10 / (performance.now() - start);
-}
-
 async function costOfFollowing(sessions: Followed[], watch: boolean): Promise<number> {
   const feed = createFeed({ watch, limits: { sources: SOURCES } });
   const endings = [];
@@ -47,7 +39,7 @@ async function costOfFollowing(sessions: Followed[], watch: boolean): Promise<nu
     endings.push(updates.next());
   }
   await sleep(SETTLING_MS);
-  const percent = await percentOfCore(IDLE_MS);
+  const percent = await percentOfCore(sleep(IDLE_MS));
   feed.close();
   // A source that had failed would be cheap for the wrong reason.
   for (const { value } of await Promise.all(endings)) assert.equal(value, undefined);
@@ -63,7 +55,7 @@ async function costOfBareLoop(folder: string): Promise<number> {
     for (const path of paths) statSync(path, { throwIfNoEntry: false });
   }, INTERVAL_MS);
   await sleep(2 * INTERVAL_MS);
-  return percentOfCore(BARE_MS).finally(() => clearInterval(timer));
+  return percentOfCore(sleep(BARE_MS)).finally(() => clearInterval(timer));
 }
 
 async function idleCost(providers: string[], home: string): Promise<Row> {
