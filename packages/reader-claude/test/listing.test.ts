@@ -105,7 +105,7 @@ describe('a title', () => {
   test('is remembered while the file grows, and not once it is rewritten', async () => {
     const { reader, path } = store([...talk, ...filler, generated, ...filler]);
     expect(await titleOf(reader)).toBe('Theirs');
-    appendFileSync(path, bytesOf(filler));
+    appendFileSync(path, bytesOf([...filler, user('q', 'a')]));
     const parse = vi.spyOn(JSON, 'parse');
     expect(await titleOf(reader)).toBe('Theirs');
     expect(parse.mock.calls.filter(([text]) => text.includes('Theirs'))).toEqual([]);

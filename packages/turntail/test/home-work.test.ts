@@ -58,6 +58,20 @@ test.each(Object.keys(PROVIDERS))(
   },
 );
 
+test.each(['claude', 'pi', 'qwen'])('lists %s again by reading only the file that changed', async (provider) => {
+  const { reader: create } = await storeOf(provider, 20);
+  const reader = create();
+  const list = () => reader.sessions({ limit: Infinity });
+  const first = await list();
+  expect(await workOf(async () => expect(await list()).toEqual(first))).toMatchObject({ parsed: 0, opened: 0 });
+
+  const [path] = (await reader.locate(first.sessions[3].id)).paths;
+  writeFileSync(path, readFileSync(path, 'utf8').replaceAll('Question', 'Puzzling'));
+  await settle();
+  const work = await workOf(async () => expect((await list()).sessions[3].title).toContain('Puzzling'));
+  expect(work.opened).toBe(1);
+});
+
 describe.each(['claude', 'codex', 'pi', 'kimi', 'dsh'])('%s', (provider) => {
   test('pages a list for at most twice the cost of listing it at once, and finds a prefix as it does an id', async () => {
     const { home, ids, reader } = await storeOf(provider, 60);

@@ -10,10 +10,10 @@ const MAX_FILES = 50_000;
 export class FileMemo<T> {
   readonly #known: LRUCache<string, { version: FileVersion; value: T }>;
 
-  /** Past `maxFiles`, the file that was asked about least recently is forgotten. */
-  constructor(maxFiles = MAX_FILES) {
+  /** Past `maxFiles`, the file that was asked about least recently is forgotten. A large fact may count as several files. */
+  constructor(maxFiles = MAX_FILES, countOf: (value: T) => number = () => 1) {
     // Unlike `max`, a size allocates nothing in advance.
-    this.#known = new LRUCache({ maxSize: maxFiles, sizeCalculation: () => 1 });
+    this.#known = new LRUCache({ maxSize: maxFiles, sizeCalculation: ({ value }) => countOf(value) });
   }
 
   /** The fact about a file that has this status. `read` must depend on that file alone. A failure is not remembered. */

@@ -7,6 +7,7 @@ import { HistoryError } from '../../model/errors.ts';
 import type { Scan, Settings, Store, Target } from '../../provider/contract.ts';
 import { candidates, listFiles } from './file-listing.ts';
 import { createFullSearch } from './full-search.ts';
+import { ListedFacts } from './listed-facts.ts';
 import type { Format } from './provider.ts';
 import { type Access, type Resolved, resolveFile, summarize } from './session-file.ts';
 import { openTranscript } from './transcript.ts';
@@ -25,6 +26,7 @@ export function fileStore<R, F>(format: Format<R, F>, settings: Settings): Store
     storage: format.storage?.connect(settings),
     fullSearch: format.summary && createFullSearch(format.summary),
     times: new FileMemo(),
+    listed: new ListedFacts(),
   };
 
   async function find(target: Target, scan: Scan): Promise<Resolved<R, F> | undefined> {
@@ -67,6 +69,7 @@ export function fileStore<R, F>(format: Format<R, F>, settings: Settings): Store
     processes: format.register?.(settings),
     close() {
       access.times.clear();
+      access.listed.clear();
       access.storage?.close();
     },
   };

@@ -1,3 +1,4 @@
+import type { FileMemo } from '../../files/file-memo.ts';
 import type { Change, Scan } from '../../provider/contract.ts';
 import type { Located } from './any-journal.ts';
 import type { Journal } from './journal.ts';
@@ -32,6 +33,14 @@ export interface FileSummaryRules<R, F> {
   resolveDirectory?(facts: Partial<F>, journal: Journal<R>, scan: Scan): Promise<void>;
 }
 
+/** What the head and the tail of a file gave. */
+export interface Ends<F> {
+  facts: Partial<F>;
+  hasGap: boolean;
+  /** Where the search for markers goes on. Undefined while the head may have more to give. */
+  searched?: number;
+}
+
 /** The facts about a journal, kept current at the cost of only the bytes that are appended. */
 export class FileSummary<R, F> {
   facts: Partial<F> = {};
@@ -39,33 +48,56 @@ export class FileSummary<R, F> {
   hasGap = false;
   readonly journal: Journal<R>;
   readonly #rules: FileSummaryRules<R, F>;
-  /** Where the search for markers goes on. Undefined while the head may have more to give. */
-  #searched?: number;
+  readonly #memo?: FileMemo<Ends<F>>;
+  #searched: Ends<F>['searched'];
 
-  constructor(journal: Journal<R>, rules: FileSummaryRules<R, F>) {
+  /** A `memo` shares its facts with other summaries, so it suits only a journal that is never refreshed. */
+  constructor(journal: Journal<R>, rules: FileSummaryRules<R, F>, memo?: FileMemo<Ends<F>>) {
     this.journal = journal;
     this.#rules = rules;
+    this.#memo = memo;
   }
 
   /** Reads the facts, or brings them up to date after a change. */
   async update(scan: Scan, change?: Change): Promise<this> {
-    const { size } = this.journal;
-    const tailStart = size - (this.#rules.tailBytes ?? TAIL_BYTES);
-    const searched = change?.type === 'appended' ? this.#searched : undefined;
+    if (change?.type === 'appended' && this.#searched !== undefined) {
+      this.#readAppended(scan, this.#searched);
+      return this;
+    }
+    const { path, stats } = this.journal;
+    const read = () => this.#readEnds(scan);
+    const ends = await (this.#memo?.get(path, stats, read) ?? read());
+    this.facts = ends.facts;
+    this.hasGap = ends.hasGap;
+    this.#searched = ends.searched;
+    return this;
+  }
+
+  get #tailStart(): number {
+    return this.journal.size - (this.#rules.tailBytes ?? TAIL_BYTES);
+  }
+
+  #readAppended(scan: Scan, searched: number): void {
     const file = this.journal.open(scan);
     try {
-      if (searched !== undefined) {
-        this.hasGap ||= tailStart > searched;
-        this.#searched = this.#search(file, scan, Math.max(searched, tailStart), size);
-        return this;
-      }
+      this.hasGap ||= this.#tailStart > searched;
+      this.#searched = this.#search(file, scan, Math.max(searched, this.#tailStart), this.journal.size);
+    } finally {
+      file.close();
+    }
+  }
+
+  async #readEnds(scan: Scan): Promise<Ends<F>> {
+    const { size } = this.journal;
+    const tailStart = this.#tailStart;
+    const file = this.journal.open(scan);
+    try {
       this.facts = {};
       const head = await this.#readHead(file, scan);
-      this.hasGap = tailStart > Math.max(head.end, HEAD_WINDOW);
-      if (this.hasGap) this.#search(file, scan, head.end, HEAD_WINDOW);
-      const next = this.#search(file, scan, this.hasGap ? tailStart : head.end, size);
-      this.#searched = head.isFinal ? next : undefined;
-      return this;
+      const hasGap = tailStart > Math.max(head.end, HEAD_WINDOW);
+      if (hasGap) this.#search(file, scan, head.end, HEAD_WINDOW);
+      const next = this.#search(file, scan, hasGap ? tailStart : head.end, size);
+      return { facts: this.facts, hasGap, searched: head.isFinal ? next : undefined };
     } finally {
       file.close();
     }

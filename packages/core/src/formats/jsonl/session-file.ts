@@ -15,6 +15,7 @@ import { checkUnwritten } from './encoding.ts';
 import { FileSummary, type FileSummaryRules } from './file-summary.ts';
 import type { FullSearch } from './full-search.ts';
 import { Journal, type JournalOptions } from './journal.ts';
+import type { ListedFacts } from './listed-facts.ts';
 import type { Candidate, Format, Launch, Sidecars, Summary } from './provider.ts';
 import type { OpenStorage, SummarizedJournal } from './storage.ts';
 import type { RawOptions } from './stored-records.ts';
@@ -30,6 +31,8 @@ export interface Access<R, F> extends Pick<JournalOptions<R>, 'files' | 'once'> 
   fullSearch?: FullSearch<R, F>;
   /** The time of each file's last conversation record. */
   times: FileMemo<number | undefined>;
+  /** Used only for a file that is looked at `once`. */
+  listed: ListedFacts<F>;
   /** Set for the sessions of one listing. */
   shared?: Sidecars['shared'];
 }
@@ -38,14 +41,16 @@ export interface Access<R, F> extends Pick<JournalOptions<R>, 'files' | 'once'> 
 export class SessionFile<R, F> {
   readonly #format: Format<R, F>;
   readonly #fullSearch?: FullSearch<R, F>;
+  readonly #listed?: ListedFacts<F>;
   readonly #summary: SummarizedJournal<R, F>;
   #hasHeader = false;
   /** The change that the facts do not reflect yet. */
   #unread?: Change;
 
-  constructor({ format, fullSearch }: Access<R, F>, summary: SummarizedJournal<R, F>, hasFacts: boolean) {
+  constructor({ format, fullSearch, once, listed }: Access<R, F>, summary: SummarizedJournal<R, F>, hasFacts: boolean) {
     this.#format = format;
     this.#fullSearch = fullSearch;
+    this.#listed = once ? listed : undefined;
     this.#summary = summary;
     this.#unread = hasFacts ? undefined : { type: 'rewritten' };
   }
@@ -86,7 +91,11 @@ export class SessionFile<R, F> {
   /** The facts, with those that only a search of the whole file finds. */
   async allFacts(scan: Scan): Promise<Partial<F>> {
     const facts = await this.facts(scan);
-    return this.#fullSearch && this.#summary instanceof FileSummary ? this.#fullSearch(this.#summary, scan) : facts;
+    const summary = this.#summary;
+    const fullSearch = this.#fullSearch;
+    if (!fullSearch || !(summary instanceof FileSummary)) return facts;
+    const search = () => fullSearch(summary, scan);
+    return this.#listed?.all.get(summary.journal.path, summary.journal.stats, search) ?? search();
   }
 }
 
@@ -163,7 +172,11 @@ function journalOptions<R, F>({ format, settings, files, once }: Access<R, F>, p
 const rulesOf = <R, F>({ summary }: Format<R, F>): FileSummaryRules<R, F> => summary ?? NO_FACTS;
 
 const openPlain = <R, F>(access: Access<R, F>, path: string): FileSummary<R, F> =>
-  new FileSummary(new Journal(path, journalOptions(access, path)), rulesOf(access.format));
+  new FileSummary(
+    new Journal(path, journalOptions(access, path)),
+    rulesOf(access.format),
+    access.once ? access.listed.ends : undefined,
+  );
 
 /** Opens a file of the store, without reading its facts. */
 export async function openFile<R, F>(access: Access<R, F>, path: string, scan: Scan): Promise<SummarizedJournal<R, F>> {
