@@ -1,3 +1,4 @@
+import { cpSync } from 'node:fs';
 import { join } from 'node:path';
 import { activityOf } from '@turntail/core';
 import { createDisk, readAll, tempHome } from '@turntail/testing';
@@ -5,12 +6,13 @@ import { storeDatabase } from '@turntail/writers/store-database';
 import { expect, onTestFinished, test } from 'vitest';
 import { cursorEditor } from '../src/index.ts';
 
-function readerOf(home) {
-  const reader = cursorEditor({ home });
+function readerOf(home, env?) {
+  const reader = cursorEditor({ home, env });
   onTestFinished(() => reader.close());
   return reader;
 }
-const fixture = (name) => readerOf(tempHome(new URL(`../../../fixtures/cursor-editor/${name}/home`, import.meta.url)));
+const homeOf = (name) => new URL(`../../../fixtures/cursor-editor/${name}/home`, import.meta.url);
+const fixture = (name) => readerOf(tempHome(homeOf(name)));
 const callsIn = (entries) => entries.flatMap(({ tools = [] }) => tools);
 
 /** A store on Windows, with one chat that holds its bubbles itself. */
@@ -80,4 +82,10 @@ test.each([
 ])('gives the change of %s', async (name, input, change) => {
   const reader = chatOf([{ toolFormerData: { name, status: 'completed', rawArgs: JSON.stringify(input) } }]);
   expect(callsIn(await readAll(reader, 'c'))[0].changes).toMatchObject([{ path: '/a', ...change }]);
+});
+
+test.each(['XDG_CONFIG_HOME', 'APPDATA'])('follows %s', async (variable) => {
+  const moved = tempHome();
+  cpSync(new URL(`${homeOf('basic')}/.config`), moved, { recursive: true });
+  expect((await readerOf(tempHome(), { [variable]: moved }).sessions()).sessions).toHaveLength(2);
 });

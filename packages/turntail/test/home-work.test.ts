@@ -1,9 +1,20 @@
 // What a call costs in a store of many sessions, counted at two sizes.
-import { appendFileSync, mkdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
+import { appendFileSync, mkdirSync, readFileSync, realpathSync, renameSync, writeFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { readerSet } from '@turntail/core/internal';
-import { collect, follow, plainTurns, prompt, reply, stage, tool, undo, writeSession } from '@turntail/testing';
+import {
+  collect,
+  follow,
+  plainTurns,
+  prompt,
+  reply,
+  stage,
+  tempHome,
+  tool,
+  undo,
+  writeSession,
+} from '@turntail/testing';
 import { writerFor } from '@turntail/writers';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { createHistory, exportAll, search, searchSteps } from '../src/index.ts';
@@ -36,6 +47,17 @@ function nameThreads({ home }, ids, name = 'Named') {
   const lines = ids.map((id) => `${JSON.stringify({ id, thread_name: `${name} ${id}` })}\n`);
   appendFileSync(join(home, '.codex', 'session_index.jsonl'), lines.join(''));
 }
+
+test.each(Object.keys(PROVIDERS))('asks only whether its roots exist when %s is not installed', async (provider) => {
+  const reader = PROVIDERS[provider]({ home: tempHome() });
+  const resolve = vi.spyOn(realpathSync, 'native');
+  onTestFinished(() => resolve.mockRestore());
+  const { statuses, ...rest } = await workOf(async () => expect((await reader.sessions()).sessions).toEqual([]));
+  expect(rest).toEqual({ parsed: 0, bytes: 0, opened: 0, names: 0 });
+  const calls = statuses + resolve.mock.calls.length;
+  expect(calls).toBeGreaterThan(0);
+  expect(calls).toBeLessThanOrEqual(Math.min(20, 3 * reader.source.roots.length));
+});
 
 test.each(Object.keys(PROVIDERS))(
   'does no more for each %s session in a store ten times as large',
