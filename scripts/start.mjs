@@ -1,27 +1,13 @@
-// `npm start`: the command line, or with no arguments the viewer on a copy of the bundled fixtures.
+// `npm start`: the command line, or with no arguments the viewer on made-up sessions.
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { appendFileSync, cpSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { setTimeout as sleep } from 'node:timers/promises';
-import { fileURLToPath } from 'node:url';
+import { fileURLToPath, pathToFileURL } from 'node:url';
 
 const root = fileURLToPath(new URL('..', import.meta.url));
-const REPLAYED = 'claude/basic';
-const CASES = [
-  'claude/question',
-  'claude/subagent',
-  'claude/plan',
-  'pi/basic',
-  'pi/branch',
-  'codex/basic',
-  'kimi/basic',
-  'dsh/basic',
-  'hermes/basic',
-  'cursor/basic',
-  'opencode/v2-basic',
-];
+const STEP_MS = 6000;
 
 /** @param {string[]} args */
 async function turntail(args) {
@@ -33,34 +19,24 @@ async function turntail(args) {
   process.exitCode = status ?? (child.killed ? 0 : 1);
 }
 
-/**
- * Writes a transcript again and again, a record at a time, as its agent did.
- * @param {string} path
- */
-async function replay(path) {
-  const records = readFileSync(path, 'utf8').trimEnd().split('\n');
-  for (;;) {
-    writeFileSync(path, '');
-    for (const line of records) {
-      const record = JSON.parse(line);
-      appendFileSync(path, `${JSON.stringify({ ...record, timestamp: record.timestamp && new Date() })}\n`);
-      if (['user', 'assistant'].includes(record.type)) await sleep(1200, undefined, { ref: false });
-    }
-    await sleep(20_000, undefined, { ref: false });
-  }
-}
-
 async function tour() {
   const home = mkdtempSync(join(tmpdir(), 'turntail-tour-'));
   process.on('exit', () => rmSync(home, { recursive: true, force: true }));
-  const copy = (/** @type {string} */ name) => cpSync(join(root, 'fixtures', name, 'home'), home, { recursive: true });
-  copy(REPLAYED);
-  const transcript = readdirSync(home, { recursive: true, encoding: 'utf8' }).find((name) =>
-    /projects.*\.jsonl$/.test(name),
-  );
-  if (transcript) void replay(join(home, transcript));
-  CASES.forEach(copy);
-  console.log('These are bundled recordings, and one is being replayed. For your own sessions: npm start -- serve');
+  // The writers are TypeScript, and have no build of their own.
+  const { build } = await import('esbuild');
+  const outfile = join(home, 'tour.mjs');
+  const entryPoints = [join(root, 'packages/writers/src/tour/index.ts')];
+  await build({
+    entryPoints,
+    outfile,
+    bundle: true,
+    platform: 'node',
+    format: 'esm',
+    conditions: ['@turntail/source'],
+  });
+  const { writeTour } = await import(pathToFileURL(outfile).href);
+  setInterval(writeTour(home), STEP_MS).unref();
+  console.log('These sessions are made up, and one of them is being written. For your own: npm start -- serve');
   await turntail(['serve', '--home', home, '--port', '0']);
 }
 

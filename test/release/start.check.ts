@@ -3,7 +3,7 @@ import { once } from 'node:events';
 import { fileURLToPath } from 'node:url';
 import { expect, onTestFinished, test, vi } from 'vitest';
 
-test('npm start serves the built viewer on the fixtures, and replays one of them', async () => {
+test('npm start serves the built viewer on the tour, and goes on writing one of its sessions', async () => {
   const tour = spawn(process.execPath, [fileURLToPath(new URL('../../scripts/start.mjs', import.meta.url))]);
   onTestFinished(async () => {
     if (tour.kill()) await once(tour, 'exit');
