@@ -1,5 +1,5 @@
 import { once } from 'node:events';
-import { readFile } from 'node:fs/promises';
+import { readdir, readFile } from 'node:fs/promises';
 import { createServer } from 'node:http';
 import { type AddressInfo, isIPv6 } from 'node:net';
 import { join } from 'node:path';
@@ -9,19 +9,13 @@ import { createHandler, toNodeListener } from '@turntail/http';
 import { listPrice } from '@turntail/usage/prices';
 import { Hono } from 'hono';
 import { html } from 'hono/html';
+import { getMimeType } from 'hono/utils/mime';
 import { hasToken, isFromOwnOrigin } from './guard.ts';
-
-const FILES = {
-  'index.html': 'text/html',
-  'main.js': 'text/javascript',
-  'style.css': 'text/css',
-  'icon.svg': 'image/svg+xml',
-};
 
 const PAGE_HEADERS = {
   'Content-Security-Policy':
-    "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' blob:; connect-src 'self'; base-uri 'none'; " +
-    "form-action 'none'; frame-ancestors 'none'; require-trusted-types-for 'script'",
+    "default-src 'none'; script-src 'self'; style-src 'self'; font-src 'self'; img-src 'self' blob:; connect-src 'self'; " +
+    "base-uri 'none'; form-action 'none'; frame-ancestors 'none'; require-trusted-types-for 'script'",
   'Cache-Control': 'no-cache',
   'Referrer-Policy': 'no-referrer',
   'X-Content-Type-Options': 'nosniff',
@@ -41,6 +35,9 @@ export interface ServerOptions {
 
 const refusal = (status: number, message: string) =>
   Response.json({ error: { code: 'access_denied', message } }, { status });
+
+const pageFile = (name: string, body: string | Uint8Array<ArrayBuffer>) =>
+  new Response(body, { headers: { ...PAGE_HEADERS, 'Content-Type': getMimeType(name) ?? 'application/octet-stream' } });
 
 /** Tells the page what its providers are called, so that it needs no list of its own. */
 function withProviderNames(page: string, readers: Reader[]): string {
@@ -62,19 +59,22 @@ export async function startServer({ readers, assets, token, host, port, names = 
         ? next()
         : refusal(403, 'This Host or Origin is not allowed. Name a host with --allow-host.'),
     )
-    .all('/api/*', (c) =>
+    .use('/api/*', async (c, next) =>
       hasToken(c.req.raw, token)
-        ? handler(c.req.raw)
+        ? next()
         : refusal(401, 'Open the link that turntail serve printed. It changes with each start.'),
-    );
-  for (const [name, type] of Object.entries(FILES)) {
-    const headers = { ...PAGE_HEADERS, 'Content-Type': `${type}; charset=utf-8` };
-    const isPage = name === 'index.html';
-    app.get(isPage ? '/' : `/${name}`, async () => {
-      const text = await readFile(join(assets, name), 'utf8');
-      return new Response(isPage ? withProviderNames(text, readers) : text, { headers });
+    )
+    // The page asks this before it stores a link's token.
+    .get('/api/token', (c) => c.body(null, 204, { 'Cache-Control': 'no-store' }))
+    .all('/api/*', (c) => handler(c.req.raw))
+    .get('/', async () =>
+      pageFile('index.html', withProviderNames(await readFile(join(assets, 'index.html'), 'utf8'), readers)),
+    )
+    .get('/:name', async (c) => {
+      const name = c.req.param('name');
+      const isBuilt = name !== 'index.html' && (await readdir(assets)).includes(name);
+      return isBuilt ? pageFile(name, new Uint8Array(await readFile(join(assets, name)))) : c.notFound();
     });
-  }
 
   const server = createServer(toNodeListener(async (request) => app.fetch(request))).listen(port, host);
   await once(server, 'listening').catch(({ code }: NodeJS.ErrnoException) => {
