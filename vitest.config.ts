@@ -29,7 +29,13 @@ export default defineConfig({
     maxWorkers: '100%',
     projects: Object.entries(PROJECTS).map(([name, include], index) => ({
       ...common,
-      test: { ...common.test, name, include, exclude: Object.values(PROJECTS).slice(0, index).flat() },
+      test: {
+        ...common.test,
+        name,
+        include,
+        exclude: Object.values(PROJECTS).slice(0, index).flat(),
+        globalSetup: name === 'viewer' ? ['packages/viewer/test/build-page.ts'] : [],
+      },
     })),
   },
 });

@@ -1,5 +1,5 @@
 // Bundles the page into dist/viewer, which the turntail package copies into its own build.
-import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { build } from 'esbuild';
@@ -7,16 +7,20 @@ import { build } from 'esbuild';
 const root = fileURLToPath(new URL('.', import.meta.url));
 const outdir = process.env.VIEWER_OUT ?? join(root, 'dist/viewer');
 
+// A chunk's name changes with its content, so those of an earlier build would stay.
+rmSync(outdir, { recursive: true, force: true });
+
 const { metafile } = await build({
   absWorkingDir: root,
   entryPoints: ['src/main.tsx', 'src/style.css', 'src/index.html', 'src/icon.svg'],
-  loader: { '.html': 'copy', '.svg': 'copy' },
+  loader: { '.html': 'copy', '.svg': 'copy', '.woff2': 'file' },
   // The Markdown parser's browser build decodes entities through innerHTML, which the page's policy forbids.
   conditions: ['@turntail/source', 'worker'],
   outdir,
   bundle: true,
   minify: true,
   format: 'esm',
+  splitting: true,
   metafile: true,
 });
 

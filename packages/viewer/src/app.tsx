@@ -1,49 +1,48 @@
-import { useCallback, useEffect, useState } from 'react';
-import { ClosePanel } from './panels/panel.tsx';
+import { useEffect, useSyncExternalStore } from 'react';
+import { Board } from './board/board.tsx';
+import { allSessions } from './board/use-sessions.ts';
+import { keyOf } from './client.ts';
 import { SearchPanel } from './panels/search.tsx';
-import { useRoute } from './route.tsx';
+import { closePanel, openPanel, useRoute } from './route.tsx';
 import { SessionView } from './sessions/session-view.tsx';
-import { Sidebar } from './sessions/sidebar.tsx';
-import type { PanelName } from './sessions/toolbar.tsx';
+import { stateOf } from './sessions/state.tsx';
+import { UsagePage } from './usage/usage-page.tsx';
+import { useNow } from './use-now.ts';
+import { WaitingCount } from './use-title.ts';
 
-const SHORTCUT = /Mac|iPhone|iPad/.test(navigator.userAgent) ? '⌘F' : 'Ctrl+F';
+function onKey(event: KeyboardEvent): void {
+  if (event.key === 'Escape') closePanel();
+  if (event.key !== 'f' || !(event.ctrlKey || event.metaKey)) return;
+  // The browser's own search would see only the entries that are mounted.
+  event.preventDefault();
+  openPanel('search');
+  document.getElementById('query')?.focus();
+}
 
-/** The session list, the open session, and a panel beside it. A phone shows one of them at a time. */
+/** The board, which makes room for a session or the usage page, and a panel beside them. A phone shows one at a time. */
 export function App() {
-  const { session, ...place } = useRoute();
-  const [panel, setPanel] = useState<PanelName>();
-  const close = useCallback(() => setPanel(undefined), []);
-
+  const { session, page, panel } = useRoute();
+  const now = useNow();
+  const { sessions } = useSyncExternalStore(allSessions.subscribe, allSessions.getSnapshot);
   useEffect(() => {
-    const onKey = (event: KeyboardEvent) => {
-      if (event.key === 'Escape') setPanel(undefined);
-      if (event.key !== 'f' || !(event.ctrlKey || event.metaKey)) return;
-      // The browser's own search would see only the entries that are mounted.
-      event.preventDefault();
-      setPanel('search');
-      document.getElementById('query')?.focus();
-    };
     addEventListener('keydown', onKey);
     return () => removeEventListener('keydown', onKey);
   }, []);
 
   return (
-    <ClosePanel value={close}>
-      <div className="app" data-open={Boolean(session)}>
-        <Sidebar current={session} onSearch={() => setPanel('search')} />
-        {session ? (
-          <SessionView key={`${session.provider} ${session.id}`} {...{ session, ...place, panel, setPanel }} />
-        ) : (
-          <main className="welcome">
-            <img src="/icon.svg" alt="" width="56" height="56" />
-            <h1>Every agent’s conversations, as they happen</h1>
-            <p>
-              Choose a session, or press <kbd>{SHORTCUT}</kbd> to search them all.
-            </p>
-          </main>
+    <WaitingCount value={sessions.filter((one) => stateOf(one, now) === 'waiting').length}>
+      <div className="app" data-open={Boolean(session ?? page)}>
+        <Board />
+        {session && (
+          <SessionView
+            key={keyOf(session)}
+            name={session}
+            listed={sessions.find((one) => keyOf(one) === keyOf(session))}
+          />
         )}
+        {page === 'usage' && <UsagePage />}
         {panel === 'search' && <SearchPanel session={session} />}
       </div>
-    </ClosePanel>
+    </WaitingCount>
   );
 }

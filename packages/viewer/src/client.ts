@@ -1,19 +1,29 @@
-import { createClient } from '@turntail/http/client';
+import type { TextPiece, TextRequest } from '@turntail/core';
+import { createClient, type SessionName } from '@turntail/http/client';
+import { credentials } from './token.ts';
 
-const KEY = 'turntail-token';
+/** The page's way to its server. */
+export const client = createClient({ baseUrl: '/api', headers: credentials });
 
-// A cookie would go to every port on this host, and storage belongs to this origin alone.
-function takeToken(): void {
-  const token = new URLSearchParams(location.hash.slice(1)).get('token');
-  if (!token) return;
-  localStorage.setItem(KEY, token);
-  history.replaceState(null, '', location.pathname + location.search);
+/** The server's code for a failure, if it gave one. */
+export const codeOf = (error: unknown): string | undefined => (error as { code?: string }).code;
+
+/** Whether a cursor has expired, or an undo has made it stale. Either way the cure is to read again without it. */
+export const isCursorError = (error: unknown): boolean => Boolean(codeOf(error)?.startsWith('cursor_'));
+
+/** A failure in words. `fetch` reports a lost connection as a `TypeError`, which each browser words in its own way. */
+export const messageOf = (error: unknown): string =>
+  error instanceof TypeError ? 'The server cannot be reached.' : (error as Error).message;
+
+/** All the pieces of a text, as one. */
+export async function wholeText(session: SessionName, request: TextRequest): Promise<TextPiece> {
+  let whole = await client.text(session, request);
+  while (whole.next !== null) {
+    const piece = await client.text(session, { ...request, offset: whole.next });
+    whole = { ...piece, text: whole.text + piece.text };
+  }
+  return whole;
 }
-takeToken();
-addEventListener('hashchange', takeToken);
 
-/** The page's way to its server, with the token from the link that opened it. */
-export const client = createClient({
-  baseUrl: '/api',
-  headers: () => ({ Authorization: `Bearer ${localStorage.getItem(KEY)}` }),
-});
+/** What tells a session from every other. */
+export const keyOf = ({ provider, id }: SessionName): string => `${provider} ${id}`;

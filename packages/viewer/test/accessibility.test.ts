@@ -7,17 +7,36 @@ import { chat, DESKTOP, eventually, hasChromium, PHONE, textsOf, useBrowser } fr
 import { writeClaudeTurn } from './homes.ts';
 
 const WIDE = 'wide '.repeat(60);
+const COLOURS = [1, 2, 3, 4, 5, 6].map((hue) => `\x1b[3${hue}mhue\x1b[0m`).join(' ');
 const TODOS = ['completed', 'in_progress', 'pending'].map((status) => ({ content: `Step ${status}`, status }));
 const EVERYTHING = {
   prompt: 'Fix the cart',
-  text: `### Cart\n\n[Docs](https://example.com) \`tax\`\n\n- [x] Read\n\n|A|B|\n|-|-|\n|1|${'x'.repeat(200)}|\n\n    ${WIDE}`,
+  text: `### Cart\n\n[Docs](https://example.com) \`tax\`\n\n- [x] Read\n\n|A|B|\n|-|-|\n|1|${'x'.repeat(200)}|\n\n~~~js\nconst a = f('b', 1); // ${WIDE}\n~~~`,
   calls: [
-    { name: 'Bash', input: { command: 'make cart' }, output: `${WIDE}\n`.repeat(99), isError: true },
-    { name: 'Edit', input: { file_path: '/shop/cart.js', old_string: '1', new_string: '2' }, output: 'Edited' },
+    { name: 'Bash', input: { command: 'make cart' }, output: COLOURS + `${WIDE}\n`.repeat(99), isError: true },
+    {
+      name: 'Edit',
+      input: {
+        file_path: '/shop/cart.js',
+        old_string: "const tax = f('a', 1); // Old",
+        new_string: "const tax = f('a', 2); // New",
+      },
+      output: 'Edited',
+    },
     { name: 'TodoWrite', input: { todos: TODOS }, output: 'Noted' },
     {
       name: 'AskUserQuestion',
-      input: { questions: [{ question: 'Which?', options: [{ label: 'This' }, { label: 'That' }] }] },
+      input: {
+        questions: [
+          {
+            question: 'Which?',
+            options: [
+              { label: 'This', description: 'Near' },
+              { label: 'That', description: 'Far' },
+            ],
+          },
+        ],
+      },
       output: 'Answered',
       details: { answers: { 'Which?': 'This' } },
     },
@@ -83,10 +102,14 @@ describe.skipIf(!hasChromium)('in Chromium', () => {
       expect.soft(await audit(page), view).toEqual([]);
     }
 
-    await check('sessions', '.sidebar li a');
+    await check('sessions', '.board .row');
+    await page.getByRole('link', { name: 'Usage' }).click();
+    await check('usage', '.chart');
+    await page.goBack();
     await choose();
     for (const row of await page.locator('.tool > button').all()) await row.click();
     await page.locator('summary').click();
+    await page.locator('.diff .hljs-keyword').first().waitFor();
     await check('full history', '.omissions button');
     await page.getByRole('link', { name: 'Conversation', exact: true }).click();
     await check('conversation', 'article:has(.question):not(:has(.tool))');
@@ -94,6 +117,7 @@ describe.skipIf(!hasChromium)('in Chromium', () => {
       await press(name);
       await check(name, shown);
       await press('Close');
+      await page.locator('.panel').waitFor({ state: 'detached' });
     }
     await press('Search');
     await page.getByLabel('Search for').fill('docs');
@@ -103,22 +127,23 @@ describe.skipIf(!hasChromium)('in Chromium', () => {
     await check('a hit', 'article[aria-current=true]');
     server.close();
     await page.getByLabel(viewport === PHONE ? 'All sessions' : 'Filter sessions').click();
-    await check('disconnected', '.sidebar [role=alert]');
+    await check('disconnected', '.board [role=alert]');
   });
 
   test('gives a screen reader the roles, names and states of a session', async () => {
     const { page, choose } = await visitEverything();
     await choose();
-    await page.getByText('Following the transcript').waitFor();
+    await page.getByRole('button', { name: 'Copy resume command' }).waitFor();
     const tree = await page.getByRole('main').ariaSnapshot();
     const lines = tree.split('\n').filter((line) => !/^\s*- (\/url|time|text|code|row|cell|col)/.test(line));
     expect(lines.join('\n')).toMatchInlineSnapshot(`
       "- main:
         - heading "Fix the cart" [level=1]
-        - status: Following the transcript
+        - button "Copy resume command": Resume
         - navigation "View":
           - link "Conversation":
           - link "Full history":
+        - status "Following the transcript"
         - button "Turns"
         - button "Activity"
         - button "Search"
@@ -134,12 +159,13 @@ describe.skipIf(!hasChromium)('in Chromium', () => {
               - listitem:
                 - checkbox "Done" [checked] [disabled]
             - table:
+            - button "Copy code"
             - button "Bash make cart Failed":
-            - button "Edit /shop/cart.js Done":
+            - button "Edit cart.js +1 −1 Done":
             - button "TodoWrite Step in_progress Done":
             - list:
-              - listitem: This
-              - listitem: That
+              - listitem: This Near
+              - listitem: That Far
             - button "Bash sleep Running":
         - log "New entries"
         - group: Plan · 1 of 3 done Step in_progress"
@@ -148,7 +174,7 @@ describe.skipIf(!hasChromium)('in Chromium', () => {
     await page.getByRole('button', { name: 'Activity', expanded: true }).waitFor();
     await page
       .getByRole('complementary', { name: 'Activity' })
-      .getByRole('img', { name: /: \d, 1 failed/ })
+      .getByRole('link', { name: 'make cart, failed' })
       .waitFor();
   });
 
@@ -194,10 +220,10 @@ describe.skipIf(!hasChromium)('in Chromium', () => {
     await page.keyboard.type('answer 7.');
     await activate('link', 'Answer 7.');
     await textsOf(page.locator('article:focus')).toEqual(['Answer 7.']);
-    await page.getByRole('link', { name: 'Back to the latest' }).press('Enter');
+    await page.getByRole('button', { name: 'Latest' }).press('Enter');
     await focusOf(page).toBe('Entries');
     await page.getByLabel('All sessions').press('Enter');
-    await textsOf(page.locator('.sidebar a:focus b')).toEqual(['Question 0.']);
+    await textsOf(page.locator('.board a:focus b')).toEqual(['Question 0.']);
   });
 
   test('announces new entries politely, and neither old ones nor calls', async () => {

@@ -1,16 +1,12 @@
-import { execFileSync } from 'node:child_process';
-import { existsSync, mkdtempSync, rmSync } from 'node:fs';
-import { tmpdir } from 'node:os';
+import { existsSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
-import { fileURLToPath } from 'node:url';
-import { play, prompt, reply, tempHome, writerContext } from '@turntail/testing';
-import { piWriter } from '@turntail/writers/pi';
+import { prompt, reply, tempHome } from '@turntail/testing';
 import { chromium } from 'playwright-core';
-import { afterAll, beforeAll, expect, onTestFinished } from 'vitest';
+import { afterAll, beforeAll, expect, inject, onTestFinished } from 'vitest';
 import { claude } from '../../reader-claude/src/index.ts';
 import { pi } from '../../reader-pi/src/index.ts';
 import { startServer } from '../../turntail/src/serve/server.ts';
-import { homeOf } from './homes.ts';
+import { homeOf, startSession } from './homes.ts';
 
 const onPath = process.env.PATH.split(delimiter).flatMap((folder) =>
   ['chromium', 'chromium-browser', 'google-chrome'].map((name) => join(folder, name)),
@@ -30,36 +26,42 @@ if (!hasChromium) {
 export const DESKTOP = { width: 1280, height: 800 };
 export const PHONE = { width: 390, height: 844 };
 
+export const SIZES = [
+  ['desktop', DESKTOP],
+  ['phone', PHONE],
+];
+
 export const chat = (turns) =>
   Array.from({ length: turns }, (_, n) => [prompt(`Question ${n}.`), reply(`Answer ${n}.`)]).flat();
 
 /** Only a failure waits this long. */
-const PATIENCE_MS = 60_000;
+const PATIENCE_MS = Number(process.env.PAT ?? 60_000);
 
 export const eventually = (read) => expect.poll(read, { timeout: PATIENCE_MS });
 export const textsOf = (locator) => eventually(() => locator.allTextContents());
 export const gapToEnd = (page) =>
   eventually(() => page.locator('.entries').evaluate((list) => list.scrollHeight - list.scrollTop - list.clientHeight));
 
-/** Builds the viewer and starts Chromium for the current suite. */
+export const clipboardOf = (page) => eventually(() => page.evaluate(() => navigator.clipboard.readText()));
+
+/** Resolves once the page has drawn some frames, in which whatever was going to move has moved. */
+export const frames = (page, count = 8) =>
+  page.evaluate(async (left) => {
+    while (left--) await new Promise(requestAnimationFrame);
+  }, count);
+
+/** Starts Chromium for the current suite. */
 export function useBrowser() {
   let browser;
   let context;
-  let assets;
+  const assets = inject('assets');
   beforeAll(async () => {
-    assets = mkdtempSync(join(tmpdir(), 'turntail-viewer-'));
-    execFileSync(process.execPath, [fileURLToPath(new URL('../build.mjs', import.meta.url))], {
-      env: { ...process.env, VIEWER_OUT: assets },
-    });
     browser = await chromium.launch({ executablePath });
     // A new window costs more than most tests. Each test has a tab, and a port and so storage of its own.
-    context = await browser.newContext();
+    context = await browser.newContext({ permissions: ['clipboard-read', 'clipboard-write'], reducedMotion: 'reduce' });
     await context.newPage();
   }, 120_000);
-  afterAll(async () => {
-    await browser?.close();
-    rmSync(assets, { recursive: true, force: true });
-  }, 60_000);
+  afterAll(() => browser?.close(), 60_000);
 
   /** Opens an empty tab, which is closed when the test ends. */
   async function newPage() {
@@ -69,10 +71,10 @@ export function useBrowser() {
     return page;
   }
 
-  /** Serves a reader, and shows its session list. The test fails if the page throws, or reaches for another origin. */
-  async function visit(createReader, viewport = DESKTOP) {
-    const serve = async (port) => {
-      const server = await startServer({ readers: [createReader()], assets, token: 'key', host: '127.0.0.1', port });
+  /** Serves one or more readers, and shows their board. The test fails if the page throws, or reaches for another origin. */
+  async function visit(createReader, viewport = DESKTOP, prepare = undefined) {
+    const serve = async (port, token = 'key') => {
+      const server = await startServer({ readers: [createReader()].flat(), assets, token, host: '127.0.0.1', port });
       onTestFinished(server.close);
       return server;
     };
@@ -90,27 +92,24 @@ export function useBrowser() {
       await page.close();
       expect(faults).toEqual([]);
     });
+    await prepare?.(page);
     await page.goto(server.link);
     const entry = (text) => page.locator('article', { hasText: text });
     const choose = async (title = '') => {
-      await page.locator('.sidebar li a', { hasText: title }).click();
+      await page.locator('.board .row', { hasText: title }).first().click();
       await page.locator('article').first().waitFor();
     };
-    return { page, serve, server, entry, choose };
+    const press = (name) => page.getByRole('button', { name, exact: true }).click();
+    return { page, serve, server, entry, choose, press };
   }
 
   /** Writes a script as a Pi session, and opens it. */
-  async function open(script, viewport) {
-    const writing = writerContext(tempHome());
-    const writer = piWriter(writing);
-    const add = (...actions) => {
-      play(writer, writing, actions);
-      writing.disk.flush();
-    };
-    add(...script);
-    const shown = await visit(() => pi({ home: writing.home }), viewport);
+  async function open(script, viewport, options = {}) {
+    const home = tempHome();
+    const { add, writer } = startSession(home, script);
+    const shown = await visit(() => pi({ home, ...options }), viewport);
     await shown.choose();
-    return { ...shown, add, writer };
+    return { ...shown, add, writer, home };
   }
 
   /** Opens the session of a Claude Code fixture. */

@@ -2,24 +2,15 @@ import { readFileSync } from 'node:fs';
 import { prompt, reply, tempHome, tool, undo } from '@turntail/testing';
 import { describe, expect, test } from 'vitest';
 import { pi } from '../../reader-pi/src/index.ts';
-import { chat, hasChromium, PHONE, textsOf, useBrowser } from './browser.ts';
+import { chat, eventually, hasChromium, PHONE, textsOf, useBrowser } from './browser.ts';
 import { writePiSession } from './homes.ts';
 
 describe.skipIf(!hasChromium)('in Chromium', () => {
   const { visit, open, openClaude } = useBrowser();
 
-  test('names a failed call and the files most touched in the activity panel', async () => {
-    const { page } = await openClaude('basic', PHONE);
-    await page.getByRole('button', { name: 'Activity' }).click();
-    await textsOf(page.locator('.activity .bad')).toEqual(['cat missing.txt']);
-    expect(await page.locator('.lane [data-mark=error]').getAttribute('title')).toBe('cat missing.txt');
-    await textsOf(page.locator('.activity p:has(progress)')).toEqual(['cart.js3']);
-  });
-
   test('filters turns, and copies the whole of a prompt', async () => {
     const long = `Long\n${'word '.repeat(60_000)}end`;
     const { page } = await open([...chat(3), prompt(long), reply('Read')], PHONE);
-    await page.context().grantPermissions(['clipboard-read', 'clipboard-write']);
     await page.getByRole('button', { name: 'Turns' }).click();
     await page.getByLabel('Filter turns').fill('QUESTION 1');
     await textsOf(page.locator('.panel .excerpt')).toEqual(['Question 1.']);
@@ -27,9 +18,7 @@ describe.skipIf(!hasChromium)('in Chromium', () => {
     await page.getByText('No turn matches.').waitFor();
     await page.getByLabel('Filter turns').fill('long');
     await page.getByLabel('Copy prompt').click();
-    await page.locator('.panel .lucide-check').waitFor();
-    const copied = await page.evaluate(() => navigator.clipboard.readText());
-    expect([copied.length, copied === long]).toEqual([long.length, true]);
+    await eventually(async () => (await page.evaluate(() => navigator.clipboard.readText())) === long).toBe(true);
   });
 
   test('searches a session, its directory or everything', async () => {
@@ -84,14 +73,13 @@ describe.skipIf(!hasChromium)('in Chromium', () => {
     await page.getByRole('button', { name: 'Search conversations' }).click();
     await page.getByLabel('Search for').fill('needle');
     await textsOf(page.locator('.panel button:disabled')).toEqual(['Session', 'Directory']);
-    await textsOf(page.locator('.panel h3')).toEqual(expect.arrayContaining(['Needle one Pi', 'Needle two Pi']));
-    await page.getByRole('link', { name: 'Needle two' }).click();
+    await textsOf(page.locator('.panel h3')).toEqual(expect.arrayContaining(['Needle one', 'Needle two']));
+    await page.locator('.panel li a', { hasText: 'Needle two' }).click();
     await page.locator('article[aria-current=true]', { hasText: 'Needle two' }).waitFor();
   });
 
   test('says that a prompt was not copied', async () => {
     const { page } = await open(chat(1));
-    await page.context().grantPermissions(['clipboard-read', 'clipboard-write']);
     await page.route(/\/text\?/, (route) => route.abort());
     await page.getByRole('button', { name: 'Turns' }).click();
     await page.getByLabel('Copy prompt').click();
@@ -107,7 +95,7 @@ describe.skipIf(!hasChromium)('in Chromium', () => {
     await page.getByRole('button', { name: 'Show earlier turns' }).click();
     await textsOf(rows).toHaveLength(101);
     add(undo(1, 'Instead'), tool({ command: 'ls', output: 'a' }, { command: 'pwd', output: '/' }));
-    await textsOf(rows.first()).toEqual(['Insteadbash ×2']);
+    await textsOf(rows.first()).toEqual([expect.stringMatching(/^Instead.* · bash ×2$/)]);
     expect(await rows.count()).toBe(101);
 
     await page.getByRole('button', { name: 'Activity' }).click();

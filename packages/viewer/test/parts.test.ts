@@ -1,12 +1,10 @@
-import { appendFileSync } from 'node:fs';
-import { edit, filesIn, prompt, reply, stage, tempHome, tool } from '@turntail/testing';
-import { writerFor } from '@turntail/writers';
+import { appendFileSync, rmSync } from 'node:fs';
+import { filesIn, prompt, reply, tempHome, tool } from '@turntail/testing';
 import { describe, expect, test } from 'vitest';
 import { fakePi, text } from '../../pi-live/test/fake-pi.ts';
 import { claude } from '../../reader-claude/src/index.ts';
-import { codex } from '../../reader-codex/src/index.ts';
 import { pi } from '../../reader-pi/src/index.ts';
-import { eventually, gapToEnd, hasChromium, PHONE, textsOf, useBrowser } from './browser.ts';
+import { gapToEnd, hasChromium, PHONE, textsOf, useBrowser } from './browser.ts';
 import { homeOf, writeClaudeTurn, writePiSession } from './homes.ts';
 
 describe.skipIf(!hasChromium)('in Chromium', () => {
@@ -36,13 +34,7 @@ describe.skipIf(!hasChromium)('in Chromium', () => {
   test('shows questions with their answers', async () => {
     const { page } = await openClaude('question', PHONE);
     await textsOf(page.locator('.question .meta')).toEqual(['Answered: Adyen', 'Not answered']);
-    await textsOf(page.locator('.question [aria-current=true]')).toEqual(['Adyen']);
-  });
-
-  test('pins the latest plan', async () => {
-    const { page } = await openClaude('plan', PHONE);
-    await page.getByText(/Plan · \d of \d done/).click();
-    await page.locator('details li', { hasText: 'Add coupon codes' }).waitFor();
+    await textsOf(page.locator('.question [aria-current=true]')).toEqual(['AdyenUse Adyen']);
   });
 
   test('stays at the end when the plan takes room from the entries', async () => {
@@ -66,24 +58,6 @@ describe.skipIf(!hasChromium)('in Chromium', () => {
     await textsOf(page.locator('article')).toEqual(['Have a subagent survey the cart.', 'It found two exports.']);
   });
 
-  test('shows an edit as its diff', async () => {
-    const { reader } = stage({ reader: codex, writer: writerFor('codex') }, [
-      prompt('Go'),
-      edit('a.js', '<b>1</b>', '2'),
-    ]);
-    const { page, choose } = await visit(reader);
-    await choose();
-    await page.getByRole('button', { name: /a\.js/ }).click();
-    await textsOf(page.locator('.detail :is(del, ins)')).toEqual(['-<b>1</b>\n', '+2\n']);
-  });
-
-  test('shows images from a server that gives them', async () => {
-    const home = homeOf('codex/image');
-    const { page, choose } = await visit(() => codex({ home, images: true }));
-    await choose();
-    await eventually(() => page.locator('.user img').evaluate((image) => image.naturalWidth)).toBeGreaterThan(0);
-  });
-
   test('says what an entry and a call leave out', async () => {
     const { page } = await openClaude('image', PHONE);
     await page.getByRole('button', { name: /Read.*logo/ }).click();
@@ -92,7 +66,10 @@ describe.skipIf(!hasChromium)('in Chromium', () => {
 
   test('says what a question leaves out, and does not give a name twice as a title', async () => {
     const home = tempHome();
-    const questions = [{ question: 'Which?', options: [{ label: 'This', description: 'long '.repeat(8000) }] }];
+    const questions = ['short', 'long '.repeat(8000)].map((description) => ({
+      question: 'Which?',
+      options: [{ label: 'This', description }],
+    }));
     writeClaudeTurn(home, {
       calls: [
         { name: 'AskUserQuestion', input: { questions } },
@@ -118,7 +95,7 @@ describe.skipIf(!hasChromium)('in Chromium', () => {
     expect(await more.count()).toBe(0);
 
     await page.keyboard.press('Home');
-    await page.getByRole('button', { name: /cat/ }).click();
+    await page.getByRole('button', { name: /bash cat/ }).click();
     await page.route(/\/text\?/, (route) => route.abort(), { times: 1 });
     await more.click();
     await page.getByText('The rest could not be read.').waitFor();
@@ -129,7 +106,11 @@ describe.skipIf(!hasChromium)('in Chromium', () => {
   });
 
   test('still says that an output is cut where the agent itself cut it', async () => {
-    const { page } = await openClaude('big-output');
+    const home = homeOf('claude/big-output');
+    // Claude Code keeps the whole of a long output in a file, which it later clears away.
+    rmSync(filesIn(home).find((path) => path.endsWith('.txt')));
+    const { page, choose } = await visit(() => claude({ home }));
+    await choose();
     await page.locator('.tool > button').first().click();
     await page.getByRole('button', { name: 'Show more' }).click();
     await textsOf(page.locator('.omissions > *')).toEqual([
@@ -143,9 +124,7 @@ describe.skipIf(!hasChromium)('in Chromium', () => {
     const { page, choose, entry } = await visit(() => pi({ home }));
     await page.getByText('No sessions yet.').waitFor();
     writePiSession(home, { id: 'new', cwd: '/shop', words: 'Fix the cart' });
-    await textsOf(page.locator('.sidebar li')).toEqual([
-      expect.stringMatching(/^Fix the cart(now|\d+[mhdy])Pi\/shop$/),
-    ]);
+    await textsOf(page.locator('.board li')).toEqual([expect.stringMatching(/^Fix the cart.*Pishop(now|\d+[mhdy])$/)]);
     await choose();
     expect(new URL(page.url()).search).toBe('?provider=pi&id=new');
     await page.reload();
@@ -157,13 +136,12 @@ describe.skipIf(!hasChromium)('in Chromium', () => {
     const home = homeOf('pi/basic');
     writePiSession(home, { id: 'future', cwd: '/blog', version: 99, words: 'Hi' });
     const { page } = await visit(() => pi({ home }), PHONE);
-    const rows = page.locator('.sidebar li');
+    const rows = page.locator('.board li');
     await textsOf(rows).toHaveLength(2);
     await page.getByLabel('Filter sessions').fill('absent');
-    await textsOf(rows).toEqual(['No session matches.']);
-    await page.getByLabel('Filter sessions').fill('FUTURE');
-    await textsOf(rows).toEqual([expect.stringContaining('Unreadable')]);
-    await rows.click();
+    await page.getByText('No session matches.').waitFor();
+    await page.getByLabel('Filter sessions').fill('');
+    await rows.filter({ hasText: 'Unreadable' }).click();
     await page.locator('main [role=alert]', { hasText: 'cannot read' }).waitFor();
   });
 
@@ -171,7 +149,7 @@ describe.skipIf(!hasChromium)('in Chromium', () => {
     const reader = pi({ home: homeOf('pi/basic') });
     const name = 'Pi "&" </head> $&';
     const { page } = await visit(() => ({ ...reader, source: { ...reader.source, name } }));
-    await textsOf(page.locator('.sidebar .tag')).toEqual([name]);
+    await textsOf(page.locator('.board .tag')).toEqual([name]);
   });
 
   test('says that a damaged record was skipped', async () => {

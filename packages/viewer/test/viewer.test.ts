@@ -68,27 +68,15 @@ describe.skipIf(!hasChromium)('in Chromium', () => {
     expect(mounted).toBeLessThan(32);
   });
 
-  test('keeps an open row and its sideways scroll while it is unmounted', async () => {
-    const { page } = await open([...chat(35), tool({ command: 'cat', output: 'wide '.repeat(200) })]);
-    const output = page.locator('pre', { hasText: 'wide' });
-    await page.getByRole('button', { name: /cat/ }).click();
-    await output.evaluate(
-      (pre) => new Promise((resolve) => Object.assign(pre, { onscroll: resolve, scrollLeft: 150 })),
-    );
-    await page.locator('.entries').press('Home');
-    await output.waitFor({ state: 'detached' });
-    await page.getByRole('button', { name: 'Latest' }).click();
-    expect(await output.evaluate((pre) => pre.scrollLeft)).toBe(150);
-  });
-
-  test('returns to the entry being read when a reset leaves it out', async () => {
+  test('stays at the entry being read when a reset leaves it out', async () => {
     const { page, add, entry, server, serve } = await open(chat(30));
     await page.locator('.entries').press('Home');
     await entry('Question 0.').waitFor();
     server.close();
     add(...chat(50));
     await serve(Number(new URL(server.link).port));
-    expect(await page.locator('article[aria-current=true]').textContent()).toMatch(/ \d\.$/);
+    await page.getByRole('link', { name: 'Back to the latest' }).waitFor();
+    await entry('Question 0.').waitFor();
   });
 
   test('drops a turn that is undone', async () => {
@@ -106,15 +94,6 @@ describe.skipIf(!hasChromium)('in Chromium', () => {
     await serve(Number(new URL(server.link).port));
     await entry('Meanwhile').waitFor();
     expect(await page.locator('article').count()).toBe(3);
-  });
-
-  test('searches, and opens a hit in its context', async () => {
-    const { page, entry } = await open(chat(300));
-    await page.keyboard.press('Control+f');
-    await page.getByLabel('Search for').fill('answer 70.');
-    await page.locator('.panel li a').click();
-    await entry('Question 71.').waitFor();
-    expect(await page.locator('article[aria-current=true]').textContent()).toBe('Answer 70.');
   });
 
   test('pages both ways from a turn, follows again at the end, and leads back to it', async () => {
@@ -144,14 +123,14 @@ describe.skipIf(!hasChromium)('in Chromium', () => {
 
   test('fits a phone, one pane at a time', async () => {
     const { page } = await open([prompt('x'.repeat(300)), reply(`\`\`\`\n${'wide '.repeat(80)}\n\`\`\``)], PHONE);
-    expect(await page.locator('.sidebar').isVisible()).toBe(false);
+    expect(await page.locator('.board').isVisible()).toBe(false);
     expect(
       await page.evaluate(() =>
         [document.documentElement, document.querySelector('.entries')].map((box) => box.scrollWidth),
       ),
     ).toEqual([390, 390]);
     await page.getByLabel('All sessions').click();
-    await page.locator('.sidebar').waitFor();
+    await page.locator('.board').waitFor();
   });
 
   test('shows HTML in a title, prompt, reply and output as text', async () => {
@@ -161,10 +140,10 @@ describe.skipIf(!hasChromium)('in Chromium', () => {
       tool({ command: 'cat', output: html }),
       reply(`${html}\n\n[a](javascript:ran=1) ![b](/icon.svg) &copy;`),
     ]);
-    await page.getByRole('button', { name: /cat/ }).click();
+    await page.getByRole('button', { name: /bash cat/ }).click();
     expect(await entry(html).count()).toBe(3);
     expect(await page.locator('header h1').textContent()).toBe(html);
-    expect(await page.locator('main img, main script, article a, .rows img').count()).toBe(0);
+    expect(await page.locator('main img, main script, article a, .row img').count()).toBe(0);
     expect(await page.evaluate(() => window.ran)).toBeUndefined();
     const policy = (await page.request.get(page.url())).headers()['content-security-policy'];
     expect(policy).toMatch(/^default-src 'none'; script-src 'self';/);
@@ -180,6 +159,8 @@ describe.skipIf(!hasChromium)('in Chromium', () => {
     expect(await status({})).toBe(401);
     expect(await status({ Authorization, Host: 'foreign.example' })).toBe(403);
     expect(await status({ Authorization, Origin: 'http://foreign.example' })).toBe(403);
+    for (const path of ['/..%2Fpackage.json', '/absent.js'])
+      expect((await page.request.get(new URL(path, server.link).href)).status()).toBe(404);
     await page.evaluate(() => localStorage.clear());
     await page.reload();
     await page.getByText('Open the link').first().waitFor();

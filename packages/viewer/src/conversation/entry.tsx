@@ -1,70 +1,91 @@
 import type { Entry } from '@turntail/core';
-import type { SessionName } from '@turntail/http/client';
-import { memo, use, useLayoutEffect, useRef } from 'react';
-import { ROLES } from './announcer.tsx';
+import { memo } from 'react';
+import { TerminalText, withoutCodes } from '../code/terminal-text.tsx';
+import { moment } from '../format.ts';
+import { ROLES } from '../reading/announcer.tsx';
+import type { Target } from '../reading/use-found.ts';
+import { Output } from './call-detail.tsx';
 import { Clipped } from './clipped.tsx';
 import { Images } from './images.tsx';
+import { useInnerScroll } from './list-context.ts';
 import { Markdown } from './markdown.tsx';
-import { Memory } from './memory.ts';
+import { Omitted } from './omitted.tsx';
 import { QuestionCard } from './question.tsx';
 import { ToolRow } from './tool-row.tsx';
 
-const WHEN = new Intl.DateTimeFormat(undefined, { month: 'short', day: 'numeric', hour: 'numeric', minute: '2-digit' });
-
-const scrollersIn = (element: HTMLElement | null) => [...(element?.querySelectorAll('pre, table') ?? [])];
+const REASONS = {
+  rate_limit: 'Rate limit reached',
+  auth: 'Not signed in',
+  overloaded: 'Model overloaded',
+  context: 'Context full',
+  other: undefined,
+};
 
 function Words({ entry, text }: { entry: Entry; text: string }) {
-  if (entry.role !== 'assistant') return <p>{text}</p>;
+  const scroll = useInnerScroll(entry.id);
+  if (entry.role === 'assistant') {
+    return (
+      <div className="prose" aria-busy={entry.provisional} {...scroll}>
+        <Markdown text={withoutCodes(text)} />
+      </div>
+    );
+  }
+  const reason = entry.role === 'notice' && entry.reason && REASONS[entry.reason];
   return (
-    <div className="prose" aria-busy={entry.provisional}>
-      <Markdown text={text} />
-    </div>
+    <p>
+      {reason && <b>{reason} · </b>}
+      <TerminalText text={text} />
+    </p>
   );
 }
 
-/** A prompt, a reply with its calls, or a notice. */
-export const EntryView = memo(
-  ({ entry, session, isTarget }: { entry: Entry; session: SessionName; isTarget: boolean }) => {
-    const article = useRef<HTMLElement>(null);
-    const { offsets } = use(Memory);
-    const remember = () =>
-      offsets.set(
-        entry.id,
-        scrollersIn(article.current).map(({ scrollLeft }) => scrollLeft),
-      );
-    useLayoutEffect(() => {
-      const saved = offsets.get(entry.id);
-      if (saved)
-        for (const [index, element] of scrollersIn(article.current).entries()) element.scrollLeft = saved[index] ?? 0;
-    }, [entry.id, offsets]);
-
-    return (
-      <>
-        {entry.role === 'user' && entry.timestamp && (
-          <time dateTime={entry.timestamp}>{WHEN.format(new Date(entry.timestamp))}</time>
-        )}
-        <article
-          ref={article}
-          className={entry.role}
-          tabIndex={-1}
-          aria-label={ROLES[entry.role]}
-          aria-current={isTarget}
-          onScrollCapture={remember}
-        >
-          <Clipped session={session} entry={entry.id} text={entry.text} omitted={entry.omitted}>
-            {(text) => text && <Words entry={entry} text={text} />}
-          </Clipped>
-          {entry.role === 'user' && <Images session={session} entry={entry.id} images={entry.images} />}
-          {entry.role === 'assistant' &&
-            entry.tools.map((call) =>
-              call.questions?.length ? (
-                <QuestionCard key={call.id} call={call} />
-              ) : (
-                <ToolRow key={call.id} call={call} entry={entry.id} session={session} />
-              ),
-            )}
-        </article>
-      </>
-    );
-  },
+/** What a `!` shell escape printed. */
+const Printed = ({ id, output, isClipped }: { id: string; output: string; isClipped?: boolean }) => (
+  <div className="detail" {...useInnerScroll(`${id} output`)}>
+    <Clipped entry={id} part="output" start={output} isClipped={isClipped}>
+      {(text) => <Output text={text} />}
+    </Clipped>
+  </div>
 );
+
+interface Props {
+  entry: Entry;
+  /** Set if a link led to this entry. */
+  target?: Target;
+  /** Whether a call of it that has no result may still get one. */
+  mayRun: boolean;
+}
+
+/** A prompt, a reply with its calls, or a notice. */
+export const EntryView = memo(({ entry, target, mayRun }: Props) => {
+  const { id, omitted = [] } = entry;
+  const output = entry.role === 'assistant' ? undefined : entry.output;
+  const seekIn = (call?: string) => (target?.call === call ? target?.hidden : undefined);
+  return (
+    <>
+      {entry.role === 'user' && entry.timestamp && <time dateTime={entry.timestamp}>{moment(entry.timestamp)}</time>}
+      <article
+        className={entry.role}
+        data-kind={entry.role === 'notice' ? entry.kind : undefined}
+        tabIndex={-1}
+        aria-label={ROLES[entry.role]}
+        aria-current={Boolean(target)}
+      >
+        <Clipped entry={id} start={entry.text} isClipped={omitted.includes('text')} seek={seekIn()}>
+          {(text) => text && <Words entry={entry} text={text} />}
+        </Clipped>
+        {output && <Printed id={id} output={output} isClipped={omitted.includes('output')} />}
+        <Omitted parts={omitted.filter((name) => name !== 'text' && !(output && name === 'output'))} />
+        {entry.role === 'user' && <Images entry={id} images={entry.images} />}
+        {entry.role === 'assistant' &&
+          entry.tools.map((call) =>
+            call.questions?.length ? (
+              <QuestionCard key={call.id} call={call} mayRun={mayRun} />
+            ) : (
+              <ToolRow key={call.id} call={call} entry={id} mayRun={mayRun} seek={seekIn(call.id)} />
+            ),
+          )}
+      </article>
+    </>
+  );
+});

@@ -1,20 +1,20 @@
 import type { Image } from '@turntail/core';
-import type { SessionName } from '@turntail/http/client';
 import { useCallback } from 'react';
 import { client } from '../client.ts';
 import { useAnswer } from '../use-answer.ts';
 import { Warning } from '../warning.tsx';
+import { useList } from './list-context.ts';
 
 interface Holder {
-  session: SessionName;
   entry: string;
   /** The call in whose result they are. Without one, they are the prompt's. */
   tool?: string;
 }
 
 /** The route needs the token, which an `img` cannot send. */
-function StoredImage({ session: { provider, id }, entry, tool, index }: Holder & { index: number }) {
-  const { value, error } = useAnswer(
+function StoredImage({ entry, tool, index }: Holder & { index: number }) {
+  const { provider, id } = useList().session;
+  const { value, error, retry } = useAnswer(
     useCallback(
       async (signal) => {
         const blob = await client.image({ provider, id }, { entry, tool, index, signal });
@@ -26,7 +26,7 @@ function StoredImage({ session: { provider, id }, entry, tool, index }: Holder &
       [provider, id, entry, tool, index],
     ),
   );
-  if (error) return <Warning text={`An image is not shown. ${error}`} />;
+  if (error) return <Warning text={`An image is not shown. ${error}`} onRetry={retry} />;
   return <img className="image" src={value} alt={`Attachment ${index + 1}`} />;
 }
 

@@ -1,5 +1,4 @@
-import type { Json, ToolCall } from '@turntail/core';
-import type { SessionName } from '@turntail/http/client';
+import type { ToolCall } from '@turntail/core';
 import {
   Ban,
   Bot,
@@ -18,15 +17,13 @@ import {
   Terminal,
   Wrench,
 } from 'lucide-react';
-import { use, useState } from 'react';
+import { useState } from 'react';
+import { duration, relativeTo } from '../format.ts';
 import { Path } from '../path.tsx';
 import { Link } from '../route.tsx';
-import { Change } from './change.tsx';
-import { Clipped } from './clipped.tsx';
-import { Images } from './images.tsx';
-import { Memory } from './memory.ts';
-import { Plan } from './plan.tsx';
-import { Pre } from './scrollable.tsx';
+import { CallDetail } from './call-detail.tsx';
+import { LineCounts } from './files-changed.tsx';
+import { useList } from './list-context.ts';
 
 const ICONS = {
   read: FileText,
@@ -46,70 +43,50 @@ const OUTCOMES = {
   denied: ['Denied', Ban],
   interrupted: ['Stopped', Square],
   unknown: ['Ended', Minus],
+  abandoned: ['No result', Minus],
 } as const;
 
-/** Strings are shown as they are, since a command or a file is hard to read with JSON's escapes. */
-function fieldsOf(input: Json): [name: string, text: string][] {
-  const fields = input && typeof input === 'object' && !Array.isArray(input) ? input : { input };
-  return Object.entries(fields).map(([name, value]) => [
-    name,
-    typeof value === 'string' ? value : JSON.stringify(value, null, 2),
-  ]);
+interface Props {
+  call: ToolCall;
+  entry: string;
+  /** Whether it may still get a result, if it has none. */
+  mayRun: boolean;
+  /** Words of a hit that lie past the clipping. */
+  seek?: RegExp[];
 }
 
 /** One call, which opens to its input and output. */
-export function ToolRow({ call, entry, session }: { call: ToolCall; entry: string; session: SessionName }) {
-  const { opened } = use(Memory);
-  const [isOpen, setOpen] = useState(opened.has(call.id));
+export function ToolRow({ call, entry, mayRun, seek }: Props) {
+  const { session, cwd, remembered, keepPlace } = useList();
+  const [isOpen, setOpen] = useState(remembered.opened.includes(call.id));
   const Icon = ICONS[call.kind] ?? Wrench;
-  const [outcome, OutcomeIcon] = OUTCOMES[call.status] ?? OUTCOMES.unknown;
-  const title = call.kind === 'read' || call.kind === 'edit' ? <Path path={call.title} /> : call.title;
-  // An edit's input only restates its diffs.
-  const fields = call.kind === 'edit' && call.changes?.some(({ diff }) => diff) ? [] : fieldsOf(call.input);
+  const status = call.status === 'pending' && !mayRun ? 'abandoned' : call.status;
+  const [outcome, OutcomeIcon] = OUTCOMES[status] ?? OUTCOMES.unknown;
+  const title = call.kind === 'read' || call.kind === 'edit' ? <Path path={relativeTo(cwd, call.title)} /> : call.title;
   const toggle = () => {
-    if (!opened.delete(call.id)) opened.add(call.id);
+    remembered.opened = isOpen ? remembered.opened.filter((id) => id !== call.id) : [...remembered.opened, call.id];
+    keepPlace();
     setOpen(!isOpen);
   };
 
   return (
-    <div className="tool" data-status={call.status} data-nested={Boolean(call.parent)}>
+    <div className="tool" data-call={call.id} data-status={status} data-nested={Boolean(call.parent)}>
       <button type="button" aria-expanded={isOpen} onClick={toggle}>
         <Icon />
         <b>{call.name}</b>
         <code className="clip">{call.title !== call.name && title}</code>
+        {call.changes && <LineCounts changes={call.changes} />}
+        {call.kind === 'execute' && call.durationMs !== undefined && (
+          <span className="meta">{duration(call.durationMs)}</span>
+        )}
         <span className="outcome">
-          <span>{outcome}</span>
+          <span data-quiet={status === 'ok' && !call.exitCode && !isOpen}>
+            {call.exitCode === undefined ? outcome : `Exit ${call.exitCode}`}
+          </span>
           <OutcomeIcon />
         </span>
       </button>
-      {isOpen && (
-        <div className="detail">
-          {call.plan ? (
-            <Plan items={call.plan} />
-          ) : (
-            fields.map(([name, text]) => (
-              <figure key={name}>
-                <figcaption>{name}</figcaption>
-                <Pre>{text}</Pre>
-              </figure>
-            ))
-          )}
-          {call.changes?.map((change, index) => (
-            <Change key={index} change={change} />
-          ))}
-          <Images session={session} entry={entry} tool={call.id} images={call.images} />
-          <Clipped session={session} entry={entry} tool={call.id} text={call.output ?? ''} omitted={call.omitted}>
-            {(output) =>
-              output && (
-                <figure>
-                  <figcaption>output</figcaption>
-                  <Pre>{output}</Pre>
-                </figure>
-              )
-            }
-          </Clipped>
-        </div>
-      )}
+      {isOpen && <CallDetail call={call} entry={entry} seek={seek} />}
       {call.subagent && (
         <Link to={{ session: { ...session, id: call.subagent } }}>
           Open the subagent’s session <ChevronRight />

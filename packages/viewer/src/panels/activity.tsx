@@ -1,88 +1,127 @@
 import type { SessionName } from '@turntail/http/client';
 import type { Action, TraceEvent } from '@turntail/trace';
-import { useCallback } from 'react';
+import { type ReactNode, useCallback, useState } from 'react';
 import { client } from '../client.ts';
+import { moment } from '../format.ts';
 import { Path } from '../path.tsx';
+import { type Destination, Link } from '../route.tsx';
 import { useAnswer } from '../use-answer.ts';
 import { Warning } from '../warning.tsx';
 import { Panel } from './panel.tsx';
 
 const ACTIONS: Action[] = ['search', 'read', 'edit', 'exec', 'verify', 'other'];
-const [MOST_COLUMNS, MOST_ROWS] = [40, 10];
+/** With more columns, a cell would be too small for a finger. */
+const MOST_COLUMNS = 10;
+const ROWS_AT_FIRST = 8;
 
-/** A summary is the call, followed by counts that the panel draws instead. */
-const callOf = ({ summary }: TraceEvent) => summary.replace(/ -> \d+ targets, \d+ outside( error)?$/, '');
+/** An event, and where its call is. */
+type Call = TraceEvent & { to: Destination };
 
-const clockOf = (event?: TraceEvent) => event?.ts && new Date(event.ts).toLocaleTimeString([], { timeStyle: 'short' });
+/** A call's command, or its tool and its file. A summary starts with the one or the tool, and ends in counts. */
+function nameOf({ summary, tool, targets, outside }: Call): string {
+  const verb = summary.replace(/ -> \d+ targets, \d+ outside( error)?$/, '');
+  const path = (targets[0] ?? outside?.[0])?.path;
+  return verb === tool && path ? `${tool} ${path}` : verb;
+}
 
-function Lane({ action, columns }: { action: Action; columns: TraceEvent[][] }) {
-  const cells = columns.map((column) => column.filter((event) => event.action === action));
-  const calls = cells.flat();
-  const failed = calls.filter(({ isError }) => isError).length;
+function Lane({ action, columns }: { action: Action; columns: Call[][] }) {
+  const cells = columns.map((column) => column.filter((call) => call.action === action));
   return (
-    <div className="lane" role="img" aria-label={`${action}: ${calls.length}${failed ? `, ${failed} failed` : ''}`}>
+    <div className="lane">
       <span>{action}</span>
-      {cells.map((own, index) => (
-        <i
-          key={columns[index]?.[0]?.seq}
-          title={own[0] && callOf(own[0])}
-          data-mark={own.some(({ isError }) => isError) ? 'error' : own.length > 0}
-        />
-      ))}
-      <b>{calls.length}</b>
+      {cells.map((own, index) => {
+        const call = own.find(({ isError }) => isError) ?? own[0];
+        const key = columns[index]?.[0]?.seq;
+        if (!call) return <i key={key} />;
+        const name = `${nameOf(call)}${call.isError ? ', failed' : ''}${own.length > 1 ? `, and ${own.length - 1} more` : ''}`;
+        return <Link key={key} to={call.to} title={name} aria-label={name} data-mark={call.isError ? 'error' : 'ok'} />;
+      })}
+      <b>{cells.flat().length}</b>
     </div>
   );
 }
 
 /** A lane for each action, with the calls in their order. A long session shares each column among several. */
-function Timeline({ events }: { events: TraceEvent[] }) {
-  const size = Math.ceil(events.length / MOST_COLUMNS);
-  const columns = Array.from({ length: Math.ceil(events.length / size) }, (_, at) =>
-    events.slice(at * size, (at + 1) * size),
+function Timeline({ calls }: { calls: Call[] }) {
+  const size = Math.ceil(calls.length / MOST_COLUMNS);
+  const columns = Array.from({ length: Math.ceil(calls.length / size) }, (_, at) =>
+    calls.slice(at * size, (at + 1) * size),
   );
+  const timeOf = (call?: Call) => call?.ts && moment(call.ts);
   return (
     <>
       {ACTIONS.map((action) => (
         <Lane key={action} action={action} columns={columns} />
       ))}
       <p className="axis meta">
-        <span>{clockOf(events[0])}</span>
-        {events.some(({ isError }) => isError) && <span className="legend">failed</span>}
-        <span>{clockOf(events.at(-1))}</span>
+        <span>{timeOf(calls[0])}</span>
+        {calls.some(({ isError }) => isError) && <span className="legend">failed</span>}
+        <span>{timeOf(calls.at(-1))}</span>
       </p>
     </>
   );
 }
 
-function mostTouched(events: TraceEvent[]): [path: string, count: number][] {
-  const counts = new Map<string, number>();
-  for (const { path } of events.flatMap(({ targets }) => targets)) counts.set(path, (counts.get(path) ?? 0) + 1);
-  return [...counts].sort((a, b) => b[1] - a[1]).slice(0, MOST_ROWS);
+/** The calls that edited or read each file, most first. A path outside the project has no touch, so its call's action says. */
+function callsByFile(calls: Call[], touch: 'edit' | 'read'): Map<string, Call[]> {
+  const files = new Map<string, Call[]>();
+  for (const call of calls.filter(({ isError }) => !isError)) {
+    const outside = (call.action === touch && call.outside) || [];
+    for (const { path } of [...call.targets.filter((target) => target.touch === touch), ...outside]) {
+      files.set(path, [...(files.get(path) ?? []), call]);
+    }
+  }
+  return new Map([...files].sort((a, b) => b[1].length - a[1].length));
 }
 
-/** What a session did: its actions over time, the files that it touched most, and its errors. It is read again when `version` changes. */
+function Listing({ title, children: rows }: { title: string; children: ReactNode[] }) {
+  const [isWhole, setWhole] = useState(false);
+  if (rows.length === 0) return null;
+  return (
+    <>
+      <h3>{title}</h3>
+      <ul aria-label={title}>{isWhole ? rows : rows.slice(0, ROWS_AT_FIRST)}</ul>
+      {rows.length > ROWS_AT_FIRST && (
+        <button type="button" aria-expanded={isWhole} onClick={() => setWhole(!isWhole)}>
+          {isWhole ? 'Show fewer' : `Show all ${rows.length}`}
+        </button>
+      )}
+    </>
+  );
+}
+
+const fileRows = (files: [string, Call[]][]) =>
+  files.map(([path, calls]) => (
+    <li key={path}>
+      <Link to={calls.at(-1)?.to ?? {}} className="line">
+        <Path path={path} /> <span className="meta">×{calls.length}</span>
+      </Link>
+    </li>
+  ));
+
+/** What a session did: its actions over time, its files and its errors. It is read again when `version` changes. */
 export function ActivityPanel({ session, version }: { session: SessionName; version: unknown }) {
-  const { value, error } = useAnswer(
-    useCallback((signal) => client.trace(session, { signal }), [session]),
+  const { value, error, retry } = useAnswer(
+    useCallback((signal) => client.trace(session, { calls: true, signal }), [session]),
     version,
   );
-  const events = value?.events ?? [];
-  const [errors, files] = [events.filter(({ isError }) => isError), mostTouched(events)];
-  const figures = {
-    Turns: value?.stats.userTurns,
-    Calls: events.length,
-    Edited: value?.stats.edited,
-    Errors: errors.length,
-  };
+  const calls = (value?.events ?? []).map((event): Call => {
+    const { entry, call } = value?.calls?.[event.seq] ?? {};
+    return { ...event, to: { session, at: entry, call } };
+  });
+  const errors = calls.filter(({ isError }) => isError);
+  const edited = callsByFile(calls, 'edit');
+  const onlyRead = [...callsByFile(calls, 'read')].filter(([path]) => !edited.has(path));
+  const figures = { Turns: value?.stats.userTurns, Calls: calls.length, Edited: edited.size, Errors: errors.length };
 
   return (
     <Panel title="Activity">
-      <Warning text={error} />
+      <Warning text={error} onRetry={retry} />
       {!value && !error && <p className="note">Reading the session…</p>}
       {value && (
         // biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard must be able to scroll it
         <section className="activity" tabIndex={0} aria-label="Figures">
-          <dl>
+          <dl className="figures">
             {Object.entries(figures).map(([name, figure]) => (
               <div key={name}>
                 <dt>{name}</dt>
@@ -91,23 +130,18 @@ export function ActivityPanel({ session, version }: { session: SessionName; vers
             ))}
           </dl>
           <h3>Actions over time</h3>
-          {events.length > 0 ? <Timeline events={events} /> : <p className="meta">No tool has been called.</p>}
-          {files.length > 0 && <h3>Files most touched</h3>}
-          {files.map(([path, count]) => (
-            <p className="line" key={path}>
-              <Path path={path} />
-              <progress aria-hidden value={count} max={files[0]?.[1]} />
-              <span className="count">{count}</span>
-            </p>
-          ))}
-          {errors.length > 0 && <h3>Latest errors</h3>}
-          {errors.slice(-MOST_ROWS).map((event) => (
-            <p className="line bad" key={event.seq}>
-              <code className="clip" title={callOf(event)}>
-                {callOf(event)}
-              </code>
-            </p>
-          ))}
+          {calls.length > 0 ? <Timeline calls={calls} /> : <p className="meta">No tool has been called.</p>}
+          <Listing title="Files edited">{fileRows([...edited])}</Listing>
+          <Listing title="Files read">{fileRows(onlyRead)}</Listing>
+          <Listing title="Errors">
+            {errors.toReversed().map((call) => (
+              <li key={call.seq}>
+                <Link to={call.to} className="line bad" title={nameOf(call)}>
+                  <code className="clip">{nameOf(call)}</code>
+                </Link>
+              </li>
+            ))}
+          </Listing>
         </section>
       )}
     </Panel>

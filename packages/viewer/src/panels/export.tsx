@@ -2,7 +2,7 @@ import type { View } from '@turntail/core';
 import type { SessionName } from '@turntail/http/client';
 import { Download } from 'lucide-react';
 import { useState } from 'react';
-import { client } from '../client.ts';
+import { client, messageOf } from '../client.ts';
 import { Warning } from '../warning.tsx';
 import { Panel } from './panel.tsx';
 
@@ -32,7 +32,7 @@ export function ExportPanel({ session, view }: { session: SessionName; view?: Vi
     try {
       setOutcome({ status: `Downloaded ${await save(await client.export(session, { format, view, whole: true }))}` });
     } catch (thrown) {
-      setOutcome({ error: `The session was not exported. ${(thrown as Error).message}` });
+      setOutcome({ error: `The session was not exported. ${messageOf(thrown)}` });
     }
   }
 
@@ -40,8 +40,9 @@ export function ExportPanel({ session, view }: { session: SessionName; view?: Vi
     <Panel title="Export">
       <div className="export">
         <p>
-          {view ? 'The conversation, without tool calls.' : 'The full history, with tool calls and their output.'} It
-          may hold secrets, so read it before you share it.
+          {view ? 'The conversation, without tool calls.' : 'The full history, with tool calls, diffs and output.'} Long
+          texts are whole, and the file says where an image, or what the agent did not store, is left out. Subagents
+          have exports of their own. It may hold secrets, so read it before you share it.
         </p>
         {FORMATS.map(([format, name, purpose]) => (
           <button type="button" key={format} onClick={() => download(format)}>

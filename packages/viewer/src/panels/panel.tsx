@@ -1,11 +1,8 @@
 import { X } from 'lucide-react';
-import { type ComponentProps, createContext, type ReactNode, use, useEffect, useRef, useState } from 'react';
+import { type ReactNode, useEffect, useRef, useState } from 'react';
 import { isFocusLost } from '../focus.ts';
-import { Link } from '../route.tsx';
+import { closePanel } from '../route.tsx';
 import { useIsPhone } from '../use-is-phone.ts';
-
-/** Closes the panel that is open. */
-export const ClosePanel = createContext(() => {});
 
 /** A column beside the session, or on a phone a dialog over it. It takes the focus, and gives it back on closing. */
 export function Panel({ title, children }: { title: string; children: ReactNode }) {
@@ -28,17 +25,11 @@ export function Panel({ title, children }: { title: string; children: ReactNode 
     <div ref={panel} className="panel" tabIndex={-1} {...aria}>
       <div className="head">
         <h2>{title}</h2>
-        <button type="button" className="icon" aria-label="Close" onClick={use(ClosePanel)}>
+        <button type="button" className="icon" aria-label="Close" onClick={closePanel}>
           <X />
         </button>
       </div>
       {children}
     </div>
   );
-}
-
-/** A link to an entry. It closes its panel where that covers the session. */
-export function PanelLink(props: ComponentProps<typeof Link>) {
-  const close = use(ClosePanel);
-  return <Link {...props} onClick={useIsPhone() ? close : undefined} />;
 }

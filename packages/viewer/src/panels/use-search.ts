@@ -1,13 +1,21 @@
 import type { SessionName } from '@turntail/http/client';
-import type { Hit } from '@turntail/search';
+import type { Hit, MatchMode } from '@turntail/search';
 import { useEffect, useRef, useState } from 'react';
-import { client } from '../client.ts';
+import { client, isCursorError, keyOf, messageOf } from '../client.ts';
 
-const TYPING_MS = 200;
 const HITS_AT_A_TIME = 50;
 
-interface Progress {
+/** A session in which something was found, if only its title. */
+export interface Found extends SessionName {
+  title?: string;
+  cwd?: string;
   hits: Hit[];
+}
+
+interface Progress {
+  found: Found[];
+  /** Hits and titles. */
+  count: number;
   sessions: number;
   skipped: number;
   /** Null once everything has been searched. */
@@ -17,50 +25,88 @@ interface Progress {
   error?: string;
 }
 
-const NOTHING: Progress = { hits: [], sessions: 0, skipped: 0 };
+interface Options {
+  query: string;
+  match: MatchMode;
+  technical: boolean;
+  session?: SessionName;
+  cwd?: string;
+  subagents?: boolean;
+  titles?: boolean;
+}
+
+const NOTHING: Progress = { found: [], count: 0, sessions: 0, skipped: 0 };
+
+/** The latest search, and how far its list was scrolled. On a phone the panel closes for each hit, and Back finds it as it was. */
+export const lastSearch = { key: '', progress: NOTHING, scrollTop: 0 };
+
+function merged(found: Found[], more: Found[]): Found[] {
+  const byKey = new Map(found.map((one) => [keyOf(one), one]));
+  for (const one of more)
+    byKey.set(keyOf(one), { ...one, hits: [...(byKey.get(keyOf(one))?.hits ?? []), ...one.hits] });
+  return [...byKey.values()];
+}
 
 /** Runs a search step by step, until it has a screenful of hits, ends or is stopped. */
-export function useSearch(options: { query: string; session?: SessionName; cwd?: string; technical: boolean }) {
-  const [progress, setProgress] = useState(NOTHING);
+export function useSearch(options: Options) {
+  const key = JSON.stringify(options);
+  const [progress, setProgress] = useState(lastSearch.key === key ? lastSearch.progress : NOTHING);
   const abort = useRef<AbortController>(undefined);
 
-  async function run(from: Progress): Promise<void> {
+  function report(next: Progress): void {
+    Object.assign(lastSearch, { key, progress: next }, next.count === 0 && { scrollTop: 0 });
+    setProgress(next);
+  }
+
+  async function run(from: Progress, wanted = from.count + HITS_AT_A_TIME): Promise<void> {
+    abort.current?.abort();
+    if (!options.query) return setProgress(NOTHING);
     abort.current = new AbortController();
     const { signal } = abort.current;
     let now: Progress = { ...from, isRunning: true, error: undefined };
-    setProgress(now);
+    report(now);
     try {
       while (now.isRunning) {
-        const step = await client.search({ ...options, cursor: now.cursor, signal });
+        const { hits, titles = [], ...step } = await client.search({ ...options, cursor: now.cursor, signal });
         signal.throwIfAborted();
-        const hits = [...now.hits, ...step.hits];
-        const isRunning = step.cursor !== null && hits.length < from.hits.length + HITS_AT_A_TIME;
+        const found = merged(now.found, [
+          ...titles.map(({ provider, id, title, cwd }) => ({ provider, id, title, cwd, hits: [] })),
+          ...hits.map((hit) => ({
+            provider: hit.provider,
+            id: hit.session,
+            title: hit.title,
+            cwd: hit.cwd,
+            hits: [hit],
+          })),
+        ]);
+        const count = found.reduce((sum, one) => sum + (one.hits.length || 1), 0);
         now = {
-          hits,
-          isRunning,
+          found,
+          count,
+          isRunning: step.cursor !== null && count < wanted,
           cursor: step.cursor,
           sessions: now.sessions + step.sessions,
           skipped: now.skipped + step.skipped,
         };
-        setProgress(now);
+        report(now);
       }
     } catch (error) {
-      if (!signal.aborted) setProgress({ ...now, isRunning: false, error: (error as Error).message });
+      if (signal.aborted) return;
+      if (isCursorError(error) && from !== NOTHING) return run(NOTHING, wanted);
+      report({ ...now, isRunning: false, error: messageOf(error) });
     }
   }
 
   useEffect(() => {
-    setProgress(NOTHING);
-    const timer = setTimeout(() => options.query.trim() && run(NOTHING), TYPING_MS);
-    return () => {
-      clearTimeout(timer);
-      abort.current?.abort();
-    };
-  }, [JSON.stringify(options)]);
+    const known = lastSearch.key === key ? lastSearch.progress : undefined;
+    if (known && !known.isRunning) setProgress(known);
+    else void run(known ?? NOTHING);
+    return () => abort.current?.abort();
+  }, [key]);
 
   function stop(): void {
     abort.current?.abort();
-    setProgress((now) => ({ ...now, isRunning: false }));
+    report({ ...progress, isRunning: false });
   }
-  return { ...progress, stop, more: () => run(progress) };
+  return { ...progress, stop, more: () => run(progress), again: () => run(NOTHING) };
 }

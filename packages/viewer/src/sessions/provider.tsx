@@ -3,19 +3,22 @@ const NAMES = new Map<string, string>(
   JSON.parse(document.querySelector<HTMLMetaElement>('meta[name="providers"]')?.content ?? '[]'),
 );
 
-const FIRST_HUE = 45;
-/** Steps of the golden angle keep any number of hues well apart. */
-const HUE_STEP = 137.5;
+/** Seven hues in three shades, which providers take in their order. */
+const COLOURS = [0.69, 0.54, 0.81].flatMap((lightness) =>
+  [45, 190, 310, 95, 145, 260, 0].map((hue) => `oklch(${lightness} 0.1 ${hue})`),
+);
 
 /** What people call a provider. */
 export const nameOf = (provider: string): string => NAMES.get(provider) ?? provider;
 
-/** A provider's name, in a colour of its own. */
-export function ProviderTag({ provider }: { provider: string }) {
-  const hue = FIRST_HUE + HUE_STEP * [...NAMES.keys()].indexOf(provider);
-  return (
-    <span className="tag" style={{ color: `light-dark(oklch(0.43 0.11 ${hue}), oklch(0.83 0.09 ${hue}))` }}>
-      {nameOf(provider)}
-    </span>
-  );
-}
+/** A provider's own colour, for a swatch or a bar. */
+export const colourOf = (provider: string): string | undefined =>
+  COLOURS[[...NAMES.keys()].indexOf(provider) % COLOURS.length];
+
+/** A provider's name, beside its colour. */
+export const ProviderTag = ({ provider }: { provider: string }) => (
+  <span className="tag">
+    <i style={{ background: colourOf(provider) }} />
+    {nameOf(provider)}
+  </span>
+);

@@ -1,123 +1,89 @@
-import type { View } from '@turntail/core';
-import type { Status } from '@turntail/feed/client';
+import type { Session } from '@turntail/core';
 import type { SessionName } from '@turntail/http/client';
-import { ChevronLeft } from 'lucide-react';
-import { useEffect, useMemo, useSyncExternalStore } from 'react';
+import { Trash2 } from 'lucide-react';
+import { useCallback, useEffect, useMemo, useSyncExternalStore } from 'react';
 import { client } from '../client.ts';
-import { Announcer } from '../conversation/announcer.tsx';
-import { EntryList } from '../conversation/entry-list.tsx';
-import { Excerpt } from '../conversation/excerpt.tsx';
 import { PinnedPlan } from '../conversation/plan.tsx';
-import { Skipped } from '../conversation/skipped.tsx';
 import { ActivityPanel } from '../panels/activity.tsx';
 import { ExportPanel } from '../panels/export.tsx';
 import { TurnsPanel } from '../panels/turns.tsx';
-import { Path } from '../path.tsx';
-import { Link, navigate, useVisit } from '../route.tsx';
+import { Announcer } from '../reading/announcer.tsx';
+import { Reading } from '../reading/reading.tsx';
+import { rememberedOf } from '../reading/remembered.ts';
+import { useRoute, useVisit } from '../route.tsx';
+import { useAnswer } from '../use-answer.ts';
+import { useNow } from '../use-now.ts';
+import { useTitle } from '../use-title.ts';
 import { Warning } from '../warning.tsx';
-import { ProviderTag } from './provider.tsx';
-import { type PanelName, Toolbar } from './toolbar.tsx';
+import { Heading } from './heading.tsx';
+import { isAlive } from './state.tsx';
+import { Toolbar } from './toolbar.tsx';
 
-const STATES: Record<Status, string> = {
-  live: 'Live from the agent',
-  recorded: 'Following the transcript',
-  incomplete: 'Live, joined in mid-reply',
-  synchronizing: 'Connecting…',
-  paused: 'Paused',
-  disconnected: 'Disconnected',
-};
-
-interface Props {
-  session: SessionName;
-  view?: View;
-  at?: string;
-  call?: string;
-  panel?: PanelName;
-  setPanel(panel?: PanelName): void;
-}
-
-/** One session: its heading, its entries and its own panels. */
-export function SessionView({ session, view, at, call, panel, setPanel }: Props) {
-  const store = useMemo(() => client.conversation(session, { view }), [session, view]);
+/** One session: its heading, its entries and its own panels. `listed` is the session as the board has it, with its card. */
+export function SessionView({ name, listed }: { name: SessionName; listed?: Session }) {
+  const { view, at, panel } = useRoute();
+  const [visit, now] = [useVisit(), useNow()];
+  const store = useMemo(() => client.conversation(name, { view }), [name, view]);
   const held = useSyncExternalStore(store.subscribe, store.getSnapshot);
-  const visit = useVisit();
-  const { title = session.id, cwd, parent } = held.session ?? {};
+  // The Conversation view does not change with a call, which these two panels count.
+  const needsCalls = view && (panel === 'turns' || panel === 'activity');
+  const full = useMemo(() => (needsCalls ? client.conversation(name) : store), [needsCalls, name, store]);
+  const version = useSyncExternalStore(full.subscribe, full.getSnapshot).entries;
+
+  const isListed = Boolean(listed);
+  const asked = useAnswer(
+    useCallback(
+      async (signal) => (isListed ? undefined : client.session(name, { latest: true, signal })),
+      [name, isListed],
+    ),
+    version,
+  );
+  const described = held.error?.code && !held.session ? undefined : (listed ?? asked.value ?? held.session);
+  const updatedAt = [described?.updatedAt, held.session?.updatedAt].filter(Boolean).sort().at(-1);
+  const session = described && updatedAt ? { ...described, updatedAt } : described;
+
+  const remembered = useMemo(() => rememberedOf(name), [name]);
+  const knownTitle = session ? (session.title ?? name.id) : remembered.title;
+  const title = knownTitle ?? name.id;
+  useEffect(() => {
+    remembered.title = knownTitle;
+  }, [remembered, knownTitle]);
+  useTitle(title);
+
+  const isDeleted = held.error?.code === 'not_found' && knownTitle !== undefined;
   const plan =
     held.plan ??
     held.entries.flatMap((entry) => (entry.role === 'assistant' ? entry.tools : [])).findLast((tool) => tool.plan)
       ?.plan;
-  // The Conversation view does not change with a call, which these two panels count.
-  const needsCalls = view && (panel === 'turns' || panel === 'activity');
-  const full = useMemo(() => (needsCalls ? client.conversation(session) : store), [needsCalls, session, store]);
-  const version = useSyncExternalStore(full.subscribe, full.getSnapshot).entries;
-  // An entry that was undone has no place to return to, and the list stays at its end.
-  const returnTo = (id: string) =>
-    client.page(session, { around: id, limit: 1 }).then(
-      () => navigate({ session, view, at: id }),
-      () => undefined,
-    );
-  useEffect(() => {
-    document.title = `${title} · Turntail`;
-    return () => {
-      document.title = 'Turntail';
-    };
-  }, [title]);
 
   return (
     <>
       <main>
-        <header className="head">
-          <Link to={{}} className="icon back" aria-label="All sessions">
-            <ChevronLeft />
-          </Link>
-          <div className="heading">
-            <h1 className="clip" title={title}>
-              {title}
-            </h1>
-            <div className="line meta">
-              <ProviderTag provider={session.provider} />
-              {parent && <Link to={{ session: { ...session, id: parent } }}>Parent session</Link>}
-              <Path path={cwd} />
-              <span role="status" className="state" data-state={held.status}>
-                {STATES[held.status]}
-                {held.branch === 'unverified' && ' · branch unverified'}
-              </span>
-            </div>
-          </div>
-        </header>
-        <Toolbar {...{ session, view, panel, setPanel }} />
-        <Warning text={held.error?.code && held.error.message} />
-        {held.isFull && !at && (
-          <p className="warning">Earlier entries do not fit here. Reach them through Turns or Search.</p>
+        <Heading {...{ name, title, session }} version={updatedAt} />
+        <Toolbar session={name} held={held} />
+        {isDeleted ? (
+          <p className="empty" role="alert">
+            <Trash2 /> This session was deleted.
+          </p>
+        ) : (
+          <Warning text={held.error?.code && held.error.message} />
         )}
-        {!at && <Skipped diagnostics={held.diagnostics} />}
-        <div className="reading">
-          {at ? (
-            <Excerpt
-              key={`${view} ${at} ${visit}`}
-              {...{ session, view, at, call }}
-              live={held.entries}
-              onPlaceLost={returnTo}
-            />
-          ) : held.entries.length > 0 ? (
-            <EntryList
-              key={view}
-              session={session}
-              entries={held.entries}
-              isLive
-              onPlaceLost={returnTo}
-              older={held.hasMore && !held.isFull && !held.error ? store.older : undefined}
-            />
-          ) : (
-            held.session && <p className="note">Nothing has been said yet.</p>
-          )}
-        </div>
+        {held.entries.length > 0 ? (
+          <Reading
+            key={`${view} ${visit}`}
+            {...{ view, visit, store, held }}
+            session={name}
+            isAlive={Boolean(session && isAlive(session, now))}
+          />
+        ) : (
+          held.session && <p className="empty">Nothing has been said yet.</p>
+        )}
         {held.session && <Announcer key={view} entries={held.entries} />}
         {plan && plan.length > 0 && <PinnedPlan items={plan} />}
       </main>
-      {panel === 'turns' && <TurnsPanel {...{ session, view, at }} version={version} />}
-      {panel === 'activity' && <ActivityPanel session={session} version={version} />}
-      {panel === 'export' && <ExportPanel {...{ session, view }} />}
+      {panel === 'turns' && <TurnsPanel session={name} {...{ view, at, version }} />}
+      {panel === 'activity' && <ActivityPanel session={name} version={version} />}
+      {panel === 'export' && <ExportPanel session={name} view={view} />}
     </>
   );
 }

@@ -1,4 +1,4 @@
-import { useEffect, useState } from 'react';
+import { useNow } from '../use-now.ts';
 
 const UNITS = [
   ['y', 525_600],
@@ -9,11 +9,7 @@ const UNITS = [
 
 /** How long ago something was, kept current. */
 export function Age({ time }: { time: string }) {
-  const [now, setNow] = useState(Date.now);
-  useEffect(() => {
-    const timer = setInterval(() => setNow(Date.now()), 30_000);
-    return () => clearInterval(timer);
-  }, []);
+  const now = useNow();
   const minutes = (now - Date.parse(time)) / 60_000;
   const unit = UNITS.find(([, size]) => minutes >= size);
   return (
