@@ -15,7 +15,7 @@ packageExtensions:
     dependencies:
       "@turntail/testing": workspace:*
       "@turntail/writers": workspace:*
-    # The lockfile has better-sqlite3 12, for Node 20. On a later Node, scripts/setup.mjs puts this in its place.
+    # The lockfile has better-sqlite3 12, for Node 20. From Node 22.14 on, scripts/setup.mjs puts this in its place.
     optionalDependencies:
       better-sqlite3-13: npm:better-sqlite3@^13.2.0
 patchedDependencies:

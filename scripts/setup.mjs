@@ -54,9 +54,10 @@ function linkSqlite13() {
   }
 }
 
-// A lockfile holds one release of better-sqlite3, and only 12 runs on Node 20. Later Nodes get 13, which ships its
-// binaries: 12 might have to be compiled, and aborts the process if that is done against Node 24.19 or later.
-const usesSqlite13 = Number.parseInt(process.versions.node, 10) >= 22;
+// A lockfile holds one release of better-sqlite3, and only 12 runs before Node-API 10, which came with Node 22.14.
+// Later Nodes get 13, which ships its binaries: 12 might have to be compiled, and aborts the process if that is done
+// against Node 24.19 or later.
+const usesSqlite13 = Number(process.versions.napi) >= 10;
 ensure('install', {
   command: `install --frozen-lockfile --config.confirmModulesPurge=false${usesSqlite13 ? ' --ignore-scripts' : ''}`,
   inputs: ['pnpm-lock.yaml', 'pnpm-workspace.yaml'],

@@ -32,7 +32,7 @@ jobs:
         node: [20, 24]
         exclude:
           - { os: ubuntu-latest, node: 20 }
-          # better-sqlite3 12 cannot be built there, and 13 needs Node 22.
+          # better-sqlite3 12 cannot be built there, and 13 needs Node 22.14.
           - { os: windows-latest, node: 20 }
         include:
           - { os: ubuntu-latest, node: 26, npm: 12 }

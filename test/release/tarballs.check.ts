@@ -70,7 +70,7 @@ test('finds the links that could fail from a tarball', () => {
   expect(localLinks(local + others)).toEqual(['../a.md', 'b.png', 'c.png', '/docs/d.md']);
 });
 
-/** The newest release of better-sqlite3 that this Node can run. */
+/** The release of better-sqlite3 that npm picks for this Node. */
 const DRIVER = Number.parseInt(process.versions.node, 10) < 22 ? 12 : 13;
 
 /** An empty project that depends on some packages. Ours come from the tarballs. */
@@ -221,7 +221,7 @@ test('a host that installs with pnpm reads a database, or on Node 20 is told how
   const host = newHost(['turntail']);
   await pnpm(['install', '--ignore-scripts', '--prefer-offline'], host);
   const listed = await run('node', asModule(`import { createHistory } from 'turntail'; ${LIST}`), withDatabase(host));
-  expect(listed).toMatch(DRIVER === 13 ? hermesId : /needs Node 22.*pnpm add/);
+  expect(listed).toMatch(DRIVER === 13 ? hermesId : /needs Node 22\.14.*pnpm add/);
 });
 
 describe('the recipes of docs/embedding.md', () => {

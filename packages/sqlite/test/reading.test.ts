@@ -241,12 +241,24 @@ it.each([
     throw new Error(message);
   };
   expect(() => checkDriver(load)).toThrow(fault);
-  expect(() => checkDriver(load, '20.20.2')).toThrow('npm install better-sqlite3@12 && npm rebuild');
-  expect(() => checkDriver(load, '22.0.0')).toThrow('npm install better-sqlite3@13');
+  expect(() => checkDriver(load, { napi: '9' })).toThrow('npm install better-sqlite3@12 && npm rebuild');
+  expect(() => checkDriver(load, { napi: '10' })).toThrow('npm install better-sqlite3@13');
 });
 
-it('refuses better-sqlite3 13 only on the Node that it would crash', () => {
-  expect(() => checkDriver(() => checkRelease('13.2.0', '20.20.2'))).toThrow('needs Node 22');
-  expect(() => checkRelease('13.2.0', '22.0.0')).not.toThrow();
-  expect(() => checkRelease('12.11.1', '20.20.2')).not.toThrow();
+it.for([
+  [{ node: '20.20.2', napi: '9' }, /needs Node 22\.14 .*better-sqlite3@12/],
+  [{ node: '22.13.0', napi: '9' }, /needs Node 22\.14 .*better-sqlite3@12/],
+  [{ bun: '1.3.11', napi: '10' }, /needs Bun 1\.4\.1\. Upgrade Bun\.$/],
+  [{ bun: '1.4.0', napi: '10' }, /needs Bun 1\.4\.1\. Upgrade Bun\.$/],
+])('refuses better-sqlite3 13 on %j, which it would crash', ([runtime, message]) => {
+  expect(() => checkDriver(() => checkRelease('13.2.0', runtime), runtime)).toThrow(message);
+});
+
+it.for([
+  ['12.11.1', { node: '20.20.2', napi: '9' }],
+  ['13.2.0', { node: '22.14.0', napi: '10' }],
+  ['13.2.0', { bun: '1.4.1', napi: '10' }],
+  ['13.2.0', { bun: '1.10.0', napi: '10' }],
+])('accepts better-sqlite3 %s on %j', ([release, runtime]) => {
+  expect(() => checkRelease(release, runtime)).not.toThrow();
 });
