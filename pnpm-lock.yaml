@@ -260,7 +260,7 @@ importers:
   packages/http:
     dependencies:
       '@hono/node-server':
-        specifier: ^2.1.0
+        specifier: ~2.1.0
         version: 2.1.13(hono@4.13.28)
       '@turntail/core':
         specifier: workspace:^
