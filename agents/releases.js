@@ -11,6 +11,10 @@ export const RELEASES = {
   opencode2: ['@opencode/cli', 'latest'],
   kimi: ['@moonshot-ai/kimi-code', 'latest'],
   kimi036: ['@moonshot-ai/kimi-code', '0.36.0'],
+  copilot: ['@github/copilot', 'latest'],
+  gemini: ['@google/gemini-cli', 'latest'],
+  qwen: ['@qwen-code/qwen-code', 'latest'],
+  cline: ['cline', 'latest'],
 };
 
 /**
@@ -24,4 +28,4 @@ export function packageName(release) {
 }
 
 /** The agents that have an adapter, by provider id. */
-export const AGENTS = ['pi', 'claude', 'codex', 'opencode', 'kimi'];
+export const AGENTS = ['pi', 'claude', 'codex', 'opencode', 'kimi', 'copilot', 'gemini', 'qwen', 'cline'];

@@ -134,6 +134,10 @@ export class Claude extends TerminalAdapter {
     return id;
   }
 
+  approve() {
+    return this.choose(/Do you want/);
+  }
+
   reject() {
     return this.choose(/Do you want/, 'Up');
   }

@@ -4,6 +4,7 @@ import { forkCase } from '../shared/fork-case.js';
 import { CWD, put, think, until } from '../shared/home.js';
 import * as s from '../shared/scenarios/index.js';
 import { call } from '../shared/script.js';
+import { board } from './board.js';
 
 const requested = (r) => until('the request', () => !r.model.queue.length);
 const resumeHeadless = (r) => r.turn('Say it backwards.', [{ text: '1174', cached: 1500 }], { headless: true });
@@ -161,6 +162,7 @@ function longPaste(r) {
 }
 
 export default {
+  board,
   'planned-fork': forkCase('claude', { headless: true }),
   edits: editsCase('claude', {
     toolNames: 'Read,Edit',

@@ -3,6 +3,7 @@ import { CWD, HOME, put, think } from '../shared/home.js';
 import * as s from '../shared/scenarios/index.js';
 import { call, tool } from '../shared/script.js';
 import { Codex, patch } from './agent.js';
+import { board } from './board.js';
 
 /** For a model that runs every tool from an `exec` script. */
 const CODE_MODE = { settings: { model: 'gpt-6.3-astra' } };
@@ -118,6 +119,7 @@ async function migrate(r) {
 }
 
 export default {
+  board,
   basic: s.inOneSession(
     'Three turns through exec: unicode, reasoning, parallel tools with one failure, search, edit, shell.',
     [s.basic],

@@ -3,33 +3,14 @@ import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { HOME, put, think, until } from '../shared/home.js';
+import { DIST, followSession } from '../shared/host.js';
 
-const DIST = '/opt/project/packages/turntail/dist';
 const SOCKETS = `${HOME}/.pi/agent/turntail-live`;
 
 const turntail = (...args) => execFileSync('node', [`${DIST}/bin.js`, ...args], { stdio: 'inherit' });
 
-async function watch(id) {
-  const { applyUpdate, createFeed, createHistory } = await import(`${DIST}/index.js`);
-  const reader = createHistory().reader('pi');
-  const viewer = {
-    reader,
-    entries: [],
-    updates: [],
-    reaches: (state) =>
-      until(`the state ${state}`, () => viewer.updates.findLast((update) => update.state)?.state === state),
-    last: (test) => until(`a last entry for which ${test}`, () => viewer.entries.slice(-1).find(test)),
-  };
-  (async () => {
-    for await (const update of createFeed().subscribe(reader, id)) {
-      viewer.updates.push(update);
-      viewer.entries = applyUpdate(viewer.entries, update);
-      const calls = viewer.entries.flatMap(({ tools = [] }) => tools.map((call) => call.id));
-      assert.equal(new Set(calls).size, calls.length, 'A call is shown twice.');
-    }
-  })();
-  return viewer;
-}
+const reaches = ({ updates }, state) =>
+  until(`the state ${state}`, () => updates.findLast((update) => update.state)?.state === state);
 
 async function toolProgress(r, viewer) {
   const command = 'echo one; until [ -e /tmp/go ]; do sleep 0.1; done; echo two';
@@ -48,7 +29,7 @@ async function streamAndAbort(r, viewer) {
   await viewer.last((entry) => entry.provisional && entry.text === text);
   assert(!readFileSync(r.agent.file(), 'utf8').includes(text), 'The streamed text is on disk already.');
   await r.agent.abort();
-  await viewer.reaches('incomplete');
+  await reaches(viewer, 'incomplete');
   await viewer.last((entry) => entry.kind === 'interrupted');
   assert.deepEqual(
     viewer.entries.filter((entry) => entry.text === text).map((entry) => entry.provisional),
@@ -69,18 +50,18 @@ async function switchBranch(r, viewer) {
 async function providerError(r, viewer) {
   await r.turn('Try this.', [{ status: 400, message: 'CANARY_ERROR invalid request' }]);
   await viewer.last((entry) => entry.kind === 'error');
-  await viewer.reaches('incomplete');
+  await reaches(viewer, 'incomplete');
 }
 
 async function killAndResume(r, viewer) {
   await r.agent.stop(true);
-  await viewer.reaches('recorded');
+  await reaches(viewer, 'recorded');
   assert.equal(readdirSync(SOCKETS).length, 1, 'A killed Pi leaves its socket.');
   await r.restart();
-  await viewer.reaches('live');
+  await reaches(viewer, 'live');
   await r.turn('Still there?', [{ think, text: 'Yes.' }]);
   await r.agent.stop();
-  await viewer.reaches('recorded');
+  await reaches(viewer, 'recorded');
   await viewer.last((entry) => entry.text === 'Yes.' && !entry.provisional);
   assert.deepEqual(readdirSync(SOCKETS), []);
 }
@@ -89,8 +70,8 @@ async function play(r) {
   turntail('pi', 'install');
   await r.create();
   await r.turn('Hello.', [{ think, text: 'Hi.' }]);
-  const viewer = await watch(r.session.id);
-  await viewer.reaches('live');
+  const viewer = await followSession('pi', r.session.id);
+  await reaches(viewer, 'live');
   for (const part of [toolProgress, streamAndAbort, switchBranch, providerError, killAndResume]) await part(r, viewer);
 
   for (const secret of ['CANARY_SYSTEM', 'CANARY_REASONING', 'CANARY_ERROR']) {

@@ -1,3 +1,4 @@
+import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
 import { CWD, until } from './home.js';
 import { Script } from './script.js';
@@ -84,6 +85,7 @@ export class Recorder extends Script {
   /** @param {number} turns */
   async undo(turns) {
     await this.agent.undo(turns);
+    if (this.agent.undoesInCopy) this.begin(await this.agent.id?.(), this.session.turns);
     this.drop(turns);
   }
 
@@ -96,6 +98,7 @@ export class Recorder extends Script {
   }
 
   async fork() {
+    assert(this.agent.fork, 'This adapter cannot fork a session.');
     this.begin(await this.agent.fork(), this.session.turns);
     await this.use(this.session);
   }

@@ -50,7 +50,7 @@ export interface Step {
   usage?: Usage;
 }
 
-/** The fields of a request that are looked at, over all three APIs. */
+/** The fields of a request that are looked at, over all the APIs. */
 export interface Body {
   model?: string;
   messages?: unknown[];
@@ -128,6 +128,8 @@ export interface Adapter {
   dropsAbortedText?: boolean;
   /** It stores a call that was cut off or refused as an ordinary error. */
   storesStopsAsErrors?: boolean;
+  /** Its undo leaves the session as it is, and goes on in a shorter copy. */
+  undoesInCopy?: boolean;
   /** Resumes the session with this id. Without one it may put off starting until there is a session. */
   start(id?: string): Promise<void>;
   stop(kill?: boolean): Promise<void>;
@@ -144,7 +146,7 @@ export interface Adapter {
   abort(): Promise<unknown>;
   undo(turns: number): Promise<void>;
   compact(): Promise<unknown>;
-  fork(): Promise<string | undefined>;
+  fork?(): Promise<string | undefined>;
   rename(title: string): Promise<unknown>;
 }
 

@@ -1,4 +1,4 @@
-// OpenAI's Chat Completions API, which Pi, OpenCode and Kimi Code speak.
+// OpenAI's Chat Completions API, which most of the agents speak.
 import { newId } from '../model.js';
 
 /** @import { Wire } from '../types.ts' */

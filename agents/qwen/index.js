@@ -1,0 +1,13 @@
+import { startModel } from '../shared/model.js';
+import { Recorder } from '../shared/recorder.js';
+import * as chat from '../shared/wire/chat.js';
+import { configure, Qwen } from './agent.js';
+
+export { default as cases } from './cases.js';
+
+export const releases = ['qwen'];
+
+export async function createRecorder() {
+  const model = await startModel(chat);
+  return new Recorder(model, new Qwen(configure(`${model.origin}/v1`)));
+}
