@@ -2,7 +2,7 @@ import type { Reader, ReaderOptions } from '@turntail/core';
 import { defineJsonReader } from '@turntail/core/json';
 import { parts } from './entries.ts';
 import { describe, type Facts, HEAD_BYTES, header, summary } from './facts.ts';
-import { fileAt, identify, locate, roots, sidecars } from './locate.ts';
+import { createdAt, fileAt, identify, locate, roots, sidecars } from './locate.ts';
 import { type ClineRecord, decode, label } from './records.ts';
 import { register } from './register.ts';
 import { launch, related } from './related.ts';
@@ -20,6 +20,7 @@ export const cline: (options?: ReaderOptions) => Reader = defineJsonReader<Cline
   resume: (id, [path = '']) => (fileAt(path).type === 'session' ? ['cline', '--id', id] : undefined),
   locate,
   identify,
+  createdAt,
   sidecars,
   records: (path) => (fileAt(path).type === 'task' ? undefined : 'messages'),
   decode,

@@ -49,6 +49,10 @@ export function identify(path: string): Pick<ClineFile, 'id' | 'parent'> {
   return { id, parent };
 }
 
+/** Implements `createdAt`. A session's id starts with that time, in milliseconds. */
+export const createdAt = (path: string): number | undefined =>
+  Number(/^(\d{13})_/.exec(basename(path))?.[1]) || undefined;
+
 /** The conversation of the session in a folder. */
 export const messagesIn = (folder: string): string => join(folder, basename(folder) + MESSAGES);
 /** The manifest of the session in a folder. */

@@ -25,6 +25,10 @@ export interface Facts {
 /** The facts beside a document's `timeline`. */
 export const documentFacts = (fields: object): Partial<Facts> | undefined => DocumentHeader.safeParse(fields).data;
 
+/** The session that was forked gets a notice of the same type, in other words. */
+const startsFork = ({ infoType, message = '' }: { infoType?: string; message?: string }): boolean =>
+  infoType === 'fork' && message.startsWith(FORKED_FROM);
+
 /** A fork is noted once, after all that it copied, so the whole file is searched. */
 export const summaryRules: FileSummaryRules<CopilotRecord, Facts> = {
   markers: ['Forked from ', '.context_changed"', '.resume"'],
@@ -40,10 +44,8 @@ export const summaryRules: FileSummaryRules<CopilotRecord, Facts> = {
       facts.context = record.data.context ?? facts.context;
     }
     if (record.type === 'session.context_changed') facts.context = record.data;
-    if (record.type === 'session.info' && record.data.infoType === 'fork') {
-      const { message = '' } = record.data;
-      const others = message.startsWith(FORKED_FROM) ? message.match(UUIDS) : undefined;
-      facts.forkedFrom = others?.findLast((id) => id !== facts.sessionId) ?? facts.forkedFrom;
+    if (record.type === 'session.info' && startsFork(record.data)) {
+      facts.forkedFrom = record.data.message?.match(UUIDS)?.findLast((id) => id !== facts.sessionId) ?? facts.forkedFrom;
     }
     const prompt = facts.prompt === undefined ? promptIn(record) : undefined;
     if (prompt !== undefined) facts.prompt = titleSource(prompt);
@@ -59,9 +61,10 @@ function promptIn(record: CopilotRecord): string | undefined {
     : undefined;
 }
 
-/** The time of a prompt, a response or a result, a subagent's too. */
+/** The time of a prompt, a response or a result, a subagent's too, or of the fork that made the session. */
 export function timeOf(record: CopilotRecord): string | undefined {
   if (record.type === 'item') return record.item.timestamp;
+  if (record.type === 'session.info' && startsFork(record.data)) return record.timestamp;
   return isEvent(record) && /^(?:user|assistant|tool)\./.test(record.type) ? record.timestamp : undefined;
 }
 

@@ -2,7 +2,7 @@ import type { Reader, ReaderOptions, ToolCall } from '@turntail/core';
 import { defineJsonlReader } from '@turntail/core/jsonl';
 import { partsBy, partsOf } from './entries.ts';
 import { describe, summaryRules, timeOf } from './facts.ts';
-import { identify, locate, resumeBy, roots } from './locate.ts';
+import { createdAt, identify, locate, resumeBy, roots } from './locate.ts';
 import { decode } from './records.ts';
 import { skim } from './skim.ts';
 import { spend } from './spend.ts';
@@ -36,6 +36,7 @@ export const pi: (options?: ReaderOptions) => Reader = defineJsonlReader({
   skim,
   spend,
   timeOf,
+  createdAt,
   summary: summaryRules,
   describe,
   parts: partsBy({ meaning: (located, sequel) => partsOf(located, sequel) }),

@@ -6,6 +6,7 @@ import { sessionFolderIn } from './records.ts';
 
 /** The creation time, then the id, which may itself hold underscores. */
 const FILE_NAME = /^\d{4}-\d\d-\d\dT[^_]*_(.+)\.jsonl$/;
+const NAMED_TIME = /^(\d{4}-\d\d-\d\dT\d\d)-(\d\d)-(\d\d)-(\d{3})Z_/;
 /** A folder that Pi has named after a directory. One that a setting or a variable names may hold any directory's sessions. */
 const PROJECT_FOLDER = /^--.*--$/s;
 
@@ -37,6 +38,12 @@ export function* locate(root: string, query: SessionFilter & { id?: string }, fo
 
 /** A session's id is in its file's name, unless the person chose the path. */
 export const identify = (path: string): { id?: string } => ({ id: FILE_NAME.exec(basename(path))?.[1] });
+
+/** Implements `createdAt`. A name has hyphens in place of a time's colons and point. */
+export function createdAt(path: string): string | undefined {
+  const [, hour, minute, second, millisecond] = NAMED_TIME.exec(basename(path)) ?? [];
+  return hour && `${hour}:${minute}:${second}.${millisecond}Z`;
+}
 
 /** The id of the session that a header names by its path, on any system. Oh My Pi sometimes gives the id itself. */
 export const sessionNamedBy = (reference: string): string | undefined =>

@@ -6,7 +6,7 @@ import { type Place, quote, type Scan, type ToolTable, withoutReminders } from '
 import * as z from 'zod/mini';
 import { partsBy, partsOf, type RecordPart } from './entries.ts';
 import { describe, type Facts, summaryRules, timeOf } from './facts.ts';
-import { identify, locate, resumeBy, sessionFolders } from './locate.ts';
+import { createdAt, identify, locate, resumeBy, sessionFolders } from './locate.ts';
 import { isHookFollowUp, STOP_STATE, type StopRecord, StopState } from './oh-my-opencode-hooks.ts';
 import { type PlanRecord, planFinder } from './plan.ts';
 import { readContent } from './prompts.ts';
@@ -83,6 +83,7 @@ const provider: JsonlFormat<OmoRecord, Facts> = {
   skim,
   spend,
   timeOf,
+  createdAt,
   summary: summaryRules,
   describe(facts, { path }) {
     const summary = describe(facts);

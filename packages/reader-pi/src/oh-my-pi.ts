@@ -5,7 +5,7 @@ import { defineJsonlReader, type Located } from '@turntail/core/jsonl';
 import { notice, type Settings } from '@turntail/core/provider';
 import { partsBy, partsOf, type RecordPart } from './entries.ts';
 import { describe, type Facts, summaryRules, timeOf } from './facts.ts';
-import { resumeBy } from './locate.ts';
+import { createdAt, resumeBy } from './locate.ts';
 import { BLOBS, identify, locate, roots } from './oh-my-pi-locate.ts';
 import { decode, type OmpRecord } from './oh-my-pi-records.ts';
 import { toolsOf } from './oh-my-pi-tools.ts';
@@ -39,6 +39,7 @@ export const ohMyPi: (options?: ReaderOptions) => Reader = defineJsonlReader<
   skim,
   spend: ohMyPiSpend,
   timeOf,
+  createdAt,
   summary: {
     // A rename overwrites the slot on line 1 and appends a record. A feed sees only the append.
     markers: ['"title_change"'],

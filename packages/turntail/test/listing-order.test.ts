@@ -1,5 +1,5 @@
 // Sessions are ordered by when their conversations last went on, whatever has happened to their files since.
-import { appendFileSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { appendFileSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { encodeCursor, readerSet } from '@turntail/core/internal';
 import { filesIn, plainTurns, writeSession } from '@turntail/testing';
@@ -60,6 +60,33 @@ test.each([
   const timesIn = ({ sessions }) => sessions.map(({ id, updatedAt }) => [id, updatedAt]);
   expect(timesIn(await reader.sessions())).toEqual(timesIn(before));
   expect((await reader.session({ cwd: '/srv/app' })).id).toBe(store.ids[1]);
+});
+
+test.each(['cline', 'pi', 'omp', 'omo'])('dates a %s fork by when its copy was made', async (provider) => {
+  const store = await manySessions(provider, 2);
+  const [source] = store.ids;
+  const fork = provider === 'cline' ? `${LATER}_abcde` : source.replace(/.{4}$/, 'abcd');
+  for (const path of store.filesOf(source)) {
+    const copy = path.replaceAll(source, fork).replace(/\d{4}-\d\d-\d\dT[\d-]+Z/, timestamp.replace(/[:.]/g, '-'));
+    mkdirSync(dirname(copy), { recursive: true });
+    writeFileSync(copy, readFileSync(path, 'utf8').replaceAll(source, fork));
+    stamp(copy, LATER + 5000);
+  }
+  const { sessions } = await store.reader().sessions();
+  expect(sessions).toMatchObject([{ id: fork, updatedAt: timestamp }, { id: store.ids[1] }, { id: source }]);
+  expect(await store.reader().session({ cwd: '/srv/app' })).toEqual(sessions[0]);
+});
+
+test.each([
+  ['Forked from "Sale".', 0],
+  ['Forked this session into "Sale".', 1],
+])("dates a Copilot fork by its notice, and not the fork's source: %s", async (message, newest) => {
+  const store = await manySessions('copilot', 2);
+  const path = transcriptOf(store, store.ids[0]);
+  const notice = { type: 'session.info', data: { infoType: 'fork', message }, id: 'notice', timestamp };
+  appendFileSync(path, `${JSON.stringify(notice)}\n`);
+  stamp(path, LATER);
+  expect((await store.reader().session({ cwd: '/srv/app' })).id).toBe(store.ids[newest]);
 });
 
 describe.each(['claude', 'codex'])('%s', (provider) => {

@@ -52,6 +52,11 @@ export interface FileFormat<R, F, J = AnyJournal<R>> extends Omit<Provider, 'con
    * session's `updatedAt`. Without this, that is taken from the newest `parts`, which costs more.
    */
   timeOf?(record: R): Time | undefined;
+  /**
+   * When a file was made, if its path says. A fork's records can keep the times that they had in its source, so its
+   * `updatedAt` is no earlier than this.
+   */
+  createdAt?(path: string): Time | undefined;
   /** How to gather facts from the ends of the file. Leave it out if sidecars hold them all. */
   summary?: FileSummaryRules<R, F>;
   /** The session that the facts show, or undefined if they are not of this format. */

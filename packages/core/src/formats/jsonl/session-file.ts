@@ -231,7 +231,10 @@ export async function summarize<R, F>(
   return { ...(summary ?? { unlisted: true }), ...candidate.summary };
 }
 
-/** The time of the last conversation record in a file that has this status. `opened` saves opening it. */
+/**
+ * The time of the last conversation record in a file that has this status, or of the file's making if that is later.
+ * `opened` saves opening it.
+ */
 export async function recordedTime<R, F>(
   access: Access<R, F>,
   { path, stats }: { path: string; stats: FileVersion },
@@ -240,12 +243,13 @@ export async function recordedTime<R, F>(
 ): Promise<number | undefined> {
   const { format, settings } = access;
   try {
-    return await access.times.get(path, stats, async () => {
+    const time = await access.times.get(path, stats, async () => {
       const journal = opened ?? (await openFile(access, path, scan)).journal;
       return format.timeOf
         ? lastRecordTime(journal, scan, (record) => format.timeOf?.(record))
         : lastPartTime(journal, scan, (quiet) => format.parts(journal, quiet, undefined, undefined, settings));
     });
+    return time && Math.max(time, epochOf(format.createdAt?.(path)) ?? time);
   } catch (error) {
     // A session whose last records cannot be read can still be described.
     if (error instanceof HistoryError) return undefined;
