@@ -18,7 +18,7 @@ import { workOf } from '../../turntail/test/work-of.ts';
 import { createSessionList, sessionTree } from '../src/client/index.ts';
 import { createFeed } from '../src/index.ts';
 import { agents, board } from './board-rig.ts';
-import { feedOnFakeClock, pass, prompt, reply } from './rig.ts';
+import { feedOnFakeClock, pass, prompt, reply, tool } from './rig.ts';
 
 /** Lets a write grow old enough for its status to be trusted. */
 const age = () => sleep(40).then(() => pass());
@@ -230,6 +230,52 @@ describe('events', () => {
     writeFileSync(join(dirname(source), `${ID}.jsonl`), bytesOf(copies));
     await age();
     expect([viewer.entries.length, viewer.takeEvents()]).toEqual([3, []]);
+  });
+
+  test("announce nothing in the copy that Cline's undo makes, until a turn of its own", async () => {
+    const { sessions, reader, now } = many('cline', 1);
+    const [source] = sessions;
+    const viewer = await opened(feedOnFakeClock(), reader());
+    source.write(...turn('More'));
+    await age();
+    expect(viewer.takeEvents()).toEqual([[source.id, 'finished']]);
+
+    const madeAt = now();
+    const id = `${madeAt.getTime()}_abcde`;
+    const [manifest, messages] = source.files().sort();
+    const copy = (path, change) => {
+      const stored = JSON.parse(readFileSync(path, 'utf8').replaceAll(source.id, id));
+      mkdirSync(dirname(path.replaceAll(source.id, id)), { recursive: true });
+      writeFileSync(path.replaceAll(source.id, id), JSON.stringify({ ...stored, ...change }));
+    };
+    copy(manifest, { started_at: madeAt });
+    copy(messages);
+    await age();
+    expect([viewer.ids(), viewer.takeEvents()]).toEqual([[id, source.id], []]);
+    source.write(...turn('Instead'));
+    copy(messages);
+    await age();
+    expect(viewer.takeEvents()).toContainEqual([id, 'finished']);
+  });
+
+  test('announce a finish that the store does not mark only once it has stood, or a prompt has followed', async () => {
+    const { sessions, reader } = many('gemini', 1);
+    const [{ id, write }] = sessions;
+    const viewer = await opened(feedOnFakeClock(), reader());
+    const eventsAfter = (ms) => age().then(() => pass(ms).then(viewer.takeEvents));
+    write(...turn('Build it'));
+    expect([await eventsAfter(0), viewer.entries[0].latest.activity]).toEqual([[], 'idle']);
+    write(tool({ command: 'make', output: 'ok' }));
+    expect(await eventsAfter(1000)).toEqual([]);
+
+    write(reply('Built'));
+    expect(await eventsAfter(0)).toEqual([]);
+    expect([await eventsAfter(1000), await eventsAfter(1000)]).toEqual([[[id, 'finished']], []]);
+
+    write(...turn('Test it'));
+    expect(await eventsAfter(0)).toEqual([]);
+    write(prompt('Ship it'));
+    expect([await eventsAfter(0), await eventsAfter(1000)]).toEqual([[[id, 'finished']], []]);
   });
 
   // A write to `meta.json` makes the list read the whole store again.

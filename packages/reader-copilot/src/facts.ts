@@ -45,7 +45,8 @@ export const summaryRules: FileSummaryRules<CopilotRecord, Facts> = {
     }
     if (record.type === 'session.context_changed') facts.context = record.data;
     if (record.type === 'session.info' && startsFork(record.data)) {
-      facts.forkedFrom = record.data.message?.match(UUIDS)?.findLast((id) => id !== facts.sessionId) ?? facts.forkedFrom;
+      facts.forkedFrom =
+        record.data.message?.match(UUIDS)?.findLast((id) => id !== facts.sessionId) ?? facts.forkedFrom;
     }
     const prompt = facts.prompt === undefined ? promptIn(record) : undefined;
     if (prompt !== undefined) facts.prompt = titleSource(prompt);

@@ -13,7 +13,12 @@ const LINE_BYTES = 200;
 /** What a run of entries says. It holds no more than a few lines of text. */
 export interface Tail {
   /** From the newest entry that tells what the agent is doing. */
-  state?: { activity: Activity; call?: PendingCall };
+  state?: {
+    activity: Activity;
+    call?: PendingCall;
+    /** Set if the turn is taken to be over only because nothing follows a reply. */
+    isUnmarkedEnd?: boolean;
+  };
   /** The newest turn's last entry, and how the turn ended if it is over with that. */
   last?: { id: string; at?: string; outcome: NonNullable<Latest['outcome']> };
   /** The newest turn's last reply. */
@@ -53,7 +58,10 @@ export function tailOf(entry: Draft): Tail {
     const reply = cardLine(entry.text);
     const isCutShort = entry.tools.some(({ status }) => status === 'interrupted' || status === 'pending');
     return {
-      state: state && { ...state, call: activity === 'idle' ? undefined : pendingCallOf(entry) },
+      state:
+        activity === 'idle'
+          ? { activity, isUnmarkedEnd: !entry.endsTurn }
+          : activity && { activity, call: pendingCallOf(entry) },
       // A response that only cost tokens, as a compaction's does, must not make the turn end a second time.
       last: reply || entry.tools.length > 0 ? { id, at, outcome: isCutShort ? 'interrupted' : 'finished' } : undefined,
       reply,

@@ -6,6 +6,8 @@ import type { AgentProcess } from '@turntail/core/provider';
 import type { SessionEvent } from '../protocol/sessions-update.ts';
 
 const MAX_MARKS = 32;
+/** How long a finish that the store does not mark must stand. Gemini CLI writes a reply's calls just after its text. */
+const UNMARKED_END_MS = 500;
 
 /** A finish, a failure or a wait. */
 export interface Moment {
@@ -16,6 +18,8 @@ export interface Moment {
   at: number;
   /** Set for a request for permission, which no undo brings back. */
   isCurrent?: boolean;
+  /** Set for a finish that the store does not mark, which a call may yet follow. */
+  isUnmarked?: boolean;
 }
 
 const timeOf = (time: string | undefined): number => Date.parse(time ?? '');
@@ -23,7 +27,7 @@ const timeOf = (time: string | undefined): number => Date.parse(time ?? '');
 /** How a turn ended, if that is worth announcing. */
 export function endingOf({ state, last }: Tail): Moment | undefined {
   if (state?.activity !== 'idle' || !last || last.outcome === 'interrupted') return undefined;
-  return { kind: last.outcome, marks: [`end ${last.id}`], at: timeOf(last.at) };
+  return { kind: last.outcome, marks: [`end ${last.id}`], at: timeOf(last.at), isUnmarked: state.isUnmarkedEnd };
 }
 
 /** What a card shows that is worth announcing. */
@@ -53,6 +57,8 @@ export class Announcements {
   /** Its file's size at the last look. Where the store has no times, only growth tells news from history. */
   #size: number | undefined;
   #hasLooked = false;
+  /** The last unmarked finish that was held back, and until when. */
+  #held?: { mark?: string; until: number };
 
   /** For a session that has not been looked at: what came after `since`, or after its file had `size`, is news. */
   constructor(since: number, size: number | undefined) {
@@ -66,6 +72,15 @@ export class Announcements {
     if (isCurrent && this.#hasLooked) return true;
     if (!Number.isNaN(at)) return at >= this.#since;
     return this.#hasLooked ? !(Number(size) < Number(this.#size)) : Number(size) > Number(this.#size);
+  }
+
+  /** For how many more milliseconds the newest turn's moment is to be held back. It counts from the first call for it. */
+  holdFor(moment: Moment, look: Look): number {
+    if (!moment.isUnmarked || !this.isNews(moment, look)) return 0;
+    const [mark] = moment.marks;
+    const now = performance.now();
+    if (!this.#held || this.#held.mark !== mark) this.#held = { mark, until: now + UNMARKED_END_MS };
+    return Math.max(0, this.#held.until - now);
   }
 
   /** Whether a turn before the newest may be news. Without times, that takes a turn from the last look to go back to. */

@@ -73,9 +73,7 @@ export class CardTracker {
     let hasChanged = false;
     for (const { row, sizeBefore } of due.values()) {
       const before = row.carded;
-      // A fork begins as a copy of turns that were announced in its source.
-      const isCopy = row.session.forkedFrom !== undefined;
-      await this.#read(row, isCopy ? undefined : new Announcements(this.openedAt, sizeBefore));
+      await this.#read(row, this.#firstNews(row.session, sizeBefore));
       hasChanged ||= row.carded !== before;
     }
     return hasChanged;
@@ -119,6 +117,14 @@ export class CardTracker {
     return process;
   }
 
+  /** What is news in a session that is seen for the first time. Undefined if nothing is. */
+  #firstNews({ forkedFrom, createdAt = '' }: Session, sizeBefore: number | undefined): Announcements | undefined {
+    // A fork begins as a copy of turns that were announced in its source.
+    if (forkedFrom !== undefined) return undefined;
+    // So does the session in which Cline goes on after an undo. It names no source, but those turns are older than it is.
+    return new Announcements(Math.max(this.openedAt, Date.parse(createdAt) - 1 || -Infinity), sizeBefore);
+  }
+
   /** `first` says what is news if the session has not been looked at before. Without it, nothing is. */
   async #read(row: Row, first = new Announcements(Infinity, undefined)): Promise<void> {
     const { session } = row;
@@ -145,7 +151,9 @@ export class CardTracker {
       this.#register && (await this.#registerPaths.record(() => this.#processOf(session, look.path))).result;
     const latest = cardOf(look, process);
     const moment = momentOf(latest, look, process);
-    if (moment) moments.push(moment);
+    const heldMs = moment ? past.holdFor(moment, look) : 0;
+    if (heldMs > 0) this.#list.retry(row, heldMs);
+    else if (moment) moments.push(moment);
     const news = moments.filter((each) => past.isNews(each, look));
     past.add(look, moments);
     this.#announcements.set(session.id, past);
