@@ -73,25 +73,30 @@ function folderReader(root: string, config: string): (scan: Scan) => Promise<Fol
   const own: Place = { home: homedir(), env: process.env };
   /** Whether this machine's agent writes the folder. A copy of another's says nothing of what runs there. */
   let isLocal = config === resolve(configFolder(own));
+  /** The last whole record of each file. Claude Code empties a file before it writes the next status into it. */
+  let lastRecords = new Map<string, ProcessRecord>();
 
   return async (scan) => {
     const changedAt = statOf(path)?.mtimeMs;
     const processes: Folder['processes'] = new Map();
+    const records = new Map<string, ProcessRecord>();
     let isComplete = true;
     for (const { name } of files.list(path, { report: () => (isComplete = false) })) {
       const pid = RECORD_NAME.exec(name)?.[1];
       if (!pid) continue;
       await scan.pause();
-      const record = ProcessRecord.safeParse(files.readJson(join(path, name))).data;
+      const record = ProcessRecord.safeParse(files.readJson(join(path, name))).data ?? lastRecords.get(name);
       // A file that is being written could be any session's.
       if (!record) isComplete &&= !hasProcess(Number(pid));
       else {
+        records.set(name, record);
         const found = await processOf(record, isLocal);
         isLocal ||= found !== undefined;
         const other = processes.has(record.sessionId) ? rank(processes.get(record.sessionId)) : -1;
         if (rank(found) > other) processes.set(record.sessionId, found);
       }
     }
+    lastRecords = records;
     // An exit changes the folder. A session that was active after that is run by something that keeps no record.
     return { root, processes, completeAt: isLocal && isComplete ? changedAt : undefined };
   };
@@ -101,8 +106,9 @@ function folderReader(root: string, config: string): (scan: Scan) => Promise<Fol
 function rank(found: AgentProcess | undefined): number {
   if (!found) return 1;
   if (!found.isRunning) return 0;
-  if (found.waitingFor) return 4;
-  return found.isIdle ? 2 : 3;
+  if (found.waitingFor) return 5;
+  if (found.isIdle === undefined) return 3;
+  return found.isIdle ? 2 : 4;
 }
 
 /** Undefined if it is another machine's or container's, or the system does not tell. */
@@ -114,7 +120,9 @@ async function processOf(record: ProcessRecord, isLocalFolder: boolean): Promise
   if (!isRunning) return origin === 'here' || isLocalFolder || (cwd && existsSync(cwd)) ? { isRunning } : undefined;
   const wait = status === 'waiting' ? WAITS.get(record.waitingFor) : null;
   const waitingFor = wait === null ? undefined : (wait ?? 'approval');
-  return { isRunning, waitingFor, isIdle: status === 'idle' || status === 'shell', since, startedAt };
+  // A process that is starting has no status yet.
+  const isIdle = status === undefined ? undefined : status === 'idle' || status === 'shell';
+  return { isRunning, waitingFor, isIdle, since, startedAt };
 }
 
 /** Only on Linux does a record name its machine, and only in later releases. Otherwise it shows at most the system. */

@@ -71,10 +71,26 @@ describe.runIf(process.platform === 'linux')('the register of processes', () => 
     ["the person's own dialog", { status: 'waiting', waitingFor: 'dialog open' }, 'working true'],
     ['a status that lags behind a prompt', { status: 'idle' }, 'working true'],
     ['a resume after a crash', { status: 'idle', startedAt: SINCE }, 'idle interrupted true'],
+    ['a resume that has no status yet', { status: undefined, startedAt: SINCE }, 'idle interrupted true'],
+    ['a process that never has a status', { status: undefined }, 'working true'],
   ])('reads %s', async ([, fields, expected]) => {
     const { register, card } = agent();
     register(fields);
     expect(state(await card())).toBe(expected);
+  });
+
+  test.for(['', '{"pid":'])('goes by the last whole record while a file holds %j', async (partial) => {
+    const { register, card, file, home, kill } = agent();
+    register({ status: 'waiting' });
+    await card();
+    writeFileSync(file, partial);
+    expect(state(await card())).toBe('waiting approval true');
+    // To a reader that has not seen it whole, it could be any session's.
+    vi.stubEnv('CLAUDE_CONFIG_DIR', join(home, '.claude'));
+    onTestFinished(() => void vi.unstubAllEnvs());
+    expect(state(await card(ID, claude({ home })))).toBe('working');
+    await kill();
+    expect(state(await card())).toBe('idle interrupted false');
   });
 
   test('keeps the outcome of a turn that ended before its process did', async () => {
@@ -95,8 +111,6 @@ describe.runIf(process.platform === 'linux')('the register of processes', () => 
     expect(state(await card())).toBe('working');
     register();
     await card();
-    writeFileSync(file, '{"pid":');
-    expect(state(await card())).toBe('working');
     rmSync(file);
     expect(state(await card())).toBe('idle interrupted false');
 

@@ -49,5 +49,5 @@ export function cardOf({ tail, approval }: Look, process?: AgentProcess): Latest
 
 /** Whether the process that was working on the newest turn has gone. A later one may have the session open. */
 function isAbandoned({ last }: Tail, { isRunning, isIdle, startedAt }: AgentProcess): boolean {
-  return !isRunning || (isIdle === true && Number(startedAt) > Date.parse(last?.at ?? ''));
+  return !isRunning || (isIdle !== false && Number(startedAt) > Date.parse(last?.at ?? ''));
 }

@@ -82,7 +82,7 @@ export interface AgentProcess {
   isRunning: boolean;
   /** Set while it asks the person something. */
   waitingFor?: 'question' | 'approval';
-  /** Set while it awaits a prompt. */
+  /** Whether it awaits a prompt. Absent if it does not say, as while it starts. */
   isIdle?: boolean;
   /** When it began to do what it does now, and when it started, in epoch milliseconds. */
   since?: number;
