@@ -44,9 +44,11 @@ async function killAndResume(r, board) {
   assert.equal(records.length, 1, 'A killed Claude Code leaves its record.');
   deploy.release();
 
+  const seen = board.cards.length;
   await r.restart();
   await board.shows({ activity: 'idle', outcome: 'interrupted', running: true });
   assert.deepEqual(await board.takeEvents(), []);
+  assert.deepEqual(new Set(board.cards.slice(seen).map(({ outcome }) => outcome)), new Set(['interrupted']));
   await r.turn('What happened?', say('The deploy was cut off.'));
   await board.finishesOnce('The deploy was cut off.');
 }
@@ -60,6 +62,7 @@ async function play(r) {
   await board.shows({ activity: 'idle', outcome: 'finished', running: false });
   assert.deepEqual(await board.takeEvents(), []);
   assert.equal(board.sessions.length, 1);
+  assert.deepEqual(new Set(board.cards.map(({ running }) => running)), new Set([true, false]));
   assert.doesNotMatch(JSON.stringify(board.cards), /CANARY/);
 }
 

@@ -71,13 +71,20 @@ export async function followBoard(provider) {
     /** @type {Turntail.SessionEvent[]} */
     events: [],
     /**
-     * Waits until the card at the top of the list has these fields.
+     * Waits until the card at the top of the list has these fields, and is what a new reader finds.
      * @param {Partial<Turntail.Latest>} fields
      */
     async shows(fields) {
       const top = () => board.sessions[0]?.latest;
       const wanted = `the card ${JSON.stringify(fields)}`;
-      await until(wanted, () => isDeepStrictEqual(top(), { ...top(), ...fields })).catch((cause) => {
+      const hasFields = () => isDeepStrictEqual(top(), { ...top(), ...fields });
+      async function isShown() {
+        if (!hasFields()) return false;
+        const cold = createHistory().reader(provider);
+        const { sessions } = await cold.sessions({ latest: true }).finally(() => cold.close());
+        return isDeepStrictEqual(board.sessions, sessions) && hasFields();
+      }
+      await until(wanted, isShown).catch((cause) => {
         throw new Error(`The card is ${JSON.stringify(top())}.`, { cause });
       });
     },
