@@ -17,6 +17,7 @@ export function moment(time: string): string {
 /** How long something took. */
 export function duration(ms: number): string {
   const seconds = Math.round(ms / 1000);
+  if (ms < 1) return '<1 ms';
   if (ms < 999.5) return `${Math.round(ms)} ms`;
   if (seconds < 60) return `${Number((ms / 1000).toFixed(1))} s`;
   if (seconds < 3600) return `${Math.floor(seconds / 60)} min ${seconds % 60} s`;

@@ -1,9 +1,10 @@
 import { prompt, reply, tempHome, tool } from '@turntail/testing';
+import { writeTour } from '@turntail/writers/tour/index';
 import axe from 'axe-core';
 import { describe, expect, test } from 'vitest';
 import { fakePi, text } from '../../pi-live/test/fake-pi.ts';
 import { claude } from '../../reader-claude/src/index.ts';
-import { chat, DESKTOP, eventually, hasChromium, PHONE, textsOf, useBrowser } from './browser.ts';
+import { chat, DESKTOP, eventually, hasChromium, PHONE, SIZES, textsOf, useBrowser } from './browser.ts';
 import { writeClaudeTurn } from './homes.ts';
 
 const WIDE = 'wide '.repeat(60);
@@ -89,10 +90,19 @@ describe.skipIf(!hasChromium)('in Chromium', () => {
     return visit(() => claude({ home }), viewport);
   }
 
-  test.each([
-    ['desktop', DESKTOP],
-    ['phone', PHONE],
-  ])('passes an audit of every view and panel on a %s, light and dark', async (_, viewport) => {
+  test.each(SIZES)('passes an audit of the board and the usage page on a %s, light and dark', async (_, viewport) => {
+    const home = tempHome();
+    writeTour(home);
+    const { page } = await visit(() => claude({ home }), { ...viewport, height: 1400 });
+    await page.evaluate(axe.source);
+    await page.locator('.subagents .row').waitFor();
+    expect(await audit(page)).toEqual([]);
+    await page.getByRole('link', { name: 'Usage' }).click();
+    await page.locator('.chart').waitFor();
+    expect(await audit(page)).toEqual([]);
+  });
+
+  test.each(SIZES)('passes an audit of every view and panel on a %s, light and dark', async (_, viewport) => {
     // Axe cannot judge the contrast of what is scrolled out of sight.
     const { page, choose, server } = await visitEverything({ ...viewport, height: 2000 });
     await page.evaluate(axe.source);
@@ -102,10 +112,6 @@ describe.skipIf(!hasChromium)('in Chromium', () => {
       expect.soft(await audit(page), view).toEqual([]);
     }
 
-    await check('sessions', '.board .row');
-    await page.getByRole('link', { name: 'Usage' }).click();
-    await check('usage', '.chart');
-    await page.goBack();
     await choose();
     for (const row of await page.locator('.tool > button').all()) await row.click();
     await page.locator('summary').click();

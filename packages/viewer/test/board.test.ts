@@ -1,6 +1,7 @@
 // What needs the person: the board, notifications, and what it all costs.
-import { prompt, reply, tempHome, tool } from '@turntail/testing';
+import { prompt, reply, tempHome, tool, writerContext } from '@turntail/testing';
 import { writerFor } from '@turntail/writers';
+import { claudeLog } from '@turntail/writers/tour/claude-log';
 import { writeTour } from '@turntail/writers/tour/index';
 import { describe, expect, test } from 'vitest';
 import { claude } from '../../reader-claude/src/index.ts';
@@ -64,6 +65,27 @@ describe.skipIf(!hasChromium)('in Chromium', () => {
         expect.arrayContaining(['Upgrade the router to version 7', 'Fix the one-cent error in coupon totals']),
       );
       await textsOf(page.locator('.caption h2').first()).toEqual(['api']);
+    });
+
+    test('folds many subagents under their parent, apart from one that works', async () => {
+      const home = tempHome();
+      const context = { ...writerContext(home), now: () => new Date() };
+      const parent = claudeLog(context, { title: 'Survey', branch: 'main' });
+      parent.prompt('Survey it all');
+      for (const id of ['a1', 'a2', 'a3']) {
+        const log = claudeLog(context, {
+          title: id,
+          branch: 'main',
+          subagent: { id, kind: 'Explore', parent: parent.id },
+        });
+        log.prompt(`Look at ${id}`);
+        if (id !== 'a2') log.reply('Seen');
+      }
+      context.disk.flush();
+      const { page, press } = await visit(() => claude({ home }), size);
+      await textsOf(page.locator('.subagents b')).toEqual(['a2']);
+      await press('3 subagents');
+      await textsOf(page.locator('.subagents b')).toHaveLength(3);
     });
 
     test('counts what waits in a hidden tab, and notifies of what waits or finishes once that is switched on', async () => {
@@ -138,7 +160,9 @@ describe.skipIf(!hasChromium)('in Chromium', () => {
       });
       const { page, press, choose } = await visit(() => [claude({ home }), codex({ home })], size);
       const rowsOf = (name) => textsOf(page.getByRole('table', { name }).locator('tbody tr'));
+      await page.route(/api\/usage\?/, (route) => route.abort(), { times: 1 });
       await page.getByRole('link', { name: 'Usage' }).click();
+      await press('Try again');
       await rowsOf('By model').toEqual(['claude-sonnet-4-6110K$0.45', expect.stringMatching(/^gpt-5.5468/)]);
       await rowsOf('By project').toEqual(['shop110K$0.45', expect.stringMatching(/^my \$blog's468/)]);
       await textsOf(page.locator('.chart li')).toHaveLength(30);

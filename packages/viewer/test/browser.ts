@@ -35,7 +35,7 @@ export const chat = (turns) =>
   Array.from({ length: turns }, (_, n) => [prompt(`Question ${n}.`), reply(`Answer ${n}.`)]).flat();
 
 /** Only a failure waits this long. */
-const PATIENCE_MS = Number(process.env.PAT ?? 60_000);
+const PATIENCE_MS = 60_000;
 
 export const eventually = (read) => expect.poll(read, { timeout: PATIENCE_MS });
 export const textsOf = (locator) => eventually(() => locator.allTextContents());

@@ -17,7 +17,7 @@ function Context({ context: { used, window } }: { context: NonNullable<Latest['c
   return (
     <span className="fact" title={`The last request held ${used.toLocaleString('en')} tokens`}>
       {window && <progress aria-hidden value={used} max={window} />}
-      {window ? `${Math.round((100 * used) / window)}% of ${compact(window)}` : compact(used)} context
+      {window ? `${Math.round((100 * used) / window) || '<1'}% of ${compact(window)}` : compact(used)} context
     </span>
   );
 }

@@ -3,9 +3,9 @@ const NAMES = new Map<string, string>(
   JSON.parse(document.querySelector<HTMLMetaElement>('meta[name="providers"]')?.content ?? '[]'),
 );
 
-/** Seven hues in three shades, which providers take in their order. */
-const COLOURS = [0.69, 0.54, 0.81].flatMap((lightness) =>
-  [45, 190, 310, 95, 145, 260, 0].map((hue) => `oklch(${lightness} 0.1 ${hue})`),
+/** Seven hues in three shades, which providers take in their order. Each shade has hues of its own. */
+const COLOURS = [0.69, 0.54, 0.81].flatMap((lightness, shade) =>
+  [45, 190, 310, 95, 145, 260, 0].map((hue) => `oklch(${lightness} 0.1 ${hue + 130 * shade})`),
 );
 
 /** What people call a provider. */
