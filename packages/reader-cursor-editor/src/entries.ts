@@ -67,9 +67,13 @@ function continues({ text, thinking, toolFormerData: call }: Bubble, older: Bubb
   return !call || !older.toolFormerData || call.modelCallId === older.toolFormerData.modelCallId;
 }
 
-function blocksOf({ text = '', isThought, thinking, toolFormerData: tool }: Bubble, id: string): Block[] {
-  const said = isThought ? { reasoning: text } : { text };
-  return [{ reasoning: thinking?.text ?? '' }, said, ...(tool ? [{ call: callOf(tool, id) }] : [])];
+/** An empty block would count against the entry's bound, once for each call. */
+function blocksOf({ text, isThought, thinking, toolFormerData: tool }: Bubble, id: string): Block[] {
+  const blocks: Block[] = [];
+  if (thinking?.text) blocks.push({ reasoning: thinking.text });
+  if (text) blocks.push(isThought ? { reasoning: text } : { text });
+  if (tool) blocks.push({ call: callOf(tool, id) });
+  return blocks;
 }
 
 /** The model that a bubble names. `default` means that Cursor chose. */
