@@ -1,6 +1,6 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { activityOf } from '@turntail/core';
+import { activityOf, changesSince } from '@turntail/core';
 import { follow, readAll, tempHome } from '@turntail/testing';
 import { expect, onTestFinished, test } from 'vitest';
 import { cline } from '../src/index.ts';
@@ -104,6 +104,18 @@ test('links a running subagent as soon as its own file has a prompt', async () =
   await viewer.settle();
   save(join(folder, 'agent_1.messages.json'), { messages: [{ ...user('Count'), ts: 2000 }] });
   await viewer.until(() => callsIn(viewer.entries)[0]?.subagent === 's1__agent_1');
+});
+
+test("brings a copy up to date when only a subagent's file or the compaction's is new", async () => {
+  const use = { type: 'tool_use', id: 'c1', name: 'spawn_agent', input: { task: 'Count' } };
+  const { reader, folder } = session([user('Go'), { role: 'assistant', content: [use] }]);
+  const first = await changesSince(reader, 's1');
+  save(join(folder, 'agent_1.messages.json'), { messages: [{ ...user('Count'), ts: 2000 }] });
+  const linked = await changesSince(reader, 's1', { checkpoint: first.checkpoint });
+  expect(callsIn(linked.entries)).toMatchObject([{ subagent: 's1__agent_1' }]);
+  save(join(folder, 's1.compaction.json'), { source_last_message_key: 'id:m1', messages: [] });
+  const compacted = await changesSince(reader, 's1', { checkpoint: linked.checkpoint });
+  expect(kindsIn(compacted.entries)).toEqual(['compaction']);
 });
 
 test('says so when the task that a session goes on from is gone', async () => {

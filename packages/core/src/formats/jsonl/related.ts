@@ -14,6 +14,12 @@ export class RelatedFiles<R, F> {
   #found: RelatedFacts<F> = { facts: {} };
   #watched = new StatSnapshot();
   #seal = '';
+  #paths: string[] = [];
+
+  /** The files that were read or looked for. A session's revision takes them in, as it does its own file. */
+  get paths(): readonly string[] {
+    return this.#paths;
+  }
 
   /** Part of every position's seal, since the entries below a position depend on these files too. */
   get seal(): string {
@@ -34,6 +40,7 @@ export class RelatedFiles<R, F> {
   async update({ access, sidecars }: Resolved<R, F>, scan: Scan): Promise<boolean> {
     const watched = new StatSnapshot({ waitsForTimeStep: true });
     const quiet = quietScan(scan);
+    const paths: string[] = [];
 
     function folders(folder: string) {
       watched.add(folder);
@@ -42,6 +49,7 @@ export class RelatedFiles<R, F> {
 
     async function factsOf(path: string): Promise<Partial<F> | undefined> {
       watched.add(path);
+      paths.push(path);
       if (!mayExist(path)) return undefined;
       try {
         const summary = await openFile({ ...access, once: true }, path, quiet);
@@ -57,6 +65,7 @@ export class RelatedFiles<R, F> {
     const before = this.#found;
     this.#found = (await access.format.related?.({ sidecars: { ...sidecars, folders }, factsOf })) ?? before;
     this.#watched = watched;
+    this.#paths = paths.concat(this.#found.earlierFile ?? []);
     this.#seal = digest(JSON.stringify(this.#found.facts));
     return !isDeepStrictEqual(before, this.#found);
   }

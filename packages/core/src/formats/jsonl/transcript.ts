@@ -84,7 +84,7 @@ export async function openTranscript<R, F>(
       return session.id;
     },
     get paths() {
-      return [session.current.journal.path, ...session.otherFiles];
+      return [session.current.journal.path, ...session.otherFiles, ...(related?.paths ?? [])];
     },
     async describe(scan) {
       described = await describeFile(format, session, scan);
