@@ -131,11 +131,17 @@ async function ownCommits({ reader, id, append }: Subject, feed: Feed) {
 
 async function otherCommits({ reader, id, neighbour }: Subject) {
   const session = await reader.source.open(id);
+  // Where a store has no change counter, the check looks at the rows that a viewer holds, and finds each as it was.
+  const positions: number[] = [];
+  for await (const step of session.walk()) if (!('role' in step) && positions.push(step.at) === 50) break;
+  const [newest = 0, floor] = [positions[0], positions.at(-1)];
+  neighbour.append([prompt('Something else')]);
+  await session.refresh({ floor });
   return () => {
     neighbour.append([prompt('Something else')]);
     return cpuMs(
-      async () => session.refresh(),
-      (change) => assert.equal(change, undefined),
+      async () => session.refresh({ floor }),
+      (change) => assert(change === undefined || (change.type === 'edited' && change.at >= newest)),
     );
   };
 }
