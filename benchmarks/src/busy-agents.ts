@@ -1,5 +1,5 @@
 // Agents that work side by side in one home. Each write puts its own time in the text that the session's card shows.
-// A message asks for some turns, and the answer lists the writes.
+// A message asks for some `Work`, and the answer lists the writes.
 import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
@@ -12,12 +12,18 @@ export interface Write {
   stamp: number;
 }
 
-const MEAN_PAUSE_MS = 1000;
+/** How many turns each agent is to take, and its mean pause between two writes. */
+export interface Work {
+  turns: number;
+  pauseMs: number;
+}
+
 /** Its multiples spread the writes evenly over the phases of a feed's timer. */
 const GOLDEN_RATIO = 0.618;
 
-const TEST_RUN = { command: 'npm test', output: 'ok: prices are summed\n'.repeat(50) };
-const call = (text: string): Action => ({ type: 'tool', calls: [TEST_RUN], text });
+const OUTPUT = 'ok: prices are summed\n'.repeat(50);
+/** A card shows the command instead of the text where the agent stores no results. */
+const call = (text: string): Action => ({ type: 'tool', calls: [{ command: text, output: OUTPUT }], text });
 const TURN = [prompt, call, call, call, reply];
 
 const [home = '', firstSeed, ...providers] = process.argv.slice(2);
@@ -42,13 +48,13 @@ function register(sessionId: string, index: number): void {
   writeFileSync(join(folder, `${index}.json`), JSON.stringify({ pid: process.pid, procStart, sessionId }));
 }
 
-async function work(turns: number): Promise<Write[]> {
+async function work({ turns, pauseMs }: Work): Promise<Write[]> {
   const writes: Write[] = [];
   const steps = Array.from({ length: turns }, () => TURN).flat();
   await Promise.all(
     agents.map(async ({ writer, write }, offset) => {
       for (const [index, step] of steps.entries()) {
-        await sleep(MEAN_PAUSE_MS * (0.5 + (((offset + index) * GOLDEN_RATIO) % 1)));
+        await sleep(pauseMs * (0.5 + (((offset + index) * GOLDEN_RATIO) % 1)));
         const stamp = Number(process.hrtime.bigint() / 1000n);
         write(step(String(stamp)));
         writes.push({ id: writer.id, stamp });
@@ -58,7 +64,7 @@ async function work(turns: number): Promise<Write[]> {
   return writes;
 }
 
-process.on('message', async (turns: number) => process.send?.(await work(turns)));
+process.on('message', async (asked: Work) => process.send?.(await work(asked)));
 process.on('disconnect', () => {
   for (const { writer } of agents) writer.close?.();
 });

@@ -2,10 +2,12 @@
 import assert from 'node:assert/strict';
 import { fork } from 'node:child_process';
 import { once } from 'node:events';
+import { readdirSync, statSync, utimesSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { writerContext } from '@turntail/testing/script';
 import { createFeed, createHistory, type SessionsSubscription } from 'turntail';
-import type { Write } from '../busy-agents.ts';
+import type { Work, Write } from '../busy-agents.ts';
 import { OWNERS, writeHome } from '../home/stores.ts';
 import { cpuMs, interleaved, median, percentOfCore } from '../measure.ts';
 import type { Row, Suite } from '../suite.ts';
@@ -14,12 +16,21 @@ const SIZES = [500, 5000];
 const CARDS = 50;
 /** All seven providers of the home are among the last ten. */
 const AGENTS = OWNERS.slice(-10);
-const WARM_UP_TURNS = 1;
-const TURNS = 3;
-/** Long enough for the last write to show, and for a database's second look. */
-const SETTLING_MS = 2500;
-const IDLE_MS = 6000;
+/** A board runs for hours, so its code is given some minutes' worth of writes to be compiled with. */
+const WARM_UP: Work = { turns: 15, pauseMs: 100 };
+const MEASURED: Work = { turns: 3, pauseMs: 1000 };
+/** Long enough for the last write to show, and for a database's last listing. */
+const SETTLING_MS = 5500;
+const IDLE_MS = 5000;
 const LISTING_ROUNDS = 5;
+
+/** A home's transcripts have their own times, but its folders and small files would all look as if they were in use. */
+function backdate(home: string): void {
+  const end = writerContext(home).now();
+  for (const path of readdirSync(home, { recursive: true, encoding: 'utf8' }).map((name) => join(home, name))) {
+    if (statSync(path).mtime > end) utimesSync(path, end, end);
+  }
+}
 
 /** The CPU time of a new reader's first page, without and with cards. */
 function costOfFirstPage(home: string): Promise<number[]> {
@@ -60,8 +71,8 @@ async function follow(home: string, watch: boolean): Promise<Row> {
     assert(Array.isArray(writes), 'The writing process failed.');
     return writes;
   }
-  function work(turns: number): Promise<Write[]> {
-    agents.send(turns);
+  function work(asked: Work): Promise<Write[]> {
+    agents.send(asked);
     return answer();
   }
 
@@ -71,15 +82,16 @@ async function follow(home: string, watch: boolean): Promise<Row> {
     const board = feed.sessions(history.readers, { latest: true, limit: CARDS });
     await board[Symbol.asyncIterator]().next();
     const observed = observe(board);
-    await work(WARM_UP_TURNS);
-    const writes = work(TURNS);
+    await work(WARM_UP);
+    await sleep(1000);
+    const writes = work(MEASURED);
     const busy = await percentOfCore(writes);
     await sleep(SETTLING_MS);
     const idle = await percentOfCore(sleep(IDLE_MS));
     board.close();
 
     const { cards, finishes } = await observed;
-    assert.equal(finishes, AGENTS.length * (WARM_UP_TURNS + TURNS), 'Each turn is announced once.');
+    assert.equal(finishes, AGENTS.length * (WARM_UP.turns + MEASURED.turns), 'Each turn is announced once.');
     const delays = (await writes).map(({ id, stamp }) => {
       const card = cards.find((each) => each.id === id && each.stamp >= stamp);
       assert(card, 'Each write reaches a card.');
@@ -105,6 +117,7 @@ export const board: Suite = async function* ({ folder, progress }) {
     progress(`Following ${AGENTS.length} agents among ${sessions} sessions`);
     const home = join(folder, `${sessions}`);
     writeHome(home, sessions);
+    backdate(home);
     const [titles = 0, cards = 0] = await costOfFirstPage(home);
     const firstPage = { '50 titles: CPU ms': titles, '50 cards: CPU ms': cards, '× titles': cards / titles };
     yield { sessions, watch: 'yes', ...(await follow(home, true)), ...firstPage };

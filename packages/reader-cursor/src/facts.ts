@@ -57,12 +57,24 @@ export function describe(facts: Partial<Facts>, sidecars: Sidecars): Summary | u
   };
 }
 
+/** Where the files of some sessions were last found. Finding one lists every directory's folder, and a feed asks at each write. */
+const lastFound = new Map<string, string>();
+const MAX_LAST_FOUND = 1000;
+
 /** The command line files a session under a hash of its directory, which is not known yet. */
 function findMeta(id: string, { roots, folders, readJson, shared }: Sidecars): ReturnType<typeof metaIn> {
   for (const chats of roots.map((root) => join(root, 'chats'))) {
+    const key = join(chats, id);
+    const known = lastFound.get(key);
+    const unmoved = known && readJson(known);
+    if (unmoved) return metaIn(unmoved);
     for (const hash of shared(chats, () => hashesBySession(chats, folders)).get(id) ?? []) {
-      const json = readJson(join(chats, hash, id, 'meta.json'));
-      if (json) return metaIn(json);
+      const path = join(chats, hash, id, 'meta.json');
+      const json = readJson(path);
+      if (!json) continue;
+      if (lastFound.size === MAX_LAST_FOUND) lastFound.clear();
+      lastFound.set(key, path);
+      return metaIn(json);
     }
   }
   return undefined;

@@ -25,11 +25,14 @@ function selectSessions(snapshot: Snapshot, { sessions, lastMessageTime }: Layou
 }
 
 function toSession(row: Row, layout: Layout): StoredSession | undefined {
-  const session = SessionRow.safeParse(row).data;
+  // A value that does not fit its schema costs many times one that does, and a live list reads every row again and again.
+  const session = SessionRow.safeParse(
+    Object.fromEntries(Object.entries(row).filter(([, value]) => value !== null)),
+  ).data;
   if (!session) return undefined;
   const { id, title, directory: cwd, parent_id: parent, time_created, time_updated = 0, time_archived } = session;
   const times = { createdAt: time_created, updatedAt: time_updated, archived: Boolean(time_archived) };
-  const undo = Revert.safeParse(parseJson(row.revert)).data;
+  const undo = row.revert === null ? undefined : Revert.safeParse(parseJson(row.revert)).data;
   const links = { parent, agent: parent && session.agent, forkedFrom: session.fork_session_id };
   return { id, title, cwd, ...links, ...times, rowid: Number(row.rowid), layout, undo };
 }

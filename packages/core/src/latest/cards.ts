@@ -10,7 +10,11 @@ import { readTail, readTurnTails, type TailMark } from './read-tail.ts';
 import type { Tail } from './tail.ts';
 
 const MAX_REMEMBERED = 10_000;
-const MAX_KEPT_OPEN = 256;
+const MAX_OPEN_IN_DATABASES = 256;
+/** An open file can hold much more, such as a whole JSON document. */
+const MAX_OPEN_FILES = 32;
+
+type Named = Pick<Listed, 'session' | 'ref' | 'path'>;
 
 /** The last look at a session, and what tells whether it still holds. */
 interface Remembered {
@@ -28,7 +32,9 @@ export class Cards {
   // Unlike `max`, a size allocates nothing in advance.
   readonly #remembered = new LRUCache<string, Remembered>({ maxSize: MAX_REMEMBERED, sizeCalculation: () => 1 });
   /** Sessions in a database. One that is open gives its revision at far less cost. */
-  readonly #opened = new LRUCache<string, OpenSession>({ max: MAX_KEPT_OPEN });
+  readonly #inDatabases = new LRUCache<string, OpenSession>({ max: MAX_OPEN_IN_DATABASES });
+  /** Files that have been seen to change. One that is open reads only what is added to it. */
+  readonly #growing = new LRUCache<string, OpenSession>({ max: MAX_OPEN_FILES });
 
   constructor(source: Source) {
     this.#source = source;
@@ -59,30 +65,58 @@ export class Cards {
   }
 
   /** Looks at the end of a listed session, unless it is as it was at the last look. */
-  look({ session, ref, path }: Pick<Listed, 'session' | 'ref' | 'path'>, signal?: AbortSignal): Promise<Look> {
-    const key = `${session.id}\0${path}`;
+  look(listed: Named, signal?: AbortSignal): Promise<Look> {
+    const key = keyOf(listed);
     return retryWhenBusy(async () => {
       const known = this.#remembered.get(key);
       if (known?.files && revisionOfFiles(known.files)?.token === known.token) return known.look;
-      // No other call may refresh an open session while this one walks it, and one that fails is not used again.
-      const held = this.#opened.get(key);
-      this.#opened.delete(key);
-      const opened = held ?? (await this.#source.open(ref ?? session.id, { signal }));
+      const held = take(this.#growing, key) ?? take(this.#inDatabases, key);
+      // Only a refresh asks a running agent which branch it has selected.
+      if (held?.state) await held.refresh({ signal });
+      const opened = held ?? (await this.#open(listed, signal));
       const now = await this.#read(opened, known, signal);
       this.#remembered.set(key, now);
-      if (now.token !== undefined && now.look.size === undefined) this.#opened.set(key, opened);
+      if (now.look.size === undefined) {
+        if (now.token !== undefined) this.#inDatabases.set(key, opened);
+      } else if (known) this.#growing.set(key, opened);
       return now.look;
     });
   }
 
-  /** What each turn of a listed session says, newest first, as far back as `latestBytes`. */
-  async *turns({ session, ref }: Pick<Listed, 'session' | 'ref'>, signal?: AbortSignal): AsyncGenerator<Tail> {
-    yield* readTurnTails(await this.#source.open(ref ?? session.id, { signal }), this.#source.bounds, signal);
+  /** Describes a listed session again, if its file is being kept open and still holds it. That costs far less than a listing. */
+  async describeIfOpen(listed: Named, signal?: AbortSignal): Promise<Session | undefined> {
+    const key = keyOf(listed);
+    const opened = take(this.#growing, key);
+    if (!opened) return undefined;
+    try {
+      await opened.refresh({ signal });
+      const session = await opened.describe({ signal });
+      if (opened.paths[0] !== listed.path) return undefined;
+      this.#growing.set(key, opened);
+      return session;
+    } catch (error) {
+      if (error instanceof HistoryError) return undefined;
+      throw error;
+    }
+  }
+
+  /** What each turn of a session that has just been looked at says, newest first, as far back as `latestBytes`. */
+  async *turns(listed: Named, signal?: AbortSignal): AsyncGenerator<Tail> {
+    const key = keyOf(listed);
+    const held = take(this.#growing, key);
+    try {
+      yield* readTurnTails(held ?? (await this.#open(listed, signal)), this.#source.bounds, signal);
+    } finally {
+      if (held) this.#growing.set(key, held);
+    }
   }
 
   clear(): void {
-    this.#remembered.clear();
-    this.#opened.clear();
+    for (const cache of [this.#remembered, this.#inDatabases, this.#growing]) cache.clear();
+  }
+
+  #open({ session, ref }: Named, signal?: AbortSignal): Promise<OpenSession> {
+    return this.#source.open(ref ?? session.id, { signal });
   }
 
   async #read(session: OpenSession, known: Remembered | undefined, signal?: AbortSignal): Promise<Remembered> {
@@ -97,6 +131,15 @@ export class Cards {
     const look = { tail, approval, path: paths[0], size: revision?.file?.size };
     return { look, mark, token, files: revision?.file && token !== undefined && !state ? paths : undefined };
   }
+}
+
+const keyOf = ({ session, path }: Named): string => `${session.id}\0${path}`;
+
+/** No other call may refresh an open session while one walks it, so each takes it out of its cache meanwhile. */
+function take(cache: LRUCache<string, OpenSession>, key: string): OpenSession | undefined {
+  const opened = cache.get(key);
+  cache.delete(key);
+  return opened;
 }
 
 const withCard = async (session: Session, look: Look, register: Register | undefined): Promise<Session> => ({

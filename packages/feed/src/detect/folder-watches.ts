@@ -18,9 +18,14 @@ export class FolderWatches {
     this.#onEvent = onEvent;
   }
 
-  /** Whether a write in any of its folders can be expected to give an event. */
+  /** Whether a write in a folder that it watches can be expected to give an event. */
   get isReliable(): boolean {
-    return REPORTS_EVERY_WRITE && !this.#hasLeftOut && [...this.#handles.values()].every((each) => each.isReliable());
+    return REPORTS_EVERY_WRITE && [...this.#handles.values()].every((each) => each.isReliable());
+  }
+
+  /** Whether it has had room for every folder. */
+  get coversAll(): boolean {
+    return !this.#hasLeftOut;
   }
 
   /** Watches a folder, in place of the least recently written one if need be. */

@@ -1,4 +1,4 @@
-// A store can have far more files than are worth a `stat` at every tick. Nearly every write is to a file that was written
+// A store can have far more files than are worth a `stat` at every tick. Nearly every write is to a path that was written
 // a moment ago, so those are checked at every tick, and the others in turn.
 import { dirname } from 'node:path';
 import { isFreshlyWritten, pause, withDependencies } from '@turntail/core/internal';
@@ -7,11 +7,14 @@ import { sharedStat } from './dependencies.ts';
 import { FolderWatches } from './folder-watches.ts';
 import type { FolderWatchers } from './watcher.ts';
 
-/** How many paths a tick checks: the most recently written files, then folders and missing paths in turn, then files in turn. */
-const RECENT_FILES = 64;
-const FOLDERS_PER_TICK = 64;
-const FILES_PER_TICK = 128;
-/** While a reliable watch has missed nothing, one tick in so many checks any. */
+/** How many files a tick checks in turn, over all the monitors that share it. As many folders and missing paths take turns too. */
+const IN_TURN_PER_TICK = 64;
+/** How many of the most recently written paths it checks besides, and the fewest of them that one monitor gets. */
+const RECENT_PER_TICK = 64;
+const FEWEST_RECENT = 12;
+/** For this long after a write, another is expected. A recent path is then checked at every tick, whatever its monitor's share. */
+export const ACTIVE_MS = 15 * 60_000;
+/** While a reliable watch has missed nothing, one tick in so many checks the paths that it covers. */
 const TICKS_PER_WATCHED_POLL = 4;
 
 interface Status {
@@ -80,6 +83,11 @@ export class PathMonitor {
     return this.#changed.size > 0;
   }
 
+  /** How many paths it monitors. */
+  get size(): number {
+    return this.#statuses.size;
+  }
+
   /** Runs a look-up, and monitors the paths that it reads as well. */
   async record<T>(lookup: () => Promise<T>): Promise<Recorded<T>> {
     const added: string[] = [];
@@ -103,16 +111,19 @@ export class PathMonitor {
     return recorded;
   }
 
-  /** Checks this tick's share of the paths. */
-  poll(now: number): void {
+  /** Checks some of the paths. `share` is the part of a tick's checks that this monitor gets. */
+  poll(now: number, share: number): void {
     for (const [path, time] of this.#due) {
       if (now < time) continue;
       this.#due.delete(path);
       this.#changed.set(path, false);
     }
-    if (++this.#ticks % TICKS_PER_WATCHED_POLL !== 0 && !this.#hasMissedEvent && this.#watches?.isReliable) return;
-    const share = [...this.#recent, ...this.#folders.take(FOLDERS_PER_TICK), ...this.#files.take(FILES_PER_TICK)];
-    for (const path of share) if (this.#check(path)) this.#hasMissedEvent = true;
+    const isWatched =
+      ++this.#ticks % TICKS_PER_WATCHED_POLL !== 0 && !this.#hasMissedEvent && this.#watches?.isReliable;
+    if (isWatched && this.#watches?.coversAll) return;
+    const count = Math.ceil(share * IN_TURN_PER_TICK);
+    const paths = [...(isWatched ? [] : this.#newest(share)), ...this.#folders.take(count), ...this.#files.take(count)];
+    for (const path of paths) if (this.#check(path)) this.#hasMissedEvent = true;
   }
 
   /** Watches again after `stop`, and checks every path. */
@@ -152,7 +163,7 @@ export class PathMonitor {
     this.#recent.delete(path);
     this.#recent.add(path);
     const [oldest = ''] = this.#recent;
-    if (this.#recent.size > RECENT_FILES) this.#recent.delete(oldest);
+    if (this.#recent.size > RECENT_PER_TICK) this.#recent.delete(oldest);
   }
 
   /** Releases its watches. */
@@ -169,6 +180,13 @@ export class PathMonitor {
       if (this.#add(path, visibility === 'delayed')) onAdded(path);
     });
     return { result, paths, hasUnseen };
+  }
+
+  #newest(share: number): string[] {
+    const activeSince = Date.now() - ACTIVE_MS;
+    const firstInShare = this.#recent.size - Math.max(share * RECENT_PER_TICK, FEWEST_RECENT);
+    const isActive = (path: string) => Number(this.#statuses.get(path)?.version?.mtimeMs) > activeSince;
+    return [...this.#recent].filter((path, index) => index >= firstInShare || isActive(path));
   }
 
   /** Says whether the path is new. */
@@ -208,7 +226,7 @@ export class PathMonitor {
     this.#files = new Rotation();
     for (const path of paths) this.#rotationOf(path).paths.push(path);
     this.#recent.clear();
-    for (const path of this.#files.paths.slice(0, RECENT_FILES).reverse()) this.#recent.add(path);
+    for (const path of paths.slice(0, RECENT_PER_TICK).reverse()) this.#recent.add(path);
     this.#watches?.set([...new Set(paths.flatMap((path) => this.#folderToWatch(path) ?? []))]);
   }
 

@@ -24,8 +24,8 @@ export const sessionKey = ({ provider, id }: SessionName): string => `${provider
 
 /** Orders sessions, most recently updated first. */
 export function bySessionOrder(a: Session, b: Session): number {
-  const [one, other] = a.updatedAt === b.updatedAt ? [sessionKey(a), sessionKey(b)] : [a.updatedAt, b.updatedAt];
-  return Number(one < other) - Number(one > other);
+  if (a.updatedAt !== b.updatedAt) return a.updatedAt < b.updatedAt ? 1 : -1;
+  return Number(sessionKey(a) < sessionKey(b)) - Number(sessionKey(a) > sessionKey(b));
 }
 
 /** The list after an update, most recently updated first. It is pure, and untouched sessions keep their identity. */

@@ -9,6 +9,8 @@ import type { ListContext, ReaderList, Row, RowChange } from './reader-list.ts';
 
 /** How often the register is asked while a process is alive, since no file changes when one is killed. */
 const PROCESS_CHECK_MS = 1000;
+/** The part of a tick's checks that a register gets, beside those of the sessions. */
+const REGISTER_SHARE = 1 / 16;
 /** How many turns may begin and end between two looks, and still be announced. */
 const MAX_EARLIER_TURNS = 16;
 
@@ -44,7 +46,7 @@ export class CardTracker {
   }
 
   poll(now: number): void {
-    this.#registerPaths.poll(now);
+    this.#registerPaths.poll(now, REGISTER_SHARE);
   }
 
   /** Whether the register is to be read again. */

@@ -91,8 +91,9 @@ export class ListSource {
     this.#spentMs = 0;
     // Nothing is read for consumers that are behind, unless a wait could pass unannounced meanwhile.
     if (!this.parts[0]?.cards && ![...this.users].some(({ isWaiting }) => isWaiting)) return;
+    const pathCount = this.parts.reduce((total, { list }) => total + list.pathCount, 0);
     for (const { list, cards } of this.parts) {
-      list.poll(now);
+      list.poll(now, list.pathCount / (pathCount || 1));
       cards?.poll(now);
     }
     if (this.parts.some(({ list, cards }) => list.isDue(now) || cards?.isDue(now))) this.#checkSoon();

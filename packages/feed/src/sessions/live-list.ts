@@ -130,23 +130,23 @@ export class LiveList implements SourceUser {
 
   /** The newest sessions that pass, over all the readers. */
   async #choose(count: number): Promise<Chosen[]> {
-    const all: Chosen[] = [];
-    for (const part of this.#source.parts) for (const row of await this.#chooseIn(part, count)) all.push({ part, row });
-    // If two readers of one provider list the same session, the more recently updated copy is kept.
-    const keys = new Set<string>();
-    return all
-      .sort((a, b) => bySessionOrder(a.row.session, b.row.session))
-      .filter(({ row }) => keys.size < keys.add(sessionKey(row.session)).size)
-      .slice(0, count);
+    let newest: Chosen[] = [];
+    for (const part of this.#source.parts) {
+      const rows = await this.#chooseIn(part, count, newest[count - 1]?.row.session);
+      if (rows.length > 0) newest = newestOf([...newest, ...rows.map((row) => ({ part, row }))], count);
+    }
+    return newest;
   }
 
-  async #chooseIn(part: SourcePart, count: number): Promise<Row[]> {
+  /** The newest of one reader's that pass, and that do not come after `last`. */
+  async #chooseIn(part: SourcePart, count: number, last: Session | undefined): Promise<Row[]> {
     const { test, filter } = this.#request;
     while (this.#state === 'busy') {
       const { rows, hasMore, reader } = part.list;
       const chosen: Row[] = [];
       for (const row of rows) {
         const { session } = row;
+        if (last && bySessionOrder(session, last) > 0) return chosen;
         if (test.updatedAfter !== undefined && Date.parse(session.updatedAt) <= test.updatedAfter) return chosen;
         if (!this.#matches.has(session)) this.#matches.set(session, passesTest(test, session, reader.source.name));
         if (!this.#matches.get(session) || this.#refusals?.sessions.has(session)) continue;
@@ -158,6 +158,16 @@ export class LiveList implements SourceUser {
     }
     return [];
   }
+}
+
+/** If two readers of one provider list the same session, the more recently updated copy is kept. */
+function newestOf(all: Chosen[], count: number): Chosen[] {
+  const byKey = new Map<string, Chosen>();
+  for (const chosen of all.sort((a, b) => bySessionOrder(a.row.session, b.row.session))) {
+    const key = sessionKey(chosen.row.session);
+    if (!byKey.has(key) && byKey.set(key, chosen).size === count) break;
+  }
+  return [...byKey.values()];
 }
 
 function changeBetween(before: Listed, after: Listed, events: SessionEvent[]): SessionsUpdate | undefined {

@@ -1,21 +1,21 @@
 import { isDeepStrictEqual } from 'node:util';
 import { HistoryError, type Reader, type Session, type SessionPage } from '@turntail/core';
-import { createScan, type Listed, type ListOptions, type ReaderSet } from '@turntail/core/internal';
+import { cardsOf, createScan, type Listed, type ListOptions, type ReaderSet } from '@turntail/core/internal';
 import { isAtOrBelow } from '@turntail/core/jsonl';
 import type { ListQuery } from '@turntail/core/provider';
 import { UNSEEN_WRITES_MS } from '../detect/dependencies.ts';
-import { type ChangedPath, PathMonitor } from '../detect/path-monitor.ts';
+import { ACTIVE_MS, type ChangedPath, PathMonitor } from '../detect/path-monitor.ts';
 import type { FolderWatchers } from '../detect/watcher.ts';
 import type { FeedLimits } from '../limits.ts';
 import { bySessionOrder } from '../protocol/sessions-update.ts';
 
 /** After a whole listing, the next one waits this many times as long as that took. */
-const COOLDOWN_FACTOR = 40;
+const COOLDOWN_FACTOR = 80;
 /** Past so many changed paths, or so many sessions in one, a whole listing costs less. */
 const MAX_CHANGED_PATHS = 64;
 const MAX_SESSIONS_IN_PATH = 16;
-/** While a whole listing waits, the cards of so many of the newest sessions are kept current. */
-const SUSPECTS = 16;
+/** While a whole listing waits, the cards of up to so many sessions that are in use are kept current. */
+const MAX_IN_USE = 16;
 /** The sizes of a further page. */
 const MIN_PAGE = 50;
 const MAX_PAGE = 1000;
@@ -88,9 +88,14 @@ export class ReaderList {
     return this.#rest !== undefined;
   }
 
-  /** Checks this tick's share of its paths. */
-  poll(now: number): void {
-    this.#monitor.poll(now);
+  /** How many paths it depends on. */
+  get pathCount(): number {
+    return this.#monitor.size;
+  }
+
+  /** Checks some of its paths. See `PathMonitor.poll`. */
+  poll(now: number, share: number): void {
+    this.#monitor.poll(now, share);
   }
 
   /** Whether `update` has anything to do. */
@@ -122,7 +127,7 @@ export class ReaderList {
     const accounted = this.#hasListed ? this.#accounted : undefined;
     if (!isCooling) await this.#relist(count, since);
     const followed = new Set(changes.map(({ row }) => row));
-    for (const row of isCooling ? this.rows.slice(0, SUSPECTS) : this.rows) {
+    for (const row of isCooling ? this.#inUse() : this.rows) {
       if (followed.has(row)) continue;
       const { path = '' } = row;
       const isNewFile = accounted?.has(path) === false && this.#accounted.has(path);
@@ -157,6 +162,14 @@ export class ReaderList {
   /** Releases its watches, until `pollAll`. */
   stop(): void {
     this.#monitor.stop();
+  }
+
+  /** The sessions that a write is most likely for: the newest, and others that were active of late or are in a turn. */
+  #inUse(): Row[] {
+    const activeSince = Date.now() - ACTIVE_MS;
+    const isInUse = ({ session, carded }: Row, index: number) =>
+      index === 0 || Date.parse(session.updatedAt) > activeSince || (carded?.latest?.activity ?? 'idle') !== 'idle';
+    return this.rows.slice(0, MAX_IN_USE).filter(isInUse);
   }
 
   async #relist(count: number, since: number): Promise<void> {
@@ -203,6 +216,11 @@ export class ReaderList {
 
   /** Brings the sessions at a changed path up to date. False if that takes a whole listing. */
   async #follow({ path, isFolder, sizeBefore }: ChangedPath, changes: RowChange[]): Promise<boolean> {
+    const advanced = isFolder ? undefined : await this.#advance(path);
+    if (advanced) {
+      changes.push({ row: advanced, sizeBefore });
+      return true;
+    }
     const files = this.#crowded.has(path) ? undefined : await this.#filesAt(path);
     if (!files) return false;
     const distinct = new Set(files);
@@ -229,6 +247,17 @@ export class ReaderList {
       if (!(await this.#follow({ path: file, isFolder: false, sizeBefore: 0 }, changes))) return false;
     }
     return true;
+  }
+
+  /** Nearly every write only makes its session newer, which takes no listing. Gives the row, if that is all that it did. */
+  async #advance(path: string): Promise<Row | undefined> {
+    const { query, signal } = this.#context;
+    // Some agents write a new subagent into its parent's file.
+    const row = query.subagents ? undefined : [...this.#byId.values()].find((each) => each.path === path);
+    const session = row && (await cardsOf(this.reader.source).describeIfOpen(row, signal));
+    if (!row || !session || !isDeepStrictEqual(session, { ...row.session, updatedAt: session.updatedAt }))
+      return undefined;
+    return this.#put({ ...row, session });
   }
 
   /** The file of each session at a path. Undefined if the reader cannot say, or could not look everywhere. */
