@@ -45,12 +45,32 @@ describe('the work of a live list', () => {
       const viewer = await opened(feed, reader());
       sessions[0].write(prompt('More'));
       await sleep(40);
-      const { parsed, opened: files } = await workOf(() => pass());
+      const { parsed, opened: files } = await workOf(() => pass(1000));
       expect(viewer.entries[0]).toMatchObject({ id: sessions[0].id, latest: { activity: 'working' } });
       costs.push({ parsed, files });
       viewer.subscription.close();
     }
     expect(costs[1]).toEqual(costs[0]);
+  });
+
+  test('for a session that goes on growing takes no listing, unless more than its time changes', async () => {
+    const { path, reader } = store([user('p', null)]);
+    const viewer = await opened(feedOnFakeClock(), reader);
+    const listings = vi.spyOn(reader, 'sessions').mock.calls;
+    async function listingsFor(record) {
+      listings.length = 0;
+      appendFileSync(path, bytesOf([record]));
+      await age();
+      const count = listings.length;
+      expect(viewer.entries).toEqual((await reader.sessions({ latest: true })).sessions);
+      return count;
+    }
+    await listingsFor(call('c', 'p'));
+    expect([await listingsFor(result('r', 'c')), await listingsFor(assistant('a', 'r'))]).toEqual([0, 0]);
+    expect(await listingsFor({ type: 'custom-title', customTitle: 'Named', sessionId: ID })).toBe(1);
+    rmSync(path);
+    await age();
+    expect(viewer.entries).toEqual([]);
   });
 
   test('at an idle tick is bounded, and every session is still reached in turn', async () => {
@@ -61,7 +81,7 @@ describe('the work of a live list', () => {
     expect(idle).toMatchObject({ parsed: 0, opened: 0 });
     expect(idle.statuses).toBeLessThanOrEqual(256);
     sessions[0].write(...turn('Resumed'));
-    await pass(1000);
+    await pass(2500);
     expect([viewer.ids()[0], viewer.takeEvents()]).toEqual([sessions[0].id, [[sessions[0].id, 'finished']]]);
   });
 

@@ -5,6 +5,7 @@ import { Queue } from '../deliver/queue.ts';
 import { type FeedLimits, limitReached } from '../limits.ts';
 import { bySessionOrder, type SessionEvent, type SessionsUpdate, sessionKey } from '../protocol/sessions-update.ts';
 import type { Announced } from './card-tracker.ts';
+import { Front, newestFront } from './front.ts';
 import type { ListSource, SourcePart, SourceUser } from './list-source.ts';
 import type { Row } from './reader-list.ts';
 
@@ -128,46 +129,37 @@ export class LiveList implements SourceUser {
     return events;
   }
 
-  /** The newest sessions that pass, over all the readers. */
+  /** The newest sessions that pass, over all the readers. A reader is read further only if its next session could be one. */
   async #choose(count: number): Promise<Chosen[]> {
-    let newest: Chosen[] = [];
-    for (const part of this.#source.parts) {
-      const rows = await this.#chooseIn(part, count, newest[count - 1]?.row.session);
-      if (rows.length > 0) newest = newestOf([...newest, ...rows.map((row) => ({ part, row }))], count);
-    }
-    return newest;
-  }
-
-  /** The newest of one reader's that pass, and that do not come after `last`. */
-  async #chooseIn(part: SourcePart, count: number, last: Session | undefined): Promise<Row[]> {
     const { test, filter } = this.#request;
-    while (this.#state === 'busy') {
-      const { rows, hasMore, reader } = part.list;
-      const chosen: Row[] = [];
-      for (const row of rows) {
-        const { session } = row;
-        if (last && bySessionOrder(session, last) > 0) return chosen;
-        if (test.updatedAfter !== undefined && Date.parse(session.updatedAt) <= test.updatedAfter) return chosen;
-        if (!this.#matches.has(session)) this.#matches.set(session, passesTest(test, session, reader.source.name));
-        if (!this.#matches.get(session) || this.#refusals?.sessions.has(session)) continue;
-        if (filter && !(await filter(session))) this.#refusals?.sessions.add(session);
-        else if (chosen.push(row) === count) return chosen;
+    const fronts = this.#source.parts.map((part) => new Front(part, (session) => this.#mayShow(session, part)));
+    const chosen = new Map<string, Chosen>();
+    while (chosen.size < count && this.#state === 'busy') {
+      const front = newestFront(fronts);
+      if (!front) break;
+      const { part, row, session } = front;
+      if (session && test.updatedAfter !== undefined && Date.parse(session.updatedAt) <= test.updatedAfter) break;
+      if (!row) {
+        await this.#source.extend(part);
+        return this.#choose(count);
       }
-      if (!hasMore) return chosen;
-      await this.#source.extend(part);
+      front.advance();
+      // If two readers of one provider list the same session, the more recently updated copy is kept.
+      if (chosen.has(row.key)) continue;
+      if (filter && !(await filter(row.session))) this.#refusals?.sessions.add(row.session);
+      else chosen.set(row.key, { part, row });
     }
-    return [];
+    for (const { part, depth } of fronts) part.list.keep(depth);
+    return [...chosen.values()];
   }
-}
 
-/** If two readers of one provider list the same session, the more recently updated copy is kept. */
-function newestOf(all: Chosen[], count: number): Chosen[] {
-  const byKey = new Map<string, Chosen>();
-  for (const chosen of all.sort((a, b) => bySessionOrder(a.row.session, b.row.session))) {
-    const key = sessionKey(chosen.row.session);
-    if (!byKey.has(key) && byKey.set(key, chosen).size === count) break;
+  #mayShow(session: Session, { list }: SourcePart): boolean {
+    const { words } = this.#request.test;
+    if (words && !this.#matches.has(session)) {
+      this.#matches.set(session, passesTest({ words }, session, list.reader.source.name));
+    }
+    return this.#matches.get(session) !== false && !this.#refusals?.sessions.has(session);
   }
-  return [...byKey.values()];
 }
 
 function changeBetween(before: Listed, after: Listed, events: SessionEvent[]): SessionsUpdate | undefined {
@@ -175,7 +167,7 @@ function changeBetween(before: Listed, after: Listed, events: SessionEvent[]): S
   // Most sessions are the very objects that were delivered, and need no key.
   const [held, kept] = [new Set(before.sessions), new Set(after.sessions)];
   const old = new Map(
-    before.sessions.flatMap((session) => (kept.has(session) ? [] : [[sessionKey(session), session]])),
+    before.sessions.filter((session) => !kept.has(session)).map((session) => [sessionKey(session), session]),
   );
   const added: Session[] = [];
   const updated: Session[] = [];

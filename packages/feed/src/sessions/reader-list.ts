@@ -7,7 +7,7 @@ import { UNSEEN_WRITES_MS } from '../detect/dependencies.ts';
 import { ACTIVE_MS, type ChangedPath, PathMonitor } from '../detect/path-monitor.ts';
 import type { FolderWatchers } from '../detect/watcher.ts';
 import type { FeedLimits } from '../limits.ts';
-import { bySessionOrder } from '../protocol/sessions-update.ts';
+import { bySessionOrder, sessionKey } from '../protocol/sessions-update.ts';
 
 /** After a whole listing, the next one waits this many times as long as that took. */
 const COOLDOWN_FACTOR = 80;
@@ -16,6 +16,8 @@ const MAX_CHANGED_PATHS = 64;
 const MAX_SESSIONS_IN_PATH = 16;
 /** While a whole listing waits, the cards of up to so many sessions that are in use are kept current. */
 const MAX_IN_USE = 16;
+/** A whole listing reads so many rows more than are shown, so that a few changes take no further page. */
+const SPARE_ROWS = 8;
 /** The sizes of a further page. */
 const MIN_PAGE = 50;
 const MAX_PAGE = 1000;
@@ -24,6 +26,8 @@ type Found = Pick<Listed, 'session' | 'ref' | 'path'>;
 
 /** One session of a list. The object lasts for as long as the list holds the session, and its fields are replaced. */
 export interface Row extends Found {
+  /** See `sessionKey`. */
+  readonly key: string;
   /** The session with its card, once that has been read. */
   carded?: Session;
 }
@@ -64,6 +68,8 @@ export class ReaderList {
   readonly #crowded = new Set<string>();
   /** The changed paths that are left to the next whole listing, each with the size that it had before. */
   readonly #unfollowed = new Map<string, number>();
+  /** How many rows its lists have reached since the last whole listing. */
+  #depth?: number;
   #relistAt = 0;
   #cooldownUntil = 0;
   #hasListed = false;
@@ -109,7 +115,7 @@ export class ReaderList {
     await this.#monitor.pollAll(this.#context.signal);
   }
 
-  /** Catches up with the paths that have changed. A whole listing reads `count` sessions, and all that are newer than `since`. */
+  /** Catches up with the paths that have changed. A whole listing reads up to `count` sessions, and all that are newer than `since`. */
   async update(count: number, since: number): Promise<RowChange[]> {
     const paths = this.#monitor.takeChanges();
     const changes: RowChange[] = [];
@@ -125,7 +131,7 @@ export class ReaderList {
 
     const isCooling = performance.now() < this.#cooldownUntil;
     const accounted = this.#hasListed ? this.#accounted : undefined;
-    if (!isCooling) await this.#relist(count, since);
+    if (!isCooling) await this.#relist(Math.min(count, (this.#depth ?? Infinity) + SPARE_ROWS), since);
     const followed = new Set(changes.map(({ row }) => row));
     for (const row of isCooling ? this.#inUse() : this.rows) {
       if (followed.has(row)) continue;
@@ -135,6 +141,11 @@ export class ReaderList {
     }
     if (!isCooling) this.#unfollowed.clear();
     return changes;
+  }
+
+  /** Notes that a list has needed so many of its rows. The next whole listing reads few more than that. */
+  keep(depth: number): void {
+    this.#depth = Math.max(this.#depth ?? 0, depth);
   }
 
   /** Reads a further page. */
@@ -187,6 +198,7 @@ export class ReaderList {
       result.found.flatMap(({ session: { id } }) => (before.has(id) ? [[id, before.get(id) as Row]] : [])),
     );
     this.#accounted = paths;
+    this.#depth = undefined;
     this.#relistAt = Infinity;
     this.#rest = undefined;
     this.problems = [];
@@ -298,7 +310,7 @@ export class ReaderList {
 
   /** A session that is as it was keeps its identity. */
   #put({ session, ref, path }: Found): Row {
-    const row = this.#byId.get(session.id) ?? { session };
+    const row = this.#byId.get(session.id) ?? { key: sessionKey(session), session };
     if (!this.#byId.has(session.id) || !isDeepStrictEqual(row.session, session)) {
       row.session = session;
       row.carded &&= { ...session, ...(row.carded.latest && !session.problem && { latest: row.carded.latest }) };
