@@ -1,12 +1,13 @@
 #!/usr/bin/env node
-import { createWriteStream, fstatSync } from 'node:fs';
+import { createWriteStream } from 'node:fs';
+import { isFileOutput } from './cli/redirection.ts';
 import { run } from './cli/run.ts';
 
 const STDOUT = 1;
 
 // Node's own stream for a redirected stdout takes a short write for a whole one, so a full disk would cut the output
 // in silence. A file stream writes the rest, and so meets the error.
-const stdout = fstatSync(STDOUT).isFile() ? createWriteStream('', { fd: STDOUT, autoClose: false }) : process.stdout;
+const stdout = isFileOutput(STDOUT) ? createWriteStream('', { fd: STDOUT, autoClose: false }) : process.stdout;
 
 process.exitCode = await run(process.argv.slice(2), {
   stdout,

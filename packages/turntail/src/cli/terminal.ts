@@ -1,7 +1,8 @@
 import { once } from 'node:events';
-import { fstatSync, fsyncSync } from 'node:fs';
+import { fsyncSync } from 'node:fs';
 import type { Writable } from 'node:stream';
 import colors from 'picocolors';
+import { isFileOutput } from './redirection.ts';
 
 /** Escape sequences whole, so that their parameters do not litter the text. */
 // biome-ignore lint/suspicious/noControlCharactersInRegex: these are what it is there to find
@@ -66,7 +67,7 @@ export class Terminal {
   /** Whether it is redirected to a file. */
   get isFile(): boolean {
     const { fd } = this.#stream;
-    return fd !== undefined && fstatSync(fd).isFile();
+    return fd !== undefined && isFileOutput(fd);
   }
 
   /** The columns that a line may take. A pipe has no limit. */
