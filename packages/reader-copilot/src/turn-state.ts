@@ -1,9 +1,9 @@
 // Copilot's own `turn_start` and `turn_end` enclose one request and its calls, so only what follows them tells if a turn is over.
-import type { AnyJournal } from '@turntail/core/jsonl';
+import { type AnyJournal, followsPrompt, type Marked } from '@turntail/core/jsonl';
 import { awaitsSubagent, quietScan, type Scan } from '@turntail/core/provider';
 import { belongsTo } from './branch.ts';
 import { typedIn } from './prompts.ts';
-import { type CopilotRecord, type Event, isEvent } from './records.ts';
+import type { CopilotRecord, Event } from './records.ts';
 
 /** How far before a reply the launch of a background task is looked for. */
 const MAX_LAUNCH_DISTANCE = 1024 * 1024;
@@ -43,24 +43,38 @@ export function laterBefore(event: Event, later: Later): Later {
   }
 }
 
+const isPrompt = (record: CopilotRecord): boolean =>
+  record.type === 'user.message' &&
+  belongsTo(record, undefined) &&
+  record.data.delivery !== 'steering' &&
+  typedIn(record) !== undefined;
+
+/** The subagent or command that a record leaves running in the background. */
+function launchIn(record: CopilotRecord): string | undefined {
+  if (record.type === 'subagent.started') {
+    return record.data.executionMode === 'background' ? record.data.toolCallId : undefined;
+  }
+  if (record.type !== 'tool.execution_complete' || !belongsTo(record, undefined)) return undefined;
+  const shell = MOVED_COMMAND.exec(record.data.result?.content ?? '')?.[1];
+  return shell && `shell ${shell}`;
+}
+
+const PROMPT: Marked<CopilotRecord> = { marker: 'user.message"', is: isPrompt };
+const LAUNCH: Marked<CopilotRecord> = { marker: 'background', is: (record) => launchIn(record) !== undefined };
+
 /** Whether the newest turn has left a subagent or a command running, whose end will wake the model. */
-export function awaitsTask(journal: AnyJournal<CopilotRecord>, scan: Scan, replyStart: number): Promise<boolean> {
+export async function awaitsTask(journal: AnyJournal<CopilotRecord>, scan: Scan, replyStart: number): Promise<boolean> {
+  const range = { start: replyStart - MAX_LAUNCH_DISTANCE };
+  if (!(await followsPrompt(journal, scan, range, { prompt: PROMPT, wanted: LAUNCH }))) return false;
   return awaitsSubagent(journal.backward(quietScan(scan)), ({ record, start }) => {
-    if (replyStart - start > MAX_LAUNCH_DISTANCE) return { isTurnStart: true };
+    if (start < range.start || isPrompt(record)) return { isTurnStart: true };
     if (record.type === 'subagent.completed' || record.type === 'subagent.failed') {
       return { reported: [record.data.toolCallId] };
     }
-    if (record.type === 'subagent.started') {
-      return record.data.executionMode === 'background' ? { launched: [record.data.toolCallId] } : undefined;
+    if (record.type === 'system.notification' && belongsTo(record, undefined)) {
+      return { reported: [`shell ${record.data.kind.shellId}`] };
     }
-    if (!isEvent(record) || !belongsTo(record, undefined)) return undefined;
-    if (record.type === 'system.notification') return { reported: [`shell ${record.data.kind.shellId}`] };
-    if (record.type === 'tool.execution_complete') {
-      const shell = MOVED_COMMAND.exec(record.data.result?.content ?? '')?.[1];
-      return shell === undefined ? undefined : { launched: [`shell ${shell}`] };
-    }
-    const isPrompt =
-      record.type === 'user.message' && record.data.delivery !== 'steering' && typedIn(record) !== undefined;
-    return { isTurnStart: isPrompt };
+    const launched = launchIn(record);
+    return launched ? { launched: [launched] } : undefined;
   });
 }

@@ -1,27 +1,47 @@
 // Qwen Code marks no end of a turn. It stores a response whole, so one without calls is the last unless something wakes the model.
-import type { Located } from '@turntail/core/jsonl';
-import { awaitsSubagent } from '@turntail/core/provider';
+import { type AnyJournal, followsPrompt, type Marked } from '@turntail/core/jsonl';
+import { awaitsSubagent, quietScan, type Scan } from '@turntail/core/provider';
+import { activeBranch } from './branch.ts';
 import { promptOf } from './prompts.ts';
 import { displayIn, type QwenRecord } from './records.ts';
 
 const REPORTED_CALL = /<tool-use-id>([^<\n]{1,200})<\/tool-use-id>/g;
+/** How far before the end of the file the launch of a subagent is looked for. */
+const MAX_LAUNCH_DISTANCE = 1024 * 1024;
 
 /** What comes after a record: more of the model's `work`, the `end` of the turn, or a command's `expansion`. */
 export type Later = 'work' | 'end' | 'expansion' | undefined;
 
-/** What a position says comes after it. */
-export const laterAt = (state: unknown): Later =>
-  state === 'work' || state === 'end' || state === 'expansion' ? state : undefined;
+/** What a position says of the records after it: what comes next, and whether a later turn has begun. */
+export function stateAt(state: unknown): { later: Later; hasLaterTurn: boolean } {
+  const [later, hasLaterTurn] = Array.isArray(state) ? state : [];
+  const isLater = later === 'work' || later === 'end' || later === 'expansion';
+  return { later: isLater ? later : undefined, hasLaterTurn: hasLaterTurn === true };
+}
 
-/** Whether the turn has launched a background subagent that has not reported. `older` is the records before a reply. */
-export const awaitsBackground = (older: AsyncIterable<Located<QwenRecord>>): Promise<boolean> =>
-  awaitsSubagent(older, ({ record }) => {
-    const { type, subtype, message, toolCallResult: result } = record;
-    if (subtype === 'notification') {
-      const reports = (message?.parts ?? []).flatMap(({ text = '' }) => [...text.matchAll(REPORTED_CALL)]);
+const isPrompt = (record: QwenRecord): boolean =>
+  record.type === 'user' && record.subtype === undefined && promptOf(record) !== undefined;
+
+/** The call whose result says that it has launched a subagent in the background. */
+const launchIn = ({ toolCallResult: result }: QwenRecord): string | undefined =>
+  result?.status === 'success' && displayIn(result.resultDisplay)?.executionMode === 'background'
+    ? result.callId
+    : undefined;
+
+const PROMPT: Marked<QwenRecord> = { marker: '"type":"user"', is: isPrompt };
+const LAUNCH: Marked<QwenRecord> = { marker: 'background"', is: (record) => launchIn(record) !== undefined };
+
+/** Whether the newest turn has launched a subagent in the background that has not reported. */
+export async function awaitsBackground(journal: AnyJournal<QwenRecord>, scan: Scan): Promise<boolean> {
+  const range = { start: journal.size - MAX_LAUNCH_DISTANCE };
+  if (!(await followsPrompt(journal, scan, range, { prompt: PROMPT, wanted: LAUNCH }))) return false;
+  return awaitsSubagent(activeBranch(journal, quietScan(scan)), ({ record, start }) => {
+    if (start < range.start || isPrompt(record)) return { isTurnStart: true };
+    if (record.subtype === 'notification') {
+      const reports = (record.message?.parts ?? []).flatMap(({ text = '' }) => [...text.matchAll(REPORTED_CALL)]);
       return { reported: reports.flatMap(([, call]) => call ?? []) };
     }
-    if (type === 'user') return { isTurnStart: subtype === undefined && promptOf(record) !== undefined };
-    const isLaunch = result?.status === 'success' && displayIn(result.resultDisplay)?.executionMode === 'background';
-    return isLaunch && result.callId ? { launched: [result.callId] } : undefined;
+    const launched = launchIn(record);
+    return launched ? { launched: [launched] } : undefined;
   });
+}

@@ -66,7 +66,8 @@ test('is working until a background subagent has reported and been answered', as
   const launched = result('Background agent launched successfully.\nDIRECTIONS', {
     resultDisplay: { executionMode: 'background' },
   });
-  const { append, entries } = storeOf([user('a'), call('agent'), launched, reply('It runs.')]);
+  const between = Array.from({ length: 100 }, () => system('ui_telemetry', {}));
+  const { append, entries } = storeOf([user('a'), call('agent'), launched, ...between, reply('It runs.')]);
   expect(activityOf(await entries())).toBe('working');
   expect(JSON.stringify(await entries())).not.toContain('DIRECTIONS');
   append(user('<tool-use-id>c</tool-use-id>', { subtype: 'notification' }), reply('Done.'));
