@@ -71,7 +71,8 @@ export function* stampsOf(snapshot: Snapshot, chat: Chat, floor: number, ceiling
   for (const range of windows(chat, floor, ceiling)) {
     for (const header of headersIn(snapshot, chat, ...range)) {
       const { at, id, json } = header;
-      const isNewest = at >= chat.length - COMPARED_WHOLE;
+      // Only a follower asks up to the end. A checkpoint's stamps must stay the same when newer bubbles come.
+      const isNewest = ceiling === Infinity && at >= chat.length - COMPARED_WHOLE;
       const row = chat.isInline ? { json } : snapshot.row(sql, Number(isNewest), bubbleKey(chat, header));
       yield { at, stamp: [id, isNewest && chat.status, ...Object.values(row ?? {})].join(' ') };
     }

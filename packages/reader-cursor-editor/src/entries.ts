@@ -1,6 +1,6 @@
 // What bubbles mean. One response of the model is spread over several: a thought, a text, and then one for each call.
 import type { Usage } from '@turntail/core';
-import { type Block, errorReason, isoTime, notice, type Part } from '@turntail/core/provider';
+import { type Block, errorReason, isoTime, notice, type Part, type Position } from '@turntail/core/provider';
 import { reported } from '@turntail/fields';
 import { withOlder } from '@turntail/sqlite';
 import type { Placed } from './branch.ts';
@@ -14,9 +14,16 @@ const ENDS_TURN = new Map<string | undefined, boolean>([
   ['completed', true],
 ]);
 
-/** The parts of some bubbles, both newest first. Only the chat's status marks a turn's end, so only the newest is marked. */
-export async function* partsOf(bubbles: AsyncIterable<Placed>, chat: Chat, isFromEnd: boolean): AsyncGenerator<Part> {
-  let endsTurn = isFromEnd ? ENDS_TURN.get(chat.status) : undefined;
+/** The state of a position that a prompt follows. */
+const BEFORE_PROMPT = 'prompt';
+
+/**
+ * The parts of the bubbles below a position, both newest first. The chat's status marks only the newest turn's end. An earlier
+ * reply keeps that mark because a prompt follows it, so that a new turn changes no old entry.
+ */
+export async function* partsOf(bubbles: AsyncIterable<Placed>, chat: Chat, from: Position): AsyncGenerator<Part> {
+  let endsTurn = from.at === Infinity ? ENDS_TURN.get(chat.status) : undefined;
+  let isBeforePrompt = from.state === BEFORE_PROMPT;
   /** Names the response that is being put together. Its oldest bubble changes it. */
   let responses = 0;
   for await (const [{ at, id, bubble }, older] of withOlder(withoutPlaceholders(bubbles))) {
@@ -28,7 +35,8 @@ export async function* partsOf(bubbles: AsyncIterable<Placed>, chat: Chat, isFro
       const blocks = blocksOf(bubble, id);
       const isRunning = blocks.some((block) => 'call' in block && block.call.status === 'pending');
       const { contextWindow } = chat;
-      const mark = isRunning ? undefined : endsTurn;
+      const isLastReply = isBeforePrompt && text !== '' && !bubble.isThought && !bubble.toolFormerData;
+      const mark = isRunning ? undefined : isLastReply || endsTurn;
       const key = String(responses);
       yield {
         role: 'response',
@@ -48,7 +56,8 @@ export async function* partsOf(bubbles: AsyncIterable<Placed>, chat: Chat, isFro
     }
     if (bubble.conversationSummary) yield notice('compaction', `${id}:compaction`, timestamp);
     endsTurn = undefined;
-    yield { at };
+    isBeforePrompt = bubble.type === PERSON && !isInjected(bubble);
+    yield isBeforePrompt ? { at, state: BEFORE_PROMPT } : { at };
   }
 }
 

@@ -23,7 +23,7 @@ export function open(source: SessionSource<Chat>): SessionQueries<Chat> {
     plan: (snapshot) => currentPlan(snapshot, id),
     async *parts(scan, from) {
       const chat = await database.read(scan, source.session);
-      yield* partsOf(bubblesBelow(database, chat, from.at, scan), chat, from.at === Infinity);
+      yield* partsOf(bubblesBelow(database, chat, from.at, scan), chat, from);
     },
     async *spend(scan) {
       yield* requestsOf(bubblesBelow(database, await database.read(scan, source.session), Infinity, scan));
