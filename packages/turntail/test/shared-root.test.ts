@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { exportAll } from '@turntail/export';
 import { createFeed } from '@turntail/feed';
-import { search } from '@turntail/search';
+import { searchSteps } from '@turntail/search';
 import { collect } from '@turntail/testing';
 import { expect, onTestFinished, test } from 'vitest';
 import { createHistory } from '../src/index.ts';
@@ -22,8 +22,8 @@ test('a session in a root that several agents share is met once, whoever asks', 
     break;
   }
   for (const session of [undefined, id]) {
-    const { hits } = await search(readers.toReversed(), { query: 'Question 1', session });
-    expect(hits).toMatchObject([{ provider: 'pi' }]);
+    const steps = await collect(searchSteps(readers.toReversed(), { query: 'Question 1', session }));
+    expect(steps.flatMap(({ hits }) => hits)).toMatchObject([{ provider: 'pi' }]);
   }
   const rows = await collect(exportAll(readers));
   expect(new Set(rows.map((row) => JSON.parse(row).provider))).toEqual(new Set(['pi']));
