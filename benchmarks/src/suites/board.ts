@@ -45,6 +45,9 @@ function costOfFirstPage(home: string): Promise<number[]> {
   return interleaved(candidates, LISTING_ROUNDS);
 }
 
+/** A call's title may put the tool's name before its command. */
+const stampIn = (line = ''): number => Number(/\d+$/.exec(line)?.[0] ?? 0);
+
 /** Notes when each card arrives, with the newest write that it shows, and counts the finishes. */
 async function observe(board: SessionsSubscription) {
   const cards: (Write & { seenAt: number })[] = [];
@@ -55,7 +58,7 @@ async function observe(board: SessionsSubscription) {
     if (update.type !== 'change') continue;
     finishes += update.events?.length ?? 0;
     for (const { id, latest } of [...update.added, ...update.updated]) {
-      cards.push({ id, seenAt, stamp: Math.max(Number(latest?.prompt) || 0, Number(latest?.text) || 0) });
+      cards.push({ id, seenAt, stamp: Math.max(stampIn(latest?.prompt), stampIn(latest?.text)) });
     }
   }
   return { cards, finishes };
