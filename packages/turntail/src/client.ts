@@ -9,6 +9,7 @@ export {
   type ConversationStore,
   createSessionList,
   createStore,
+  isAlive,
   type ListConnection,
   type LiveStore,
   type ResetReason,

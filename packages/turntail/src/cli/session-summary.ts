@@ -1,20 +1,17 @@
 // A session in a few words, for a list.
 import type { Session } from '@turntail/core';
+import { isAlive } from '@turntail/feed/client';
 import { plainLine } from './terminal.ts';
-
-const HOUR_MS = 3_600_000;
-/** Most agents leave no sign of having been killed. A turn that has been silent for this long is taken for abandoned. */
-const SILENCE_MS = { working: HOUR_MS, waiting: 72 * HOUR_MS };
 
 /** What a session is doing, or how its last turn ended. */
 export type Status = 'working' | 'waiting' | 'finished' | 'interrupted' | 'failed' | 'idle' | 'unfinished' | 'unknown';
 
 /** The status of a session that was listed with its card. */
-export function statusOf({ latest, updatedAt }: Session): Status {
+export function statusOf(session: Session): Status {
+  const { latest } = session;
   if (!latest) return 'unknown';
   if (latest.activity === 'idle') return latest.outcome ?? 'idle';
-  const isAlive = latest.running ?? Date.now() - Date.parse(updatedAt) < SILENCE_MS[latest.activity];
-  return isAlive ? latest.activity : 'unfinished';
+  return isAlive(session) ? latest.activity : 'unfinished';
 }
 
 /** The status, with what a waiting session waits for. */

@@ -1,4 +1,5 @@
 import type { Session } from '@turntail/core';
+import { isAlive } from '@turntail/feed/client';
 import type { SessionName } from '@turntail/http/client';
 import { Trash2 } from 'lucide-react';
 import { useCallback, useEffect, useMemo, useSyncExternalStore } from 'react';
@@ -16,7 +17,6 @@ import { useNow } from '../use-now.ts';
 import { useTitle } from '../use-title.ts';
 import { Warning } from '../warning.tsx';
 import { Heading } from './heading.tsx';
-import { isAlive } from './state.tsx';
 import { Toolbar } from './toolbar.tsx';
 
 /** One session: its heading, its entries and its own panels. `listed` is the session as the board has it, with its card. */

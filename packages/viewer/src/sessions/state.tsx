@@ -1,4 +1,5 @@
 import type { Session } from '@turntail/core';
+import { isAlive } from '@turntail/feed/client';
 import {
   Circle,
   CircleCheck,
@@ -9,11 +10,8 @@ import {
   MessageCircleQuestion,
 } from 'lucide-react';
 
-const HOUR_MS = 3_600_000;
-/** Most agents leave no sign of having been killed. A session that has been silent for this long is taken for dead. */
-const SILENCE_MS = { working: HOUR_MS, idle: HOUR_MS, waiting: 72 * HOUR_MS };
 /** For this long, a failure needs attention. */
-const FAILURE_MS = 24 * HOUR_MS;
+const FAILURE_MS = 24 * 3_600_000;
 
 const STATES = {
   waiting: ['Waiting', MessageCircleQuestion],
@@ -33,10 +31,6 @@ const WAITS = {
 
 /** What a session is doing, or how it ended. */
 export type State = keyof typeof STATES;
-
-/** Whether a session's agent may still be there. */
-export const isAlive = ({ latest, updatedAt }: Session, now: number): boolean =>
-  latest?.running ?? now - Date.parse(updatedAt) < SILENCE_MS[latest?.activity ?? 'working'];
 
 /** A session's state, or undefined if it has no card. */
 export function stateOf(session: Session, now: number): State | undefined {
