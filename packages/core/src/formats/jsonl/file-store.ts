@@ -69,7 +69,7 @@ export function fileStore<R, F>(format: Format<R, F>, settings: Settings): Store
     processes: format.register?.(settings),
     close() {
       access.times.clear();
-      access.listed.clear();
+      access.listed?.clear();
       access.storage?.close();
     },
   };

@@ -32,7 +32,7 @@ export interface Access<R, F> extends Pick<JournalOptions<R>, 'files' | 'once'> 
   /** The time of each file's last conversation record. */
   times: FileMemo<number | undefined>;
   /** Used only for a file that is looked at `once`. */
-  listed: ListedFacts<F>;
+  listed?: ListedFacts<F>;
   /** Set for the sessions of one listing. */
   shared?: Sidecars['shared'];
 }
@@ -175,7 +175,7 @@ const openPlain = <R, F>(access: Access<R, F>, path: string): FileSummary<R, F> 
   new FileSummary(
     new Journal(path, journalOptions(access, path)),
     rulesOf(access.format),
-    access.once ? access.listed.ends : undefined,
+    access.once ? access.listed?.ends : undefined,
   );
 
 /** Opens a file of the store, without reading its facts. */

@@ -19,7 +19,8 @@ export async function openAccount<R, F>(
   const { format, settings } = access;
   for (const path of [candidate.path, ...(format.sidecars?.(candidate.path, settings.roots) ?? [])]) watch(path);
   try {
-    const resolved = await resolveFile({ ...access, once: true }, candidate, scan);
+    // Whoever adds up a store remembers its accounts, so the files' facts need not be remembered too.
+    const resolved = await resolveFile({ ...access, once: true, listed: undefined }, candidate, scan);
     const { id, resumeId, current, earlierFiles, otherFiles } = resolved;
     const { path, stats } = current.journal;
     for (const other of otherFiles) watch(other);
