@@ -18,7 +18,7 @@ import { Results } from './results.ts';
 import { usageOf } from './spend.ts';
 import { itemParts } from './timeline.ts';
 import { startCall } from './tools.ts';
-import { awaitsTask, type Later, laterAt, laterBefore } from './turn-state.ts';
+import { awaitsTask, isUnderWay, type Later, laterAt, laterBefore } from './turn-state.ts';
 
 /** What one walk knows. */
 interface Walk {
@@ -73,6 +73,8 @@ function partsOf(event: Event, step: Lookback<Located<CopilotRecord>>, walk: Wal
     }
     case 'abort':
       return [notice('interrupted', id, timestamp)];
+    case 'session.shutdown':
+      return isUnderWay(step.older).then((isCutOff) => (isCutOff ? [notice('interrupted', id, timestamp)] : []));
     case 'session.error': {
       const { statusCode, errorType, message } = event.data;
       const reason = errorReason(statusCode, errorType, message);

@@ -1,9 +1,9 @@
 // Copilot's own `turn_start` and `turn_end` enclose one request and its calls, so only what follows them tells if a turn is over.
 import { type AnyJournal, followsPrompt, type Marked } from '@turntail/core/jsonl';
 import { awaitsSubagent, quietScan, type Scan } from '@turntail/core/provider';
-import { belongsTo } from './branch.ts';
+import { belongsTo, type Older } from './branch.ts';
 import { typedIn } from './prompts.ts';
-import type { CopilotRecord, Event } from './records.ts';
+import { type CopilotRecord, type Event, isEvent } from './records.ts';
 
 /** How far before a reply the launch of a background task is looked for. */
 const MAX_LAUNCH_DISTANCE = 1024 * 1024;
@@ -61,6 +61,32 @@ function launchIn(record: CopilotRecord): string | undefined {
 
 const PROMPT: Marked<CopilotRecord> = { marker: 'user.message"', is: isPrompt };
 const LAUNCH: Marked<CopilotRecord> = { marker: 'background', is: (record) => launchIn(record) !== undefined };
+
+/** Whether a turn was under way after these events. Copilot stores no `abort` when its terminal is closed during one. */
+export async function isUnderWay(older: Older): Promise<boolean> {
+  for await (const { record } of older()) {
+    if (!isEvent(record) || !belongsTo(record, undefined)) continue;
+    switch (record.type) {
+      case 'user.message':
+      case 'assistant.turn_start':
+        return true;
+      case 'assistant.message': {
+        const requests = record.data.toolRequests ?? [];
+        return requests.length > 0 && !requests.some((request) => request?.name === 'task_complete');
+      }
+      case 'tool.execution_complete':
+        if (record.data.error?.code === 'rejected') return false;
+        break;
+      case 'abort':
+      case 'session.error':
+      case 'session.context_cleared':
+      case 'session.shutdown':
+      case 'session.resume':
+        return false;
+    }
+  }
+  return false;
+}
 
 /** Whether the newest turn has left a subagent or a command running, whose end will wake the model. */
 export async function awaitsTask(journal: AnyJournal<CopilotRecord>, scan: Scan, replyStart: number): Promise<boolean> {

@@ -17,6 +17,23 @@ test.each([
   expect([entries.map(({ text }) => text), activityOf(entries)]).toEqual([['a', 'b'], 'working']);
 });
 
+test.each([
+  ['before any reply', [], 1],
+  ['during a call', [call('bash')], 1],
+  ['between two requests', [call('bash'), result('ok'), requestEnd], 1],
+  ["during a subagent's call", [call('task'), by('helper', reply('b'))], 1],
+  ['after a stop', [call('bash'), event('abort')], 1],
+  ['after an exit and a resume', [call('bash'), event('session.shutdown'), event('session.resume')], 1],
+  ['after the reply', [call('bash'), result('ok'), reply('b')], 0],
+  ['after a refusal', [call('bash'), refusal('rejected', 'No'), requestEnd], 0],
+  ['after an error', [event('session.error')], 0],
+  ["after autopilot's last call", [call('task_complete'), result('ok'), requestEnd], 0],
+])('is idle after an exit %s, and interrupted only if that cut the turn short', async (_, events, interrupts) => {
+  const entries = await storeOf([user('a'), ...events, event('session.shutdown')]).entries();
+  const notices = entries.filter(({ kind }) => kind === 'interrupted');
+  expect([activityOf(entries), notices.length]).toEqual(['idle', interrupts]);
+});
+
 test('keeps a prompt that mentions a tag', async () => {
   expect(await storeOf([user('Add a <reminder> tag')]).texts()).toEqual(['Add a <reminder> tag']);
 });
