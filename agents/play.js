@@ -29,13 +29,15 @@ function writeCase(recorder) {
     put(`${HOME}/case/home/${relative(HOME, path)}`, bytes);
     stored += bytes.toString('latin1');
   }
+  // An undo that goes on in a copy leaves the undone turns on show in the first session.
+  const shown = JSON.stringify(recorder.truth().map(({ turns }) => turns));
   put(`${HOME}/case/truth.json`, {
     provider,
     version: releases.map(versionOf).join(' + '),
     origin: 'captured',
     note,
     sessions: recorder.truth(),
-    hidden: HIDDEN.filter((secret) => stored.includes(secret)),
+    hidden: HIDDEN.filter((secret) => stored.includes(secret) && !shown.includes(secret)),
   });
 }
 

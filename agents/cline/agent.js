@@ -3,14 +3,13 @@ import { execFileSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import { basename, dirname } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { CWD, filesUnder, HOME } from '../shared/home.js';
+import { CWD, filesUnder, HOME, programOf } from '../shared/home.js';
 import { call } from '../shared/script.js';
 import { TerminalAdapter } from '../shared/terminal-adapter.js';
 
 /** @import { Tools } from '../shared/types.ts' */
 
-/** The native program rather than its launcher, so that a kill reaches it. */
-const PROGRAM = `/opt/agents/cline/node_modules/@cline/cli-linux-${process.arch}/bin/cline`;
+const PROGRAM = programOf('cline', 'cline');
 const MODEL = 'scripted-1';
 const ENV = {
   CLINE_NO_AUTO_UPDATE: '1',

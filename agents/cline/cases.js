@@ -7,7 +7,7 @@ export default {
     'Unicode, reasoning, parallel tools with one failure, search, edit and shell; then a second process resumes.',
     [s.basic, s.resume],
   ),
-  branch: s.inOneSession('Three rewinds, one of which reaches back past an earlier one.', [s.branch]),
+  branch: s.inOneSession('Three undos, each of which goes on in a copy.', [s.branch]),
   interrupt: s.inOneSession('Stops during a tool and during streamed text, SIGKILL during a tool, then a resume.', [
     s.interrupt,
     s.killed,

@@ -2,7 +2,7 @@
 import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { filesUnder, HOME, programOf, put } from '../shared/home.js';
+import { filesUnder, HOME, programOf, put, until } from '../shared/home.js';
 import { call } from '../shared/script.js';
 import { TerminalAdapter } from '../shared/terminal-adapter.js';
 
@@ -26,8 +26,6 @@ export function configure(url) {
   return {
     GEMINI_API_KEY: 'dummy-key-for-scripted-model',
     GOOGLE_GEMINI_BASE_URL: url,
-    // Otherwise it runs in a child of itself, which a kill would miss.
-    GEMINI_CLI_NO_RELAUNCH: 'true',
   };
 }
 
@@ -60,7 +58,11 @@ export class Gemini extends TerminalAdapter {
   /** @override */
   async ready() {
     await this.term.see(/Type your message/);
+    // It draws its input some time before it takes keys, most of all in a resume.
+    await until('a key to be taken', () => this.term.keys('x').then(() => !this.term.shows(/Type your message/)));
     await sleep(2000);
+    await this.term.keys('C-u');
+    await this.term.see(/Type your message/);
   }
 
   /**

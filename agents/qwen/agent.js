@@ -25,8 +25,6 @@ export function configure(url) {
     OPENAI_API_KEY: 'dummy-key-for-scripted-model',
     OPENAI_BASE_URL: url,
     OPENAI_MODEL: 'scripted-1',
-    // Otherwise it runs in a child of itself, which a kill would miss.
-    QWEN_CODE_NO_RELAUNCH: 'true',
   };
 }
 

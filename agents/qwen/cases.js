@@ -2,7 +2,7 @@ import { liveCase } from '../shared/live-case.js';
 import * as s from '../shared/scenarios/index.js';
 
 export default {
-  live: liveCase('qwen'),
+  live: liveCase('qwen', { showsKill: true }),
   basic: s.inOneSession(
     'Unicode, reasoning, parallel tools with one failure, search, edit and shell; then a second process resumes.',
     [s.basic, s.resume],

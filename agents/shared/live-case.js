@@ -49,8 +49,21 @@ async function undo(r, viewer, board) {
   await board.finishesOnce('Garamond.');
 }
 
-/** The case in which a subscription to the project's directory and a board follow a turn with tools, an undo and the next turn. */
-export function liveCase(provider) {
+async function kill(r, board) {
+  const slow = gate(r, 'deploy');
+  await r.prompt('Deploy it.', [{ text: 'Deploying.', tools: [slow.call] }]);
+  await slow.started();
+  await board.shows({ activity: 'working', running: true, prompt: 'Deploy it.' });
+  await r.agent.stop(true);
+  await board.shows({ activity: 'idle', outcome: 'interrupted', running: false });
+  assert.deepEqual(await board.takeEvents(), []);
+}
+
+/**
+ * The case in which a subscription to the project's directory and a board follow a turn with tools, an undo and the next
+ * turn. `showsKill` is for an agent whose store tells that its process has died.
+ */
+export function liveCase(provider, { showsKill = false } = {}) {
   async function play(r) {
     const viewer = await followSession(provider, { cwd: CWD });
     const board = await followBoard(provider);
@@ -60,6 +73,7 @@ export function liveCase(provider) {
     await board.finishesOnce('Hi.');
     await turnWithTools(r, viewer, board);
     await undo(r, viewer, board);
+    if (showsKill) await kill(r, board);
 
     const stored = r.agent.store().map((path) => readFileSync(path, 'utf8'));
     assert.match(stored.join(''), /CANARY_REASONING/);

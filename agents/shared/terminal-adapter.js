@@ -98,6 +98,11 @@ export class TerminalAdapter {
     this.#term = undefined;
   }
 
+  closeTerminal() {
+    this.term.close();
+    this.#term = undefined;
+  }
+
   /** The agent chooses a session's id, so `id` takes that of the next session to be stored. */
   expectNewSession() {
     this.#earlierIds = this.ids();

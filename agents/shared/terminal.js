@@ -91,8 +91,14 @@ export class Terminal {
     return until('the exit', () => this.screen() === undefined);
   }
 
+  /** Hangs up on the program, as closing its window does. */
+  close() {
+    this.#tmux(['kill-server']);
+  }
+
+  /** It kills the program's process group, since some agents run in a child of their launcher. */
   kill() {
-    process.kill(Number(this.#tmux(['display', '-p', '#{pane_pid}'])), 'SIGKILL');
+    process.kill(-Number(this.#tmux(['display', '-p', '#{pane_pid}'])), 'SIGKILL');
     return this.ended();
   }
 }

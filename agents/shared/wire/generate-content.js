@@ -14,7 +14,9 @@ export function respond({ think, text, tools = [] }, { input, output, cached }) 
    */
   function chunk(parts, usageMetadata) {
     const candidate = { content: { role: 'model', parts }, finishReason: usageMetadata && 'STOP' };
-    return `data: ${JSON.stringify({ responseId, candidates: [candidate], usageMetadata })}\n\n`;
+    const json = JSON.stringify({ responseId, candidates: [candidate], usageMetadata });
+    // Gemini CLI cannot parse an event that holds a raw line separator.
+    return `data: ${json.replaceAll('\u2028', '\\u2028')}\n\n`;
   }
   const thoughts = think ? 12 : 0;
   const usage = {
