@@ -58,6 +58,16 @@ function open(source: SessionSource<GooseSession>): SessionQueries<GooseSession>
       const { contextWindow } = await database.read(scan, source.session);
       yield* partsOf(messagesBelow(scan, from.at), contextWindow);
     },
+    planRows: {
+      below(snapshot, at, test) {
+        const sql = `SELECT id AS at, ${test('content_json')} FROM messages WHERE session_id = ? AND id < ? ORDER BY id DESC`;
+        return snapshot.rows(sql, id, at);
+      },
+      above(snapshot, at, count) {
+        const sql = 'SELECT id FROM messages WHERE session_id = ? AND id >= ? ORDER BY id LIMIT 1 OFFSET ?';
+        return snapshot.row(sql, id, at, count)?.id;
+      },
+    },
     spend: (scan) => ledgerRequests(source, scan),
   };
 }

@@ -10,7 +10,7 @@ import {
   selectStamps,
 } from '@turntail/sqlite';
 import { meaningOf, partsOf } from './entries.ts';
-import { activeBranch, eventColumns, eventIn, eventsBelow, type Source } from './events.ts';
+import { activeBranch, eventColumns, eventIn, eventsBelow, planRows, type Source } from './events.ts';
 import { agent, agentsUnder } from './locate.ts';
 import { type ClawSession, children, find, hasRunningSubagent, idOfKey, list } from './sessions.ts';
 import { requestsOf } from './spend.ts';
@@ -109,6 +109,7 @@ function open(source: SessionSource<ClawSession>): SessionQueries<ClawSession> {
       const idOf = (key: string) => database.read(scan, (snapshot) => idOfKey(snapshot, key));
       yield* partsOf(activeBranch(source, transcript, from, scan), { idOf, isRunning }, scan);
     },
+    planRows: planRows(source),
     async *spend(scan) {
       const { transcript } = await database.read(scan, source.session);
       for await (const { record } of eventsBelow(source, transcript, Infinity, scan)) yield* requestsOf(record);

@@ -3,7 +3,7 @@ import { HistoryError } from '@turntail/core';
 import type { Located } from '@turntail/core/jsonl';
 import { type Position, parseJson, quietScan, type Scan } from '@turntail/core/provider';
 import { expandValue } from '@turntail/core/zstd';
-import { type Row, readBelow, type SessionSource, type Snapshot } from '@turntail/sqlite';
+import { type PlanRows, type Row, readBelow, type SessionSource, type Snapshot } from '@turntail/sqlite';
 import { decode, type Event, link } from './records.ts';
 import { type ClawSession, compressedColumn } from './sessions.ts';
 
@@ -17,18 +17,21 @@ export type EventRow = Located<Event> & { position: Position };
 export const eventColumns = (snapshot: Snapshot): string =>
   `seq AS at, ${compressedColumn(snapshot)} AS compressed, ${snapshot.bounded('event_json')}`;
 
-/** The entry in a row. Any row may be compressed. Damage costs only that row, and is noted. */
-export async function eventIn({ database, settings }: Source, row: Row, scan: Scan): Promise<EventRow | undefined> {
-  const { compressed, at } = row;
-  let text = row.event_json;
+async function expand({ database, settings }: Source, value: Uint8Array, scan: Scan): Promise<string | undefined> {
   try {
-    if (compressed instanceof Uint8Array)
-      text = await expandValue(database.path, compressed, settings.bounds.recordBytes, scan);
+    return await expandValue(database.path, value, settings.bounds.recordBytes, scan);
   } catch (error) {
     if (!(error instanceof HistoryError)) throw error;
     scan.note(error.code === 'too_large' ? 'oversized_record' : 'damaged_record');
     return undefined;
   }
+}
+
+/** The entry in a row. Any row may be compressed. Damage costs only that row, and is noted. */
+export async function eventIn(source: Source, row: Row, scan: Scan): Promise<EventRow | undefined> {
+  const { compressed, at } = row;
+  const text = compressed instanceof Uint8Array ? await expand(source, compressed, scan) : row.event_json;
+  if (text === undefined) return undefined;
   const value = parseJson(text);
   const record = value && typeof value === 'object' ? decode(value, scan) : undefined;
   if (!record) scan.note('malformed_record');
@@ -60,6 +63,25 @@ function canTrustIndex(snapshot: Snapshot, transcript: string, below: number): b
   const sql = `SELECT 1 FROM session_transcript_index_state WHERE session_id = :transcript AND needs_rebuild = 0
     AND indexed_seq = (SELECT max(seq) FROM transcript_events WHERE session_id = :transcript) AND (:below > indexed_seq OR ${isOnBranch})`;
   return snapshot.row(sql, { transcript, below }) !== undefined;
+}
+
+/** How a session's rows are searched for its plan. Only OpenClaw's index can name a distant row of the active branch. */
+export function planRows(source: SessionSource<ClawSession>): PlanRows {
+  return {
+    below(snapshot, at, test) {
+      const sql = `SELECT seq AS at, ${compressedColumn(snapshot)} AS compressed, ${test('event_json')}
+        FROM transcript_events WHERE session_id = ? AND seq < ? ORDER BY seq DESC`;
+      return snapshot.rows(sql, source.session(snapshot).transcript, at);
+    },
+    expand: (compressed, scan) => expand(source, compressed, scan),
+    above(snapshot, at, count) {
+      const { transcript } = source.session(snapshot);
+      if (!canTrustIndex(snapshot, transcript, Infinity)) return undefined;
+      const sql = `SELECT event_seq FROM session_transcript_active_events WHERE session_id = ? AND event_seq >= ?
+        ORDER BY event_seq LIMIT 1 OFFSET ?`;
+      return snapshot.row(sql, transcript, at, count)?.event_seq;
+    },
+  };
 }
 
 /** The active branch below a position, newest first. */

@@ -12,6 +12,7 @@ import type {
   Transcript,
 } from '@turntail/core/provider';
 import type { Database, Databases } from './databases.ts';
+import type { PlanRows } from './plan-shortcuts.ts';
 import type { Snapshot } from './snapshot.ts';
 import type { SessionState, Watched } from './watch.ts';
 
@@ -81,6 +82,8 @@ export type SessionQueries<S> = Pick<Watched, 'stamps' | 'watermark' | 'maxRows'
   plan?(snapshot: Snapshot): PlanItem[] | undefined;
   /** In place of `plan`, where finding it may take more than one short read. */
   findPlan?: Transcript['plan'];
+  /** For agents whose plan is found by `planMarkers`. Without this, every row on the way to it is parsed. */
+  planRows?: PlanRows;
   /** For agents that store requests for permission: the one that awaits an answer. */
   approval?: Transcript['approval'];
   /** The requests that the session's rows show were billed, undone ones too, in any order. */

@@ -1,6 +1,7 @@
 import { assemble, type Description, type Scan, type Settings, type Transcript } from '@turntail/core/provider';
 import type { Database, Databases } from './databases.ts';
 import { sessionDeleted } from './errors.ts';
+import { planShortcuts } from './plan-shortcuts.ts';
 import type { SessionSource, SqliteFormat, SqliteSession } from './provider.ts';
 import type { Snapshot } from './snapshot.ts';
 import { watchSession } from './watch.ts';
@@ -66,6 +67,11 @@ export async function openTranscript<S extends SqliteSession>(
     revision: async (scan) => current.watch.revision?.(scan),
     fingerprint: async (scan, at) => current.watch.fingerprint?.(scan, at),
     plan: (current.queries.plan ?? current.queries.findPlan) && plan,
+    get planShortcuts() {
+      const { database, queries } = current;
+      const { planMarkers } = provider;
+      return queries.planRows && planMarkers && planShortcuts(database, queries.planRows, planMarkers, settings.bounds);
+    },
     approval: async (scan) => current.queries.approval?.(scan),
     get spend() {
       return current.queries.spend;

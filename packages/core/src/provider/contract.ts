@@ -217,6 +217,11 @@ export interface Transcript {
    * less cost than walking there. It does a bounded amount of work, and gives undefined if it cannot get any further.
    */
   leap?(scan: Scan, from: Position, above: number): Promise<Position | undefined>;
+  /**
+   * Stands in for those two while the plan is looked for. Its `sift` may test for the `planMarkers` in its own way, and its
+   * `leap` may land inside an entry, as long as the calls below `above` still meet their results.
+   */
+  readonly planShortcuts?: Pick<Transcript, 'sift' | 'leap'>;
 }
 
 /** Whether some raw bytes may hold a search's match. A match is at most 256 bytes long. */

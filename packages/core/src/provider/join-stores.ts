@@ -61,6 +61,9 @@ function untilImported(file: Transcript, databases: Store): Transcript {
     get fingerprint() {
       return current.fingerprint?.bind(current);
     },
+    get planShortcuts() {
+      return current.planShortcuts;
+    },
     describe: (scan) => current.describe(scan),
     walk: (scan, from) => current.walk(scan, from),
     seal: (position) => current.seal(position),

@@ -51,7 +51,7 @@ export function planFinder(markers: readonly string[], maxBytes: number): PlanFi
     if (known && transcript.seal(known.position) !== known.seal) known = undefined;
 
     const scan = quietScan({ ...caller, bytes: 0 });
-    const walk = new ShortcutWalk(transcript, scan, {
+    const walk = new ShortcutWalk(withPlanShortcuts(transcript), scan, {
       sieve: (bytes) => markers.some((marker) => bytes.includes(marker)),
     });
     /** The first position met, and the changes that lie above and below it, newest first. */
@@ -82,6 +82,11 @@ export function planFinder(markers: readonly string[], maxBytes: number): PlanFi
     return above.reduceRight(apply, tasks)?.map(({ text, status }) => ({ text, status }));
   };
 }
+
+const withPlanShortcuts = (transcript: Transcript): Pick<Transcript, 'walk' | 'sift' | 'leap'> =>
+  transcript.planShortcuts
+    ? { ...transcript.planShortcuts, walk: (scan, from) => transcript.walk(scan, from) }
+    : transcript;
 
 /** What an entry's calls do to the plan, newest first. */
 function changesIn(entry: Draft): PlanChange[] {

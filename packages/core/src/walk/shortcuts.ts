@@ -15,7 +15,7 @@ export class ShortcutWalk {
   skips = 0;
   /** How many bytes it has tested against the sieve. */
   siftedBytes = 0;
-  readonly #transcript: Walkable;
+  readonly #transcript: Omit<Walkable, 'seal'>;
   readonly #scan: Scan;
   readonly #options: WalkOptions;
   /** The start of some text that may match. The walk must read down to it before it sifts again. */
@@ -24,7 +24,7 @@ export class ShortcutWalk {
   #unreachable?: number;
   #hasApproached = false;
 
-  constructor(transcript: Walkable, scan: Scan, options: WalkOptions) {
+  constructor(transcript: Omit<Walkable, 'seal'>, scan: Scan, options: WalkOptions) {
     this.#transcript = transcript;
     this.#scan = scan;
     this.#options = options;
