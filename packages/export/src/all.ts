@@ -12,7 +12,7 @@ export interface ExportAllOptions extends Omit<ExportOptions, 'format'>, Session
    * rows are taken: store it once they are safely written. Start with an empty one.
    */
   state?: ExportState;
-  /** Told of each store or session that cannot be read, while the export goes on. Without it, the first one throws. */
+  /** Told of each store, session or side file that cannot be read, while the export goes on. Without it, a store or session throws. */
   onProblem?(problem: SessionPage['problems'][number] & { session?: string }): void | Promise<void>;
 }
 
@@ -52,6 +52,6 @@ export function exportAll(readers: readonly Reader[], options: ExportAllOptions 
   return { contentType: 'application/x-ndjson', fileName: 'sessions.ndjson', [Symbol.asyncIterator]: rows };
 }
 
-const raise: NonNullable<ExportAllOptions['onProblem']> = ({ code, message }) => {
-  throw new HistoryError(code, message);
+const raise: NonNullable<ExportAllOptions['onProblem']> = ({ code, message, sideFile }) => {
+  if (!sideFile) throw new HistoryError(code, message);
 };

@@ -26,11 +26,13 @@ export class RequestError extends HistoryError {
   readonly isPublic = true;
 }
 
-/** The same problem or update, with a message that names nothing on this machine. */
-export const withPublicMessage = <T extends { code: ErrorCode; message: string }>(problem: T): T => ({
-  ...problem,
-  message: answerTo(problem.code)[1],
-});
+const SIDE_FILE = 'A file beside a session cannot be read, so the session may lack its directory, title or subagents.';
+
+/** The same problem or update, naming nothing on this machine. A side file's name can hold a session's id, so it goes too. */
+export const withPublicMessage = <T extends { code: ErrorCode; message: string; sideFile?: string }>(problem: T): T =>
+  problem.sideFile
+    ? { ...problem, message: SIDE_FILE, sideFile: '*' }
+    : { ...problem, message: answerTo(problem.code)[1] };
 
 /** What a browser may be told of whatever was thrown. */
 export function publicErrorOf(thrown: unknown): { status: number; body: ErrorBody } {

@@ -137,10 +137,10 @@ async function copiedFrom({ first }: Partial<Facts>, journal: Journal<ClaudeReco
 }
 
 /** The session that a transcript's facts show. */
-export function describe(facts: Partial<Facts>, { path, readJson }: Sidecars): Summary | undefined {
+export function describe(facts: Partial<Facts>, { path, read }: Sidecars): Summary | undefined {
   if (!facts.recognised) return undefined;
   const { first, gitBranch } = facts;
-  const meta = isSubagent(path) ? subagentMetaIn(readJson(metaFileOf(path))) : undefined;
+  const meta = isSubagent(path) ? read(metaFileOf(path), subagentMetaIn) : undefined;
   return {
     id: first?.sessionId,
     cwd: facts.relocatedCwd ?? facts.movedCwd ?? facts.cwd,

@@ -70,8 +70,8 @@ export const qoder: (options?: ReaderOptions) => Reader = defineJsonlReader<Clau
       },
     },
     describe(facts, sidecars) {
-      const { path, readJson } = sidecars;
-      const sidecar = sidecarIn(readJson(path.replace(/(\.jsonl)?$/, '-session.json')));
+      const { path, read } = sidecars;
+      const sidecar = read(path.replace(/(\.jsonl)?$/, '-session.json'), sidecarIn);
       const summary = describe(
         { ...facts, aiTitle: facts.aiTitle || sidecar?.title, copiedFrom: facts.copiedFrom ?? sidecar?.fork_from },
         sidecars,

@@ -1,6 +1,6 @@
 // What a listing shows: a session's manifest or a task's row in the history, and the first prompt.
 import type { AnyJournal, Located, Sidecars, Summary } from '@turntail/core/json';
-import { flag, loose, number, text } from '@turntail/fields';
+import { flag, loose, number, reading, text } from '@turntail/fields';
 import * as z from 'zod/mini';
 import { promptText, typedText } from './injected.ts';
 import { fileAt, historyOf, manifestIn } from './locate.ts';
@@ -65,15 +65,15 @@ export const summary = {
 };
 
 /** The manifest of the session that a file belongs to. */
-export const manifestOf = ({ path, readJson }: Sidecars): z.infer<typeof Manifest> =>
-  Manifest.safeParse(readJson(manifestIn(fileAt(path).folder), MANIFEST_BYTES)).data ?? {};
+export const manifestOf = ({ path, read }: Sidecars): z.infer<typeof Manifest> =>
+  read(manifestIn(fileAt(path).folder), reading(Manifest), { maxBytes: MANIFEST_BYTES }) ?? {};
 
 /** The history's row for the task that a file belongs to. */
-export function historyRowOf({ path, readJson, shared }: Sidecars): z.infer<typeof History>[number] {
+export function historyRowOf({ path, read, shared }: Sidecars): z.infer<typeof History>[number] {
   const { id, folder } = fileAt(path);
   const history = historyOf(folder);
-  const read = () => new Map(History.safeParse(readJson(history, HISTORY_BYTES)).data?.map((row) => [row?.id, row]));
-  return shared(history, read).get(id);
+  const rows = () => read(history, reading(History), { maxBytes: HISTORY_BYTES });
+  return shared(history, () => new Map(rows()?.map((row) => [row?.id, row]))).get(id);
 }
 
 /** Implements `describe`. */

@@ -70,11 +70,11 @@ export function timeOf(record: CopilotRecord): string | undefined {
 }
 
 /** The session that a file's facts show. No event records a title, so that comes from the file beside it. */
-export function describe(facts: Partial<Facts>, { path, files }: Sidecars): Summary | undefined {
+export function describe(facts: Partial<Facts>, { path, read }: Sidecars): Summary | undefined {
   const { hasRecord, sessionId, startTime, context, prompt, forkedFrom } = facts;
   if (!hasRecord && sessionId === undefined) return undefined;
   const sidecar = workspaceOf(path);
-  const workspace = readWorkspace(sidecar && files.readText(sidecar));
+  const workspace = sidecar ? read(sidecar, workspaceIn, { parse: parseYaml }) : undefined;
   const [branch, commit] = [context?.branch ?? workspace?.branch, context?.headCommit];
   return {
     id: sessionId,
@@ -87,11 +87,5 @@ export function describe(facts: Partial<Facts>, { path, files }: Sidecars): Summ
 }
 
 /** A session is still listed if this file is damaged, since its events have the directory and a prompt. */
-function readWorkspace(yaml: string | undefined): ReturnType<typeof workspaceIn> {
-  try {
-    // With this schema, a title such as `2026` or `no` stays text.
-    return yaml ? workspaceIn(load(yaml, { schema: FAILSAFE_SCHEMA })) : undefined;
-  } catch {
-    return undefined;
-  }
-}
+/** With this schema, a title such as `2026` or `no` stays text. */
+const parseYaml = (yaml: string): unknown => load(yaml, { schema: FAILSAFE_SCHEMA });

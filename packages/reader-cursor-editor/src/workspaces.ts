@@ -2,9 +2,9 @@
 import { dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { HistoryError } from '@turntail/core';
-import { isPlainName, mayExist } from '@turntail/core/jsonl';
-import { parseJson, type Scan } from '@turntail/core/provider';
-import { flag, loose } from '@turntail/fields';
+import { isPlainName, mayExist, SideFiles } from '@turntail/core/jsonl';
+import { type Description, parseJson, type Scan } from '@turntail/core/provider';
+import { flag, loose, reading, text } from '@turntail/fields';
 import { type Database, type Databases, lastWrittenAt, type SessionSource } from '@turntail/sqlite';
 import * as z from 'zod/mini';
 import type { Chat } from './sessions.ts';
@@ -29,7 +29,8 @@ const Index = z.object({
     ),
   ),
 });
-const Workspace = z.object({ folder: z.string() });
+/** A workspace of several folders has no `folder`. */
+const Workspace = z.object({ folder: text });
 
 const knownTo = new WeakMap<Databases, Known>();
 
@@ -38,12 +39,14 @@ export async function placeOf(
   chat: Chat,
   source: SessionSource<Chat>,
   scan: Scan,
-): Promise<Pick<Chat, 'cwd' | 'archived'>> {
+): Promise<Pick<Description, 'cwd' | 'archived' | 'sideFileErrors'>> {
   const storage = join(dirname(source.database.path), '..', 'workspaceStorage');
   const { workspace, isArchived }: Indexed = chat.workspace ? chat : await lookUp(storage, source, scan);
   const file = workspace && isPlainName(workspace) ? join(storage, workspace, 'workspace.json') : undefined;
-  const folder = file && Workspace.safeParse(source.databases.files.readJson(file)).data?.folder;
-  return { cwd: pathOf(folder) ?? chat.repository, archived: chat.archived || isArchived };
+  const sideFiles = new SideFiles(source.databases.files);
+  const folder = file && sideFiles.read(file, reading(Workspace))?.folder;
+  const sideFileErrors = [...sideFiles.errors.values()];
+  return { cwd: pathOf(folder) ?? chat.repository, archived: chat.archived || isArchived, sideFileErrors };
 }
 
 /** The path in a folder's URL. A remote folder has another scheme, and its path is that of the other machine. */

@@ -42,13 +42,13 @@ function addLine(facts: Partial<Facts>, line: string): void {
 /** The session that a file's facts show. The project's folder name loses too much to give the directory. */
 export function describe(facts: Partial<Facts>, sidecars: Sidecars): Summary | undefined {
   if (!facts.isKnown) return undefined;
-  const { path, readJson } = sidecars;
+  const { path, read } = sidecars;
   const { id, parent } = identify(path);
   const project = projectOf(path);
   const meta = findMeta(parent ?? id, sidecars);
   const own = parent ? undefined : meta;
   return {
-    cwd: meta?.cwd || (project && workspaceIn(readJson(join(project, '.workspace-trusted')))),
+    cwd: meta?.cwd || (project && read(join(project, '.workspace-trusted'), workspaceIn)),
     folder: project && basename(project),
     title: own?.title || facts.prompt,
     createdAt: own?.createdAtMs ?? facts.promptedAt,
@@ -62,19 +62,19 @@ const lastFound = new Map<string, string>();
 const MAX_LAST_FOUND = 1000;
 
 /** The command line files a session under a hash of its directory, which is not known yet. */
-function findMeta(id: string, { roots, folders, readJson, shared }: Sidecars): ReturnType<typeof metaIn> {
+function findMeta(id: string, { roots, folders, read, shared }: Sidecars): ReturnType<typeof metaIn> {
   for (const chats of roots.map((root) => join(root, 'chats'))) {
     const key = join(chats, id);
     const known = lastFound.get(key);
-    const unmoved = known && readJson(known);
-    if (unmoved) return metaIn(unmoved);
+    const unmoved = known && read(known, metaIn);
+    if (unmoved) return unmoved;
     for (const hash of shared(chats, () => hashesBySession(chats, folders)).get(id) ?? []) {
       const path = join(chats, hash, id, 'meta.json');
-      const json = readJson(path);
-      if (!json) continue;
+      const meta = read(path, metaIn);
+      if (!meta) continue;
       if (lastFound.size === MAX_LAST_FOUND) lastFound.clear();
       lastFound.set(key, path);
-      return metaIn(json);
+      return meta;
     }
   }
   return undefined;

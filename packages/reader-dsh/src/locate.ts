@@ -1,6 +1,7 @@
 import { basename, dirname, join } from 'node:path';
 import { type Candidate, type Folders, mayExist, type Query, type Sidecars } from '@turntail/core/jsonl';
 import { folderMayHold, type Place } from '@turntail/core/provider';
+import { reading } from '@turntail/fields';
 import { Workspace } from './records.ts';
 
 const LOG_NAME = /^session(?:\.v(\d+))?\.jsonl(?:\.zstd)?$/;
@@ -72,8 +73,8 @@ export const homeOf = (log: string): string => join(dirname(log), '..', '..', '.
 export const workspaceOf = (log: string): string => join(homeOf(log), 'storages', 'workspace.json');
 
 /** The ids of the archived sessions. */
-export const archivedIds = ({ path, readJson, shared }: Sidecars): ReadonlySet<string> =>
+export const archivedIds = ({ path, read, shared }: Sidecars): ReadonlySet<string> =>
   shared(workspaceOf(path), () => {
-    const workspace = Workspace.safeParse(readJson(workspaceOf(path), WORKSPACE_BYTES)).data;
+    const workspace = read(workspaceOf(path), reading(Workspace), { maxBytes: WORKSPACE_BYTES });
     return new Set(workspace?.global.archivedSessionIds);
   });

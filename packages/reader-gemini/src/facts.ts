@@ -2,6 +2,7 @@
 import { basename, dirname, join } from 'node:path';
 import type { FileSummaryRules, Sidecars, Summary } from '@turntail/core/jsonl';
 import { isFolderOf, titleSource } from '@turntail/core/provider';
+import { reading } from '@turntail/fields';
 import * as z from 'zod/mini';
 import { identify, isHashed, PROJECT_ROOT, projectOf } from './locate.ts';
 import { actOf } from './prompts.ts';
@@ -62,14 +63,16 @@ export function describe(facts: Partial<Facts>, sidecars: Sidecars): Summary | u
   };
 }
 
+/** The directory in a project's marker. A file in UTF-16 reads as text with NULs. */
+const markedDirectory = (text: unknown) => /^[^\0]+$/.exec(String(text).trim())?.[0];
+
 /** No session records its directory. A hashed folder does not either, so the known projects are tried. */
-function directoryOf(project: string, { files, shared, readJson }: Sidecars): string | undefined {
+function directoryOf(project: string, { shared, read }: Sidecars): string | undefined {
   const marker = join(project, PROJECT_ROOT);
-  const marked = shared(marker, () => files.readText(marker)?.trim());
-  // A file in UTF-16 reads as text with NULs.
-  if (marked && !marked.includes('\0')) return marked;
+  const marked = shared(marker, () => read(marker, markedDirectory, { parse: String }));
+  if (marked) return marked;
   const registry = join(dirname(dirname(project)), 'projects.json');
-  const known = shared(registry, () => Object.entries(Projects.safeParse(readJson(registry)).data?.projects ?? {}));
+  const known = shared(registry, () => Object.entries(read(registry, reading(Projects))?.projects ?? {}));
   const name = basename(project);
   return known.find(([cwd, folder]) => (isHashed(project) ? isFolderOf(name, cwd) : folder === name))?.[0];
 }

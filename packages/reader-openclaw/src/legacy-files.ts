@@ -2,7 +2,7 @@
 import { basename, dirname, join } from 'node:path';
 import { ancestors, type JsonlFormat, type Sidecars } from '@turntail/core/jsonl';
 import { quietScan, type Scan } from '@turntail/core/provider';
-import { loose, text } from '@turntail/fields';
+import { loose, reading, text } from '@turntail/fields';
 import * as z from 'zod/mini';
 import { meaningOf, partsOf } from './entries.ts';
 import { agent, agentsUnder } from './locate.ts';
@@ -36,10 +36,10 @@ const indexBeside = (path: string): string => join(dirname(path), 'sessions.json
 const idAt = (path: string): string | undefined => SESSION_FILE.exec(basename(path))?.[1];
 
 /** The index's rows, by session id. */
-function indexOf({ path, shared, readJson }: Sidecars): Map<string | undefined, Indexed> {
+function indexOf({ path, shared, read }: Sidecars): Map<string | undefined, Indexed> {
   const file = indexBeside(path);
   return shared(file, () => {
-    const rows = Index.safeParse(readJson(file, INDEX_BYTES)).data ?? {};
+    const rows = read(file, reading(Index), { maxBytes: INDEX_BYTES }) ?? {};
     const indexed = Object.entries(rows).flatMap(([key, row]) => {
       const spawner = key.includes(':subagent:') ? row?.spawnedBy : undefined;
       return row ? { ...row, key, parent: spawner && (rows[spawner]?.sessionId ?? spawner) } : [];

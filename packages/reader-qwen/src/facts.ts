@@ -61,12 +61,12 @@ export const timeOf = ({ type, timestamp }: QwenRecord): string | undefined =>
   type === 'system' ? undefined : timestamp;
 
 /** The session that a file's facts show. */
-export function describe(facts: Partial<Facts>, { path, readJson }: Sidecars): Summary | undefined {
+export function describe(facts: Partial<Facts>, { path, read }: Sidecars): Summary | undefined {
   const { sessionId, startTime, lastUpdated, cwd, branch, forkedFrom, title, prompt, hasRecord, hasReply } = facts;
   if (!hasRecord && sessionId === undefined) return undefined;
   const common = { cwd, createdAt: startTime, git: branch === undefined ? undefined : { branch } };
   if (isSubagent(path)) {
-    const { agentType, description, toolUseId, parentAgentId } = metaIn(readJson(metaFileOf(path))) ?? {};
+    const { agentType, description, toolUseId, parentAgentId } = read(metaFileOf(path), metaIn) ?? {};
     const session = basename(dirname(path));
     const parent = parentAgentId ? subagentId(session, parentAgentId) : session;
     return { ...common, title: description || prompt, parent, parentCall: toolUseId, agent: agentType };

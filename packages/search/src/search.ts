@@ -115,7 +115,7 @@ export async function search(readers: Reader | Reader[], options: SearchOptions)
     hits: [],
     scanned: 0,
     // A filter cannot be asked about a store that could not be listed, so with one it is not counted.
-    skipped: progress || filter ? 0 : plan.problems.length,
+    skipped: progress || filter ? 0 : plan.problems.filter(({ sideFile }) => !sideFile).length,
     isOver: () => state.hits.length + (titles?.length ?? 0) >= MAX_HITS || performance.now() >= deadline,
   };
   const isInTitle = testFor(query, match);

@@ -50,6 +50,7 @@ test('reports versions, unknown record types and damage', async () => {
     versions: ['3'],
     recordTypes: ['brand_new', 'custom_message', 'message', 'session'],
     problems: [{ code: 'damaged_record', count: 1 }],
+    sideFiles: [],
   });
   expect(await doctor(home, '-p', 'pi')).toContain('  problems  damaged_record (1)');
 });

@@ -17,7 +17,8 @@ import { dependOn } from './dependencies.ts';
 import { type FileVersion, isSameFile, statDescriptor, statPath } from './identity.ts';
 import { explain, gone, isAbsence, movedUnderUs } from './system-errors.ts';
 
-const SMALL_FILE_BYTES = 256 * 1024;
+/** How much of a small file is read by default. */
+export const SMALL_FILE_BYTES = 256 * 1024;
 
 /** Read-only access to what lies under some roots. Nothing whose real path is outside them is listed or opened. */
 export interface Files {
@@ -25,7 +26,7 @@ export interface Files {
   list(folder: string, scan: Pick<Scan, 'report'>, most?: number): { name: string; isFolder: boolean }[];
   /** The status of a regular file under the roots. Anything else throws. */
   inspect(path: string): Stats;
-  /** A small JSON file's value, or undefined if it is absent, unreadable, too large or malformed. */
+  /** A small JSON file's value, or undefined if it is absent, unreadable, too large or malformed. See `SideFiles` to tell which. */
   readJson(path: string, maxBytes?: number): unknown;
   /** A small file's text, or the first `maxBytes` of a larger one. Undefined if it is absent or unreadable. */
   readText(path: string, maxBytes?: number): string | undefined;

@@ -24,6 +24,8 @@ const BRAND = Symbol.for('turntail.HistoryError');
 export class HistoryError extends Error {
   override readonly name = 'HistoryError';
   readonly code: ErrorCode;
+  /** Set on a listing's problem with a side file, which costs no session: the file's name. */
+  declare readonly sideFile?: string;
 
   constructor(code: ErrorCode, message: string, options?: ErrorOptions) {
     super(message, options);

@@ -61,8 +61,14 @@ export interface SessionPage {
   sessions: Session[];
   hasMore: boolean;
   cursor: string | null;
-  /** Stores that exist and could not be listed. An agent that is not installed is no problem. */
-  problems: { provider: string; code: ErrorCode; message: string }[];
+  /** Stores and side files that exist and could not be read. An agent that is not installed is no problem. */
+  problems: {
+    provider: string;
+    code: ErrorCode;
+    message: string;
+    /** The name of a side file, such as an index of titles. Its sessions can still be read, but lack what it holds. */
+    sideFile?: string;
+  }[];
 }
 
 /**

@@ -161,6 +161,8 @@ export interface Description extends Omit<Session, 'provider' | 'createdAt' | 'u
   author?: string;
   /** False if the provider's `resume` command cannot open this session. */
   canResume?: boolean;
+  /** The `errors` of the `SideFiles` that were read for it. A listing has them in its `problems`. */
+  sideFileErrors?: readonly HistoryError[];
 }
 
 /** Epoch milliseconds, or a date string. */

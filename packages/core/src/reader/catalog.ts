@@ -47,10 +47,14 @@ export class Catalog {
   /** Implements `Lister.list`. Each session is described only when it is reached. */
   async *list(query: ListQuery, scan: Scan, after?: ListingKey, paging?: Paging): AsyncGenerator<Listed> {
     for await (const placed of this.#inOrder(query, scan, after, paging)) {
-      const listed = await this.#describe(placed, query, scan, (error) => {
+      const description = await this.#describe(placed, scan, (error) => {
         // Its directory is unknown, so a listing by directory cannot show it, and says why.
         if (query.cwd) scan.report(error);
       });
+      if (description?.sideFileErrors && mayBeInScope(description, query)) {
+        for (const error of description.sideFileErrors) scan.report(error);
+      }
+      const listed = this.#toListed(placed, description, query);
       if (listed) yield listed;
     }
   }
@@ -73,9 +77,10 @@ export class Catalog {
   /** The id of a directory's latest unarchived session. It throws if a later one cannot be read, since that may be it. */
   async currentIn(cwd: string, scan: Scan): Promise<string | undefined> {
     for await (const placed of this.#inOrder({ cwd }, scan)) {
-      const listed = await this.#describe(placed, { cwd }, scan, (error) => {
+      const description = await this.#describe(placed, scan, (error) => {
         throw new HistoryError(error.code, `The latest session in ${quote(cwd)} is not known. ${error.message}`);
       });
+      const listed = this.#toListed(placed, description, { cwd });
       if (listed && !listed.session.archived) return listed.session.id;
     }
     return undefined;
@@ -132,20 +137,21 @@ export class Catalog {
   /** One bad session is marked, and does not spoil the listing. */
   async #describe(
     { key, listing }: Placed,
-    query: ListQuery,
     scan: Scan,
     onUnreadable: (error: HistoryError) => void,
-  ): Promise<Listed | undefined> {
+  ): Promise<Description | undefined> {
     await scan.pause();
-    let description: Description | undefined;
     try {
-      description = await listing.describe(scan);
+      return await listing.describe(scan);
     } catch (error) {
       if (!(error instanceof HistoryError)) throw error;
       if (error.code === 'not_found') return undefined;
       onUnreadable(error);
-      description = { id: listing.key, updatedAt: key[0], problem: error.code };
+      return { id: listing.key, updatedAt: key[0], problem: error.code };
     }
+  }
+
+  #toListed({ key, listing }: Placed, description: Description | undefined, query: ListQuery): Listed | undefined {
     if (!description || !isInScope(description, query)) return undefined;
 
     const ref = { id: description.id };
@@ -167,6 +173,14 @@ async function placeByActivity(provisional: Placed, scan: Scan): Promise<Placed 
     throw error;
   }
 }
+
+/** A session's directory or parent may be missing only because it is in a side file that cannot be read. */
+const mayBeInScope = (description: Description, query: ListQuery): boolean =>
+  isInScope(description, {
+    ...query,
+    cwd: description.cwd === undefined ? undefined : query.cwd,
+    parent: description.parent === undefined ? undefined : query.parent,
+  });
 
 function isInScope({ id, resumeId, cwd, folder, parent }: Description, query: ListQuery): boolean {
   if (parent && !query.subagents) return false;

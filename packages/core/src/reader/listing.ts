@@ -111,14 +111,16 @@ export async function listSessions(
       fronts.length > 0 && last
         ? encodeCursor(scope, typeof paging === 'object' ? [...last, paging.since] : last)
         : null,
-    problems: streams.flatMap(({ provider, scan }) =>
-      [...new Map(scan.problems.map(({ code, message }) => [message, { provider, code, message }])).values()].slice(
-        0,
-        MAX_PROBLEMS,
-      ),
-    ),
+    problems: streams.flatMap(({ provider, scan }) => problemsOf(provider, scan.problems)),
   };
 }
+
+/** Each problem once. Those of side files come last, so that they never crowd out one that hides sessions. */
+const problemsOf = (provider: string, errors: readonly HistoryError[]): SessionPage['problems'] =>
+  [...new Map(errors.map((error) => [error.message, error])).values()]
+    .sort((a, b) => Number(Boolean(a.sideFile)) - Number(Boolean(b.sideFile)))
+    .slice(0, MAX_PROBLEMS)
+    .map(({ code, message, sideFile }) => ({ provider, code, message, ...(sideFile && { sideFile }) }));
 
 /** Where a page starts. */
 interface Place {

@@ -1,7 +1,7 @@
 // What is safe to say of a store in public: counts, fixed codes, and the short names that agents give their records.
 import { existsSync } from 'node:fs';
 import { sep } from 'node:path';
-import { HistoryError, type Reader } from '@turntail/core';
+import { HistoryError, type Reader, type SessionPage } from '@turntail/core';
 import type { ReaderSet } from '@turntail/core/internal';
 import type { Observer } from '@turntail/core/provider';
 
@@ -12,6 +12,9 @@ const MAX_NAMES = 64;
 // A store can put anything in these fields. Words of letters leave no room for a sentence, a path or a key.
 const TYPE = /^(?=.{1,64}$)([a-z]{1,32}\d?|\d{1,4})([_.:/-]([a-z]{1,32}\d?|\d{1,4})){0,7}$/i;
 const VERSION = /^(?=.{1,32}$)v?\d{1,8}([.+-][a-z\d]{1,12}){0,6}$/i;
+/** A side file's name that holds no id, and the end of one that may. */
+const FIXED_NAME = /^\.?[a-z]{1,16}([_.-][a-z]{1,16})?$/i;
+const ENDING = /(\.[a-z]{1,8}){1,2}$/;
 /** Stands for the names that are not shown. */
 const WITHHELD = '(other)';
 
@@ -27,6 +30,8 @@ export interface Survey {
   recordTypes: string[];
   /** Error and diagnostic codes. Their messages can hold a project's path, so they are left out. */
   problems: { code: string; count: number }[];
+  /** The side files that cannot be read, by their names less any id. */
+  sideFiles: { name: string; code: string; count: number }[];
 }
 
 /** What `survey` takes. */
@@ -61,7 +66,7 @@ export async function survey(reader: Reader, { set, home, limit, signal }: Surve
   }
 
   const { sessions, problems } = await set.sessionsOf(reader, { limit: Infinity, signal });
-  for (const { code } of problems) note(code);
+  for (const { code, sideFile } of problems) if (!sideFile) note(code);
   for (const { problem } of sessions.slice(limit)) if (problem) note(problem);
   let read = 0;
   // One that is listed with a problem is opened too: its version may be the reason.
@@ -87,7 +92,22 @@ export async function survey(reader: Reader, { set, home, limit, signal }: Surve
     versions: versions.sorted(),
     recordTypes: types.sorted(),
     problems: Array.from(counts, ([code, count]) => ({ code, count })),
+    // Subagents have side files of their own.
+    sideFiles: sideFilesIn(await set.sessionsOf(reader, { limit: Infinity, subagents: true, signal })),
   };
+}
+
+/** Counts a listing's problems with side files. */
+function sideFilesIn({ problems }: SessionPage): Survey['sideFiles'] {
+  const found: Survey['sideFiles'] = [];
+  for (const { code, sideFile } of problems) {
+    if (!sideFile) continue;
+    const name = FIXED_NAME.test(sideFile) ? sideFile : `*${ENDING.exec(sideFile)?.[0] ?? ''}`;
+    const known = found.find((each) => each.name === name && each.code === code);
+    if (known) known.count++;
+    else found.push({ name, code, count: 1 });
+  }
+  return found;
 }
 
 /** A bounded set of the untrusted values that have a certain shape. */

@@ -6,7 +6,7 @@ import { isTooDense, parseJson } from '../../encoding/json.ts';
 import { isUnchanged, readRange, statOf } from '../../files/confined.ts';
 import { isSameFile } from '../../files/identity.ts';
 import { StatSnapshot } from '../../files/stat-snapshot.ts';
-import { isFreshlyWritten } from '../../files/time-step.ts';
+import { isFreshlyWritten, mayBeSaving } from '../../files/time-step.ts';
 import { HistoryError, quote } from '../../model/errors.ts';
 import type { Change, Position, Scan, Sieve, Sifted } from '../../provider/contract.ts';
 import { type AnyJournal, allSuspect, type Located, type Range } from '../jsonl/any-journal.ts';
@@ -15,8 +15,6 @@ import type { JournalOptions } from '../jsonl/journal.ts';
 import { type Document, splitDocument } from './document.ts';
 import { OPEN_OBJECT, type Span } from './syntax.ts';
 
-/** A file that is cut short and was written this recently is taken to be in the middle of a save. */
-const SAVE_MS = 2000;
 /** With no earlier version to show, a read waits this long, each time, for a save to end. */
 const WAITS_MS = [5, 15, 40];
 /** How many of the bytes before a position go into its seal. */
@@ -165,7 +163,7 @@ export class DocumentJournal<R> implements AnyJournal<R> {
   }
 
   #isSaving(): boolean {
-    return Math.abs(Date.now() - this.#stats.mtimeMs) < SAVE_MS;
+    return mayBeSaving(this.#stats);
   }
 
   /** What the file holds now, or undefined if it changed while it was read. */

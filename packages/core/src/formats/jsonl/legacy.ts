@@ -14,7 +14,7 @@ export type Outline<R, F> = FileSummary<R, F>;
 /** @deprecated Use `FileSummaryRules`. */
 export type OutlineRules<R, F> = FileSummaryRules<R, F>;
 /** @deprecated Use `Sidecars`. */
-export type Surroundings = Omit<Sidecars, 'files'>;
+export type Surroundings = Omit<Sidecars, 'files' | 'read'>;
 /** @deprecated Use `skipByOffset`. */
 export const jump = skipByOffset;
 /** @deprecated Use `journal.isUnwritten()`. */

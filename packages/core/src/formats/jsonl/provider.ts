@@ -1,4 +1,5 @@
 import type { Files } from '../../files/confined.ts';
+import type { SideFiles } from '../../files/side-files.ts';
 import type { PlanItem } from '../../model/entry.ts';
 import type { Part } from '../../provider/assemble.ts';
 import type { BilledRequest } from '../../provider/billed.ts';
@@ -144,11 +145,15 @@ export type Candidates = Iterable<string | Candidate>;
 export type Folders = (folder: string) => ReturnType<Files['list']>;
 
 /** A session's file, and access to the small files around it in which some agents keep facts. */
-export interface Sidecars extends Pick<Files, 'readJson'> {
+export interface Sidecars {
+  /** Reads a side file with a decoder. If it exists but cannot be read, this gives undefined and the listing names it. */
+  read: SideFiles['read'];
+  /** As `read`, for a JSON file's value as it is. */
+  readJson: Files['readJson'];
   path: string;
   roots: readonly string[];
   folders: Folders;
-  /** For a sidecar that `readJson` does not suit, such as one whose damage must be an error. */
+  /** For a sidecar that `read` does not suit, such as one whose damage must be an error. */
   files: Files;
   /** For an index or a folder that many sessions need. One listing calls `read` once, and again only if the path changes. */
   shared<T>(path: string, read: () => T): T;

@@ -5,6 +5,7 @@ import { defined } from '../../encoding/json.ts';
 import { statOf } from '../../files/confined.ts';
 import type { FileMemo } from '../../files/file-memo.ts';
 import type { FileVersion } from '../../files/identity.ts';
+import { SideFiles } from '../../files/side-files.ts';
 import { StatSnapshot } from '../../files/stat-snapshot.ts';
 import { HistoryError } from '../../model/errors.ts';
 import type { Change, Description, Scan, Settings } from '../../provider/contract.ts';
@@ -111,6 +112,8 @@ export interface Resolved<R, F> {
   /** What `locate` said of it. */
   candidate: Candidate;
   sidecars: Sidecars;
+  /** What `sidecars` reads through. */
+  sideFiles: SideFiles;
   /** The session's other files: its sidecars, and those that it was continued from or may be continued in. */
   otherFiles: string[];
   /** Those, and any folder in which a newer file may appear, as they were before they were read. */
@@ -128,7 +131,7 @@ export async function resolveFile<R, F>(
   candidate: Candidate,
   scan: Scan,
 ): Promise<Resolved<R, F>> {
-  const { format, settings, files, once, shared = (_, read) => read() } = access;
+  const { format, settings, files, once } = access;
   const folders = (folder: string) => files.list(folder, scan);
   const others = new StatSnapshot();
   const otherFiles = once ? [] : [...(format.sidecars?.(candidate.path, settings.roots) ?? [])];
@@ -147,10 +150,29 @@ export async function resolveFile<R, F>(
   await current.checkHeader(scan);
   const { path } = current.journal;
   const id = candidate.id ?? idOf(format, (chain?.first ?? start).journal.path);
-  const sidecars = { path, roots: settings.roots, folders, files, readJson: files.readJson, shared };
+  const sideFiles = new SideFiles(files);
+  const sidecars = { path, roots: settings.roots, folders, files, ...readersOf(sideFiles, access.shared) };
   const earlierFiles = chain?.earlier ?? [];
   const resumeId = chain ? idOf(format, path) : id;
-  return { id, resumeId, current, earlierFiles, access, candidate, sidecars, otherFiles, others };
+  return { id, resumeId, current, earlierFiles, access, candidate, sidecars, sideFiles, otherFiles, others };
+}
+
+/** How a format reads one session's side files. */
+function readersOf(
+  sideFiles: SideFiles,
+  shared: Sidecars['shared'] = (_, read) => read(),
+): Pick<Sidecars, 'read' | 'readJson' | 'shared'> {
+  return {
+    read: (path, decode, options) => sideFiles.read(path, decode, options),
+    readJson: (path, maxBytes) => sideFiles.read(path, (value) => value, { maxBytes }),
+    shared(path, read) {
+      // The file is read for one session, and its error is that of every session that needs it.
+      const { value, error } = shared(path, () => ({ value: read(), error: sideFiles.errors.get(path) }));
+      if (error) sideFiles.errors.set(path, error);
+      else sideFiles.errors.delete(path);
+      return value;
+    },
+  };
 }
 
 function journalOptions<R, F>({ format, settings, files, once }: Access<R, F>, path: string): JournalOptions<R> {
@@ -263,7 +285,7 @@ export async function describeFile<R, F>(
   session: Resolved<R, F>,
   scan: Scan,
 ): Promise<Description & { unlisted?: boolean }> {
-  const { access, id, resumeId, current, candidate } = session;
+  const { access, id, resumeId, current, candidate, sideFiles } = session;
   const summary = await summarize(format, session, scan, await current.allFacts(scan));
   const parent = format.identify(current.journal.path).parent ?? summary.parent;
   const { journal } = current;
@@ -277,6 +299,7 @@ export async function describeFile<R, F>(
     resumeId,
     parent,
     updatedAt: Math.min(time, journal.stats.mtimeMs),
+    ...(sideFiles.errors.size > 0 && { sideFileErrors: [...sideFiles.errors.values()] }),
   };
 }
 

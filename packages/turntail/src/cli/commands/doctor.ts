@@ -28,7 +28,10 @@ function section(found: Survey, paint: Paint): string {
     sessions: [found.sessions ? `${found.sessions} found, ${found.read} read` : 'none'],
     versions: found.versions,
     records: found.recordTypes,
-    problems: found.problems.map(counted),
+    problems: [
+      ...found.problems.map(counted),
+      ...found.sideFiles.map((file) => `side file ${file.name}: ${counted(file)}`),
+    ],
   };
   const lines = Object.entries(rows)
     .filter(([, values]) => values.length > 0)

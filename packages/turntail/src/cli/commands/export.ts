@@ -72,7 +72,10 @@ async function write(context: Context, name: string | undefined, flags: Flags): 
     return exportAll(readers, {
       ...options,
       state,
-      onProblem: (problem) => void failures.push(`\n  ${problemLine(problem)}`),
+      async onProblem(problem) {
+        if (problem.sideFile) await err.print(err.paint.yellow(problemLine(problem)));
+        else failures.push(`\n  ${problemLine(problem)}`);
+      },
     });
   }
 

@@ -1,5 +1,5 @@
 import { resolve } from 'node:path';
-import { HistoryError } from '@turntail/core';
+import { HistoryError, type SessionPage } from '@turntail/core';
 import { parseIsoTime } from '@turntail/core/internal';
 import { type Hit, searchSteps } from '@turntail/search';
 import { type Command, InvalidArgumentError } from 'commander';
@@ -36,7 +36,7 @@ export function addSearch(program: Command, withContext: WithContext): void {
         const match = flags.words ? 'words' : 'phrase';
         const { since } = flags;
         const found = flags.session === undefined ? undefined : await findSession(context, flags.session);
-        const problems: string[] = [];
+        const problems: SessionPage['problems'] = [];
         const steps = searchSteps(found?.reader ?? context.readers, {
           query,
           match,
@@ -45,7 +45,7 @@ export function addSearch(program: Command, withContext: WithContext): void {
           technical: flags.technical,
           subagents: flags.subagents,
           updatedAfter: since === undefined ? undefined : new Date(since - 1).toISOString(),
-          onProblem: (problem) => void problems.push(problemLine(problem)),
+          onProblem: (problem) => void problems.push(problem),
           signal,
         });
 
@@ -62,9 +62,9 @@ export function addSearch(program: Command, withContext: WithContext): void {
             if (++count === flags.limit) break searching;
           }
         }
-        for (const line of problems) await err.print(err.paint.yellow(line));
+        for (const problem of problems) await err.print(err.paint.yellow(problemLine(problem)));
         if (skipped) await err.print(err.paint.yellow(`${skipped} sessions or records could not be read.`));
-        if (!count && problems.length > 0)
+        if (!count && problems.some(({ sideFile }) => !sideFile))
           throw new HistoryError('corrupt', 'Nothing matches in the sessions that could be read.');
         if (!count) await err.print(['No matches.', ...widerSearches(query, flags)].join(' '));
         else if (isForPerson) await err.print(err.paint.dim('\nOpen a hit with: turntail show SESSION --around ENTRY'));
