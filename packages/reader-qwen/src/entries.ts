@@ -16,7 +16,7 @@ import { commandOf, isExpansion, promptOf } from './prompts.ts';
 import type { QwenRecord } from './records.ts';
 import { usageOf } from './spend.ts';
 import { finishCall, startCall, statusOf } from './tools.ts';
-import { awaitsBackground, type Later, stateAt } from './turn-state.ts';
+import { type Later, positionAt, type Sequel, sequelAt } from './turn-state.ts';
 
 type Older = Lookback<Located<QwenRecord>>['older'];
 
@@ -31,19 +31,18 @@ export async function* parts(
   scan: Scan,
   from: Position | undefined,
 ): AsyncGenerator<Part> {
-  const reading = new Reading(from, () => awaitsBackground(journal, scan));
+  const reading = new Reading(await sequelAt(journal, scan, from));
   const records = withLookback(activeBranch(journal, scan, from), ({ start, end }) => end - start);
   for await (const { record: located, older } of records) {
     for (const part of await reading.partsOf(located.record, older)) yield part;
-    yield reading.positionAt(located.start);
+    yield positionAt(located.start, reading);
   }
 }
 
 /** What one walk knows of the records that it has passed. Core offers no position while a result awaits its call. */
-class Reading {
-  #later: Later;
-  #hasLaterTurn: boolean;
-  readonly #awaitsBackground: () => Promise<boolean>;
+class Reading implements Sequel {
+  later: Later;
+  isAwaiting: boolean;
   /** How the calls of the response that is still ahead ended. */
   #outcomes: ToolCall['status'][] = [];
   /** How long they took, by id. That is logged just before their results. */
@@ -51,15 +50,9 @@ class Reading {
   /** Counts responses. In a subagent's file, the records of one are joined by this. */
   #response = 0;
 
-  constructor(from: Position | undefined, awaitsBackground: () => Promise<boolean>) {
-    const { later, hasLaterTurn } = stateAt(from?.state);
-    this.#later = later;
-    this.#hasLaterTurn = hasLaterTurn;
-    this.#awaitsBackground = awaitsBackground;
-  }
-
-  positionAt(at: number): Position {
-    return { at, state: [this.#later ?? null, this.#hasLaterTurn] };
+  constructor({ later, isAwaiting }: Sequel) {
+    this.later = later;
+    this.isAwaiting = isAwaiting;
   }
 
   partsOf(record: QwenRecord, older: Older): Part[] | Promise<Part[]> {
@@ -72,38 +65,37 @@ class Reading {
   async #userParts(record: QwenRecord, older: Older): Promise<Part[]> {
     const prompt = promptOf(record);
     if (!prompt) {
-      this.#later = 'work';
+      this.later = 'work';
       return [];
     }
-    this.#hasLaterTurn = true;
+    this.isAwaiting = false;
     const command = await commandBehind(record, older);
-    this.#later = command === undefined ? undefined : 'expansion';
+    this.later = command === undefined ? undefined : 'expansion';
     const { uuid: id, timestamp } = record;
     return [
       { role: 'user', id, timestamp, text: command ?? prompt.text, images: prompt.images, omitted: prompt.omitted },
     ];
   }
 
-  async #responseParts(record: QwenRecord): Promise<Part[]> {
+  #responseParts(record: QwenRecord): Part[] {
     const { uuid: id, timestamp, model, usageMetadata, contextWindowSize: contextWindow, isSidechain } = record;
     const blocks = (record.message?.parts ?? []).flatMap(({ text, thought, functionCall }, index): Block | [] => {
       if (functionCall) return { call: startCall(functionCall, `${id}:${index}`, record) };
       return text === undefined ? [] : thought ? { reasoning: text } : { text };
     });
-    const [outcomes, later] = [this.#outcomes, this.#later];
+    const [outcomes, later] = [this.#outcomes, this.later];
     const isInterrupted = outcomes.includes('interrupted') && later !== 'work';
     const hasCalls = blocks.some((block) => 'call' in block);
     // When the person refuses every call, Qwen stops without asking the model again.
     const isStopped =
       isInterrupted || later === 'end' || (outcomes.length > 0 && outcomes.every((is) => is === 'denied'));
-    const endsTurn =
-      later !== 'work' && (hasCalls ? isStopped : this.#hasLaterTurn || !(await this.#awaitsBackground()));
+    const endsTurn = later !== 'work' && (hasCalls ? isStopped : !this.isAwaiting);
 
     // A subagent's response is a record with its text and round, then one for each call.
     const key = isSidechain ? String(this.#response) : undefined;
     if (record.agentRound !== undefined) this.#response++;
     this.#outcomes = [];
-    this.#later = 'work';
+    this.later = 'work';
     const usage = usageMetadata && usageOf(usageMetadata);
     // Where more records may follow, as in a subagent's file or a document that has no calls, only those tell.
     const isSure = hasCalls || later === 'work' || (!isSidechain && record.sessionId !== undefined);
@@ -138,24 +130,24 @@ class Reading {
 
   #systemParts(record: QwenRecord): Part[] {
     const { uuid: id, timestamp, subtype, systemPayload: payload } = record;
-    const later = this.#later;
+    const { later } = this;
     const event = payload?.uiEvent;
     if (event?.call_id !== undefined && this.#durations.has(event.call_id) && event.subagent_name === undefined) {
       this.#durations.set(event.call_id, event.duration_ms);
     }
     if (event?.['event.name'] === 'qwen-code.api_error' && event.prompt_id?.includes(MAIN_REQUEST)) {
       const reason = errorReason(event.status_code, event.error_type, event.error_message);
-      this.#later = 'work';
+      this.later = 'work';
       return [{ ...notice('error', id, timestamp), reason, endsTurn: later !== 'work' }];
     }
-    if (subtype === 'turn_result' || subtype === 'goal_turn_end') this.#later ??= 'end';
+    if (subtype === 'turn_result' || subtype === 'goal_turn_end') this.later ??= 'end';
     if (subtype === 'chat_compression') return [notice('compaction', id, timestamp)];
 
     const text = commandOf(record);
     if (text === undefined) return [];
     const isGoal = later === 'work' && GOAL.test(text);
-    if (isGoal) this.#hasLaterTurn = true;
-    if (later === 'expansion' || isGoal) this.#later = undefined;
+    if (isGoal) this.isAwaiting = false;
+    if (later === 'expansion' || isGoal) this.later = undefined;
     if (later === 'expansion' || payload?.sentToModel || payload?.hiddenInvocation) return [];
     return [isGoal ? { role: 'user', id, timestamp, text } : { role: 'notice', kind: 'command', id, timestamp, text }];
   }
