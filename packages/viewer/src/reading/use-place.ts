@@ -65,10 +65,14 @@ export function usePlace({ scroller, list, entries, isLive, isHeld, initial, onP
     state.frame = 0;
   }
 
+  /** Whether the list's size has changed, and its observer has yet to say so. */
+  const isResizing = ({ clientWidth, clientHeight }: HTMLElement) =>
+    clientWidth !== state.width || clientHeight !== state.height;
+
   /** Reads where the reader has scrolled to. A scroll that a change of size has caused is not theirs. */
   function sense(): void {
     const element = scroller.current;
-    if (!element || state.frame || element.clientWidth !== state.width || element.clientHeight !== state.height) return;
+    if (!element || state.frame || isResizing(element)) return;
     const moved = element.scrollTop - state.top;
     const gap = element.scrollHeight - element.scrollTop - element.clientHeight;
     state.top = element.scrollTop;
@@ -100,7 +104,8 @@ export function usePlace({ scroller, list, entries, isLive, isHeld, initial, onP
       if (slot) element.scrollTop += goal.distance(slot, element.getBoundingClientRect().top);
       else element.scrollTop = list.getOffsetForIndex(index, 'start')?.[0] ?? from;
       state.top = element.scrollTop;
-      const stillNow = slot && Math.abs(state.top - from) < 1 ? still + 1 : 0;
+      // A place cannot be read during a change of size, so the goal is held until that is over.
+      const stillNow = slot && !isResizing(element) && Math.abs(state.top - from) < 1 ? still + 1 : 0;
       const isDone = stillNow >= STILL_FRAMES || frames >= MOST_FRAMES;
       state.frame = isDone ? 0 : requestAnimationFrame(() => step(frames + 1, stillNow));
       if (isDone) senseLater();
