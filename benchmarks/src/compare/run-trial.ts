@@ -12,9 +12,11 @@ export interface Entrant {
   trial: keyof typeof OURS | keyof typeof THEIRS;
   job: Job;
   answer: unknown;
+  /** By how much a count may fall short of the answer. */
+  mayMiss?: number;
 }
 
-function runOnce({ trial, job, answer }: Entrant): Result {
+function runOnce({ trial, job, answer, mayMiss = 0 }: Entrant): Result {
   const program = fileURLToPath(new URL('trial-process.js', import.meta.url));
   const command = [process.execPath, program, trial, JSON.stringify(job)];
   // A child's peak memory starts at its parent's, so a shell stands between them. The peers find their store by HOME.
@@ -22,7 +24,8 @@ function runOnce({ trial, job, answer }: Entrant): Result {
     env: { PATH: process.env.PATH, HOME: job.home },
   });
   const result: Result = JSON.parse(output.toString());
-  assert.equal(result.answer, answer, `${trial} answered ${result.answer}, not ${answer}`);
+  const missed = Number(answer) - Number(result.answer);
+  assert(result.answer === answer || (missed > 0 && missed <= mayMiss), `${trial} answered ${result.answer}, not ${answer}`);
   return result;
 }
 

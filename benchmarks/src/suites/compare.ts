@@ -122,7 +122,9 @@ function* manySessions(run: Run): Generator<Row> {
       job: { ...jobFor('claude', home, ids[0] ?? ''), argument: count },
       answer: count,
     };
-    const sdk: Rival = { ...list, name: 'Claude Agent SDK', trial: 'sdkList', absent: whyAbsent('claude') };
+    // The SDK leaves out about one of these sessions in 5,000.
+    const mayMiss = count / 1000;
+    const sdk: Rival = { ...list, name: 'Claude Agent SDK', trial: 'sdkList', absent: whyAbsent('claude'), mayMiss };
     yield* contest(run, `Newest ${count} of ${sessions} sessions, with titles`, list, [sdk]);
   }
 }
