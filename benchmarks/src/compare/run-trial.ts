@@ -25,7 +25,10 @@ function runOnce({ trial, job, answer, mayMiss = 0 }: Entrant): Result {
   });
   const result: Result = JSON.parse(output.toString());
   const missed = Number(answer) - Number(result.answer);
-  assert(result.answer === answer || (missed > 0 && missed <= mayMiss), `${trial} answered ${result.answer}, not ${answer}`);
+  assert(
+    result.answer === answer || (missed > 0 && missed <= mayMiss),
+    `${trial} answered ${result.answer}, not ${answer}`,
+  );
   return result;
 }
 

@@ -48,23 +48,28 @@ function notingPaths(context: WriterContext, paths: Set<string>): WriterContext 
   return { ...context, disk: { ...context.disk, append } };
 }
 
-/** Writes sessions of one turn, oldest first, evenly over a year. Each file has the time of its last record. */
+/** Writes a session whose files have the time of its last record, as an agent's own do. The seed is its start, in minutes. */
+export function writeDated(provider: string, home: string, script: Action[], place: { cwd: string; seed: number }) {
+  const paths = new Set<string>();
+  const context = notingPaths(writerContext(home, place), paths);
+  const writer = realWriterFor(provider)(context);
+  play(writer, context, script);
+  context.disk.flush();
+  const now = context.now();
+  for (const path of paths) utimesSync(path, now, now);
+  return { writer, now };
+}
+
+/** Writes sessions of one turn, oldest first, evenly over a year. */
 export function writeHome(home: string, count: number): Written[] {
   /** The last connection to a database makes a checkpoint as it closes, so each provider's first stays open. */
   const closers = new Map<string, () => void>();
   const sessions = Array.from({ length: count }, (_, index): Written => {
     const provider = OWNERS[index % OWNERS.length] as string;
     const cwd = `/home/dev/project${index % DIRECTORIES}`;
-    const paths = new Set<string>();
     const seed = Math.floor((index / count - 1) * MINUTES_IN_YEAR);
-    const context = notingPaths(writerContext(home, { cwd, seed }), paths);
-    const writer = realWriterFor(provider)(context);
     const hasRareWord = index % 101 === 0;
-    play(writer, context, turn(hasRareWord ? RARE_WORD : ''));
-    context.disk.flush();
-
-    const now = context.now();
-    for (const path of paths) utimesSync(path, now, now);
+    const { writer, now } = writeDated(provider, home, turn(hasRareWord ? RARE_WORD : ''), { cwd, seed });
     const name = { id: writer.id, thread_name: `Thread ${index}`, updated_at: now };
     if (provider === 'codex') appendFileSync(join(home, '.codex', 'session_index.jsonl'), `${JSON.stringify(name)}\n`);
     if (closers.has(provider)) writer.close?.();

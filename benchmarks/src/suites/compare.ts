@@ -1,12 +1,13 @@
 // Turntail beside the alternatives, on the same data.
-import { cpSync, readdirSync, rmSync, statSync } from 'node:fs';
+import { cpSync, readdirSync, rmSync, statSync, utimesSync } from 'node:fs';
 import { join } from 'node:path';
 import { isEntry } from '@turntail/core/provider';
-import { writeSession } from '@turntail/testing/script';
-import { realWriterFor, turnMaker } from '@turntail/writers/real-mix';
+import { turnMaker } from '@turntail/writers/real-mix';
 import { createHistory } from 'turntail';
 import { type Entrant, race } from '../compare/run-trial.ts';
 import type { Job } from '../compare/trial.ts';
+import { filesIn } from '../files.ts';
+import { writeDated } from '../home/stores.ts';
 import { EARLY_WORD, LAST_REPLY } from '../landmarks.ts';
 import { PEERS, whyAbsent } from '../peers.ts';
 import { CHECKOUT } from '../revision.ts';
@@ -14,6 +15,7 @@ import { MIB, writeLargeSession } from '../stores.ts';
 import type { Row, Run, Suite } from '../suite.ts';
 
 const ABSENT_WORD = 'quixotic';
+const MINUTES_APART = 100;
 
 type Rival = Entrant & { name: string; absent?: string };
 
@@ -113,10 +115,11 @@ function* manySessions(run: Run): Generator<Row> {
   progress(`Writing ${sessions} claude sessions`);
   const home = join(folder, 'many');
   const turn = turnMaker('claude', 3, true);
-  const ids = Array.from({ length: sessions }, (_, seed) =>
-    writeSession(realWriterFor('claude'), home, turn(), { seed, cwd: `/home/dev/project${seed % 20}` }),
-  );
-  for (const count of new Set([Math.min(50, sessions), sessions])) {
+  const ids = Array.from({ length: sessions }, (_, index) => {
+    const place = { seed: (index - sessions) * MINUTES_APART, cwd: `/home/dev/project${index % 20}` };
+    return writeDated('claude', home, turn(), place).writer.id;
+  });
+  function listing(count: number, remark = ''): Generator<Row> {
     const list: Entrant = {
       trial: 'list',
       job: { ...jobFor('claude', home, ids[0] ?? ''), argument: count },
@@ -125,8 +128,13 @@ function* manySessions(run: Run): Generator<Row> {
     // The SDK leaves out about one of these sessions in 5,000.
     const mayMiss = count / 1000;
     const sdk: Rival = { ...list, name: 'Claude Agent SDK', trial: 'sdkList', absent: whyAbsent('claude'), mayMiss };
-    yield* contest(run, `Newest ${count} of ${sessions} sessions, with titles`, list, [sdk]);
+    return contest(run, `Newest ${count} of ${sessions} sessions, with titles${remark}`, list, [sdk]);
   }
+  const page = Math.min(50, sessions);
+  for (const count of new Set([page, sessions])) yield* listing(count);
+  const now = new Date();
+  for (const path of filesIn(home)) utimesSync(path, now, now);
+  yield* listing(page, ', just copied');
 }
 
 /** Only Claude Code and Pi have libraries of their own to compare with. */
