@@ -55,6 +55,7 @@ describe.each(Object.keys(PROVIDERS))('%s', (provider) => {
     ];
     for (const change of changes) {
       write(change);
+      await settle();
       expect(await ask(), JSON.stringify(change)).toBeLessThan(first / 20);
     }
     expect(await ask()).toBe(0);
