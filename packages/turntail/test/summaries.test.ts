@@ -4,6 +4,7 @@ import { compact, filesIn, plainTurns, prompt, reply, stage, tool, undo } from '
 import { writerFor } from '@turntail/writers';
 import { describe, expect, test } from 'vitest';
 import { PROVIDERS, stats, trace } from '../src/index.ts';
+import { settle } from './many-sessions.ts';
 
 /** T3 Code writes the thread's rows again, Copilot replaces the file, and OpenClaw copies the transcript. */
 const REWRITES_TO_UNDO = ['t3', 'copilot', 'openclaw'];
