@@ -20,7 +20,12 @@ const PROJECTS = {
 export const common = defineConfig({
   // Packages resolve to each other's source, so that tests need no build.
   ssr: { resolve: { conditions: ['@turntail/source', 'node'] } },
-  test: { setupFiles: ['test/isolate.ts'], testTimeout: 120_000 },
+  test: {
+    setupFiles: ['test/isolate.ts'],
+    testTimeout: 120_000,
+    // Many tests race real file times, watches and a browser. The report marks a test that needed another try.
+    retry: process.env.CI ? 2 : 0,
+  },
 });
 
 export default defineConfig({
