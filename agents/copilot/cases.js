@@ -15,14 +15,7 @@ async function closeTerminal(r) {
 export default {
   live: liveCase('copilot', { showsKill: true }),
   'closed-terminal': s.inOneSession('The terminal is closed during a tool.', [closeTerminal], { asserts: true }),
-  basic: s.inOneSession(
-    'Unicode, reasoning, parallel tools with one failure, search, edit and shell; then a second process resumes.',
-    [s.basic, s.resume],
-  ),
+  basic: s.basicCase,
   branch: s.inOneSession('Three rewinds, one of which reaches back past an earlier one.', [s.branch]),
-  interrupt: s.inOneSession('Stops during a tool and during streamed text, SIGKILL during a tool, then a resume.', [
-    s.interrupt,
-    s.killed,
-    s.afterKill,
-  ]),
+  interrupt: s.interruptCase,
 };

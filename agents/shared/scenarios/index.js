@@ -1,4 +1,5 @@
 // What any adapter can play. Each scenario continues the recorder's current session.
+export * from './common-cases.js';
 export * from './conversation.js';
 export * from './failures.js';
 export * from './steps.js';
