@@ -9,16 +9,9 @@ import type { Description, Listing, ListQuery, Scan } from '../../provider/contr
 import { LISTED_PER_PAUSE } from '../../reader/catalog.ts';
 import { epochOf } from './activity.ts';
 import { isCopy } from './copies.ts';
+import { describeFile, recordedTime, summarize } from './describe-file.ts';
 import type { Candidate, Query, Sidecars } from './provider.ts';
-import {
-  type Access,
-  describeFile,
-  idOf,
-  type Resolved,
-  recordedTime,
-  resolveFile,
-  summarize,
-} from './session-file.ts';
+import { type Access, idOf, type Resolved, resolveFile } from './session-file.ts';
 import { openAccount } from './spend.ts';
 import { openTranscript } from './transcript.ts';
 

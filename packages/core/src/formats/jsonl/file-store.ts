@@ -5,11 +5,12 @@ import { inDirectory } from '../../files/directory.ts';
 import { FileMemo } from '../../files/file-memo.ts';
 import { HistoryError } from '../../model/errors.ts';
 import type { Scan, Settings, Store, Target } from '../../provider/contract.ts';
+import { summarize } from './describe-file.ts';
 import { candidates, listFiles } from './file-listing.ts';
 import { createFullSearch } from './full-search.ts';
 import { ListedFacts } from './listed-facts.ts';
 import type { Format } from './provider.ts';
-import { type Access, type Resolved, resolveFile, summarize } from './session-file.ts';
+import { type Access, type Resolved, resolveFile } from './session-file.ts';
 import { openTranscript } from './transcript.ts';
 
 /** Whether an id could be part of a file's name. Ids come from browsers, so no other id may reach a path. */

@@ -1,27 +1,21 @@
 // From a path to the session that it holds.
 import type { Stats } from 'node:fs';
 import { dirname, parse } from 'node:path';
-import { defined } from '../../encoding/json.ts';
 import { statOf } from '../../files/confined.ts';
 import type { FileMemo } from '../../files/file-memo.ts';
-import type { FileVersion } from '../../files/identity.ts';
 import { SideFiles } from '../../files/side-files.ts';
 import { StatSnapshot } from '../../files/stat-snapshot.ts';
 import { HistoryError } from '../../model/errors.ts';
-import type { Change, Description, Scan, Settings } from '../../provider/contract.ts';
-import { quietScan } from '../../provider/scan.ts';
-import { epochOf, lastPartTime, lastRecordTime } from './activity.ts';
+import type { Change, Scan, Settings } from '../../provider/contract.ts';
 import type { AnyJournal } from './any-journal.ts';
-import { checkUnwritten } from './encoding.ts';
 import { FileSummary, type FileSummaryRules } from './file-summary.ts';
 import type { FullSearch } from './full-search.ts';
 import { Journal, type JournalOptions } from './journal.ts';
 import type { ListedFacts } from './listed-facts.ts';
-import type { Candidate, Format, Launch, Sidecars, Summary } from './provider.ts';
+import type { Candidate, Format, Launch, Sidecars } from './provider.ts';
 import type { OpenStorage, SummarizedJournal } from './storage.ts';
 import type { RawOptions } from './stored-records.ts';
 
-const UNKNOWN = "none of its first records is one that we know. It may be another agent's, or from a newer release.";
 const NO_FACTS: FileSummaryRules<unknown, unknown> = { add() {}, enough: () => true };
 
 /** How one reader opens a format's files. */
@@ -32,7 +26,7 @@ export interface Access<R, F> extends Pick<JournalOptions<R>, 'files' | 'once'> 
   fullSearch?: FullSearch<R, F>;
   /** The time of each file's last conversation record. */
   times: FileMemo<number | undefined>;
-  /** Used only for a file that is looked at `once`. */
+  /** What earlier listings have read. It is used only together with `once`. */
   listed?: ListedFacts<F>;
   /** Set for the sessions of one listing. */
   shared?: Sidecars['shared'];
@@ -112,7 +106,7 @@ export interface Resolved<R, F> {
   /** What `locate` said of it. */
   candidate: Candidate;
   sidecars: Sidecars;
-  /** What `sidecars` reads through. */
+  /** Knows which of the files that `sidecars` has read were damaged. */
   sideFiles: SideFiles;
   /** The session's other files: its sidecars, and those that it was continued from or may be continued in. */
   otherFiles: string[];
@@ -151,14 +145,14 @@ export async function resolveFile<R, F>(
   const { path } = current.journal;
   const id = candidate.id ?? idOf(format, (chain?.first ?? start).journal.path);
   const sideFiles = new SideFiles(files);
-  const sidecars = { path, roots: settings.roots, folders, files, ...readersOf(sideFiles, access.shared) };
+  const sidecars = { path, roots: settings.roots, folders, files, ...sidecarMethods(sideFiles, access.shared) };
   const earlierFiles = chain?.earlier ?? [];
   const resumeId = chain ? idOf(format, path) : id;
   return { id, resumeId, current, earlierFiles, access, candidate, sidecars, sideFiles, otherFiles, others };
 }
 
-/** How a format reads one session's side files. */
-function readersOf(
+/** The members of `Sidecars` that read side files, and note in `sideFiles` which could not be read. */
+function sidecarMethods(
   sideFiles: SideFiles,
   shared: Sidecars['shared'] = (_, read) => read(),
 ): Pick<Sidecars, 'read' | 'readJson' | 'shared'> {
@@ -239,79 +233,4 @@ async function chainOf<R, F>(access: Access<R, F>, start: FileSummary<R, F>, sca
   const paths = awaited ? [...earlier, awaited] : earlier;
   const others = paths.map((path) => [path, seen.get(path)] as const);
   return { first: segments[0] ?? start, last: segments.at(-1) ?? start, earlier, others };
-}
-
-/** What the format makes of a session's facts. A file that is not in the format is an error, never an empty session. */
-export async function summarize<R, F>(
-  format: Format<R, F>,
-  { current, candidate, sidecars }: Resolved<R, F>,
-  scan: Scan,
-  facts?: Partial<F>,
-): Promise<Summary> {
-  const summary = format.describe(facts ?? (await current.facts(scan)), sidecars, current.journal);
-  if (!summary) checkUnwritten(current.journal, `${format.name} transcript`, UNKNOWN);
-  return { ...(summary ?? { unlisted: true }), ...candidate.summary };
-}
-
-/**
- * The time of the last conversation record in a file that has this status, or of the file's making if that is later.
- * `opened` saves opening it.
- */
-export async function recordedTime<R, F>(
-  access: Access<R, F>,
-  { path, stats }: { path: string; stats: FileVersion },
-  scan: Scan,
-  opened?: AnyJournal<R>,
-): Promise<number | undefined> {
-  const { format, settings } = access;
-  try {
-    const time = await access.times.get(path, stats, async () => {
-      const journal = opened ?? (await openFile(access, path, scan)).journal;
-      return format.timeOf
-        ? lastRecordTime(journal, scan, (record) => format.timeOf?.(record))
-        : lastPartTime(journal, scan, (quiet) => format.parts(journal, quiet, undefined, undefined, settings));
-    });
-    return time && Math.max(time, epochOf(format.createdAt?.(path)) ?? time);
-  } catch (error) {
-    // A session whose last records cannot be read can still be described.
-    if (error instanceof HistoryError) return undefined;
-    throw error;
-  }
-}
-
-/** A session's description. */
-export async function describeFile<R, F>(
-  format: Format<R, F>,
-  session: Resolved<R, F>,
-  scan: Scan,
-): Promise<Description & { unlisted?: boolean }> {
-  const { access, id, resumeId, current, candidate, sideFiles } = session;
-  const summary = await summarize(format, session, scan, await current.allFacts(scan));
-  const parent = format.identify(current.journal.path).parent ?? summary.parent;
-  const { journal } = current;
-  const recorded = candidate.parts ? undefined : await recordedTime(access, journal, scan, journal);
-  const time = recorded ?? epochOf(summary.updatedAt) ?? Infinity;
-  if (parent && format.launch) session.launch ??= await findLaunch(session, parent, scan);
-  return {
-    ...session.launch,
-    ...defined(summary),
-    id,
-    resumeId,
-    parent,
-    updatedAt: Math.min(time, journal.stats.mtimeMs),
-    ...(sideFiles.errors.size > 0 && { sideFileErrors: [...sideFiles.errors.values()] }),
-  };
-}
-
-async function findLaunch<R, F>({ access, current, sidecars }: Resolved<R, F>, parent: string, scan: Scan) {
-  const quiet = quietScan(scan);
-  const open = (path: string) => openStored(access, path, { decode: (value) => value, once: true }, quiet);
-  const search = { parent, facts: await current.facts(scan), journal: current.journal, sidecars, open };
-  try {
-    return await access.format.launch?.(search, quiet);
-  } catch (error) {
-    // A subagent can be read even if its parent cannot.
-    if (error instanceof HistoryError && error.code !== 'busy') return undefined;
-    throw error;
-  }
 }

@@ -3,8 +3,9 @@ import { mayExist } from '../../files/confined.ts';
 import { HistoryError } from '../../model/errors.ts';
 import type { BilledRequest } from '../../provider/billed.ts';
 import type { Account, Scan } from '../../provider/contract.ts';
+import { summarize } from './describe-file.ts';
 import type { Candidate, SpendFile } from './provider.ts';
-import { type Access, idOf, openStored, type Resolved, resolveFile, summarize } from './session-file.ts';
+import { type Access, idOf, openStored, type Resolved, resolveFile } from './session-file.ts';
 import { storedRecords } from './stored-records.ts';
 
 type Watch = (path: string) => void;

@@ -3,9 +3,10 @@ import { HistoryError, sessionDeleted } from '../../model/errors.ts';
 import { assemble } from '../../provider/assemble.ts';
 import type { Change, Description, Leaf, Position, Scan, Settings, Transcript } from '../../provider/contract.ts';
 import { allSuspect } from './any-journal.ts';
+import { describeFile, summarize } from './describe-file.ts';
 import type { Format } from './provider.ts';
 import { RelatedFiles } from './related.ts';
-import { describeFile, type Resolved, summarize } from './session-file.ts';
+import type { Resolved } from './session-file.ts';
 import { skipByLinks } from './skip.ts';
 import { requestsOf } from './spend.ts';
 
