@@ -17,8 +17,9 @@ const WORDS_IN_DATE = 5;
 
 /** What the system says of a process. */
 interface Started {
-  /** In the system's own form, and then in epoch milliseconds. */
+  /** When it started, in the system's own form. */
   start: string;
+  /** When it started, in epoch milliseconds. */
   startedAt: number;
   command: string;
 }
@@ -46,8 +47,9 @@ export async function isProcessAlive(pid: number, start: string | undefined): Pr
 }
 
 /**
- * The same, for a record that has only a pid. The process that wrote it had started by the time `at`, so one that started
- * later has reused the pid. Undefined too if the process's command does not match `program`: the pid is then a container's.
+ * Whether the process that wrote a record at the time `at` is alive, where the record has only its pid. A process that started
+ * later has reused the pid. Undefined if that cannot be told, as when the command does not match `program`: the pid may then
+ * be from a container.
  */
 export const isWriterAlive = (pid: number, at: number, program: RegExp): Promise<boolean | undefined> =>
   testProcess(

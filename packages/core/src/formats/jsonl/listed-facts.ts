@@ -1,8 +1,8 @@
 import { FileMemo } from '../../files/file-memo.ts';
 import type { Ends } from './file-summary.ts';
 
-/** With the next, this bounds each memo to 16 Mi characters. */
 const MAX_FILES = 16 * 1024;
+/** Longer facts count as several files, so a memo holds at most 16 Mi characters. */
 const CHARACTERS_PER_FILE = 1024;
 
 const countOf = (value: object): number => Math.ceil(JSON.stringify(value).length / CHARACTERS_PER_FILE);
@@ -11,7 +11,7 @@ const countOf = (value: object): number => Math.ceil(JSON.stringify(value).lengt
 export class ListedFacts<F> {
   /** The facts of a file's head and tail. */
   readonly ends = new FileMemo<Ends<F>>(MAX_FILES, countOf);
-  /** Those, with what a search of the rest added. */
+  /** All of a file's facts, with those that only a search of the whole file finds. */
   readonly all = new FileMemo<Partial<F>>(MAX_FILES, countOf);
 
   clear(): void {
