@@ -28,43 +28,21 @@ export {
 } from './provider/assemble.ts';
 export type { BilledRequest, BilledUsage } from './provider/billed.ts';
 export { countBelow, countLeading } from './provider/binary-search.ts';
-export {
-  type Account,
-  type AgentProcess,
-  type Approval,
-  type Change,
-  type Description,
-  type Draft,
-  type DraftCall,
-  type DraftImage,
-  type DraftPrompt,
-  type DraftResponse,
-  type Edit,
-  type Hunk,
-  isEntry,
-  type Leaf,
-  type Listing,
-  type ListQuery,
-  type Observer,
-  type PageRead,
-  type PatchHunk,
-  type Place,
-  type Position,
-  type Provider,
-  type Register,
-  type Replacement,
-  type Scan,
-  type Settings,
-  type Sieve,
-  type Sifted,
-  type Sighting,
-  type Step,
-  type Store,
-  type Target,
-  type TaskChange,
-  type Time,
-  type Transcript,
-} from './provider/contract.ts';
+export type { Place, Provider, Settings } from './provider/contract.ts';
+export type {
+  Description,
+  Draft,
+  DraftCall,
+  DraftImage,
+  DraftPrompt,
+  DraftResponse,
+  Edit,
+  Hunk,
+  PatchHunk,
+  Replacement,
+  TaskChange,
+  Time,
+} from './provider/draft.ts';
 export {
   applyPatchEdits,
   deleteEdit,
@@ -82,7 +60,19 @@ export { type LabelledOutput, labelledOutput } from './provider/labelled-output.
 export { awaitsSubagent, type Lookback, type SubagentNews, withLookback } from './provider/lookback.ts';
 export { errorReason, NOTICE_TEXT, notice } from './provider/notices.ts';
 export { rangeAround, type TimedLog } from './provider/range-around.ts';
-export { quietScan } from './provider/scan.ts';
+export { type Observer, type PageRead, quietScan, type Scan, type Sighting } from './provider/scan.ts';
+export type { Account, AgentProcess, Listing, ListQuery, Register, Store, Target } from './provider/store.ts';
 export { titleOf } from './provider/titles.ts';
 export { planItem, question, type ToolTable, toolCall } from './provider/tools.ts';
+export {
+  type Approval,
+  type Change,
+  isEntry,
+  type Leaf,
+  type Position,
+  type Sieve,
+  type Sifted,
+  type Step,
+  type Transcript,
+} from './provider/transcript.ts';
 export { defineReader } from './reader/define-reader.ts';

@@ -2,7 +2,7 @@
 import { structuredPatch } from 'diff';
 import { defined } from '../encoding/json.ts';
 import type { FileChange } from '../model/entry.ts';
-import type { DraftCall, Edit, Hunk, PatchHunk, Replacement } from '../provider/contract.ts';
+import type { DraftCall, Edit, Hunk, PatchHunk, Replacement } from '../provider/draft.ts';
 import { clipText, PATH_BYTES, utf8Bytes } from './text.ts';
 
 const CONTEXT_LINES = 3;

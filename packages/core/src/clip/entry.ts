@@ -5,7 +5,7 @@ import { isoTime } from '../encoding/time.ts';
 import { type Bounds, MAX_JSON_DEPTH } from '../model/bounds.ts';
 import type { Entry, Image, PlanItem, Question, ToolCall } from '../model/entry.ts';
 import { cleanUsage } from '../model/usage.ts';
-import type { Draft, DraftCall } from '../provider/contract.ts';
+import type { Draft, DraftCall } from '../provider/draft.ts';
 import { changesOf, clipChanges } from './changes.ts';
 import { clipJson } from './json.ts';
 import { clipText, fitsJson, jsonBytes, largest, oneLine } from './text.ts';

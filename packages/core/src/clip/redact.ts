@@ -3,7 +3,7 @@
 import { MAX_JSON_DEPTH } from '../model/bounds.ts';
 import { HistoryError, quote } from '../model/errors.ts';
 import type { Redact } from '../model/options.ts';
-import type { Hunk } from '../provider/contract.ts';
+import type { Hunk } from '../provider/draft.ts';
 
 /** The fields that hold an id, a time or one of our own words. */
 const KEPT_FIELDS = new Set([

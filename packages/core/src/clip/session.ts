@@ -3,7 +3,7 @@ import { isoTime } from '../encoding/time.ts';
 import type { Redact } from '../model/options.ts';
 import type { Session } from '../model/session.ts';
 import { cleanUsage } from '../model/usage.ts';
-import type { Description } from '../provider/contract.ts';
+import type { Description } from '../provider/draft.ts';
 import { clipId } from './entry.ts';
 import { redacted } from './redact.ts';
 import { clipText, oneLine, PATH_BYTES } from './text.ts';

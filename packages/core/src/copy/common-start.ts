@@ -3,7 +3,7 @@ import { digest } from '../encoding/digest.ts';
 import type { Diagnostic } from '../model/diagnostics.ts';
 import type { Entry } from '../model/entry.ts';
 import { HistoryError } from '../model/errors.ts';
-import { isEntry, type Position } from '../provider/contract.ts';
+import { isEntry, type Position } from '../provider/transcript.ts';
 import type { OpenSession } from '../walk/source.ts';
 import { type Checkpoint, EMPTY, type Landmark, minus, type Prefix, plus, startsWith } from './checkpoint.ts';
 

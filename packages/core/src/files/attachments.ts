@@ -1,7 +1,8 @@
 // Files that a record names: an output that was too long for it, or an image. A record can name any path, so each is read
 // only from the folder in which the agent keeps such files for that session.
 import { HistoryError, quote } from '../model/errors.ts';
-import type { DraftImage, Settings } from '../provider/contract.ts';
+import type { Settings } from '../provider/contract.ts';
+import type { DraftImage } from '../provider/draft.ts';
 import { filesUnder, mayExist, readRange, statOf } from './confined.ts';
 import { inDirectory } from './directory.ts';
 

@@ -12,7 +12,7 @@ import {
 } from 'node:fs';
 import { sep } from 'node:path';
 import { HistoryError, quote } from '../model/errors.ts';
-import type { Scan } from '../provider/contract.ts';
+import type { Scan } from '../provider/scan.ts';
 import { dependOn } from './dependencies.ts';
 import { type FileVersion, isSameFile, statDescriptor, statPath } from './identity.ts';
 import { explain, gone, isAbsence, movedUnderUs } from './system-errors.ts';

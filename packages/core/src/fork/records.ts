@@ -4,8 +4,7 @@ import type { Located } from '../formats/jsonl/any-journal.ts';
 import { Journal } from '../formats/jsonl/journal.ts';
 import { HistoryError } from '../model/errors.ts';
 import type { Abortable } from '../model/options.ts';
-import type { Scan } from '../provider/contract.ts';
-import { createScan } from '../provider/scan.ts';
+import { createScan, type Scan } from '../provider/scan.ts';
 import { noSuchTurn } from './fork.ts';
 
 /** A plan is held in memory, whole. */

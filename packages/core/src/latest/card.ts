@@ -1,7 +1,8 @@
 import { defined } from '../encoding/json.ts';
 import { isoTime } from '../encoding/time.ts';
 import type { Latest } from '../model/session.ts';
-import type { AgentProcess, Approval } from '../provider/contract.ts';
+import type { AgentProcess } from '../provider/store.ts';
+import type { Approval } from '../provider/transcript.ts';
 import { cardLine, type Tail } from './tail.ts';
 
 /** What one look at a session's store found. */

@@ -1,8 +1,8 @@
 import { LRUCache } from 'lru-cache';
 import { HistoryError, retryWhenBusy } from '../model/errors.ts';
 import type { Session } from '../model/session.ts';
-import type { Register } from '../provider/contract.ts';
 import { createScan } from '../provider/scan.ts';
+import type { Register } from '../provider/store.ts';
 import { revisionOfFiles } from '../walk/revision.ts';
 import type { Listed, OpenSession, Source } from '../walk/source.ts';
 import { cardOf, type Look } from './card.ts';

@@ -1,5 +1,5 @@
 import type { Bounds } from '../model/bounds.ts';
-import { isEntry, isSamePosition, type Position } from '../provider/contract.ts';
+import { isEntry, isSamePosition, type Position } from '../provider/transcript.ts';
 import type { OpenSession } from '../walk/source.ts';
 import { isComplete, joinTails, type Tail, tailOf } from './tail.ts';
 

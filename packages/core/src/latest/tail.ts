@@ -6,7 +6,7 @@ import { isoTime } from '../encoding/time.ts';
 import { type Activity, activityAfter, awaitsPerson } from '../model/activity.ts';
 import type { Latest } from '../model/session.ts';
 import { cleanUsage } from '../model/usage.ts';
-import type { Draft, DraftResponse } from '../provider/contract.ts';
+import type { Draft, DraftResponse } from '../provider/draft.ts';
 
 const LINE_BYTES = 200;
 

@@ -2,7 +2,10 @@
 // comes before its call, and a response's last block before its first. This puts them together.
 import type { NoticeEntry, Omission } from '../model/entry.ts';
 import type { Usage } from '../model/usage.ts';
-import type { Draft, DraftCall, DraftPrompt, Position, Scan, Settings, Step } from './contract.ts';
+import type { Settings } from './contract.ts';
+import type { Draft, DraftCall, DraftPrompt } from './draft.ts';
+import type { Scan } from './scan.ts';
+import type { Position, Step } from './transcript.ts';
 
 /** What one record means. A position says that a walk resumed there yields exactly the parts that follow. */
 export type Part = DraftPrompt | NoticeEntry | ResponsePart | ResultPart | Position;

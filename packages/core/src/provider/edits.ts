@@ -1,7 +1,7 @@
 // Builders of a call's `edits`, from the shapes in which agents store them. They only take the shape apart, since a walk
 // passes many calls that nobody looks at. Diffs are made later, in `clip/changes.ts`.
 import { parsePatch } from 'diff';
-import type { Edit, PatchHunk } from './contract.ts';
+import type { Edit, PatchHunk } from './draft.ts';
 
 /** An edit that replaces some texts in a file. An empty text stands for a file that is being created. */
 export function replaceEdit(path: string, replacements: readonly { before: string; after: string }[]): Edit {

@@ -1,5 +1,5 @@
 // Gemini CLI, and the agents that began as forks of it, store messages as parts of the Gemini API.
-import type { DraftImage } from './contract.ts';
+import type { DraftImage } from './draft.ts';
 import { inlineImage } from './images.ts';
 
 /** The files that a prompt mentions follow this line. */

@@ -1,4 +1,4 @@
-import type { DraftImage } from './contract.ts';
+import type { DraftImage } from './draft.ts';
 
 /** An image that a record holds as base64. Nothing is decoded until it is asked for. */
 export function inlineImage(mediaType: string | undefined, base64: string): DraftImage {

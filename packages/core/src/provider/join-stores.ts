@@ -1,6 +1,8 @@
 // An agent that moves from files to a database imports the files and leaves them behind, where they go stale. So they are
 // read only for the sessions that no database has, and not at all while a database cannot be read.
-import type { Scan, Store, Transcript } from './contract.ts';
+import type { Scan } from './scan.ts';
+import type { Store } from './store.ts';
+import { allSuspect, type Transcript } from './transcript.ts';
 
 /** An agent's databases and its older files as one store. A path that matches `filePaths` names one of the files. */
 export function joinStores(databases: Store, files: Store, filePaths?: RegExp): Store {
@@ -70,8 +72,7 @@ function untilImported(file: Transcript, databases: Store): Transcript {
     select: (leaf) => current.select?.(leaf),
     plan: async (scan) => current.plan?.(scan),
     approval: async (scan) => current.approval?.(scan),
-    sift:
-      file.sift && (async (scan, sieve, below) => current.sift?.(scan, sieve, below) ?? { clear: below, suspect: -1 }),
+    sift: file.sift && (async (scan, sieve, below) => current.sift?.(scan, sieve, below) ?? allSuspect(below)),
     watchEdits: async (scan) => current.watchEdits?.(scan),
     async refresh(scan, floor) {
       const imported = current === file ? await databases.open({ id: file.id }, scan) : undefined;

@@ -1,6 +1,50 @@
 import type { HistoryError } from '../model/errors.ts';
 import type { Page } from '../model/page.ts';
-import type { Scan } from './contract.ts';
+
+/** What one call has read and skipped so far. Core makes one for each call, and the provider keeps it up to date. */
+export interface Scan {
+  /** Bytes read so far. A page ends at the first position after this passes `scanBytes`. */
+  bytes: number;
+  /** Set when something shows that the entries may not be the branch that the agent would resume. */
+  unverified: boolean;
+  /**
+   * What the caller will look at, if not everything. `text` needs no call's input or output, `links` needs no message's
+   * content, and `positions` needs only some of the positions along the branch.
+   */
+  readonly wants?: 'text' | 'links' | 'positions';
+  /** Set only by a caller that surveys a store. Call it with `?.` for each record, known or not, and each version. */
+  readonly observe?: Observer;
+  /** Set while one page is read. That is brief and never waits for the host, so a store may hold a transaction open for it. */
+  readonly page?: PageRead;
+  /** Counts something that was skipped. The code is fixed wording, never text from the store. */
+  note(code: string): void;
+  /** Tells of a part of the store that could not be looked at, without failing the call. */
+  report(problem: HistoryError): void;
+  /** Throws if the call was aborted, and lets the event loop turn if it is due. Await it in every long loop. */
+  pause(): Promise<void> | undefined;
+}
+
+/** The reading of one page. */
+export interface PageRead {
+  /** Set it to end the page at the next position. */
+  isSpent: boolean;
+  /**
+   * For a search that can read far more than `scanBytes` before the next position, and that keeps its progress in memory.
+   * Call it after each piece, with the object that holds the progress. It throws to end the page after its last entry.
+   */
+  cutShort?(progress: object): void;
+  /** What to call when the page has been read, or has failed. */
+  readonly releases: (() => void)[];
+}
+
+/** What kind of record was met, and which release or format wrote it. Both are as the store has them, unchecked. */
+export interface Sighting {
+  type?: unknown;
+  version?: unknown;
+}
+
+/** Called for each record that a read meets, possibly twice for one. */
+export type Observer = (sighting: Sighting) => void;
 
 /**
  * How long reading may hold the event loop. A host's timer can be delayed by two such slices and by the work between two

@@ -1,6 +1,6 @@
 import type { Json } from '../encoding/json.ts';
 import type { PlanItem, Question, ToolCall } from '../model/entry.ts';
-import type { DraftCall } from './contract.ts';
+import type { DraftCall } from './draft.ts';
 import { titleOf } from './titles.ts';
 
 /**

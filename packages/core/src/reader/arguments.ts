@@ -3,7 +3,7 @@ import { parseIsoTime } from '../encoding/time.ts';
 import { HistoryError, quote } from '../model/errors.ts';
 import type { View } from '../model/page.ts';
 import type { SessionRef } from '../model/session.ts';
-import type { Target } from '../provider/contract.ts';
+import type { Target } from '../provider/store.ts';
 
 const MAX_NAME_LENGTH = 4096;
 

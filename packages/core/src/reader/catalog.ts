@@ -6,7 +6,10 @@ import { inDirectory, isFolderOf } from '../files/directory.ts';
 import { HistoryError, quote } from '../model/errors.ts';
 import type { Redact } from '../model/options.ts';
 import type { SessionRef } from '../model/session.ts';
-import type { Description, Listing, ListQuery, Scan, Store, Transcript } from '../provider/contract.ts';
+import type { Description } from '../provider/draft.ts';
+import type { Scan } from '../provider/scan.ts';
+import type { Listing, ListQuery, Store } from '../provider/store.ts';
+import type { Transcript } from '../provider/transcript.ts';
 import type { Listed, ListingKey, Paging } from '../walk/source.ts';
 import { ListingOrder, type Placed } from './listing-order.ts';
 

@@ -1,6 +1,7 @@
 import { clipId } from '../clip/entry.ts';
 import { HistoryError, quote } from '../model/errors.ts';
-import { type Draft, type DraftCall, isEntry } from '../provider/contract.ts';
+import type { Draft, DraftCall } from '../provider/draft.ts';
+import { isEntry } from '../provider/transcript.ts';
 import type { OpenSession } from '../walk/source.ts';
 
 /** The error for an anchor whose entry is not on the branch. */

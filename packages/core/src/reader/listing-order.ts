@@ -1,5 +1,6 @@
 import { countLeading } from '../provider/binary-search.ts';
-import type { Listing, Scan } from '../provider/contract.ts';
+import type { Scan } from '../provider/scan.ts';
+import type { Listing } from '../provider/store.ts';
 import type { ListingKey } from '../walk/source.ts';
 
 /** Orders sessions, most recently updated first. */

@@ -6,7 +6,7 @@ import { defined } from '../encoding/json.ts';
 import type { Bounds } from '../model/bounds.ts';
 import type { Entry } from '../model/entry.ts';
 import type { Page, View } from '../model/page.ts';
-import { isEntry } from '../provider/contract.ts';
+import { isEntry } from '../provider/transcript.ts';
 import { encodeCursor } from '../walk/cursor.ts';
 import { roomForEntries } from '../walk/slice.ts';
 import type { OpenSession } from '../walk/source.ts';

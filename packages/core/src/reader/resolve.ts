@@ -1,8 +1,10 @@
 import { inDirectory } from '../files/directory.ts';
 import { HistoryError, quote } from '../model/errors.ts';
 import type { SessionRef } from '../model/session.ts';
-import type { Provider, Scan, Settings, Store, Transcript } from '../provider/contract.ts';
-import { createScan } from '../provider/scan.ts';
+import type { Provider, Settings } from '../provider/contract.ts';
+import { createScan, type Scan } from '../provider/scan.ts';
+import type { Store } from '../provider/store.ts';
+import type { Transcript } from '../provider/transcript.ts';
 import { checkRef } from './arguments.ts';
 import type { Catalog } from './catalog.ts';
 

@@ -1,8 +1,9 @@
 // One agent can keep a conversation in two stores, which two providers read. It is listed once, from the fuller store.
 import { HistoryError } from '../model/errors.ts';
 import type { Session } from '../model/session.ts';
-import { isEntry, type Scan, type Store } from '../provider/contract.ts';
-import { createScan } from '../provider/scan.ts';
+import { createScan, type Scan } from '../provider/scan.ts';
+import type { Store } from '../provider/store.ts';
+import { isEntry } from '../provider/transcript.ts';
 import type { Lister } from '../walk/source.ts';
 
 /** Whether a store has a session with this id, in which something was said. One that cannot be read hides no other copy. */

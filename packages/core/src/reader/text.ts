@@ -7,7 +7,7 @@ import { MAX_JSON_DEPTH } from '../model/bounds.ts';
 import { HistoryError, quote } from '../model/errors.ts';
 import { checkNumber } from '../model/numbers.ts';
 import type { SessionRef } from '../model/session.ts';
-import type { Draft } from '../provider/contract.ts';
+import type { Draft } from '../provider/draft.ts';
 import type { OpenSession, Source } from '../walk/source.ts';
 import { checkChoice, checkName, checkRef } from './arguments.ts';
 import { findCall, findEntry } from './find-entry.ts';

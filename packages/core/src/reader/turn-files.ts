@@ -3,7 +3,7 @@ import { clipText, jsonBytes, PATH_BYTES } from '../clip/text.ts';
 import { defined } from '../encoding/json.ts';
 import type { FileChange } from '../model/entry.ts';
 import type { Turn } from '../model/page.ts';
-import type { DraftCall } from '../provider/contract.ts';
+import type { DraftCall } from '../provider/draft.ts';
 
 type ChangedFile = NonNullable<Turn['files']>[number];
 

@@ -2,8 +2,9 @@
 import { toSession } from '../clip/session.ts';
 import type { Abortable, Redact } from '../model/options.ts';
 import type { Session } from '../model/session.ts';
-import type { Description, Listing, Scan, Store } from '../provider/contract.ts';
-import { createScan } from '../provider/scan.ts';
+import type { Description } from '../provider/draft.ts';
+import { createScan, type Scan } from '../provider/scan.ts';
+import type { Listing, Store } from '../provider/store.ts';
 import { billedReader, type ReadBilled } from './billed.ts';
 
 /** A session that has been found but not read. */

@@ -1,6 +1,6 @@
 // An anchor is an entry's id with a hint of where the entry lies: `offset seal id`. An id holds no space, so a plain id is
 // never mistaken for an anchor.
-import type { Transcript } from '../provider/contract.ts';
+import type { Transcript } from '../provider/transcript.ts';
 
 /** An anchor for an entry that a walk met after this position, or before any. */
 export const makeAnchor = (transcript: Transcript, id: string, at: number | undefined): string =>

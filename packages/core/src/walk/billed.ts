@@ -3,8 +3,8 @@ import { oneLine } from '../clip/text.ts';
 import type { Diagnostic } from '../model/diagnostics.ts';
 import type { Abortable, Redact } from '../model/options.ts';
 import type { BilledRequest, BilledUsage } from '../provider/billed.ts';
-import type { Observer, Transcript } from '../provider/contract.ts';
-import { createScan } from '../provider/scan.ts';
+import { createScan, type Observer } from '../provider/scan.ts';
+import type { Transcript } from '../provider/transcript.ts';
 
 const MODEL_BYTES = 200;
 

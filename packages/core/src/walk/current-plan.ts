@@ -2,16 +2,9 @@
 // bytes, and the answer is remembered, so that a later look reads only what has been added since.
 import { LRUCache } from 'lru-cache';
 import type { PlanItem } from '../model/entry.ts';
-import {
-  type Draft,
-  isEntry,
-  isSamePosition,
-  type Position,
-  type Scan,
-  type TaskChange,
-  type Transcript,
-} from '../provider/contract.ts';
-import { quietScan } from '../provider/scan.ts';
+import type { Draft, TaskChange } from '../provider/draft.ts';
+import { quietScan, type Scan } from '../provider/scan.ts';
+import { isEntry, isSamePosition, type Position, type Transcript } from '../provider/transcript.ts';
 import { sessionKey } from './routes.ts';
 import { ShortcutWalk } from './shortcuts.ts';
 

@@ -3,16 +3,9 @@
 import { redacted } from '../clip/redact.ts';
 import { isRelative, pathFrom } from '../files/directory.ts';
 import type { Redact } from '../model/options.ts';
-import {
-  type Draft,
-  type DraftCall,
-  type Edit,
-  isEntry,
-  type Position,
-  type Scan,
-  type Transcript,
-} from '../provider/contract.ts';
-import { quietScan } from '../provider/scan.ts';
+import type { Draft, DraftCall, Edit } from '../provider/draft.ts';
+import { quietScan, type Scan } from '../provider/scan.ts';
+import { isEntry, type Position, type Transcript } from '../provider/transcript.ts';
 import type { Destination } from './routes.ts';
 
 /** What a host lets out. */

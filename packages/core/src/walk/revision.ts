@@ -1,7 +1,8 @@
 // How `changesSince` tells, in a later process, that a session or a part of it is as it was.
 import { digest } from '../encoding/digest.ts';
 import { isFreshlyWritten } from '../files/time-step.ts';
-import type { Position, Scan, Transcript } from '../provider/contract.ts';
+import type { Scan } from '../provider/scan.ts';
+import type { Position, Transcript } from '../provider/transcript.ts';
 import type { Revision } from './source.ts';
 
 /** Answers `OpenSession.revision`. */

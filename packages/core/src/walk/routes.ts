@@ -3,8 +3,8 @@
 import { LRUCache } from 'lru-cache';
 import { inView } from '../clip/view.ts';
 import type { View } from '../model/page.ts';
-import { isEntry, isSamePosition, type Position, type Scan, type Transcript } from '../provider/contract.ts';
-import { quietScan } from '../provider/scan.ts';
+import { quietScan, type Scan } from '../provider/scan.ts';
+import { isEntry, isSamePosition, type Position, type Transcript } from '../provider/transcript.ts';
 
 /** How many entries lie between two waypoints, where the stretch has been walked. */
 const ENTRIES_PER_WAYPOINT = 8;

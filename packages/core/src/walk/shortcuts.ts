@@ -1,6 +1,8 @@
 // A search, or a read of a distant entry, does not need most of what lies on its way. This wraps a provider's walk in one
 // that skips those parts. Its positions are the provider's own, so the plain walk needs no knowledge of it.
-import { isEntry, type Position, type Scan, type Step } from '../provider/contract.ts';
+
+import type { Scan } from '../provider/scan.ts';
+import { isEntry, type Position, type Step } from '../provider/transcript.ts';
 import type { Walkable } from './exposed.ts';
 import type { WalkOptions } from './source.ts';
 

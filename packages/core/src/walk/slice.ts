@@ -4,8 +4,8 @@ import { inView } from '../clip/view.ts';
 import { defined } from '../encoding/json.ts';
 import type { Bounds } from '../model/bounds.ts';
 import type { Entry, PlanItem } from '../model/entry.ts';
-import { isEntry, type PageRead } from '../provider/contract.ts';
-import { createScan } from '../provider/scan.ts';
+import { createScan, type PageRead } from '../provider/scan.ts';
+import { isEntry } from '../provider/transcript.ts';
 import type { OpenSession, Slice } from './source.ts';
 
 /** What a page needs beside its entries: its keys, cursors and diagnostics. */

@@ -5,22 +5,10 @@ import type { Entry, PlanItem } from '../model/entry.ts';
 import type { Abortable } from '../model/options.ts';
 import type { Page, View } from '../model/page.ts';
 import type { Session, SessionLocation, SessionRef } from '../model/session.ts';
-import type {
-  Approval,
-  Change,
-  Description,
-  Draft,
-  Leaf,
-  Listing,
-  ListQuery,
-  Observer,
-  PageRead,
-  Position,
-  Register,
-  Scan,
-  Sieve,
-  Step,
-} from '../provider/contract.ts';
+import type { Description, Draft } from '../provider/draft.ts';
+import type { Observer, PageRead, Scan } from '../provider/scan.ts';
+import type { Listing, ListQuery, Register } from '../provider/store.ts';
+import type { Approval, Change, Leaf, Position, Sieve, Step } from '../provider/transcript.ts';
 import type { ListedAccount } from './accounts.ts';
 import type { ReadBilled } from './billed.ts';
 

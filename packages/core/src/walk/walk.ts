@@ -1,8 +1,8 @@
 import { clipId } from '../clip/entry.ts';
 import { digest } from '../encoding/digest.ts';
 import { HistoryError } from '../model/errors.ts';
-import { isEntry, type Position, type Step } from '../provider/contract.ts';
 import { createScan } from '../provider/scan.ts';
+import { isEntry, type Position, type Step } from '../provider/transcript.ts';
 import type { Walkable } from './exposed.ts';
 import { ShortcutWalk } from './shortcuts.ts';
 import type { Bookmark, Walk, WalkOptions } from './source.ts';

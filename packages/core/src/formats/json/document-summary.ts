@@ -1,5 +1,4 @@
-import type { Scan } from '../../provider/contract.ts';
-import { quietScan } from '../../provider/scan.ts';
+import { quietScan, type Scan } from '../../provider/scan.ts';
 import type { FileSummaryRules } from '../jsonl/file-summary.ts';
 import type { SummarizedJournal } from '../jsonl/storage.ts';
 import { lazyFields, type RawFields, splitDocument, trailingFields } from './document.ts';

@@ -1,7 +1,7 @@
 // Splits a JSON document into its records and its other fields. Each is parsed only when it is asked for.
 import { parseJson } from '../../encoding/json.ts';
 import { HistoryError, quote } from '../../model/errors.ts';
-import type { Scan } from '../../provider/contract.ts';
+import type { Scan } from '../../provider/scan.ts';
 import {
   CLOSE_ARRAY,
   CLOSE_OBJECT,

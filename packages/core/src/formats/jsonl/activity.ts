@@ -1,8 +1,8 @@
 // When a conversation last went on. A file's modification time does not say: a copy, a sync or a new title changes it too.
 import { HistoryError } from '../../model/errors.ts';
 import type { Part } from '../../provider/assemble.ts';
-import type { Scan, Time } from '../../provider/contract.ts';
-import { quietScan } from '../../provider/scan.ts';
+import type { Time } from '../../provider/draft.ts';
+import { quietScan, type Scan } from '../../provider/scan.ts';
 import type { AnyJournal } from './any-journal.ts';
 
 /** How much of a file's end is searched. */

@@ -1,8 +1,8 @@
 // The active branch of a journal whose records name their parents. Parents precede children, so one pass backwards
 // finds it, and a link that is late or cyclic can only be missing, never followed in circles.
 
-import type { Position, Scan } from '../../provider/contract.ts';
-import { quietScan } from '../../provider/scan.ts';
+import { quietScan, type Scan } from '../../provider/scan.ts';
+import type { Position } from '../../provider/transcript.ts';
 import type { Located, Range } from './any-journal.ts';
 import { findRecord } from './find-record.ts';
 import type { Journal } from './journal.ts';

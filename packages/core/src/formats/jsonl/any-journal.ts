@@ -1,5 +1,6 @@
 import type { Stats } from 'node:fs';
-import type { Change, Position, Scan, Sieve, Sifted } from '../../provider/contract.ts';
+import type { Scan } from '../../provider/scan.ts';
+import type { Change, Position, Sieve, Sifted } from '../../provider/transcript.ts';
 
 /** A record, and the offsets at which it starts and ends. */
 export interface Located<R> {
@@ -43,6 +44,3 @@ export interface AnyJournal<R> {
   /** The records of a range, oldest first. */
   forward(scan: Scan, range?: Range): AsyncIterable<Located<R>>;
 }
-
-/** What `sift` answers where raw text cannot be tested: everything below the offset must be read. */
-export const allSuspect = (below: number): Sifted => ({ clear: below, suspect: -1 });

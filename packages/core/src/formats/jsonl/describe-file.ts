@@ -2,8 +2,8 @@
 import { defined } from '../../encoding/json.ts';
 import type { FileVersion } from '../../files/identity.ts';
 import { HistoryError } from '../../model/errors.ts';
-import type { Description, Scan } from '../../provider/contract.ts';
-import { quietScan } from '../../provider/scan.ts';
+import type { Description } from '../../provider/draft.ts';
+import { quietScan, type Scan } from '../../provider/scan.ts';
 import { epochOf, lastPartTime, lastRecordTime } from './activity.ts';
 import type { AnyJournal } from './any-journal.ts';
 import { checkUnwritten } from './encoding.ts';

@@ -1,5 +1,6 @@
 import type { FileMemo } from '../../files/file-memo.ts';
-import type { Change, Scan } from '../../provider/contract.ts';
+import type { Scan } from '../../provider/scan.ts';
+import type { Change } from '../../provider/transcript.ts';
 import type { Located } from './any-journal.ts';
 import type { Journal } from './journal.ts';
 import { NEWLINE } from './line.ts';

@@ -1,5 +1,4 @@
-import type { Scan } from '../../provider/contract.ts';
-import { quietScan } from '../../provider/scan.ts';
+import { quietScan, type Scan } from '../../provider/scan.ts';
 import type { Located, Range } from './any-journal.ts';
 import { BLOCK_BYTES, ID_CHARACTER, idFiltersOf } from './id-filters.ts';
 import type { Journal } from './journal.ts';

@@ -1,7 +1,7 @@
 // Some agents write a title once, wherever the file then ended. Only a search of the whole file finds it. That is too slow
 // for every page, so it is done only when a session is described, and what it found is remembered while the file only grows.
 import { LRUCache } from 'lru-cache';
-import type { Scan } from '../../provider/contract.ts';
+import type { Scan } from '../../provider/scan.ts';
 import type { FileSummary, FileSummaryRules } from './file-summary.ts';
 import { hasOnlyGrown, type Prefix, prefixOf } from './growth.ts';
 import type { Journal } from './journal.ts';

@@ -1,6 +1,7 @@
 import { parseJson } from '../../encoding/json.ts';
 import { StatSnapshot } from '../../files/stat-snapshot.ts';
-import type { Change, Scan, Sieve, Sifted } from '../../provider/contract.ts';
+import type { Scan } from '../../provider/scan.ts';
+import type { Change, Sieve, Sifted } from '../../provider/transcript.ts';
 import type { AnyJournal, Located, Range } from './any-journal.ts';
 import { endsInBrace, NEWLINE, parseLine, textOf } from './line.ts';
 import { OpenFile } from './open-file.ts';

@@ -1,7 +1,8 @@
 // Released names that have been replaced. They stay so that no program breaks.
 
 import type { Part } from '../../provider/assemble.ts';
-import type { Leaf, Position, Scan } from '../../provider/contract.ts';
+import type { Scan } from '../../provider/scan.ts';
+import type { Leaf, Position } from '../../provider/transcript.ts';
 import { FileSummary, type FileSummaryRules } from './file-summary.ts';
 import type { Journal } from './journal.ts';
 import type { Folders, JsonlFormat, Query, Sidecars, Summary } from './provider.ts';

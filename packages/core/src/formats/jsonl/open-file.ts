@@ -1,6 +1,7 @@
 import { closeSync, type Stats } from 'node:fs';
 import { openInspected, readInto } from '../../files/confined.ts';
-import type { Scan, Sieve, Sifted } from '../../provider/contract.ts';
+import type { Scan } from '../../provider/scan.ts';
+import type { Sieve, Sifted } from '../../provider/transcript.ts';
 
 // A feed's check needs only the last few records, and a long walk is cheapest in large reads.
 const FIRST_CHUNK = 16 * 1024;

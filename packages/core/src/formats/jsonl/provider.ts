@@ -3,19 +3,11 @@ import type { SideFiles } from '../../files/side-files.ts';
 import type { PlanItem } from '../../model/entry.ts';
 import type { Part } from '../../provider/assemble.ts';
 import type { BilledRequest } from '../../provider/billed.ts';
-import type {
-  Approval,
-  Description,
-  Leaf,
-  ListQuery,
-  Position,
-  Provider,
-  Scan,
-  Settings,
-  Sighting,
-  Store,
-  Time,
-} from '../../provider/contract.ts';
+import type { Provider, Settings } from '../../provider/contract.ts';
+import type { Description, Time } from '../../provider/draft.ts';
+import type { Scan, Sighting } from '../../provider/scan.ts';
+import type { ListQuery, Store } from '../../provider/store.ts';
+import type { Approval, Leaf, Position } from '../../provider/transcript.ts';
 import type { AnyJournal } from './any-journal.ts';
 import type { FileSummary, FileSummaryRules } from './file-summary.ts';
 import type { Journal } from './journal.ts';

@@ -4,8 +4,7 @@ import { digest } from '../../encoding/digest.ts';
 import { mayExist } from '../../files/confined.ts';
 import { StatSnapshot } from '../../files/stat-snapshot.ts';
 import { HistoryError } from '../../model/errors.ts';
-import type { Scan } from '../../provider/contract.ts';
-import { quietScan } from '../../provider/scan.ts';
+import { quietScan, type Scan } from '../../provider/scan.ts';
 import type { Related, RelatedFacts } from './provider.ts';
 import { openFile, type Resolved } from './session-file.ts';
 

@@ -1,8 +1,9 @@
 // Two ways to get to a distant place in a journal without assembling the entries on the way. Each implements
 // `Transcript.leap`: it gives a position further along the same walk that is still above the offset `above`.
 import { assemble, type Part } from '../../provider/assemble.ts';
-import { isEntry, type Position, type Scan, type Settings } from '../../provider/contract.ts';
-import { quietScan } from '../../provider/scan.ts';
+import type { Settings } from '../../provider/contract.ts';
+import { quietScan, type Scan } from '../../provider/scan.ts';
+import { isEntry, type Position } from '../../provider/transcript.ts';
 
 /** A shorter distance is cheaper to walk than to skip. */
 const MIN_BYTES = 256 * 1024;

@@ -2,7 +2,8 @@
 import { mayExist } from '../../files/confined.ts';
 import { HistoryError } from '../../model/errors.ts';
 import type { BilledRequest } from '../../provider/billed.ts';
-import type { Account, Scan } from '../../provider/contract.ts';
+import type { Scan } from '../../provider/scan.ts';
+import type { Account } from '../../provider/store.ts';
 import { summarize } from './describe-file.ts';
 import type { Candidate, SpendFile } from './provider.ts';
 import { type Access, idOf, openStored, type Resolved, resolveFile } from './session-file.ts';

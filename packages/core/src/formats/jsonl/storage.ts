@@ -1,6 +1,9 @@
 // How a compressed file or a JSON document plugs into the kit. The reader passes the storage in, so that a host loads
 // only the code of the storages that its readers use.
-import type { Change, Scan, Settings } from '../../provider/contract.ts';
+
+import type { Settings } from '../../provider/contract.ts';
+import type { Scan } from '../../provider/scan.ts';
+import type { Change } from '../../provider/transcript.ts';
 import type { AnyJournal } from './any-journal.ts';
 import type { FileSummaryRules } from './file-summary.ts';
 import type { JournalOptions } from './journal.ts';

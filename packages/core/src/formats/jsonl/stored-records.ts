@@ -1,5 +1,5 @@
 // A file's objects as they are stored. Where few of its lines are wanted, those are found in the raw bytes.
-import type { Scan } from '../../provider/contract.ts';
+import type { Scan } from '../../provider/scan.ts';
 import type { AnyJournal } from './any-journal.ts';
 import { Journal, type JournalOptions } from './journal.ts';
 import { NEWLINE } from './line.ts';

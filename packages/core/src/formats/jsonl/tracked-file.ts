@@ -2,7 +2,7 @@ import type { Stats } from 'node:fs';
 import { digest } from '../../encoding/digest.ts';
 import { type Files, isUnchanged, readRange, statOf } from '../../files/confined.ts';
 import { isSameFile } from '../../files/identity.ts';
-import type { Change, Position } from '../../provider/contract.ts';
+import type { Change, Position } from '../../provider/transcript.ts';
 
 const NEWLINE = 0x0a;
 /** How many bytes next to an offset are compared to tell whether the file is still the same there. */

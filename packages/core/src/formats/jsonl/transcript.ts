@@ -1,8 +1,10 @@
 import { isDeepStrictEqual } from 'node:util';
 import { HistoryError, sessionDeleted } from '../../model/errors.ts';
 import { assemble } from '../../provider/assemble.ts';
-import type { Change, Description, Leaf, Position, Scan, Settings, Transcript } from '../../provider/contract.ts';
-import { allSuspect } from './any-journal.ts';
+import type { Settings } from '../../provider/contract.ts';
+import type { Description } from '../../provider/draft.ts';
+import type { Scan } from '../../provider/scan.ts';
+import { allSuspect, type Change, type Leaf, type Position, type Transcript } from '../../provider/transcript.ts';
 import { describeFile, summarize } from './describe-file.ts';
 import type { Format } from './provider.ts';
 import { RelatedFiles } from './related.ts';

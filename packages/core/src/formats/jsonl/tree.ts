@@ -1,5 +1,5 @@
 // The tree that a journal's records form when they name their parents.
-import type { Leaf } from '../../provider/contract.ts';
+import type { Leaf } from '../../provider/transcript.ts';
 import type { Located, Range } from './any-journal.ts';
 
 /** A record's place in the tree. */

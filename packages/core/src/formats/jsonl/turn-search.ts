@@ -1,5 +1,4 @@
-import type { Scan } from '../../provider/contract.ts';
-import { quietScan } from '../../provider/scan.ts';
+import { quietScan, type Scan } from '../../provider/scan.ts';
 import type { AnyJournal, Located, Range } from './any-journal.ts';
 
 /** A kind of record, and a text that lines of that kind hold. A prompt that lacks it only makes the search longer. */

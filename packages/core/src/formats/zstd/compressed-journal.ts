@@ -1,7 +1,8 @@
 import type { Stats } from 'node:fs';
 import { digest } from '../../encoding/digest.ts';
 import { isUnchanged, statOf } from '../../files/confined.ts';
-import type { Change, Position, Scan, Sieve, Sifted } from '../../provider/contract.ts';
+import type { Scan } from '../../provider/scan.ts';
+import type { Change, Position, Sieve, Sifted } from '../../provider/transcript.ts';
 import type { AnyJournal, Located, Range } from '../jsonl/any-journal.ts';
 import { expand, join } from './expand.ts';
 import { type Compressed, compressedFile, damaged, type Frame, frameAt } from './frames.ts';

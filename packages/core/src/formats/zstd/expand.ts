@@ -2,7 +2,7 @@
 import { pipeline, Readable, type Transform } from 'node:stream';
 import zlib from 'node:zlib';
 import { HistoryError, quote } from '../../model/errors.ts';
-import type { Scan } from '../../provider/contract.ts';
+import type { Scan } from '../../provider/scan.ts';
 import { startChecksum } from './checksum.ts';
 import { BLOCK_BYTES, type Compressed, damaged, type Frame, MAGIC } from './frames.ts';
 

@@ -2,7 +2,7 @@ import type { Stats } from 'node:fs';
 import { isUnchanged, readRange } from '../../files/confined.ts';
 import { isSameFile } from '../../files/identity.ts';
 import { countBelow } from '../../provider/binary-search.ts';
-import type { Scan } from '../../provider/contract.ts';
+import type { Scan } from '../../provider/scan.ts';
 import { compressedFile, frameAt } from './frames.ts';
 
 /** How many bytes before a boundary are compared to tell whether the file is still the same there. They include the checksum of the frame that ends there. */

@@ -1,8 +1,9 @@
 import type { Stats } from 'node:fs';
 import { digest } from '../../encoding/digest.ts';
 import { isUnchanged, statOf } from '../../files/confined.ts';
-import type { Change, Position, Scan, Sieve, Sifted } from '../../provider/contract.ts';
-import { type AnyJournal, allSuspect, type BackwardRange, type Located, type Range } from '../jsonl/any-journal.ts';
+import type { Scan } from '../../provider/scan.ts';
+import { allSuspect, type Change, type Position, type Sieve, type Sifted } from '../../provider/transcript.ts';
+import type { AnyJournal, BackwardRange, Located, Range } from '../jsonl/any-journal.ts';
 import { expand, join } from './expand.ts';
 import { endingAt, type FrameIndex, framesBefore, indexFrames, stillHolds } from './frame-index.ts';
 import { compressedFile, damaged, frameAt } from './frames.ts';

@@ -1,6 +1,6 @@
 // The records of a text that has been expanded into memory.
 
-import type { Scan } from '../../provider/contract.ts';
+import type { Scan } from '../../provider/scan.ts';
 import type { Located, Range } from '../jsonl/any-journal.ts';
 import type { JournalOptions } from '../jsonl/journal.ts';
 import { parseLine } from '../jsonl/line.ts';

@@ -1,4 +1,4 @@
-import type { Scan } from '../../provider/contract.ts';
+import type { Scan } from '../../provider/scan.ts';
 import type { AnyJournal } from '../jsonl/any-journal.ts';
 import { Journal } from '../jsonl/journal.ts';
 import type { Storage } from '../jsonl/storage.ts';

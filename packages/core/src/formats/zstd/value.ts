@@ -1,4 +1,4 @@
-import type { Scan } from '../../provider/contract.ts';
+import type { Scan } from '../../provider/scan.ts';
 import { expand, join } from './expand.ts';
 import { type Compressed, damaged, frameAt } from './frames.ts';
 

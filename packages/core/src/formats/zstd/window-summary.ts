@@ -1,5 +1,5 @@
-import type { Change, Scan } from '../../provider/contract.ts';
-import { quietScan } from '../../provider/scan.ts';
+import { quietScan, type Scan } from '../../provider/scan.ts';
+import type { Change } from '../../provider/transcript.ts';
 import type { AnyJournal, Located } from '../jsonl/any-journal.ts';
 import type { FileSummaryRules } from '../jsonl/file-summary.ts';
 import { Journal } from '../jsonl/journal.ts';
