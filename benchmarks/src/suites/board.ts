@@ -18,11 +18,12 @@ const CARDS = 50;
 const AGENTS = OWNERS.slice(-10);
 /** A board runs for hours, so its code is given some minutes' worth of writes to be compiled with. */
 const WARM_UP: Work = { turns: 15, pauseMs: 100 };
-const MEASURED: Work = { turns: 3, pauseMs: 1000 };
+/** The compiler and the collector work in bursts, which a shorter time would catch or miss by chance. */
+const MEASURED: Work = { turns: 8, pauseMs: 1000 };
 /** Long enough for the last write to show, and for a database's last listing. */
 const SETTLING_MS = 5500;
-const IDLE_MS = 5000;
-const LISTING_ROUNDS = 5;
+const IDLE_MS = 15_000;
+const LISTING_ROUNDS = 21;
 
 /** A home's transcripts have their own times, but its folders and small files would all look as if they were in use. */
 function backdate(home: string): void {

@@ -61,7 +61,16 @@ export { awaitsSubagent, type Lookback, type SubagentNews, withLookback } from '
 export { errorReason, NOTICE_TEXT, notice } from './provider/notices.ts';
 export { rangeAround, type TimedLog } from './provider/range-around.ts';
 export { type Observer, type PageRead, quietScan, type Scan, type Sighting } from './provider/scan.ts';
-export type { Account, AgentProcess, Listing, ListQuery, Register, Store, Target } from './provider/store.ts';
+export type {
+  Account,
+  AgentProcess,
+  Listing,
+  ListQuery,
+  Register,
+  SessionTracker,
+  Store,
+  Target,
+} from './provider/store.ts';
 export { titleOf } from './provider/titles.ts';
 export { planItem, question, type ToolTable, toolCall } from './provider/tools.ts';
 export {

@@ -73,6 +73,21 @@ describe('the work of a live list', () => {
     expect(viewer.entries).toEqual([]);
   });
 
+  test("for a long Claude Code session searches its start for a fork's copies only once", async () => {
+    const long = assistant('long', 'p', { type: 'text', text: 'Long. '.repeat(60_000) });
+    const asked = user('q', 'a', 'Go on', { gitBranch: 'main' });
+    const { path, reader } = store([user('p', null), long, user('m', 'long'), assistant('a', 'm'), asked]);
+    const viewer = await opened(feedOnFakeClock(), reader);
+    async function bytesFor(record) {
+      appendFileSync(path, bytesOf([record]));
+      return (await workOf(age)).bytes;
+    }
+    await bytesFor(call('c', 'q'));
+    await bytesFor(result('r', 'c'));
+    expect(await bytesFor(call('d', 'r', 'Bash', { command: 'make' }))).toBeLessThan(128 * 1024);
+    expect(viewer.entries[0].latest.text).toBe('make');
+  });
+
   test('at an idle tick is bounded, and every session is still reached in turn', async () => {
     const { sessions, reader } = many('claude', 500);
     await sleep(40);

@@ -14,8 +14,8 @@ export interface Facts {
   recognised: true;
   /** Its first record that is part of a chain. A file may hold only metadata. */
   first: Pick<ClaudeRecord, 'sessionId' | 'sessionKind' | 'timestamp' | 'isSidechain' | 'forkedFrom'>;
-  /** The session that its last copied response was made in. */
-  copiedFrom: string;
+  /** The session that its last copied response was made in. Null once the file is too long for a first one to come. */
+  copiedFrom: string | null;
   gitBranch: string;
   cwd: string;
   relocatedCwd: string;
@@ -77,7 +77,7 @@ export const summaryRules: FileSummaryRules<ClaudeRecord, Facts> = {
     facts.summaries = undefined;
     await resolveDirectory(facts, journal, scan);
     facts.gitBranch = (await lastBranch(journal, scan)) ?? facts.gitBranch;
-    facts.copiedFrom ??= await copiedFrom(facts, journal, scan);
+    if (facts.copiedFrom === undefined) facts.copiedFrom = await copiedFrom(facts, journal, scan);
   },
   resolveDirectory,
 };
@@ -133,7 +133,8 @@ async function copiedFrom({ first }: Partial<Facts>, journal: Journal<ClaudeReco
     }
     return undefined;
   }
-  return (await lastBefore(END_SEARCH_BYTES)) && lastBefore(MAX_COPY_SEARCH_BYTES);
+  if (await lastBefore(END_SEARCH_BYTES)) return lastBefore(MAX_COPY_SEARCH_BYTES);
+  return journal.size >= END_SEARCH_BYTES ? null : undefined;
 }
 
 /** The session that a transcript's facts show. */

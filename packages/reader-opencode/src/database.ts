@@ -6,7 +6,7 @@ import { launchOf } from './launches.ts';
 import { locate, roots } from './locate.ts';
 import { planIn, planWrittenAt } from './plan.ts';
 import { firstMessages, messagesBy, messagesOf } from './rows.ts';
-import { childrenOf, findSession, listSessions, type StoredSession, stateOf } from './sessions.ts';
+import { childrenOf, findSession, listSessions, type StoredSession, sessionStamps, stateOf } from './sessions.ts';
 import { spend } from './spend.ts';
 import { firstPromptIn, isNamed } from './titles.ts';
 import { type Conversation, walk } from './walk.ts';
@@ -25,6 +25,7 @@ export function databaseFormat(agent: Agent): SqliteProvider<StoredSession> {
     locate: (root, search) => locate(agent, root, search),
     list: listSessions,
     children: childrenOf,
+    sessionStamps,
     find: findSession,
     describe: (session, source, scan) => describe(agent, session, source, scan),
     open: (source) => open(agent, source),

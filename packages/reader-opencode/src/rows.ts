@@ -9,6 +9,8 @@ import { findSession, releaseOf, type StoredSession } from './sessions.ts';
 export const MAX_PARTS = 256;
 /** A page ends with the batch that passes this many parts, which keeps it within 32,768. */
 const PAGE_PARTS = 16_000;
+/** A live update needs only the newest few messages, so the first query for keys is short. */
+const FIRST_KEYS = 8;
 const KEYS_AT_ONCE = 64;
 /** Without the index each query for keys sorts the session, so there are few of them. */
 const SORTED_KEYS_AT_ONCE = 16_384;
@@ -56,7 +58,7 @@ export async function* messagesOf(source: Source, call: Scan, from?: string | Ke
       yield message;
     }
     const oldest = keys.at(-1) ?? END;
-    const more = await database.read(scan, (snapshot) => keysDown(snapshot, session, oldest));
+    const more = await database.read(scan, (snapshot) => keysDown(snapshot, session, oldest, KEYS_AT_ONCE));
     if (more[0]?.id !== oldest.id) throw removedWhileReading();
     keys = more.slice(1);
   }
@@ -94,7 +96,8 @@ function begin(snapshot: Snapshot, id: string, from: string | Key | undefined) {
   const isGuess = undo !== undefined && !cut;
   const isUndone = (key: Key) => (isGuess ? isLater(key.id, undo.messageID) : key.id === cut?.id && !undo?.partID);
   const isPastCut = typeof from === 'object' && cut !== undefined && from.at >= cut.at;
-  return { session, isGuess, isUndone, keys: keysDown(snapshot, session, isPastCut ? cut : (resumed ?? cut ?? END)) };
+  const keys = keysDown(snapshot, session, isPastCut ? cut : (resumed ?? cut ?? END), FIRST_KEYS);
+  return { session, isGuess, isUndone, keys };
 }
 
 /** Whether one id was made after another. The 48 bits of time in an id wrap, so the nearer way round counts. */
@@ -103,8 +106,8 @@ function isLater(id: string, other: string): boolean {
   return (time - otherTime + 2 ** 48) % 2 ** 48 < 2 ** 47;
 }
 
-function keysDown(snapshot: Snapshot, { id: session, layout }: StoredSession, { at, id }: Key): Key[] {
-  const parameters = { session, at, id, limit: KEYS_AT_ONCE };
+function keysDown(snapshot: Snapshot, { id: session, layout }: StoredSession, { at, id }: Key, limit: number): Key[] {
+  const parameters = { session, at, id, limit };
   if (!snapshot.isIndexed(layout.keysDown, parameters)) parameters.limit = SORTED_KEYS_AT_ONCE;
   return toKeys(snapshot.rows(layout.keysDown, parameters));
 }

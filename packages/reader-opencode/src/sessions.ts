@@ -25,7 +25,7 @@ function selectSessions(snapshot: Snapshot, { sessions, lastMessageTime }: Layou
 }
 
 function toSession(row: Row, layout: Layout): StoredSession | undefined {
-  // A value that does not fit its schema costs many times one that does, and a live list reads every row again and again.
+  // A value that does not fit its schema costs many times one that does, and a listing reads every row.
   const session = SessionRow.safeParse(
     Object.fromEntries(Object.entries(row).filter(([, value]) => value !== null)),
   ).data;
@@ -76,6 +76,17 @@ export function stateOf(snapshot: Snapshot, { layout, ...session }: StoredSessio
   // A call is linked to its subagent as soon as that exists, which is no event of this session's.
   const children = snapshot.row(`SELECT count(*) AS count FROM ${layout.sessions} WHERE parent_id = ?`, session.id);
   return { token: events && JSON.stringify([events.seq, children?.count, session]), epoch: layout.sessions };
+}
+
+/** Each session's count of events, with what its own row may change without one. */
+export function sessionStamps(snapshot: Snapshot): Iterable<Row> | undefined {
+  if (!snapshot.columns('event_sequence').has('seq') || !snapshot.row('SELECT 1 FROM event_sequence')) return undefined;
+  const selects = layoutsIn(snapshot).map(
+    ({ major, sessions }) =>
+      `SELECT id, concat_ws(' ', ${major}, seq, time_updated, time_archived, octet_length(revert)) AS stamp
+      FROM ${sessions} LEFT JOIN event_sequence ON aggregate_id = id`,
+  );
+  return snapshot.rows(selects.join(' UNION ALL '));
 }
 
 /** The release of OpenCode that began a session. */

@@ -119,7 +119,7 @@ export function openDatabases({
       await pageLock.acquire(key, page, () => held.peek(key)?.connection.endTransaction());
       const outcome = await use(scan, (connection) =>
         withSnapshot(connection, bounds, scan, (snapshot) => {
-          const { moment } = connection;
+          const { moment } = snapshot;
           if (!moments.has(page)) moments.set(page, moment);
           return moments.get(page) === moment ? { value: read(snapshot) } : undefined;
         }),

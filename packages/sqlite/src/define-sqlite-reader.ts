@@ -1,13 +1,14 @@
 import { join } from 'node:path';
 import { HistoryError, type Reader, type ReaderOptions } from '@turntail/core';
 import { isAtOrBelow, isCopy, isPlainName, mayExist, statOf } from '@turntail/core/jsonl';
-import { defineReader, quote, type Scan, type Settings, type Store } from '@turntail/core/provider';
+import { defineReader, type ListQuery, quote, type Scan, type Settings, type Store } from '@turntail/core/provider';
 import { readBatches } from './batches.ts';
 import { type Database, openDatabases } from './databases.ts';
 import { reportProblem } from './errors.ts';
 import { settledWrite } from './last-write.ts';
 import type { DatabasePerSession, SharedDatabase, SqliteProvider, SqliteSession } from './provider.ts';
 import { RowListing } from './row-listing.ts';
+import { trackSessions } from './session-tracker.ts';
 import { type Context, describe, openTranscript } from './transcript.ts';
 
 /** Makes the reader factory of an agent that keeps its sessions in SQLite. */
@@ -35,8 +36,9 @@ function locate<S extends SqliteSession>({ provider, settings, databases }: Cont
 function sharedStore<S extends SqliteSession>(context: Context<S>, provider: SharedDatabase<S>): Store {
   const databases = (scan: Scan) => locate(context, scan).filter(mayExist).map(context.databases.at);
 
-  async function sessionsIn(database: Database, parent: string | undefined, scan: Scan) {
+  async function sessionsIn(database: Database, { keys, parent }: ListQuery, scan: Scan) {
     const { list, children } = provider;
+    if (keys) return database.read(scan, (snapshot) => keys.flatMap((id) => context.provider.find(snapshot, id) ?? []));
     if (parent === undefined || !children) return readBatches(database, scan, list);
     return database.read(scan, (snapshot) => [...children(snapshot, parent)]);
   }
@@ -46,7 +48,7 @@ function sharedStore<S extends SqliteSession>(context: Context<S>, provider: Sha
       for (const database of databases(scan)) {
         const source = { context, database, query, write: settledWrite(database.path, `${database.path}-wal`) };
         try {
-          for await (const session of await sessionsIn(database, query.parent, scan)) {
+          for await (const session of await sessionsIn(database, query, scan)) {
             if (!session.unlisted) yield new RowListing(source, session);
           }
         } catch (error) {
@@ -54,6 +56,7 @@ function sharedStore<S extends SqliteSession>(context: Context<S>, provider: Sha
         }
       }
     },
+    track: async (scan) => provider.sessionStamps && trackSessions(databases(scan), provider.sessionStamps, scan),
     async open(target, scan) {
       if ('path' in target) {
         throw new HistoryError(

@@ -41,6 +41,8 @@ export interface Snapshot {
   readonly isFull: boolean;
   /** Differs once the file has been replaced or vacuumed, or its schema has changed. */
   readonly generation: string;
+  /** Two snapshots have the same value only if they see the same rows. */
+  readonly moment: string;
   /** How often a check has found another file copied over this one, which the rows themselves may not show. */
   readonly overwrites: number;
 }
@@ -116,6 +118,9 @@ export function withSnapshot<T>(
     overwrites: connection.overwrites,
     get generation() {
       return connection.generation;
+    },
+    get moment() {
+      return connection.moment;
     },
   };
 

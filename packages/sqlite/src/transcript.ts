@@ -65,7 +65,7 @@ export async function openTranscript<S extends SqliteSession>(
     },
     seal: (position) => current.watch.seal(position),
     revision: async (scan) => current.watch.revision?.(scan),
-    fingerprint: async (scan, at) => current.watch.fingerprint?.(scan, at),
+    fingerprint: async (...args) => current.watch.fingerprint?.(...args),
     plan: (current.queries.plan ?? current.queries.findPlan) && plan,
     get planShortcuts() {
       const { database, queries } = current;

@@ -67,10 +67,10 @@ export async function watchSession(database: Database, watched: Watched, scan: S
         const state = watched.state(snapshot);
         return state?.token === undefined ? undefined : `${epochOf(snapshot, state)} ${state.token}`;
       }),
-    fingerprint: (scan, at) =>
+    fingerprint: (scan, at, floor = -Infinity) =>
       database.read(scan, (snapshot) => {
         const held = new HeldRows(Infinity, Infinity);
-        held.readBatch(snapshot, () => watched.stamps(snapshot, -Infinity, at));
+        held.readBatch(snapshot, () => watched.stamps(snapshot, floor, at));
         return held.rows && hash('sha1', [...held.rows.keys()].join('\n'));
       }),
     async watchEdits(scan) {

@@ -8,6 +8,8 @@ export interface TailMark {
   position: Position;
   /** See `OpenSession.prove`. */
   proof: string;
+  /** The position below the entries that were read. */
+  floor?: number;
   below: Tail;
 }
 
@@ -24,6 +26,9 @@ export async function readTail(
   const walk = session.walk({ signal });
   let tail: Tail = {};
   let next: Omit<TailMark, 'proof'> | undefined;
+  // A turn that was over at the first look seldom grows, so its mark would not repay the cost of a proof.
+  const isWorthMarking = () => known !== undefined || tail.state?.activity !== 'idle';
+  const prove = ({ position, floor }: Omit<TailMark, 'proof'>) => session.prove?.(position, { floor, signal });
 
   function add(older: Tail): void {
     tail = joinTails(tail, older);
@@ -34,19 +39,24 @@ export async function readTail(
     if (isEntry(step)) add(tailOf(step));
     else if (tail.turn === undefined) {
       if (tail.state) next ??= { position: step, below: {} };
-      if (known && isSamePosition(step, known.position) && (await session.prove?.(step, { signal })) === known.proof) {
+      if (known && isSamePosition(step, known.position) && (await prove(known)) === known.proof) {
         add(known.below);
         if (!next) return { tail, mark: known };
+        next.floor = known.floor;
         break;
       }
     }
-    if (isComplete(next?.below ?? tail) || walk.bytes >= (tail.state ? bounds.latestBytes : bounds.scanBytes)) break;
+    if (walk.bytes >= (tail.state ? bounds.latestBytes : bounds.scanBytes)) break;
+    if (!isComplete(next?.below ?? tail)) continue;
+    if (!next || !isWorthMarking()) break;
+    // The walk goes on to its next position, so that the proof need cover nothing older.
+    if (isEntry(step)) continue;
+    next.floor = step.at;
+    break;
   }
 
-  // A turn that was over at the first look seldom grows, so its mark would not repay the cost of a proof.
-  if (!next || (!known && tail.state?.activity === 'idle')) return { tail };
-  const proof = await session.prove?.(next.position, { signal });
-  return { tail, mark: proof === undefined ? undefined : { ...next, proof } };
+  const proof = next && isWorthMarking() ? await prove(next) : undefined;
+  return { tail, mark: next && proof !== undefined ? { ...next, proof } : undefined };
 }
 
 /** What each turn's own entries say, newest first, as far back as `latestBytes`. */

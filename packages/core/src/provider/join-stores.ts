@@ -14,6 +14,7 @@ export function joinStores(databases: Store, files: Store, filePaths?: RegExp): 
         imported.add(listing.key);
         yield listing;
       }
+      if (query.keys?.every((key) => imported.has(key))) return;
       // A session's subagents were imported with it.
       if (checked.hasProblem || (query.parent && (await databases.open({ id: query.parent }, scan)))) return;
       for await (const listing of files.list(query, scan)) if (!imported.has(listing.key)) yield listing;
@@ -26,6 +27,7 @@ export function joinStores(databases: Store, files: Store, filePaths?: RegExp): 
       const file = await files.open(target, scan);
       return file && untilImported(file, databases);
     },
+    track: async (scan) => databases.track?.(scan),
     close() {
       databases.close?.();
       files.close?.();

@@ -17,7 +17,20 @@ export interface Store {
   current?(cwd: string, scan: Scan): Promise<string | undefined>;
   /** For agents that keep a register of their processes: what it says now. Cards take `running` from it. */
   processes?(scan: Scan): Register | undefined | Promise<Register | undefined>;
+  /** For a store that keeps many sessions in one file. Without it, a live list lists them all again after a write. */
+  track?(scan: Scan): Promise<SessionTracker | undefined>;
   close?(): void;
+}
+
+/** Tells which sessions a write to a shared file was for. */
+export interface SessionTracker {
+  /** The files whose writes it explains. */
+  readonly paths: readonly string[];
+  /**
+   * The keys of the sessions that have been added, changed or removed since it was made or last asked.
+   * Undefined if it cannot tell, and it is then not asked again.
+   */
+  changedKeys(scan: Scan): Promise<string[] | undefined>;
 }
 
 /** An agent's record of its processes, at one moment. */
@@ -41,10 +54,12 @@ export interface AgentProcess {
   startedAt?: number;
 }
 
-/** What `Store.list` is asked for. A store that ignores the last two is slower, and still right. */
+/** What `Store.list` is asked for. A store that ignores the last three is slower, and still right. */
 export interface ListQuery extends Pick<SessionFilter, 'cwd' | 'descendants' | 'subagents' | 'parent'> {
   /** Only the sessions whose `id` or `resumeId` starts so. */
   idPrefix?: string;
+  /** Only the sessions whose listings have these keys. */
+  keys?: readonly string[];
   /** Only the sessions that are stored in this file or below this folder, or whose sidecar beside them it is. */
   path?: string;
 }

@@ -35,8 +35,9 @@ export interface Transcript {
   /**
    * For a store that is edited in place: a digest of the records at and below a position, as far back as costs little.
    * `changesSince` keeps what it has copied from below there while this stays the same. Undefined if it cannot be had.
+   * The records below the position `floor` may be left out.
    */
-  fingerprint?(scan: Scan, at: number): Promise<string | undefined>;
+  fingerprint?(scan: Scan, at: number, floor?: number): Promise<string | undefined>;
   /** Where rows are edited in place: see `OpenSession.watchEdits`. */
   watchEdits?(scan: Scan): Promise<void>;
   /** Where records form a tree: see `OpenSession.select`. */

@@ -127,6 +127,7 @@ export class Catalog {
     const found = new Map<string, Placed>();
     let canKeep = typeof paging === 'object';
     for await (const listing of this.#store.list(query, { ...scan, report: (problem) => problems.push(problem) })) {
+      if (query.keys?.includes(listing.key) === false) continue;
       const time = (isByActivity ? listing.writtenAt : undefined) ?? listing.updatedAt;
       if (!found.has(listing.key)) found.set(listing.key, { key: [time || 0, this.#provider, listing.key], listing });
       canKeep &&= listing.isCurrent !== undefined;

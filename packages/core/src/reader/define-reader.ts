@@ -53,6 +53,7 @@ export function defineReader(provider: Provider): (options?: ReaderOptions) => R
       list: (...args) => catalog.list(...args),
       files: (query, scan) => catalog.files(query, scan),
       processes: async (scan) => store.processes?.(scan),
+      track: async (scan) => store.track?.(scan),
       open: async (ref, { signal, observe } = {}) =>
         openSession(context, await resolveRef({ provider, settings, store, catalog }, ref, signal, observe)),
     };

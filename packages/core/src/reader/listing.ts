@@ -53,6 +53,7 @@ export async function listSessions(
     parent: named('parent'),
     idPrefix: named('idPrefix'),
     path: named('path'),
+    keys: options.keys,
   };
   const test = checkSessionTest(options);
   const scope = { providers: listers.map(({ provider }) => provider), filter: { ...filter, ...test } };

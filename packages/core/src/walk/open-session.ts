@@ -55,7 +55,7 @@ export function openSession(context: ReaderContext, transcript: Transcript): Ope
     watchEdits: async ({ signal } = {}) => transcript.watchEdits?.(createScan(signal)),
     holds: (bookmark, { signal } = {}) => holds(transcript, bookmark, signal),
     revision: ({ signal } = {}) => revisionOf(transcript, createScan(signal)),
-    prove: (position, { signal } = {}) => proofAt(transcript, position, createScan(signal)),
+    prove: (position, { floor, signal } = {}) => proofAt(transcript, position, createScan(signal), floor),
     toAnchor: (id, at) => makeAnchor(transcript, id, at),
     readAnchor: (anchor) => readAnchor(transcript, anchor),
     select: (leaf) => transcript.select?.(leaf),

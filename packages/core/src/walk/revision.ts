@@ -30,8 +30,13 @@ export function revisionOfFiles(paths: readonly string[]): Revision | undefined 
 }
 
 /** Answers `OpenSession.prove`. */
-export async function proofAt(transcript: Transcript, position: Position, scan: Scan): Promise<string | undefined> {
-  const fingerprint = transcript.fingerprint ? await transcript.fingerprint(scan, position.at) : '';
+export async function proofAt(
+  transcript: Transcript,
+  position: Position,
+  scan: Scan,
+  floor?: number,
+): Promise<string | undefined> {
+  const fingerprint = transcript.fingerprint ? await transcript.fingerprint(scan, position.at, floor) : '';
   return fingerprint === undefined
     ? undefined
     : digest(JSON.stringify([position.at, position.state, transcript.seal(position), fingerprint]));

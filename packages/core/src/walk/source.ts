@@ -7,7 +7,7 @@ import type { Page, View } from '../model/page.ts';
 import type { Session, SessionLocation, SessionRef } from '../model/session.ts';
 import type { Description, Draft } from '../provider/draft.ts';
 import type { Observer, PageRead, Scan } from '../provider/scan.ts';
-import type { Listing, ListQuery, Register } from '../provider/store.ts';
+import type { Listing, ListQuery, Register, SessionTracker } from '../provider/store.ts';
 import type { Approval, Change, Leaf, Position, Sieve, Step } from '../provider/transcript.ts';
 import type { ListedAccount } from './accounts.ts';
 import type { ReadBilled } from './billed.ts';
@@ -32,6 +32,8 @@ export interface Source extends Lister {
   files?(query: ListQuery, scan: Scan): Promise<string[] | undefined>;
   /** See `Store.processes`. */
   processes?(scan: Scan): Promise<Register | undefined>;
+  /** See `Store.track`. */
+  track?(scan: Scan): Promise<SessionTracker | undefined>;
   open(ref: SessionRef, options?: { observe?: Observer } & Abortable): Promise<OpenSession>;
 }
 
@@ -76,8 +78,11 @@ export interface OpenSession {
   present(draft: Draft, view: View): Entry | undefined;
   /** The store's state as of now, for `changesSince`, if it has one that another process can compare. It catches up too. */
   revision?(options?: Abortable): Promise<Revision | undefined>;
-  /** A digest that stays the same, in any process, while the entries below a position do. Undefined if there is none. */
-  prove?(position: Position, options?: Abortable): Promise<string | undefined>;
+  /**
+   * A digest that stays the same, in any process, while the entries below a position do. Undefined if there is none.
+   * Those below the position `floor` may be left out of it.
+   */
+  prove?(position: Position, options?: { floor?: number } & Abortable): Promise<string | undefined>;
   /** Whether a bookmark's newest entry is still on the branch. Appends leave it there; an undo may not. */
   holds(bookmark: Bookmark, options?: Abortable): Promise<boolean>;
   /** What `page` takes as `around`, for an entry that a walk met after the position `at`. */

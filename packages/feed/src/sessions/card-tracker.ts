@@ -5,7 +5,9 @@ import type { AgentProcess, Register } from '@turntail/core/provider';
 import { PathMonitor } from '../detect/path-monitor.ts';
 import type { SessionEvent } from '../protocol/sessions-update.ts';
 import { Announcements, endingOf, type Moment, momentOf } from './announcements.ts';
-import type { ListContext, ReaderList, Row, RowChange } from './reader-list.ts';
+import type { ListContext } from './list-page.ts';
+import type { ReaderList } from './reader-list.ts';
+import type { Row, RowChange } from './rows.ts';
 
 /** How often the register is asked while a process is alive, since no file changes when one is killed. */
 const PROCESS_CHECK_MS = 1000;

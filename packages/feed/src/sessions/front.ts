@@ -1,7 +1,7 @@
 import type { Session } from '@turntail/core';
 import { bySessionOrder } from '../protocol/sessions-update.ts';
 import type { SourcePart } from './list-source.ts';
-import type { Row } from './reader-list.ts';
+import type { Row } from './rows.ts';
 
 /** A place in one reader's rows, as they were when it was made, for merging them with those of others. */
 export class Front {

@@ -4,7 +4,9 @@ import type { ListQuery } from '@turntail/core/provider';
 import type { FolderWatchers } from '../detect/watcher.ts';
 import type { FeedLimits } from '../limits.ts';
 import { type Announced, CardTracker } from './card-tracker.ts';
-import { type ListContext, ReaderList, type Row } from './reader-list.ts';
+import type { ListContext } from './list-page.ts';
+import { ReaderList } from './reader-list.ts';
+import type { Row } from './rows.ts';
 
 /** How long file events may keep a source busy between two ticks. Later ones wait for the tick. */
 const EVENT_BUDGET_MS = 50;
@@ -96,7 +98,7 @@ export class ListSource {
       list.poll(now, list.pathCount / (pathCount || 1));
       cards?.poll(now);
     }
-    if (this.parts.some(({ list, cards }) => list.isDue(now) || cards?.isDue(now))) this.#checkSoon();
+    if (this.parts.some((part) => isDue(part, now))) this.#checkSoon();
     else for (const user of this.users) user.onChecked(false);
   }
 
@@ -132,7 +134,9 @@ export class ListSource {
     const startedAt = Date.now();
     const count = Math.max(0, ...Array.from(this.users, ({ limit }) => limit)) + 1;
     let hasChanged = false;
-    for (const { list, cards } of this.parts) {
+    for (const part of this.parts) {
+      if (!isDue(part, performance.now())) continue;
+      const { list, cards } = part;
       const { rows, problems } = list;
       const since = cards ? Math.max(newestIn(list), cards.openedAt) : Infinity;
       const changes = list.isDue(performance.now()) ? await list.update(count, since) : [];
@@ -174,5 +178,7 @@ export class ListSource {
     }
   }
 }
+
+const isDue = ({ list, cards }: SourcePart, now: number): boolean => list.isDue(now) || cards?.isDue(now) === true;
 
 const newestIn = ({ rows }: ReaderList): number => Date.parse(rows[0]?.session.updatedAt ?? '') || -Infinity;

@@ -7,7 +7,7 @@ import { bySessionOrder, type SessionEvent, type SessionsUpdate, sessionKey } fr
 import type { Announced } from './card-tracker.ts';
 import { Front, newestFront } from './front.ts';
 import type { ListSource, SourcePart, SourceUser } from './list-source.ts';
-import type { Row } from './reader-list.ts';
+import type { Row } from './rows.ts';
 
 type Listed = Omit<SessionPage, 'cursor'>;
 type Chosen = { part: SourcePart; row: Row };
@@ -132,7 +132,9 @@ export class LiveList implements SourceUser {
   /** The newest sessions that pass, over all the readers. A reader is read further only if its next session could be one. */
   async #choose(count: number): Promise<Chosen[]> {
     const { test, filter } = this.#request;
-    const fronts = this.#source.parts.map((part) => new Front(part, (session) => this.#mayShow(session, part)));
+    const fronts = this.#source.parts
+      .filter(({ list }) => list.rows.length > 0 || list.hasMore)
+      .map((part) => new Front(part, (session) => this.#mayShow(session, part)));
     const chosen = new Map<string, Chosen>();
     while (chosen.size < count && this.#state === 'busy') {
       const front = newestFront(fronts);
