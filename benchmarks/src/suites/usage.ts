@@ -13,7 +13,7 @@ import { type Agent, type Store, writeStore } from '../usage/stores.ts';
 
 /** A thousand sessions make 1 GiB. */
 const SESSION_BYTES = 2 ** 30 / 1000;
-const PASSES = 3;
+const PASSES = 7;
 const HOST = fileURLToPath(new URL('usage-process.js', import.meta.url));
 const COMMAND_LINE = join(CHECKOUT, 'packages', 'turntail', 'dist', 'bin.js');
 
@@ -70,9 +70,11 @@ function* measure({ folder, progress }: Run, agent: Agent, sessions: number, pas
     };
   }
 
-  const { path, lines } = store.next;
-  const { first, again } = runIn<{ first: number; again: number }>(home, node(HOST, agent, path, lines)).answer;
-  yield { work: '', by: 'spend again, after one append', 'CPU, ms': again, '× the first call': again / first };
+  const { path, responses } = store.next;
+  const [first = 0, second = 0, ...later] = runIn<number[]>(home, node(HOST, agent, path, ...responses)).answer;
+  const again = (by: string, cost: number) => ({ work: '', by, 'CPU, ms': cost, '× the first call': cost / first });
+  yield again('spend again, after one append', second);
+  yield again('and after each further one', median(later));
   rmSync(home, { recursive: true });
 }
 

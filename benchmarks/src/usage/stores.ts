@@ -11,6 +11,7 @@ import type { Usage } from 'turntail';
 const START = Date.UTC(2026, 0, 5);
 const SESSIONS_PER_DAY = 30;
 const POOLED_TURNS = 200;
+const NEXT_RESPONSES = 6;
 
 /** The agents that ccusage reads too, and that have a generator here. */
 export type Agent = keyof typeof FORMATS;
@@ -125,8 +126,8 @@ const FORMATS = { claude, codex };
 export interface Store {
   /** The tokens that were written to it. */
   usage: Required<Usage>;
-  /** One more response for its last session, which is not written yet. */
-  next: { path: string; lines: string };
+  /** The lines of a few more responses for its last session, which are not written yet. */
+  next: { path: string; responses: string[] };
 }
 
 /** Writes this many sessions, each of about this size. */
@@ -146,7 +147,7 @@ export function writeStore(agent: Agent, home: string, sessions: number, bytes: 
     `${upTo(2 ** 31)
       .toString(16)
       .padStart(8, '0')}-0000-7000-8000-${(serial++).toString(16).padStart(12, '0')}`;
-  let next = { path: '', lines: '' };
+  let next = { path: '', responses: [''] };
 
   for (let index = 0; index < sessions; index++) {
     let time = START + Math.floor((index * 86_400_000) / SESSIONS_PER_DAY);
@@ -166,7 +167,8 @@ export function writeStore(agent: Agent, home: string, sessions: number, bytes: 
         text += format.step(command, output, spent);
       }
     }
-    next = { path: join(home, format.path), lines: format.step('"true"', '""', nextUsage()) };
+    const responses = Array.from({ length: NEXT_RESPONSES }, () => format.step('"true"', '""', nextUsage()));
+    next = { path: join(home, format.path), responses };
     mkdirSync(dirname(next.path), { recursive: true });
     writeFileSync(next.path, text);
   }

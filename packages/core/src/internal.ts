@@ -21,7 +21,7 @@ export { compareKeys } from './reader/listing-order.ts';
 export { sourceOf } from './reader/reader.ts';
 export { askReaders, type FoundSession, mostTelling, type ReaderSet, readerSet } from './reader/reader-set.ts';
 export { checkSessionTest, passesTest, type SessionTest } from './reader/session-filter.ts';
-export type { ListedAccount, OpenAccount } from './walk/accounts.ts';
+export type { AccountOptions, ListedAccount, OpenAccount } from './walk/accounts.ts';
 export type { CheckedRequest } from './walk/billed.ts';
 export { packBookmark, unpackBookmark } from './walk/bookmark.ts';
 export { decodeCursor, encodeCursor } from './walk/cursor.ts';

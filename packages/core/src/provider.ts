@@ -26,7 +26,7 @@ export {
   type ResponsePart,
   type ResultPart,
 } from './provider/assemble.ts';
-export type { BilledRequest, BilledUsage } from './provider/billed.ts';
+export type { BilledRequest, BilledRequests, BilledUsage } from './provider/billed.ts';
 export { countBelow, countLeading } from './provider/binary-search.ts';
 export type { Place, Provider, Settings } from './provider/contract.ts';
 export type {

@@ -1,7 +1,7 @@
 // What was billed: the responses on every branch, and the requests that Claude Code keeps in files beside the transcript.
 import { join } from 'node:path';
 import type { SpendFile } from '@turntail/core/jsonl';
-import type { BilledRequest, BilledUsage, Scan } from '@turntail/core/provider';
+import type { BilledRequest, BilledRequests, BilledUsage, Scan } from '@turntail/core/provider';
 import { loose, number, parseNoting, text, tokens } from '@turntail/fields';
 import * as z from 'zod/mini';
 import { isInternalAgent, isSubagent } from './locate.ts';
@@ -47,7 +47,7 @@ export const spend = (file: SpendFile, scan: Scan) => requestsIn(file, scan, tru
 /** Implements `spend` for Qoder, which may leave them out. Such a request is reported as uncounted. */
 export const qoderSpend = (file: SpendFile, scan: Scan) => requestsIn(file, scan, false);
 
-async function* requestsIn(file: SpendFile, scan: Scan, needsCounts: boolean): AsyncGenerator<BilledRequest> {
+async function* requestsIn(file: SpendFile, scan: Scan, needsCounts: boolean): BilledRequests {
   const folder = join(file.path.replace(/\.jsonl$/, ''), 'subagents');
   const names = isSubagent(file.path) ? [] : file.sidecars.folders(folder).map(({ name }) => name);
   // An internal agent's file starts with a copy of the conversation, whose keys are the transcript's.
@@ -55,9 +55,10 @@ async function* requestsIn(file: SpendFile, scan: Scan, needsCounts: boolean): A
 
   for (const path of transcripts) {
     const filter = needsCounts ? { markers: ['_tokens'], skim: responseSkimmer() } : { markers: ['"assistant"'] };
-    for await (const value of file.records(filter, path)) {
-      if (value instanceof SkimmedResponse) yield value;
-      else for (const request of requestsOf(value, scan, needsCounts)) yield request;
+    for await (const values of file.batches(filter, path)) {
+      yield values.flatMap((value) =>
+        value instanceof SkimmedResponse ? value : requestsOf(value, scan, needsCounts),
+      );
     }
   }
   if (names.includes('model-calls')) yield* modelCalls(file, join(folder, 'model-calls', 'calls.jsonl.record'), scan);

@@ -22,7 +22,7 @@ import {
 import { type CatalogCache, hasGrown } from './catalog-cache.ts';
 import { describe, readActivity, readLatestDirectory, readOpening } from './description.ts';
 import { findLaunch } from './launch.ts';
-import { type Catalog, identify, type RolloutFile, type ThreadFiles } from './locate.ts';
+import { type Catalog, identify, type ThreadFiles } from './locate.ts';
 import { indexPathOf, type ThreadNames } from './names.ts';
 import { type FileAccess, journalOf, parentOf } from './rollout.ts';
 import type { Selection, ThreadSelector } from './selection.ts';
@@ -52,25 +52,35 @@ interface Context extends ListingTools {
 
 /** Implements `Store.list`. */
 export async function* listThreads(tools: ListingTools, query: ListQuery, scan: Scan): AsyncGenerator<Listing> {
-  const { catalog, threads } = await threadsFor(tools.catalogs, query, scan);
+  const { catalog, threads: all } = await threadsFor(tools.catalogs, query, scan);
+  const { idPrefix } = query;
+  const threads = idPrefix ? all.filter(([{ thread }]) => thread.startsWith(idPrefix)) : all;
   const selection = tools.selector.select(query);
   const context = { ...tools, catalog, selection, query };
   // A feed watches each path that a look-up reads, so it would repeat this one whenever an agent writes elsewhere.
   const unwatched = isFollowed() ? selection : undefined;
-  const isElsewhere = async (file: RolloutFile) => {
-    const stats = statOf(file.path);
-    return stats && unwatched?.rulesOut(file, stats, scan);
-  };
-
-  for (const [index, files] of threads.entries()) {
-    const [file] = files;
-    if (index % THREADS_PER_PAUSE === 0) await scan.pause();
-    if (query.idPrefix && !file.thread.startsWith(query.idPrefix)) continue;
-    if (unwatched && (await withoutDependencies(() => isElsewhere(file)))) continue;
-    const stats = statOrReport(file.path, scan);
-    if (stats && !selection?.hasRuledOut(file, stats)) yield new ThreadListing(context, files, stats);
+  const watched = unwatched ? await withoutDependencies(() => notRuledOut(threads, unwatched, scan)) : threads;
+  for (let start = 0; start < watched.length; start += THREADS_PER_PAUSE) {
+    await scan.pause();
+    yield* listingsOf(watched.slice(start, start + THREADS_PER_PAUSE), context, scan);
   }
 }
+
+async function notRuledOut(threads: ThreadFiles[], selection: Selection, scan: Scan): Promise<ThreadFiles[]> {
+  const kept: ThreadFiles[] = [];
+  for (const [index, files] of threads.entries()) {
+    if (index % THREADS_PER_PAUSE === 0) await scan.pause();
+    const stats = statOf(files[0].path);
+    if (!(stats && (await selection.rulesOut(files[0], stats, scan)))) kept.push(files);
+  }
+  return kept;
+}
+
+const listingsOf = (threads: ThreadFiles[], context: Context, scan: Scan): Listing[] =>
+  threads.flatMap((files) => {
+    const stats = statOrReport(files[0].path, scan);
+    return stats && !context.selection?.hasRuledOut(files[0], stats) ? new ThreadListing(context, files, stats) : [];
+  });
 
 /** The threads that may answer a query. */
 async function threadsFor(catalogs: CatalogCache, { cwd, parent, path }: ListQuery, scan: Scan) {

@@ -27,16 +27,16 @@ export interface Rollout extends RolloutFile {
 
 /** Opens a file, and reads none of its records. */
 export const journalOf = ({ path }: RolloutFile, access: FileAccess): Rollout['journal'] =>
-  new (path.endsWith('.zst') ? CompressedJournal : Journal)(path, { ...access, decode });
+  new (path.endsWith('.zst') ? CompressedJournal : Journal)(path, { decode, ...access });
 
 /** Reads a file's header. A file that starts with anything else is an error, never an empty session. */
 export async function openRollout(file: RolloutFile, access: FileAccess, scan: Scan): Promise<Rollout> {
   const journal = journalOf(file, access);
   for await (const { record, end } of journal.forward(quietScan(scan), {}, (_, lines) => lines >= MAX_HEADER_LINES)) {
-    if (record.type === 'header') return { ...file, journal, meta: record.meta, headerEnd: end, isBare: record.isBare };
+    if (record.type === 'header') return { journal, meta: record.meta, headerEnd: end, isBare: record.isBare, ...file };
     break;
   }
-  if (journal instanceof Journal && journal.isUnwritten()) return { ...file, journal, isBare: false };
+  if (journal instanceof Journal && journal.isUnwritten()) return { journal, isBare: false, ...file };
   const why =
     misencoding(journal) ??
     "it does not start with a session header. It may be damaged, another agent's, or from a newer release.";

@@ -4,12 +4,16 @@ import type { Tokens } from './schemas.ts';
 const COUNT = String.raw`(\d{1,15})`;
 const NAME = String.raw`"([\w.:/@+-]+)"`;
 const NUMBERS = String.raw`"\w+":\d+(?:,"\w+":\d+)*`;
+/** A running total. Its usual keys are tried first, since a fixed text is matched several bytes at a time. */
+const TOTAL =
+  String.raw`(?:"input_tokens":\d+,"cached_input_tokens":\d+,"cache_write_input_tokens":\d+,"output_tokens":\d+,` +
+  String.raw`"reasoning_output_tokens":\d+,"total_tokens":\d+|${NUMBERS})`;
 
 /** The whole line, as Codex writes it. Any other is parsed. */
 const RECORD = new RegExp(
   String.raw`^\{"timestamp":${NAME},"ordinal":${COUNT},"type":"token_usage_record","payload":\{(?:"\w+":"[\w-]*",)*?` +
     String.raw`"response_id":${NAME},"model":${NAME},"usage":\{"input_tokens":${COUNT},"cached_input_tokens":${COUNT},` +
-    String.raw`"cache_write_input_tokens":${COUNT},"output_tokens":${COUNT},${NUMBERS}\}(?:,"\w+":\{${NUMBERS}\})*\}\}\r?\n$`,
+    String.raw`"cache_write_input_tokens":${COUNT},"output_tokens":${COUNT},${NUMBERS}\}(?:,"\w+":\{${TOTAL}\}){0,4}\}\}\r?\n$`,
 );
 
 /** What parsing such a line would give. */

@@ -1,6 +1,6 @@
 // What was billed. A thread's own files hold all of it, undone turns too. The part of a base that a fork shares is not read.
-import { Journal, type RecordFilter, storedRecords } from '@turntail/core/jsonl';
-import type { Account, BilledRequest, Scan } from '@turntail/core/provider';
+import { inspectingOnce, Journal, type RecordFilter, storedRecords } from '@turntail/core/jsonl';
+import { type Account, type BilledRequest, type Scan, withoutLongPrefix } from '@turntail/core/provider';
 import { CompressedJournal } from '@turntail/core/zstd';
 import { loose, number, parseNoting, text } from '@turntail/fields';
 import * as z from 'zod/mini';
@@ -31,6 +31,9 @@ const Line = z.object({
 });
 type Line = z.infer<typeof Line>;
 
+/** Part of `token_usage_record`. A search is fastest for a text that starts with a rare byte, and `_` is a common one. */
+const RECORD_MARKER = 'ge_reco';
+
 /** Implements `Listing.account` for a thread with these files, newest first. */
 export async function openAccount(
   files: ThreadFiles,
@@ -40,14 +43,18 @@ export async function openAccount(
   watch: (path: string) => void,
 ): Promise<Account | undefined> {
   for (const { path } of files) watch(path);
-  const history = await currentHistory(files, catalog, { ...access, once: true }, scan);
+  const own = { ...access, files: inspectingOnce(access.files, files[0].path), once: true };
+  const history = await currentHistory(files, catalog, own, scan);
   const [{ rollout }] = history.segments;
   if (!rollout.meta) return undefined;
   const opening = rollout.meta.cwd ? { marksTurns: false } : await readOpening(history, scan);
-  const latestCwd = await readLatestDirectory(history, scan);
   return {
-    description: describe(history, { opening, latestCwd, updatedAt: rollout.journal.stats.mtimeMs }),
-    spend: (reading) => requestsOf(files, catalog, access, reading, rollout),
+    description: describe(history, { opening, updatedAt: rollout.journal.stats.mtimeMs }),
+    async findDirectory(searching) {
+      const cwd = await readLatestDirectory(history, searching);
+      return cwd && withoutLongPrefix(cwd);
+    },
+    spend: (reading) => requestsOf(files, catalog, own, reading, rollout),
   };
 }
 
@@ -58,31 +65,41 @@ export async function* requestsOf(
   access: FileAccess,
   scan: Scan,
   opened?: Rollout,
-): AsyncGenerator<BilledRequest> {
+): AsyncGenerator<BilledRequest[]> {
   for (const file of files) {
     const rollout = file.path === opened?.path ? opened : await openRollout(file, { ...access, once: true }, scan);
     const { meta, path } = rollout;
-    if (rollout.isBare) yield { key: rollout.thread };
+    if (rollout.isBare) yield [{ key: rollout.thread }];
     if (!meta || rollout.isBare) continue;
 
     const reading = new RolloutReading(rollout, meta);
     const Kind = path.endsWith('.zst') ? CompressedJournal : Journal;
-    for await (const value of storedRecords((raw) => new Kind(path, { ...access, ...raw }), reading, scan)) {
-      const line: Line | undefined = value instanceof SkimmedRecord ? value : parseNoting(Line, value, scan);
-      if (line?.payload.info && reading.needsInheritedTotal)
-        reading.inherit(await inheritedTotal(rollout, catalog, access, scan));
-      const request = line && reading.add(line);
-      if (request) yield request;
+    for await (const values of storedRecords(
+      ({ decode }) => new Kind(path, { decode, ...access, once: true }),
+      reading,
+      scan,
+    )) {
+      const lines = linesOf(values, scan);
+      if (reading.needsInheritedTotal(lines)) reading.inherit(await inheritedTotal(rollout, catalog, access, scan));
+      yield reading.requestsIn(lines);
     }
   }
+}
+
+function linesOf(values: readonly object[], scan: Scan): Line[] {
+  const lines: Line[] = [];
+  for (const value of values) {
+    const line = value instanceof SkimmedRecord ? value : parseNoting(Line, value, scan);
+    if (line) lines.push(line);
+  }
+  return lines;
 }
 
 /** One pass over a rollout: which of its lines are wanted, and what those before have said. */
 class RolloutReading implements RecordFilter {
   markers = ['_usage', '_contex'];
-  readonly skim = skimRecord;
   /** Whether the file continues another, and has not yet shown what running count it starts from. */
-  needsInheritedTotal: boolean;
+  #lacksTotal: boolean;
   /** A legacy fork or subagent starts with its source's lines, under new times and with nothing to mark where they end. */
   readonly #copiedFrom?: string;
   readonly #firstOwnOrdinal: number;
@@ -94,22 +111,45 @@ class RolloutReading implements RecordFilter {
   #isRecorded = false;
   /** Whether every response from here on has one. No release that writes none can add to a paginated rollout that has one. */
   #hasRecords = false;
+  #hasSkimmed = false;
 
   constructor({ thread }: Rollout, meta: Meta) {
-    this.needsInheritedTotal = Boolean(meta.history_base);
+    this.#lacksTotal = Boolean(meta.history_base);
     this.#copiedFrom = meta.history_base ? undefined : meta.forked_from_id;
     this.#firstOwnOrdinal = meta.subagent_history_start_ordinal ?? 0;
     this.#origin = thread;
     if (this.#copiedFrom) this.markers.push('_meta"');
   }
 
-  inherit(total: string | undefined): void {
-    this.#total = total;
-    this.needsInheritedTotal = false;
+  /** A line that can be skimmed shows that the file has records, so the other kinds of line after it are passed over. */
+  readonly skim = (line: string): SkimmedRecord | null | undefined => {
+    const record = skimRecord(line);
+    if (record) this.#hasSkimmed = true;
+    return record ?? (this.#hasSkimmed && !line.includes(RECORD_MARKER) ? null : undefined);
+  };
+
+  /** Whether the next lines start with a running count that must be compared with the earlier file's. */
+  needsInheritedTotal(lines: readonly Line[]): boolean {
+    const hasCounts = ({ payload }: Line) => payload.info ?? payload.usage;
+    return this.#lacksTotal && lines.find(hasCounts)?.payload.info !== undefined;
   }
 
-  /** Takes the next line, and gives its request if it has one. */
-  add(line: Line): BilledRequest | undefined {
+  inherit(total: string | undefined): void {
+    this.#total = total;
+    this.#lacksTotal = false;
+  }
+
+  /** Takes the next lines, and gives their requests. */
+  requestsIn(lines: readonly Line[]): BilledRequest[] {
+    const requests: BilledRequest[] = [];
+    for (const line of lines) {
+      const request = this.#add(line);
+      if (request) requests.push(request);
+    }
+    return requests;
+  }
+
+  #add(line: Line): BilledRequest | undefined {
     const { type, ordinal = Infinity, payload } = line;
     if (type === 'session_meta' && this.#copiedFrom)
       this.#origin = payload.forked_from_id ?? payload.id ?? this.#origin;
@@ -122,10 +162,10 @@ class RolloutReading implements RecordFilter {
     const { response_id: id, model, usage } = payload;
     if (!usage) return undefined;
     this.#isRecorded = true;
-    this.needsInheritedTotal = false;
+    this.#lacksTotal = false;
     if (!this.#hasRecords && id && model && ordinal !== undefined) {
       this.#hasRecords = true;
-      this.markers = ['_usage_'];
+      this.markers = [RECORD_MARKER];
     }
     const key = id ?? `${this.#context.turn_id ?? this.#origin} ${ordinal ?? at}`;
     return { key, at, model: model ?? this.#context.model, usage: usageOf(usage), copiedFrom: this.#copiedFrom };

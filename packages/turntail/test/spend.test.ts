@@ -1,5 +1,5 @@
 // What every built-in reader says was billed.
-import { cpSync, readdirSync, readFileSync, utimesSync, writeFileSync } from 'node:fs';
+import { appendFileSync, cpSync, readdirSync, readFileSync, utimesSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { turns } from '@turntail/core';
 import { forkAt as forkClaude } from '@turntail/reader-claude/native';
@@ -247,6 +247,21 @@ test.each(['claude', 'codex'])('a second call reads only the %s session that has
   });
   expect(total.requests).toBe(86);
   expect(again.opened).toBeLessThanOrEqual(first.opened / 20);
+});
+
+test("a moved Codex thread's directory is looked for only when a call needs it, and its requests are not read again", async () => {
+  const home = tempHome(join(FIXTURES, 'codex/basic/home'));
+  const [path] = transcriptsIn(join(home, '.codex', 'sessions'));
+  const padding = `${JSON.stringify({ type: 'event_msg', payload: { type: 'padding', text: ' '.repeat(1e6) } })}\n`;
+  appendFileSync(path, `${padding}${JSON.stringify({ type: 'turn_context', payload: { cwd: '/moved' } })}\n`);
+  await new Promise((resolve) => setTimeout(resolve, 40));
+  const reader = readerIn(home, 'codex');
+  const total = await totalOf(reader);
+  let rows = [];
+  const { bytes } = await workOf(async () => ({ rows } = await spend(reader, { by: ['cwd'] })));
+  expect(rows).toEqual([{ cwd: '/moved', ...total }]);
+  expect(bytes).toSatisfy((count) => count > 0 && count < 200_000);
+  expect(await totalOf(readerIn(home, 'codex'), { cwd: '/moved' })).toEqual(total);
 });
 
 test('a file that ended before the period is not opened', async () => {

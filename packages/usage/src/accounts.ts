@@ -1,30 +1,32 @@
 // What is known of one reader's sessions. It is kept between calls, so that a later one reads only the files that changed.
 import { type Abortable, HistoryError, type Session, type SessionRef } from '@turntail/core';
-import { type ListedAccount, type OpenAccount, pause, retryWhenBusy, type Source } from '@turntail/core/internal';
-import { mayHavePendingCommit, StatSnapshot } from '@turntail/core/jsonl';
+import {
+  type AccountOptions,
+  type ListedAccount,
+  type OpenAccount,
+  pause,
+  retryWhenBusy,
+  type Source,
+} from '@turntail/core/internal';
 import type { Scan } from '@turntail/core/provider';
+import { type Account, accountOf } from './account.ts';
 import { requestsFromEntries } from './from-entries.ts';
 import { Ledger, type ReadRequests } from './ledger.ts';
-
-/** One session, and its requests once they have been asked for. */
-export interface Account extends Omit<OpenAccount, 'spend'> {
-  /** When its first file was made, in epoch milliseconds. A fork may have its source's `createdAt`, but not this. */
-  bornAt: number;
-  isFromEntries: boolean;
-  ledger?: Ledger;
-}
+import { ReadFiles } from './read-files.ts';
 
 /** An account, with the files that it was read from. Without an account, the listing proved to be no session. */
 interface Known {
   account?: Account;
   writtenAt: number;
-  files: StatSnapshot;
+  files: ReadFiles;
 }
 
 /** An account whose requests have not been read yet. */
 interface Opened {
   account: Account;
   read: ReadRequests;
+  /** The time of the requests that have none, as ISO 8601. */
+  updatedAt: string;
 }
 
 const bySource = new WeakMap<Source, Accounts>();
@@ -63,17 +65,18 @@ export class Accounts {
   async load(
     listed: ListedAccount,
     wantsLedger: (account: Account) => boolean,
-    { signal }: Abortable,
+    call: AccountOptions,
   ): Promise<Account | undefined> {
     // Calls at the same time take turns, so that each finds what the others have read.
     while (this.#loading) await this.#loading;
     const known = this.#known.get(listed.key);
-    if (known?.writtenAt === listed.writtenAt && !known.files.hasChanged()) {
-      const { account } = known;
-      if (!account || account.ledger || !wantsLedger(account)) return account;
-    }
+    const unchanged = known?.writtenAt === listed.writtenAt && !known.files.hasChanged() ? known : undefined;
+    const account = unchanged?.account;
+    const isEnough = (head: Account) =>
+      !(call.needsDirectory && head.lacksDirectory) && (head.ledger || !wantsLedger(head));
+    if (unchanged && (!account || isEnough(account))) return account;
 
-    const reading = retryWhenBusy(() => this.#read(listed, wantsLedger, { signal }));
+    const reading = retryWhenBusy(() => this.#read(listed, unchanged, wantsLedger, call));
     const release = () => {
       this.#loading = undefined;
     };
@@ -83,26 +86,34 @@ export class Accounts {
 
   /** The account of a session that need not be listed, such as one outside the store. It is not kept. */
   async loadOne(ref: SessionRef, session: Session, call: Abortable): Promise<Account> {
-    return withLedger(await this.#openInFull(ref, { session }, new StatSnapshot(), call));
+    return withLedger(await this.#openInFull(ref, { session }, new ReadFiles(), call));
   }
 
-  async #read(listed: ListedAccount, wantsLedger: (account: Account) => boolean, call: Abortable) {
+  /** `unchanged` is what is known of a session that needs more to be read. */
+  async #read(
+    listed: ListedAccount,
+    unchanged: Known | undefined,
+    wantsLedger: (account: Account) => boolean,
+    call: AccountOptions,
+  ): Promise<Account | undefined> {
     await pause(call.signal);
-    const files = new StatSnapshot();
+    const files = new ReadFiles();
     const opened = await this.#open(listed, files, call);
+    if (opened && unchanged?.account?.ledger) {
+      unchanged.account = { ...opened.account, ledger: unchanged.account.ledger };
+      return unchanged.account;
+    }
     const account = opened && wantsLedger(opened.account) ? await withLedger(opened) : opened?.account;
     this.#known.set(listed.key, { account, writtenAt: listed.writtenAt, files });
     return account;
   }
 
-  async #open(listed: ListedAccount, files: StatSnapshot, call: Abortable): Promise<Opened | undefined> {
+  async #open(listed: ListedAccount, files: ReadFiles, call: AccountOptions): Promise<Opened | undefined> {
     const quick = await listed.open?.((path) => files.add(path), call);
     if (quick?.spend) {
-      const { spend, ...facts } = quick;
-      return {
-        account: { ...facts, bornAt: birthOf(files), isFromEntries: false },
-        read: (visit) => spend(visit, call),
-      };
+      const { spend, session } = quick;
+      const account = accountOf(quick, files.bornAt, false);
+      return { account, read: (visit) => spend(visit, call), updatedAt: session.updatedAt };
     }
     if (listed.open && !quick) return undefined;
 
@@ -113,25 +124,20 @@ export class Accounts {
     return undefined;
   }
 
-  async #openInFull(ref: SessionRef, facts: OpenAccount, files: StatSnapshot, call: Abortable): Promise<Opened> {
+  async #openInFull(ref: SessionRef, facts: OpenAccount, files: ReadFiles, call: Abortable): Promise<Opened> {
     const opened = await this.source.open(ref, call);
-    for (const path of opened.paths) files.add(path);
-    if ([...files.statuses.values()].some(({ stats }) => mayHavePendingCommit(stats))) files.invalidate();
+    for (const path of opened.paths) files.add(path, true);
     const { spend } = opened;
     return {
-      account: { ...facts, bornAt: birthOf(files), isFromEntries: !spend },
+      account: accountOf(facts, files.bornAt, !spend),
+      updatedAt: facts.session.updatedAt,
       read: spend ? (visit) => spend(visit, call) : requestsFromEntries(opened, facts.session, call),
     };
   }
 }
 
-async function withLedger({ account, read }: Opened): Promise<Account> {
-  return { ...account, ledger: await Ledger.read(read, Date.parse(account.session.updatedAt)) };
-}
-
-function birthOf(files: StatSnapshot): number {
-  const [first] = files.statuses.values();
-  return first?.stats?.birthtimeMs ?? 0;
+async function withLedger({ account, read, updatedAt }: Opened): Promise<Account> {
+  return { ...account, ledger: await Ledger.read(read, Date.parse(updatedAt)) };
 }
 
 /** For a reader from a release that has no `accounts`. */

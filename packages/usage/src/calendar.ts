@@ -4,7 +4,7 @@ import { parseIsoTime } from '@turntail/core/internal';
 import { quote } from '@turntail/core/provider';
 
 /** Every zone's offset is a multiple of a quarter of an hour, so no day starts inside one. */
-const QUARTER_MS = 15 * 60_000;
+export const QUARTER_MS = 15 * 60_000;
 const HOUR_MS = 60 * 60_000;
 const DAY_MS = 24 * HOUR_MS;
 /** No zone is further ahead of UTC. */
@@ -24,11 +24,7 @@ export interface Period {
 
 /** The calendar of a time zone, or of the system's. */
 export function calendarOf(timeZone: string | undefined): Calendar {
-  const format = formatOf(timeZone);
-  const offsetAt = (time: number): number => {
-    const [, sign = '+', hours = 0, minutes = 0] = OFFSET.exec(format.format(time)) ?? [];
-    return Number(`${sign}1`) * (Number(hours) * 60 + Number(minutes)) * 60_000;
-  };
+  const offsetAt = timeZone === undefined ? systemOffsetAt : offsetsIn(timeZone);
   // Asking for an offset is slow, so it is asked for at each midnight of UTC. Only if two differ has the clock changed.
   const offsetAtStartOf = remembered((day) => offsetAt(day * DAY_MS));
   const offsetInQuarter = remembered((quarter) => offsetAt(quarter * QUARTER_MS));
@@ -49,7 +45,18 @@ export function calendarOf(timeZone: string | undefined): Calendar {
   };
 }
 
-function formatOf(timeZone: string | undefined): Intl.DateTimeFormat {
+/** A `Date` knows the system's zone, and `Intl` takes 7 MB to load. */
+const systemOffsetAt = (time: number): number => -new Date(time).getTimezoneOffset() * 60_000;
+
+function offsetsIn(timeZone: string): (time: number) => number {
+  const format = formatOf(timeZone);
+  return (time) => {
+    const [, sign = '+', hours = 0, minutes = 0] = OFFSET.exec(format.format(time)) ?? [];
+    return Number(`${sign}1`) * (Number(hours) * 60 + Number(minutes)) * 60_000;
+  };
+}
+
+function formatOf(timeZone: string): Intl.DateTimeFormat {
   try {
     return new Intl.DateTimeFormat('en-US', { timeZone, timeZoneName: 'longOffset' });
   } catch {

@@ -12,12 +12,16 @@ const MAX_PERIODS = 2000;
 interface Model {
   name: string;
   providerId: string;
-  /** How many characters of an ISO time decide its rates: none, the date, or the minute. */
+  /** Its rates, if they are the same at all times. */
+  fixedRates?: ModelPrice;
+  /** How many characters of an ISO time decide its rates: the date, or the minute. */
   precision: number;
   rates: LRUCache<string, ModelPrice>;
 }
 
 const models = new LRUCache<string, Model | false>({ max: MAX_MODELS });
+/** Neighbouring requests nearly always have one model. */
+let last: { name?: string; model: Model | false } = { model: false };
 
 /**
  * The list price of a request at its model's maker, on its date, from the table that `@pydantic/genai-prices` ships with.
@@ -25,7 +29,7 @@ const models = new LRUCache<string, Model | false>({ max: MAX_MODELS });
  */
 export const listPrice: Price = ({ model: name, at = new Date().toISOString(), usage, isTotal }) => {
   const model = name && modelCalled(name);
-  const rates = model && ratesOf(model, at);
+  const rates = model && (model.fixedRates ?? ratesOf(model, at));
   if (!rates) return undefined;
 
   const { input = 0, output = 0, cacheRead = 0, cacheWrite = 0, cacheWrite1h = 0 } = usage;
@@ -48,11 +52,13 @@ function rateFor(rate: ModelPrice[string], context: number): number | undefined 
 }
 
 function modelCalled(name: string): Model | false {
+  if (name === last.name) return last.model;
   let model = models.get(name);
   if (model === undefined) {
     model = lookUp(name) ?? false;
     models.set(name, model);
   }
+  last = { name, model };
   return model;
 }
 
@@ -67,14 +73,16 @@ function lookUp(given: string): Model | undefined {
     const found = calcPrice({}, name, { providerId });
     if (!found) continue;
     const rates = new LRUCache<string, ModelPrice>({ maxSize: MAX_PERIODS, sizeCalculation: () => 1 });
-    return { name, providerId: found.provider.id, precision: precisionOf(found.model), rates };
+    const { prices } = found.model;
+    const fixedRates = Array.isArray(prices) ? undefined : prices;
+    return { name, providerId: found.provider.id, fixedRates, precision: precisionOf(found.model), rates };
   }
   return undefined;
 }
 
 function precisionOf({ prices }: ModelInfo): number {
-  if (!Array.isArray(prices)) return 0;
-  const isByDate = prices.every(({ constraint }) => !constraint || constraint.type === 'start_date');
+  const isByDate =
+    Array.isArray(prices) && prices.every(({ constraint }) => !constraint || constraint.type === 'start_date');
   return (isByDate ? '2026-01-01' : '2026-01-01T00:00').length;
 }
 

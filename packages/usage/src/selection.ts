@@ -8,16 +8,18 @@ import {
   type Source,
 } from '@turntail/core/internal';
 import { defined, inDirectory, isoTime } from '@turntail/core/provider';
-import { type Account, Accounts } from './accounts.ts';
+import type { Account } from './account.ts';
+import { Accounts } from './accounts.ts';
 import type { Spending, SpendOptions } from './api.ts';
 import type { Period } from './calendar.ts';
-import { creationOf } from './copies.ts';
 
 const MAX_PROBLEMS = 20;
 
 /** What a call asks for. */
 export interface Scope extends Pick<SpendOptions, 'cwd' | 'descendants' | 'filter' | 'signal'> {
   period: Period;
+  /** Whether the result depends on the sessions' directories. */
+  needsDirectory: boolean;
   /** The one session that is wanted. */
   named?: FoundSession;
   /** Every reader of the call. Some may share a root. */
@@ -83,7 +85,7 @@ export class Selection {
     const counted: Counted[] = [];
     if (named) counted.push(...(await this.#readNamed(named)));
 
-    const isInDirectory = ({ session }: Account) => this.#isInDirectory(session);
+    const isInDirectory = (account: Account) => this.#isInDirectory(account);
     const found: [ListedAccount, Account][] = [];
     for (const listed of this.candidates) {
       const account = await this.#load(listed, named ? never : isInDirectory, true);
@@ -91,11 +93,11 @@ export class Selection {
       onSession();
     }
     for (const [listed, head] of found) {
-      const lineage = head.session.parent ? await this.#lineageOf(head) : [head.session.id];
+      const lineage = head.parent ? await this.#lineageOf(head) : [head.id];
       if (named && !lineage.includes(named.session.id)) continue;
       const account = head.ledger ? head : await this.#load(listed, always, true);
       if (!account || (this.#scope.filter && !(await this.#isAllowed(listed, account)))) continue;
-      counted.push({ account, owner: named?.session.id ?? lineage.at(-1) ?? account.session.id });
+      counted.push({ account, owner: named?.session.id ?? lineage.at(-1) ?? account.id });
     }
     await this.#readSources(counted.map(({ account }) => account));
     return counted;
@@ -137,25 +139,25 @@ export class Selection {
 
     const unread = [...this.#listed.values()].filter(({ key }) => !this.#loaded.get(key)?.ledger);
     if (unread.length === 0) return;
-    const spans = counted.map((account) => ({ createdAt: creationOf(account), since: firstTime(account, period) }));
+    const spans = counted.map((account) => ({ createdAt: account.createdAt, since: firstTime(account, period) }));
     for (const listed of unread) {
       const overlapping = listed.writtenAt < period.from ? [] : spans.filter(({ since }) => since <= listed.writtenAt);
       const isAsOld = (other: Account) =>
-        !this.#isNamed(other) && overlapping.some(({ createdAt }) => creationOf(other) <= createdAt);
+        !this.#isNamed(other) && overlapping.some(({ createdAt }) => other.createdAt <= createdAt);
       if (overlapping.length > 0) await this.#load(listed, isAsOld);
     }
   }
 
   /** The ids of a session and of those that launched it, the top-level one last. */
   async #lineageOf(account: Account): Promise<string[]> {
-    const ids = [account.session.id];
-    for (let { parent } = account.session; parent !== undefined; ) {
+    const ids = [account.id];
+    for (let { parent } = account; parent !== undefined; ) {
       const listed = this.#listed.get(parent);
       if (listed && !this.#byId.has(parent)) await this.#load(listed, never);
-      const session: Session | undefined = this.#byId.get(parent)?.session;
-      if (!session || ids.includes(session.id)) break;
-      ids.push(session.id);
-      parent = session.parent;
+      const launcher: Account | undefined = this.#byId.get(parent);
+      if (!launcher || ids.includes(launcher.id)) break;
+      ids.push(launcher.id);
+      parent = launcher.parent;
     }
     return ids;
   }
@@ -166,9 +168,14 @@ export class Selection {
     const loaded = this.#loaded.get(key);
     if (this.#loaded.has(key) && (!loaded || loaded.ledger || !wantsLedger(loaded))) return loaded;
 
-    const isOurs = ({ session, author }: Account) => !belongsToAnother({ session, author, root }, this.#scope.sources);
+    const isOurs = (head: Account) =>
+      !belongsToAnother({ session: head, author: head.author, root }, this.#scope.sources);
+    const { needsDirectory, signal } = this.#scope;
     try {
-      const account = await this.#accounts.load(listed, (head) => isOurs(head) && wantsLedger(head), this.#scope);
+      const account = await this.#accounts.load(listed, (head) => isOurs(head) && wantsLedger(head), {
+        needsDirectory,
+        signal,
+      });
       return this.#remember(key, account && isOurs(account) ? account : undefined);
     } catch (error) {
       if (!(error instanceof HistoryError)) throw error;
@@ -180,16 +187,15 @@ export class Selection {
   #remember(key: string, account: Account | undefined): Account | undefined {
     this.#loaded.set(key, account);
     if (!account) return undefined;
-    const { id, resumeId = id } = account.session;
-    for (const name of [id, resumeId, ...(account.otherIds ?? [])]) this.#byId.set(name, account);
+    for (const id of [account.id, ...(account.otherIds ?? [])]) this.#byId.set(id, account);
     return account;
   }
 
-  #isNamed({ session }: Account): boolean {
-    return session.id === this.#scope.named?.session.id;
+  #isNamed({ id }: Account): boolean {
+    return id === this.#scope.named?.session.id;
   }
 
-  #isInDirectory(session: Session): boolean {
+  #isInDirectory(session: Pick<Session, 'cwd'>): boolean {
     const { cwd, descendants } = this.#scope;
     return cwd === undefined || inDirectory(session.cwd, cwd, descendants);
   }
@@ -197,7 +203,7 @@ export class Selection {
   /** A host's rule gets the session as a listing shows it now. It is not asked about one with nothing to count. */
   async #isAllowed(listed: ListedAccount, account: Account): Promise<boolean> {
     if (firstTime(account, this.#scope.period) === Infinity) return false;
-    const session = account.isUnlisted ? account.session : await this.#describe(listed);
+    const session = account.unlisted ?? (await this.#describe(listed));
     return session !== undefined && (await this.#scope.filter?.(session)) === true;
   }
 
@@ -231,7 +237,11 @@ const sourcesOf = ({ ledger }: Account): string[] => ledger?.kinds.flatMap(({ co
 
 /** The time of an account's first request in a period, or `Infinity`. */
 function firstTime({ ledger }: Account, { from, to }: Period): number {
+  if (!ledger || ledger.lastAt < from || ledger.firstAt >= to) return Infinity;
+  if (ledger.firstAt >= from) return ledger.firstAt;
   let first = Infinity;
-  for (const time of ledger?.times ?? []) if (time >= from && time < to && time < first) first = time;
+  ledger.forEach(({ at }) => {
+    if (at >= from && at < to && at < first) first = at;
+  });
   return first;
 }

@@ -1,9 +1,9 @@
-import { type Diagnostic, HistoryError, type Reader } from '@turntail/core';
-import { addDiagnostics, checkName, pause, readerSet, type Source, sourceOf } from '@turntail/core/internal';
+import { HistoryError, type Reader } from '@turntail/core';
+import { addDiagnostics, checkName, readerSet, type Source, sourceOf } from '@turntail/core/internal';
 import { quote } from '@turntail/core/provider';
 import { type Caveat, DIMENSIONS, type Spending, type SpendOptions } from './api.ts';
 import { calendarOf, periodOf } from './calendar.ts';
-import { makersOf } from './copies.ts';
+import { copiesAmong } from './copies.ts';
 import { type Counted, type Scope, Selection } from './selection.ts';
 import { Table } from './table.ts';
 
@@ -25,7 +25,8 @@ export async function spend(readers: Reader | readonly Reader[], options: SpendO
   const period = periodOf(options, calendar);
   const all = [...new Set([readers].flat())];
   const named = session === undefined ? undefined : await readerSet(all).find(session, { signal });
-  const scope: Scope = { ...options, period, named, sources: all.map(sourceOf) };
+  const needsDirectory = by.includes('cwd') || options.cwd !== undefined || options.filter !== undefined;
+  const scope: Scope = { ...options, period, needsDirectory, named, sources: all.map(sourceOf) };
 
   const selections: Selection[] = [];
   for (const reader of named ? [named.reader] : all) selections.push(await Selection.of(sourceOf(reader), scope));
@@ -39,26 +40,21 @@ export async function spend(readers: Reader | readonly Reader[], options: SpendO
 
   const table = new Table({ by, period, calendar, price });
   const caveats: Caveat[] = [];
-  const diagnostics: Diagnostic[][] = [];
   // Two readers of one provider may hold the same sessions, as a store and its backup do.
   for (const provider of new Set(selections.map(({ source }) => source.provider))) {
     const own = selections.filter(({ source }) => source.provider === provider);
-    const makers = makersOf(own.flatMap(({ accounts }) => accounts));
+    const copies = copiesAmong(own.flatMap(({ accounts }) => accounts));
     const noted = new Map<Caveat['code'], Source>();
     for (const selection of own) {
       const { source } = selection;
       if (source.keepsNoCounts && (await selection.hasSessions())) noted.set('no_counts', source);
-      for (const each of counted.get(selection) ?? []) {
-        await pause(signal);
-        const isCopy = (key: number) => makers.size > 0 && (makers.get(key) ?? each).account !== each.account;
-        for (const code of table.add(each, isCopy)) noted.set(code, source);
-        diagnostics.push(each.account.ledger?.diagnostics ?? []);
-      }
+      for (const code of await table.addAll(counted.get(selection) ?? [], copies, signal)) noted.set(code, source);
     }
     for (const [code, { name }] of noted) caveats.push({ provider, code, message: `${name} ${CAVEATS[code]}` });
   }
   const problems = selections.flatMap((selection) => selection.problems);
-  return { ...table.finish(), problems, caveats, diagnostics: addDiagnostics(diagnostics.flat()) };
+  const skipped = [...counted.values()].flat().flatMap(({ account }) => account.ledger?.diagnostics ?? []);
+  return { ...table.finish(), problems, caveats, diagnostics: addDiagnostics(skipped) };
 }
 
 function checkOptions(options: SpendOptions): SpendOptions {

@@ -1,15 +1,14 @@
-// Adds requests to their rows.
-import type { Usage } from '@turntail/core';
-import { addUsage, defined } from '@turntail/core/provider';
+// Adds sessions' subtotals to their rows.
+import { pause } from '@turntail/core/internal';
+import { defined } from '@turntail/core/provider';
+import type { Account } from './account.ts';
 import type { Caveat, Dimension, Price, SpendRow, Spent } from './api.ts';
-import type { Calendar, Period } from './calendar.ts';
-import type { Kind, Ledger } from './ledger.ts';
+import { type Calendar, type Period, QUARTER_MS } from './calendar.ts';
 import type { Counted } from './selection.ts';
+import { subtotalsOf } from './subtotals.ts';
+import { Tally } from './tally.ts';
 
 type Labels = Partial<Record<Dimension, string>>;
-
-/** A sum in progress. It has every field from the start, which keeps adding to it fast. */
-type Sum = Spent & { labels: Labels };
 
 /** How a table is made. */
 export interface TableOptions {
@@ -23,82 +22,73 @@ export interface TableOptions {
 export class Table {
   readonly #options: TableOptions;
   readonly #dimensions: Dimension[];
-  readonly #sums = new Map<string, Sum>();
+  readonly #needsDay: boolean;
+  readonly #rows = new Map<string, { labels: Labels; tally: Tally }>();
 
   constructor(options: TableOptions) {
     this.#options = options;
+    this.#needsDay = options.by.includes('day') || options.by.includes('month');
     // An id names a session only together with its provider.
     this.#dimensions = [
       ...new Set<Dimension>(options.by.includes('session') ? [...options.by, 'provider'] : options.by),
     ];
   }
 
-  /** Adds a session's requests in the period, but for the copies. Returns what limits those figures. */
-  add({ account, owner }: Counted, isCopy: (key: number) => boolean): Set<Caveat['code']> {
-    const { by, period, calendar } = this.#options;
-    const { ledger, session } = account;
-    const needsDay = by.includes('day') || by.includes('month');
+  /** Adds some sessions' requests in the period, but for the copies. Returns what limits those figures. */
+  async addAll(
+    sessions: readonly Counted[],
+    copies: ReadonlyMap<Account, ReadonlySet<number>>,
+    signal: AbortSignal | undefined,
+  ): Promise<Set<Caveat['code']>> {
     const caveats = new Set<Caveat['code']>();
-    // Neighbouring requests nearly always share their row.
-    let last: { day?: string; kind: Kind; sum: Sum } | undefined;
-
-    ledger?.times.forEach((time, index) => {
-      if (time < period.from || time >= period.to || isCopy(ledger.keys[index] ?? 0)) return;
-      const day = needsDay ? calendar(time) : undefined;
-      const kind = ledger.kind(index);
-      if (last?.kind !== kind || last.day !== day) {
-        const { provider, cwd } = session;
-        const sum = this.#sumFor({ day, month: day?.slice(0, -3), model: kind.model, provider, cwd, session: owner });
-        last = { day, kind, sum };
-        if (kind.isTotal) caveats.add('totals');
-        if (account.isFromEntries) caveats.add('from_entries');
-      }
-      if (!this.#addRequest(last.sum, ledger, index, session.provider)) caveats.add('no_counts');
-    });
+    for (const session of sessions) {
+      const turn = pause(signal);
+      if (turn) await turn;
+      this.#add(session, copies.get(session.account), caveats);
+    }
     return caveats;
   }
 
   /** The rows in order, and their total. */
   finish(): { total: Spent; rows: SpendRow[] } {
-    const sums = [...this.#sums.values()].sort((a, b) => this.#compare(a.labels, b.labels));
-    const rows = sums.map(({ labels, usage, ...spent }) => defined({ ...labels, ...spent, usage: defined(usage) }));
-    return {
-      total: rows.reduce(addSpent, { requests: 0, usage: {}, unpriced: 0 }),
-      rows: this.#dimensions.length > 0 ? rows : [],
-    };
+    const sorted = [...this.#rows.values()].sort((a, b) => this.#compare(a.labels, b.labels));
+    const total = new Tally();
+    for (const { tally } of sorted) total.add(tally);
+    const rows = sorted.map(({ labels, tally }) => ({ ...defined(labels), ...tally.toSpent() }));
+    return { total: total.toSpent(), rows: this.#dimensions.length > 0 ? rows : [] };
   }
 
-  /** Returns whether the request has counts. */
-  #addRequest(sum: Sum, ledger: Ledger, index: number, provider: string): boolean {
-    const { price } = this.#options;
-    const { count = 1 } = ledger.kind(index);
-    sum.requests += count;
-
-    const recorded = ledger.recordedUsd(index);
-    const estimated = recorded === undefined && price ? ledger.estimatedUsd(index, provider, price) : undefined;
-    sum.recordedUsd = plus(sum.recordedUsd, recorded);
-    sum.estimatedUsd = plus(sum.estimatedUsd, estimated);
-    if ((recorded ?? estimated) === undefined) sum.unpriced += count;
-
-    const usage = ledger.usage(index);
-    if (usage) addInPlace(sum.usage, usage);
-    else sum.uncounted = plus(sum.uncounted, count);
-    return usage !== undefined;
+  #add({ account, owner }: Counted, copies: ReadonlySet<number> | undefined, caveats: Set<Caveat['code']>): void {
+    const { period, calendar, price } = this.#options;
+    const { ledger, provider, cwd } = account;
+    // Neighbouring subtotals nearly always share their row.
+    let last: { day?: string; model?: string; tally: Tally } | undefined;
+    for (const { quarter, kind, tally } of ledger ? subtotalsOf(ledger, { provider, period, copies, price }) : []) {
+      const { model, isTotal } = kind;
+      const day = this.#needsDay ? calendar(quarter * QUARTER_MS) : undefined;
+      if (!last || last.day !== day || last.model !== model) {
+        last = {
+          day,
+          model,
+          tally: this.#tallyFor({ day, month: day?.slice(0, -3), model, provider, cwd, session: owner }),
+        };
+      }
+      last.tally.add(tally);
+      if (isTotal) caveats.add('totals');
+      if (account.isFromEntries) caveats.add('from_entries');
+      if (tally.uncounted !== undefined) caveats.add('no_counts');
+    }
   }
 
-  #sumFor(all: Labels): Sum {
+  #tallyFor(all: Labels): Tally {
     const key = JSON.stringify(this.#dimensions.map((dimension) => all[dimension]));
-    const sum = this.#sums.get(key) ?? {
-      labels: Object.fromEntries(this.#dimensions.map((dimension) => [dimension, all[dimension]])),
-      requests: 0,
-      usage: { input: undefined, output: undefined, cacheRead: undefined, cacheWrite: undefined },
-      recordedUsd: undefined,
-      estimatedUsd: undefined,
-      unpriced: 0,
-      uncounted: undefined,
-    };
-    this.#sums.set(key, sum);
-    return sum;
+    let row = this.#rows.get(key);
+    if (!row) {
+      const labels = Object.fromEntries(this.#dimensions.map((dimension) => [dimension, all[dimension]]));
+      row = { labels, tally: new Tally() };
+      this.#rows.set(key, row);
+    }
+    return row.tally;
   }
 
   #compare(a: Labels, b: Labels): number {
@@ -106,24 +96,3 @@ export class Table {
     return differing === undefined ? 0 : (a[differing] ?? '') < (b[differing] ?? '') ? -1 : 1;
   }
 }
-
-/** A sum that stays unknown until one of its terms is known. */
-const plus = (sum: number | undefined, more: number | undefined): number | undefined =>
-  more === undefined ? sum : (sum ?? 0) + more;
-
-function addInPlace(sum: Usage, more: Usage): void {
-  sum.input = plus(sum.input, more.input);
-  sum.output = plus(sum.output, more.output);
-  sum.cacheRead = plus(sum.cacheRead, more.cacheRead);
-  sum.cacheWrite = plus(sum.cacheWrite, more.cacheWrite);
-}
-
-const addSpent = (sum: Spent, more: Spent): Spent =>
-  defined({
-    requests: sum.requests + more.requests,
-    usage: addUsage(sum.usage, more.usage) ?? {},
-    recordedUsd: plus(sum.recordedUsd, more.recordedUsd),
-    estimatedUsd: plus(sum.estimatedUsd, more.estimatedUsd),
-    unpriced: sum.unpriced + more.unpriced,
-    uncounted: plus(sum.uncounted, more.uncounted),
-  });

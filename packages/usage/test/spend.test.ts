@@ -1,6 +1,6 @@
 import { defineReader } from '@turntail/core/provider';
 import fc from 'fast-check';
-import { expect, test, vi } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
 import { calendarOf, isoOf } from '../src/calendar.ts';
 import { spend } from '../src/index.ts';
 
@@ -91,6 +91,57 @@ test('takes a recorded cost first, and prices the rest once for each function', 
   ]);
   expect((await spend(reader, { price: () => 7 })).total.estimatedUsd).toBe(14);
   await expect(spend(reader, { price: () => Number.NaN })).rejects.toThrow(/price must return a number/);
+});
+
+test('prices nothing again for other rows, another time zone or a period that cuts no session', async () => {
+  const reader = readerOf({ id: 'a', requests: [request('a', 1), request('b', 1, { at: AT + 3_600_000 })] });
+  const price = vi.fn(() => 1);
+  for (const options of [{}, { by: ['day'], timeZone: 'Asia/Kathmandu' }, { by: ['model'], from: '2026-01-01' }]) {
+    expect((await spend(reader, { ...options, price })).total.estimatedUsd).toBe(2);
+  }
+  expect(price).toHaveBeenCalledTimes(2);
+});
+
+test('answers any series of calls as a new reader would', () => {
+  const minute = fc.nat(90).map((count) => AT + count * 60_000);
+  const requests = fc.array(
+    fc.record({ key: fc.nat(8).map(String), at: minute, model: fc.constantFrom('m', 'n'), output: fc.nat(3) }),
+  );
+  const prices = [undefined, ({ usage }) => usage.output, ({ model }) => (model === 'm' ? 1 : undefined)];
+  const call = fc.record({
+    times: fc.uniqueArray(minute, { minLength: 2, maxLength: 2 }),
+    price: fc.constantFrom(...prices),
+    withBackup: fc.boolean(),
+  });
+  const readersOf = (stores) =>
+    stores.map((sessions, store) =>
+      readerOf(
+        ...sessions.map((each, index) => ({
+          id: `${store} ${index}`,
+          requests: each.map(({ key, output, ...more }) => request(key, output, more)),
+        })),
+      ),
+    );
+  const stores = fc.array(fc.array(requests, { maxLength: 3 }), { minLength: 2, maxLength: 2 });
+  return fc.assert(
+    fc.asyncProperty(stores, fc.array(call, { minLength: 4 }), async (given, calls) => {
+      const kept = readersOf(given);
+      for (const { times, price, withBackup } of calls) {
+        const [from, to] = times.sort().map((time) => new Date(time).toISOString());
+        const ask = (readers) =>
+          spend(readers.slice(withBackup ? 0 : 1), { by: ['session', 'model'], from, to, price });
+        expect(await ask(kept)).toEqual(await ask(readersOf(given)));
+      }
+    }),
+  );
+});
+
+test.each(['Europe/Berlin', 'Asia/Kathmandu', 'America/St_Johns'])('has the days of a system that is in %s', (zone) => {
+  vi.stubEnv('TZ', zone);
+  onTestFinished(() => void vi.unstubAllEnvs());
+  const [system, named] = [calendarOf(undefined), calendarOf(zone)];
+  const times = Array.from({ length: 365 * 96 }, (_, quarter) => AT + quarter * 900_000);
+  expect(times.filter((time) => system(time) !== named(time))).toEqual([]);
 });
 
 test('follows a time zone across a change of the clock', async () => {

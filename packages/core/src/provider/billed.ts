@@ -31,3 +31,6 @@ export interface BilledRequest {
   /** On a total: how many requests it covers, if that is known. */
   count?: number;
 }
+
+/** A session's requests, one at a time or, which is faster where there are very many, in arrays. */
+export type BilledRequests = AsyncIterable<BilledRequest | BilledRequest[]>;

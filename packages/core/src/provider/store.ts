@@ -106,4 +106,6 @@ export interface Account extends Pick<Transcript, 'spend'> {
   description: Description & { unlisted?: boolean };
   /** The ids of the files that it was continued in, by which a subagent or a fork may name it. */
   otherIds?: string[];
+  /** Where it takes a search to find the session's present directory: that, if there is one. Most sums do not ask. */
+  findDirectory?(scan: Scan): Promise<string | undefined>;
 }

@@ -2,7 +2,7 @@
 // to see that the session has changed.
 import type { Json } from '../encoding/json.ts';
 import type { PlanItem } from '../model/entry.ts';
-import type { BilledRequest } from './billed.ts';
+import type { BilledRequests } from './billed.ts';
 import type { Description, Draft, Time } from './draft.ts';
 import type { Scan } from './scan.ts';
 
@@ -47,7 +47,7 @@ export interface Transcript {
   /** For agents that store requests for permission: the one that awaits an answer. Core asks only while a turn is open. */
   approval?(scan: Scan): Promise<Approval | undefined>;
   /** Every request that the session's records show was billed, on any branch, in any order. By default, its entries are used. */
-  spend?(scan: Scan): AsyncIterable<BilledRequest>;
+  spend?(scan: Scan): BilledRequests;
   /**
    * A shortcut for search: tests a bounded amount of raw text below a position, newest first.
    * Without this, every entry is read.

@@ -27,7 +27,7 @@ export interface ListOptions extends SessionFilter, ListQuery, Paged {
 
 /** Related agents can share a root. Of the providers that look there, a session is its author's, or else the first's. */
 export function belongsToAnother(
-  { session, root, author }: Pick<Listed, 'session' | 'root' | 'author'>,
+  { session, root, author }: Pick<Listed, 'root' | 'author'> & { session: Pick<Session, 'provider'> },
   listers: readonly Lister[],
 ): boolean {
   if (!root || !author) return false;

@@ -14,13 +14,20 @@ export interface ListedAccount extends Pick<Listing, 'key' | 'root'> {
   /** The session as a listing shows it. Undefined if a listing leaves it out. */
   describe(options?: Abortable): Promise<({ session: Session } & Pick<Description, 'author'>) | undefined>;
   /** From the providers that have the shortcut `Listing.account`. */
-  open?(watch: (path: string) => void, options?: Abortable): Promise<OpenAccount | undefined>;
+  open?(watch: (path: string) => void, options?: AccountOptions): Promise<OpenAccount | undefined>;
+}
+
+/** What is wanted of an account. */
+export interface AccountOptions extends Abortable {
+  needsDirectory?: boolean;
 }
 
 /** A session that is opened only for its billed requests. */
 export interface OpenAccount extends Pick<Description, 'author'> {
   /** It may lack a title. */
   session: Session;
+  /** Set if the directory was not needed, and the session may have moved from the one that it names. */
+  lacksDirectory?: boolean;
   isUnlisted?: boolean;
   otherIds?: string[];
   /** Absent if the provider supplies no billed requests. */
@@ -35,23 +42,58 @@ export async function* accountsOf(
   redact: Redact | undefined,
 ): AsyncGenerator<ListedAccount> {
   const keys = new Set<string>();
+  const reader = { provider, redact };
   for await (const listing of store.list({ subagents: true }, scan)) {
-    const { key, root } = listing;
-    if (keys.has(key)) continue;
-    keys.add(key);
+    if (keys.has(listing.key)) continue;
+    keys.add(listing.key);
+    yield new (listing.account ? QuickAccount : DescribedAccount)(reader, listing);
+  }
+}
 
-    const describe: ListedAccount['describe'] = async ({ signal } = {}) => {
-      const description = await listing.describe(createScan(signal));
-      return description && { session: toSession(provider, description, redact), author: description.author };
+/** These are classes so that the thousands of one store share their methods. */
+class DescribedAccount implements ListedAccount {
+  protected readonly reader: { provider: string; redact?: Redact };
+  protected readonly listing: Listing;
+
+  constructor(reader: { provider: string; redact?: Redact }, listing: Listing) {
+    this.reader = reader;
+    this.listing = listing;
+  }
+
+  get key(): string {
+    return this.listing.key;
+  }
+
+  get root(): string | undefined {
+    return this.listing.root;
+  }
+
+  get writtenAt(): number {
+    return this.listing.writtenAt ?? this.listing.updatedAt;
+  }
+
+  async describe({ signal }: Abortable = {}) {
+    const { provider, redact } = this.reader;
+    const description = await this.listing.describe(createScan(signal));
+    return description && { session: toSession(provider, description, redact), author: description.author };
+  }
+}
+
+class QuickAccount extends DescribedAccount {
+  async open(watch: (path: string) => void, options: AccountOptions = {}): Promise<OpenAccount | undefined> {
+    const { provider, redact } = this.reader;
+    const scan = createScan(options.signal);
+    const account = await this.listing.account?.(scan, watch);
+    if (!account) return undefined;
+    const { description, otherIds } = account;
+    const cwd = options.needsDirectory ? await account.findDirectory?.(scan) : undefined;
+    return {
+      session: toSession(provider, cwd ? { ...description, cwd } : description, redact),
+      author: description.author,
+      lacksDirectory: account.findDirectory && !options.needsDirectory,
+      isUnlisted: description.unlisted,
+      otherIds,
+      spend: billedReader(account, redact),
     };
-    const open: ListedAccount['open'] = async (watch, { signal } = {}) => {
-      const account = await listing.account?.(createScan(signal), watch);
-      if (!account) return undefined;
-      const { description, otherIds } = account;
-      const session = toSession(provider, description, redact);
-      const spend = billedReader(account, redact);
-      return { session, author: description.author, isUnlisted: description.unlisted, otherIds, spend };
-    };
-    yield { key, root, writtenAt: listing.writtenAt ?? listing.updatedAt, describe, open: listing.account && open };
   }
 }

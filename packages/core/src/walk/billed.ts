@@ -30,7 +30,7 @@ export function billedReader(
     const scan = createScan(signal, { observe });
     let stored: string | undefined;
     let model: string | undefined;
-    for await (const request of transcript.spend?.(scan) ?? []) {
+    function check(request: BilledRequest): void {
       if (request.model !== stored) {
         stored = request.model;
         model = (stored && oneLine(redact ? redact(stored) : stored, MODEL_BYTES)) || undefined;
@@ -46,6 +46,11 @@ export function billedReader(
         isTotal,
         count: checkedCount(count) || undefined,
       });
+    }
+
+    for await (const given of transcript.spend?.(scan) ?? []) {
+      if (Array.isArray(given)) given.forEach(check);
+      else check(given);
     }
     // A folder that could not be listed may hold requests.
     if (scan.problems.length > 0) scan.note('unreadable_folder');

@@ -12,6 +12,7 @@ import { LISTED_PER_PAUSE } from '../../reader/catalog.ts';
 import { epochOf } from './activity.ts';
 import { isCopy } from './copies.ts';
 import { describeFile, recordedTime, summarize } from './describe-file.ts';
+import type { ListedFacts } from './listed-facts.ts';
 import type { Candidate, Query, Sidecars } from './provider.ts';
 import { type Access, idOf, type Resolved, resolveFile } from './session-file.ts';
 import { openAccount } from './spend.ts';
@@ -62,6 +63,8 @@ export async function candidates<R, F>(access: Access<R, F>, root: string, query
 interface Context<R, F> {
   /** For a file that is looked at once. */
   access: Access<R, F>;
+  /** The same without a memory of files' facts, for a caller that has its own or that follows the file. */
+  forgetful: Access<R, F>;
   query: ListQuery;
   startedAt: number;
   findById(id: string, scan: Scan): Promise<Resolved<R, F> | undefined>;
@@ -70,11 +73,13 @@ interface Context<R, F> {
 /** Implements `Store.list`. */
 export async function* listFiles<R, F>(
   access: Access<R, F>,
+  listed: ListedFacts<F>,
   query: ListQuery,
   scan: Scan,
   findById: Context<R, F>['findById'],
 ): AsyncGenerator<Listing> {
-  const context = { access: { ...access, once: true, shared: sharing() }, query, startedAt: Date.now(), findById };
+  const forgetful = { ...access, once: true, shared: sharing() };
+  const context = { access: { ...forgetful, listed }, forgetful, query, startedAt: Date.now(), findById };
   const chosen = new Map<string, Found>();
   for (const root of access.settings.roots) {
     for (const found of await candidates(access, root, query, scan)) {
@@ -171,7 +176,7 @@ class FileListing<R, F> implements Listing {
   }
 
   account(scan: Scan, watch: (path: string) => void) {
-    return openAccount(this.#context.access, this.#candidate, scan, watch);
+    return openAccount(this.#context.forgetful, this.#candidate, scan, watch);
   }
 
   isCurrent(): boolean {
@@ -183,7 +188,7 @@ class FileListing<R, F> implements Listing {
   }
 
   async open(opening: Scan) {
-    const { access, findById } = this.#context;
+    const { forgetful: access, findById } = this.#context;
     const find = async (scan: Scan) =>
       statOf(this.path) ? resolveFile({ ...access, once: false }, this.#candidate, scan) : findById(this.key, scan);
     const session = await find(opening);

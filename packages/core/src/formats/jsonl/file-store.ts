@@ -29,8 +29,8 @@ export function fileStore<R, F>(format: Format<R, F>, settings: Settings): Store
     storage: format.storage?.connect(settings),
     fullSearch: format.summary && createFullSearch(format.summary),
     times: new FileMemo(),
-    listed: new ListedFacts(),
   };
+  const listed = new ListedFacts<F>();
 
   async function find(target: Target, scan: Scan): Promise<Resolved<R, F> | undefined> {
     if ('path' in target) return atPath(absolute(target.path), scan);
@@ -63,7 +63,7 @@ export function fileStore<R, F>(format: Format<R, F>, settings: Settings): Store
   }
 
   return {
-    list: (query, scan) => listFiles(access, query, scan, (id, again) => find({ id }, again)),
+    list: (query, scan) => listFiles(access, listed, query, scan, (id, again) => find({ id }, again)),
     async open(target, scan) {
       const session = await find(target, scan);
       return session && openTranscript(format, settings, session, (again) => find(target, again), scan);
@@ -72,7 +72,7 @@ export function fileStore<R, F>(format: Format<R, F>, settings: Settings): Store
     processes: format.register?.(settings),
     close() {
       access.times.clear();
-      access.listed?.clear();
+      listed.clear();
       access.storage?.close();
     },
   };

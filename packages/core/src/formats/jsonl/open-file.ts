@@ -68,8 +68,9 @@ export class OpenFile {
     if (!this.#holds(base, end)) this.#load(base, end);
     const window = this.slice(base, end);
     const lines: [start: number, end: number][] = [];
-    // Looking for a buffer or a number costs less than looking for a string, and this runs for each line.
-    for (const needle of markers.map((marker) => Buffer.from(marker))) {
+    for (const marker of markers) {
+      // Looking for a buffer or a number costs less than looking for a string, and this runs for each line.
+      const needle = Buffer.from(marker);
       for (let hit = window.indexOf(needle); hit >= 0; ) {
         const lineStart = window.lastIndexOf(LINE_FEED, hit) + 1;
         const lineEnd = window.indexOf(LINE_FEED, hit) + 1 || window.length;

@@ -2,7 +2,7 @@ import type { Files } from '../../files/confined.ts';
 import type { SideFiles } from '../../files/side-files.ts';
 import type { PlanItem } from '../../model/entry.ts';
 import type { Part } from '../../provider/assemble.ts';
-import type { BilledRequest } from '../../provider/billed.ts';
+import type { BilledRequests } from '../../provider/billed.ts';
 import type { Provider, Settings } from '../../provider/contract.ts';
 import type { Description, Time } from '../../provider/draft.ts';
 import type { Scan, Sighting } from '../../provider/scan.ts';
@@ -72,7 +72,7 @@ export interface FileFormat<R, F, J = AnyJournal<R>> extends Omit<Provider, 'con
   /** Implements `Transcript.approval`, for an agent that stores its requests for permission. */
   approval?(journal: J, scan: Scan): Promise<Approval | undefined>;
   /** The requests that one file shows were billed, on any branch. It is called for each file of a continued session. */
-  spend?(file: SpendFile<F>, scan: Scan): AsyncIterable<BilledRequest>;
+  spend?(file: SpendFile<F>, scan: Scan): BilledRequests;
 }
 
 /** An agent that keeps each session in a plain file of JSON lines. */
@@ -200,6 +200,8 @@ export interface SpendFile<F = unknown> {
    * of the store, which need not exist.
    */
   records(filter?: RecordFilter, path?: string): AsyncIterable<object>;
+  /** The same objects in arrays, which costs less for each. */
+  batches(filter?: RecordFilter, path?: string): AsyncIterable<object[]>;
 }
 
 /** What a file's records say about its session. */

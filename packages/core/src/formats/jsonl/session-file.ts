@@ -28,7 +28,7 @@ export interface Access<R, F> extends Pick<JournalOptions<R>, 'files' | 'once'> 
   fullSearch?: FullSearch<R, F>;
   /** The time of each file's last conversation record. */
   times: FileMemo<number | undefined>;
-  /** What earlier listings have read. It is used only together with `once`. */
+  /** What earlier listings have read. Set only for a file that is looked at once. */
   listed?: ListedFacts<F>;
   /** Set for the sessions of one listing. */
   shared?: Sidecars['shared'];
@@ -44,10 +44,10 @@ export class SessionFile<R, F> {
   /** The change that the facts do not reflect yet. */
   #unread?: Change;
 
-  constructor({ format, fullSearch, once, listed }: Access<R, F>, summary: SummarizedJournal<R, F>, hasFacts: boolean) {
+  constructor({ format, fullSearch, listed }: Access<R, F>, summary: SummarizedJournal<R, F>, hasFacts: boolean) {
     this.#format = format;
     this.#fullSearch = fullSearch;
-    this.#listed = once ? listed : undefined;
+    this.#listed = listed;
     this.#summary = summary;
     this.#unread = hasFacts ? undefined : { type: 'rewritten' };
   }
@@ -190,11 +190,7 @@ function journalOptions<R, F>({ format, settings, files, once }: Access<R, F>, p
 const rulesOf = <R, F>({ summary }: Format<R, F>): FileSummaryRules<R, F> => summary ?? NO_FACTS;
 
 const openPlain = <R, F>(access: Access<R, F>, path: string): FileSummary<R, F> =>
-  new FileSummary(
-    new Journal(path, journalOptions(access, path)),
-    rulesOf(access.format),
-    access.once ? access.listed?.ends : undefined,
-  );
+  new FileSummary(new Journal(path, journalOptions(access, path)), rulesOf(access.format), access.listed?.ends);
 
 /** Opens a file of the store, without reading its facts. */
 export async function openFile<R, F>(access: Access<R, F>, path: string, scan: Scan): Promise<SummarizedJournal<R, F>> {
@@ -209,7 +205,7 @@ export async function openStored<R, F>(
   raw: RawOptions,
   scan: Scan,
 ): Promise<AnyJournal<object>> {
-  const options = { ...raw, files, recordBytes: settings.bounds.recordBytes };
+  const options = { files, recordBytes: settings.bounds.recordBytes, ...raw };
   const stored = await storage?.open(path, options, { add() {}, enough: () => true }, scan);
   return stored?.journal ?? new Journal(path, options);
 }

@@ -1,13 +1,13 @@
 // Gives a format's `spend` the files of a session.
 import { mayExist } from '../../files/confined.ts';
 import { HistoryError } from '../../model/errors.ts';
-import type { BilledRequest } from '../../provider/billed.ts';
+import type { BilledRequests } from '../../provider/billed.ts';
 import type { Scan } from '../../provider/scan.ts';
 import type { Account } from '../../provider/store.ts';
 import { summarize } from './describe-file.ts';
 import type { Candidate, SpendFile } from './provider.ts';
 import { type Access, idOf, openStored, type Resolved, resolveFile } from './session-file.ts';
-import { storedRecords } from './stored-records.ts';
+import { type RecordFilter, storedRecords } from './stored-records.ts';
 
 type Watch = (path: string) => void;
 
@@ -21,8 +21,7 @@ export async function openAccount<R, F>(
   const { format, settings } = access;
   for (const path of [candidate.path, ...(format.sidecars?.(candidate.path, settings.roots) ?? [])]) watch(path);
   try {
-    // Whoever adds up a store remembers its accounts, so the files' facts need not be remembered too.
-    const resolved = await resolveFile({ ...access, once: true, listed: undefined }, candidate, scan);
+    const resolved = await resolveFile(access, candidate, scan);
     const { id, resumeId, current, earlierFiles, otherFiles } = resolved;
     const { path, stats } = current.journal;
     for (const other of otherFiles) watch(other);
@@ -47,7 +46,7 @@ export async function openAccount<R, F>(
 }
 
 /** The billed requests of each file that a session has been kept in, oldest first. */
-export function requestsOf<R, F>(resolved: Resolved<R, F>, scan: Scan, watch?: Watch): AsyncIterable<BilledRequest> {
+export function requestsOf<R, F>(resolved: Resolved<R, F>, scan: Scan, watch?: Watch): BilledRequests {
   const { access, earlierFiles, current, candidate } = resolved;
   if (candidate.parts) return nothing();
   const requestsIn = (path: string) => access.format.spend?.(spendFile(resolved, path, scan, watch), scan) ?? nothing();
@@ -64,17 +63,23 @@ function spendFile<R, F>(resolved: Resolved<R, F>, path: string, scan: Scan, wat
     watch?.(folder);
     return mayExist(folder) ? access.files.list(folder, scan) : [];
   }
+  function batches(filter: RecordFilter = {}, wanted = path) {
+    if (wanted !== path) watch?.(wanted);
+    if (wanted !== path && !mayExist(wanted)) return nothing();
+    return storedRecords((options) => openStored(access, wanted, options, scan), filter, scan);
+  }
   return {
     path,
     session: id,
     facts: () => current.facts(scan),
     sidecars: { ...sidecars, folders },
-    records(filter = {}, wanted = path) {
-      if (wanted !== path) watch?.(wanted);
-      if (wanted !== path && !mayExist(wanted)) return nothing();
-      return storedRecords((options) => openStored(access, wanted, options, scan), filter, scan);
-    },
+    batches,
+    records: (filter, wanted) => oneByOne(batches(filter, wanted)),
   };
+}
+
+async function* oneByOne(batches: AsyncIterable<object[]>): AsyncGenerator<object> {
+  for await (const batch of batches) for (const record of batch) yield record;
 }
 
 async function* nothing(): AsyncGenerator<never> {}

@@ -28,17 +28,17 @@ export interface RecordFilter {
 export type RawOptions = Pick<JournalOptions<object>, 'decode' | 'once'>;
 
 /**
- * Implements `SpendFile.records`, for a reader that uses no kit. `open` makes a journal of the file with the options that
+ * Implements `SpendFile.batches`, for a reader that uses no kit. `open` makes a journal of the file with the options that
  * it is given.
  */
 export async function* storedRecords(
   open: (options: RawOptions) => AnyJournal<object> | Promise<AnyJournal<object>>,
   filter: RecordFilter,
   scan: Scan,
-): AsyncGenerator<object> {
+): AsyncGenerator<object[]> {
   const journal = await open({ decode: (value) => value, once: true });
   if (!filter.markers || scan.observe || !(journal instanceof Journal)) {
-    for await (const { record } of journal.forward(scan)) yield record;
+    for await (const { record } of journal.forward(scan)) yield [record];
     return;
   }
   const file = journal.open(scan);
@@ -46,7 +46,7 @@ export async function* storedRecords(
     for (let start = 0; start < journal.size; ) {
       await scan.pause();
       const { lines, next } = await markedLines(file, filter.markers, start, journal.size);
-      for (const record of recordsOf(journal, file, lines, filter, scan)) yield record;
+      if (lines.length > 0) yield recordsOf(journal, file, lines, filter, scan);
       scan.bytes += next - start;
       start = next;
     }

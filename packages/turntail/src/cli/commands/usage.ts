@@ -1,4 +1,5 @@
 import { resolve } from 'node:path';
+import { setFlagsFromString } from 'node:v8';
 import { HistoryError } from '@turntail/core';
 import { DIMENSIONS, type Dimension, type Spending, type Spent, spend } from '@turntail/usage';
 import { type Command, InvalidArgumentError } from 'commander';
@@ -41,10 +42,11 @@ export function addUsage(program: Command, withContext: WithContext): void {
     .action((flags: Flags) =>
       withContext(flags, async ({ readers, cwd, out, err, signal }) => {
         const { by, since: from, until: to, timeZone } = flags;
+        const price = await loadPrice();
+        tuneForOnePass();
         const spending = await spend(readers, {
-          ...{ by, from, to, timeZone, signal },
+          ...{ by, from, to, timeZone, price, signal },
           ...(flags.cwd !== undefined && { cwd: resolve(cwd, flags.cwd), descendants: true }),
-          price: await loadPrice(),
           onProgress: ({ sessions, total }) => {
             // At the other end of a pipe, a program such as a pager may be drawing on the same screen.
             if (!out.isInteractive && !out.isFile) return;
@@ -62,6 +64,15 @@ export function addUsage(program: Command, withContext: WithContext): void {
         else await out.print([...(await table(spending, by, out)), ...notesOn(spending).map(out.paint.dim)].join('\n'));
       }),
     );
+}
+
+/**
+ * V8's defaults suit a program that runs for long. Here its young generation would grow by up to 120 MB to no purpose, and
+ * inlining would cost the compiler more than it saves.
+ */
+function tuneForOnePass(): void {
+  setFlagsFromString('--semi-space-growth-factor=1');
+  setFlagsFromString('--no-turbo-inlining');
 }
 
 function parseGroups(text: string): Dimension[] {

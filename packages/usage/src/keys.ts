@@ -1,0 +1,51 @@
+// Requests are told apart by numbers, which take a small part of the memory of their keys.
+
+/** With a table of this size, about one key in sixteen shares its bit by chance. */
+const BYTES_PER_KEY = 2;
+
+/**
+ * 53 bits of two multiplicative hashes, since a digest from `node:crypto` costs more than reading the request did. Among a
+ * million keys, the chance that any two share a hash is about 1 in 18,000.
+ */
+export function hashKey(key: string): number {
+  let low = 0x811c9dc5 | 0;
+  let high = 0x2545f491;
+  for (let index = 0; index < key.length; index++) {
+    const code = key.charCodeAt(index);
+    low = Math.imul(low ^ code, 0x9e3779b1);
+    high = Math.imul(high ^ code, 0x85ebca6b);
+    low ^= low >>> 15;
+    high ^= high >>> 13;
+  }
+  return (high >>> 11) * 2 ** 32 + (low >>> 0);
+}
+
+/** The hashes that occur more than once. A table of bits rules out most, in far less memory than a set of all would take. */
+export function repeatedKeys(lists: readonly { keys: Float64Array }[]): Set<number> {
+  const bytes = lists.reduce((sum, { keys }) => sum + keys.length, 0) * BYTES_PER_KEY;
+  const [taken, takenAgain] = [new Uint8Array(bytes), new Uint8Array(bytes)];
+  for (const { keys } of lists) takeBits(keys, taken, takenAgain);
+  const [met, repeated] = [new Set<number>(), new Set<number>()];
+  for (const { keys } of lists) {
+    for (const key of suspectsIn(keys, takenAgain)) (met.has(key) ? repeated : met).add(key);
+  }
+  return repeated;
+}
+
+const byteOf = (key: number, table: Uint8Array): number => (key >>> 3) % table.length;
+const bitOf = (key: number): number => 1 << (key & 7);
+
+function takeBits(keys: Float64Array, taken: Uint8Array, takenAgain: Uint8Array): void {
+  for (const key of keys) {
+    const byte = byteOf(key, taken);
+    takenAgain[byte] = (takenAgain[byte] ?? 0) | ((taken[byte] ?? 0) & bitOf(key));
+    taken[byte] = (taken[byte] ?? 0) | bitOf(key);
+  }
+}
+
+/** The keys that share their bit with another. */
+function suspectsIn(keys: Float64Array, takenAgain: Uint8Array): number[] {
+  const suspects: number[] = [];
+  for (const key of keys) if ((takenAgain[byteOf(key, takenAgain)] ?? 0) & bitOf(key)) suspects.push(key);
+  return suspects;
+}
