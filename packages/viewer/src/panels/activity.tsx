@@ -2,6 +2,7 @@ import type { SessionName } from '@turntail/http/client';
 import type { Action, TraceEvent } from '@turntail/trace';
 import { type ReactNode, useCallback, useState } from 'react';
 import { client } from '../client.ts';
+import { Figures } from '../figures.tsx';
 import { moment } from '../format.ts';
 import { Path } from '../path.tsx';
 import { type Destination, Link } from '../route.tsx';
@@ -121,14 +122,7 @@ export function ActivityPanel({ session, version }: { session: SessionName; vers
       {value && (
         // biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard must be able to scroll it
         <section className="activity" tabIndex={0} aria-label="Figures">
-          <dl className="figures">
-            {Object.entries(figures).map(([name, figure]) => (
-              <div key={name}>
-                <dt>{name}</dt>
-                <dd>{figure}</dd>
-              </div>
-            ))}
-          </dl>
+          <Figures figures={figures} />
           <h3>Actions over time</h3>
           {calls.length > 0 ? <Timeline calls={calls} /> : <p className="meta">No tool has been called.</p>}
           <Listing title="Files edited">{fileRows([...edited])}</Listing>

@@ -2,6 +2,7 @@ import type { Dimension, Spending } from '@turntail/usage';
 import { ChevronLeft } from 'lucide-react';
 import { useCallback } from 'react';
 import { client } from '../client.ts';
+import { Figures } from '../figures.tsx';
 import { compact, costText, counted, dollars, tokensOf } from '../format.ts';
 import { amend, Link, useRoute } from '../route.tsx';
 import { Segments } from '../segments.tsx';
@@ -34,25 +35,15 @@ async function readUsage(count: number, signal: AbortSignal) {
   return { days, daily: await by('day', 'provider'), models: await by('model'), projects: await by('cwd') };
 }
 
-function Figures({ spending: { total } }: { spending: Spending }) {
+function figuresOf({ total }: Spending): Record<string, string> {
   const { cacheRead, output = 0 } = total.usage;
   const read = tokensOf(total.usage) - output;
-  const figures = {
+  return {
     Cost: costText(total) ?? 'No price',
     Tokens: compact(tokensOf(total.usage)),
     Requests: total.requests.toLocaleString('en'),
     ...(cacheRead !== undefined && read > 0 && { 'Input from cache': `${Math.round((100 * cacheRead) / read)}%` }),
   };
-  return (
-    <dl className="figures">
-      {Object.entries(figures).map(([name, figure]) => (
-        <div key={name}>
-          <dt>{name}</dt>
-          <dd>{figure}</dd>
-        </div>
-      ))}
-    </dl>
-  );
 }
 
 /** What a reader of the figures must know. */
@@ -107,7 +98,7 @@ export function UsagePage() {
         )}
         {value && value.daily.total.requests > 0 && (
           <>
-            <Figures spending={value.daily} />
+            <Figures figures={figuresOf(value.daily)} />
             <section className="card">
               <div className="line">
                 <h2>By day</h2>
