@@ -1,7 +1,7 @@
 import { basename, dirname, join, sep } from 'node:path';
 import { HistoryError } from '@turntail/core';
 import { type Folders, isPlainName, type Query, statOf } from '@turntail/core/jsonl';
-import { folderMayHold, type Place, quote } from '@turntail/core/provider';
+import { appDataFolders, folderMayHold, type Place, quote } from '@turntail/core/provider';
 
 const UUID = /^[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$/i;
 const SUBAGENT = 'agent-';
@@ -20,13 +20,6 @@ const INTERNAL_AGENT =
 
 /** The session id of a subagent is its file's stem. */
 export const subagentId = (agentId: string): string => SUBAGENT + agentId;
-
-/** Where desktop apps keep their data on macOS, Windows and Linux. A home may have been copied from any of them. */
-export const appDataFolders = ({ home, env }: Place): string[] => [
-  join(home, 'Library', 'Application Support'),
-  env.APPDATA || join(home, 'AppData', 'Roaming'),
-  env.XDG_CONFIG_HOME || join(home, '.config'),
-];
 
 /** Claude Code's own folder. */
 export const configFolder = ({ home, env }: Place): string => env.CLAUDE_CONFIG_DIR || join(home, '.claude');

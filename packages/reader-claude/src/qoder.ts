@@ -2,10 +2,10 @@
 import { join, sep } from 'node:path';
 import type { Reader, ReaderOptions } from '@turntail/core';
 import { defineJsonlReader, type Journal } from '@turntail/core/jsonl';
-import { type Leaf, quietScan, type Scan } from '@turntail/core/provider';
+import { appDataFolders, type Leaf, quietScan, type Scan } from '@turntail/core/provider';
 import { parts } from './entries.ts';
 import { describe, type Facts, summaryRules, timeOf } from './facts.ts';
-import { appDataFolders, checkIsConversation, identify, locate } from './locate.ts';
+import { checkIsConversation, identify, locate } from './locate.ts';
 import { planMarkers } from './plan.ts';
 import { type ClaudeRecord, decode, sidecarIn } from './records.ts';
 import { qoderSpend } from './spend.ts';
