@@ -2,6 +2,7 @@
 
 export { changesOf } from './clip/changes.ts';
 export { clipJson } from './clip/json.ts';
+export { withoutTerminalCodes } from './clip/text.ts';
 export { lengthOfCopy } from './copy/checkpoint.ts';
 export { parseIsoTime } from './encoding/time.ts';
 export { withDependencies } from './files/dependencies.ts';

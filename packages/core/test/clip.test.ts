@@ -2,7 +2,7 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { clipEntry } from '../src/clip/entry.ts';
 import { clipJson } from '../src/clip/json.ts';
-import { jsonBytes, jsonCeiling } from '../src/clip/text.ts';
+import { jsonBytes, jsonCeiling, oneLine } from '../src/clip/text.ts';
 import { resolveBounds } from '../src/model/bounds.ts';
 
 const json = fc.jsonValue({ stringUnit: 'binary' });
@@ -95,5 +95,12 @@ test.each([{ pageEntries: 0 }, { textBytes: 1.5 }, { pageBytes: 10 }, { recordBy
   'refuses the bounds %j, by name',
   (bounds) => {
     expect(() => resolveBounds(bounds)).toThrow(Object.keys(bounds)[0]);
+  },
+);
+
+test.each(['\x1b[1;32mpassed\x1b[0m', '\x1b[>4;2mpassed', '\x1b]8;;https://example.com\x1b\\passed\x1b]8;;\x07'])(
+  "leaves a terminal's codes out of a line: %j",
+  (text) => {
+    expect(oneLine(text, 200)).toBe('passed');
   },
 );

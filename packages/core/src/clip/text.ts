@@ -40,17 +40,18 @@ export function clipText(text: string, bytes: number): string {
   return startOf(text, encoder.encodeInto(text, scratch.subarray(0, bytes)).read).toWellFormed();
 }
 
-/** A terminal's codes for colour and the cursor, as in pasted output. Without their first character, `[32m` would be left. */
-// biome-ignore lint/suspicious/noControlCharactersInRegex: this is what it is there to find
-const TERMINAL_CODES = /\x1b\[[\d;:?]*[A-Za-z]/g;
+// biome-ignore lint/suspicious/noControlCharactersInRegex: these are what it is there to find
+const TERMINAL_CODES = /\x1b\[[0-?]*[ -/]*[@-~]|\x1b[\]P^_X][^\x07\x1b\n]*(?:\x07|\x1b\\)/g;
+
+/** Removes a terminal's escape sequences whole. Removing only their first character would leave text such as `[32m`. */
+export const withoutTerminalCodes = (text: string): string => text.replace(TERMINAL_CODES, '');
 
 /** The start of a text as one line, with an ellipsis if there is more. */
 export function oneLine(text: string, bytes: number): string {
   const start = text.trim();
   if (start.length <= bytes && /^[!-~]+( [!-~]+)*$/.test(start)) return start;
   const window = start.slice(0, bytes * 4);
-  const line = window
-    .replace(TERMINAL_CODES, '')
+  const line = withoutTerminalCodes(window)
     .replace(/[\s\p{Cc}]+/gu, ' ')
     .trim();
   const whole = window.length === start.length && utf8Bytes(line) <= bytes;

@@ -1,12 +1,10 @@
 import { once } from 'node:events';
 import { fsyncSync } from 'node:fs';
 import type { Writable } from 'node:stream';
+import { withoutTerminalCodes } from '@turntail/core/internal';
 import colors from 'picocolors';
 import { isFileOutput } from './redirection.ts';
 
-/** Escape sequences whole, so that their parameters do not litter the text. */
-// biome-ignore lint/suspicious/noControlCharactersInRegex: these are what it is there to find
-const SEQUENCES = /\x1b\[[0-?]*[ -/]*[@-~]|\x1b[\]P^_X][^\x07\x1b\n]*(?:\x07|\x1b\\)/g;
 /** Control characters but the newline and the tab, and those that reorder the text around them. */
 const CONTROLS = /[^\P{Cc}\n\t]|[\u202a-\u202e\u2066-\u2069]/gu;
 
@@ -18,8 +16,7 @@ const WRAP_ON = '\x1b[?7h';
 
 /** A text with nothing left in it that a terminal would act on. */
 export const plain = (text: string): string =>
-  text
-    .replace(SEQUENCES, '')
+  withoutTerminalCodes(text)
     .replace(/\r\n?|[\u2028\u2029]/g, '\n')
     .replace(CONTROLS, '\uFFFD');
 
