@@ -37,10 +37,11 @@ const withoutBody = (json: string): string =>
 
 const SLIM_PART: [string, string] = ['data', `iif(json_valid(data), ${withoutBody('data')}, data)`];
 
+/** In SQLite 3.54 a subquery's value is plain text, and only `json` keeps it from being stored as a string. */
 const SLIM_MESSAGE: [string, string] = [
   'data',
-  `iif(json_valid(data), json_replace(data, '$.content', (SELECT json_group_array(json(${withoutBody('item.value')}))
-    FROM json_each(data, '$.content') item WHERE item.type = 'object')), data)`,
+  `iif(json_valid(data), json_replace(data, '$.content', json((SELECT json_group_array(json(${withoutBody('item.value')}))
+    FROM json_each(data, '$.content') item WHERE item.type = 'object'))), data)`,
 ];
 
 const hasOverlay = (snapshot: Snapshot): boolean => snapshot.columns('session_part').size > 0;
