@@ -52,7 +52,7 @@ export function toJsonLines(records: readonly (Buffer | string)[]): Uint8Array {
   return Buffer.concat(lines.flatMap((line) => (line.at(-1) === newline[0] ? [line] : [line, newline])));
 }
 
-/** A stored value as JSON again. `JSON.parse` takes any depth, but `JSON.stringify` does not. */
+/** A stored value as JSON again. `JSON.parse` takes any depth, but `JSON.stringify` may not. */
 export function toJson(value: object): string {
   try {
     return JSON.stringify(value);

@@ -111,11 +111,16 @@ describe.each([
 test.each([
   ['claude', forkClaude],
   ['dsh', forkDsh],
-])('%s refuses to fork a record that is nested too deep to copy', async (provider, forkAt) => {
+])('%s copies a deeply nested record into a fork, or says that it cannot', async (provider, forkAt) => {
   const { id, files, entries, reader } = await finished(provider);
   const deep = `"deep":${'['.repeat(50_000)}${']'.repeat(50_000)}`;
   for (const path of files) editText(path, (text) => text.replaceAll('"text":"Answer 1"', `$&,${deep}`));
-  await expect(forkAt(reader(), id, entries[0].id)).rejects.toMatchObject({ code: 'too_large' });
+  // In Node 26, `JSON.stringify` can write most values at any depth.
+  const outcome = await forkAt(reader(), id, entries[0].id).then(
+    (plan) => (Buffer.from(plan.files[0].bytes).includes(deep) ? 'copied' : 'lost'),
+    ({ code }) => code,
+  );
+  expect(outcome).toBeOneOf(['copied', 'too_large']);
 });
 
 describe.each(IN_PLAIN_TEXT)('%s', (provider) => {
