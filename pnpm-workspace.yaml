@@ -4,9 +4,13 @@ packages:
   - stress
   - examples/*
 
-onlyBuiltDependencies:
-  - esbuild
-  - better-sqlite3
+allowBuilds:
+  better-sqlite3: true
+  esbuild: true
+
+# scripts/setup.mjs installs with the pinned pnpm. A later one only runs the scripts, and installs nothing before them.
+pmOnFail: ignore
+verifyDepsBeforeRun: false
 
 # Every package's tests use the conformance suite and the store writers. They are named here because npm, which reads the
 # root's manifest to install from Git, does not know `workspace:`.
