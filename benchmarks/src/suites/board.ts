@@ -22,7 +22,9 @@ const WARM_UP: Work = { turns: 15, pauseMs: 100 };
 const MEASURED: Work = { turns: 8, pauseMs: 1000 };
 /** Long enough for the last write to show, and for a database's last listing. */
 const SETTLING_MS = 5500;
-const IDLE_MS = 15_000;
+/** V8 shrinks its heap once, soon after a process falls idle, so the idle figure is the median of several. */
+const IDLE_SPELLS = 5;
+const IDLE_MS = 3000;
 const LISTING_ROUNDS = 21;
 
 /** A home's transcripts have their own times, but its folders and small files would all look as if they were in use. */
@@ -89,9 +91,12 @@ async function follow(home: string, watch: boolean): Promise<Row> {
     await work(WARM_UP);
     await sleep(1000);
     const writes = work(MEASURED);
+    const loopBefore = performance.eventLoopUtilization();
     const busy = await percentOfCore(writes);
+    const loop = performance.eventLoopUtilization(loopBefore);
     await sleep(SETTLING_MS);
-    const idle = await percentOfCore(sleep(IDLE_MS));
+    const idle: number[] = [];
+    while (idle.length < IDLE_SPELLS) idle.push(await percentOfCore(sleep(IDLE_MS)));
     board.close();
 
     const { cards, finishes } = await observed;
@@ -106,7 +111,8 @@ async function follow(home: string, watch: boolean): Promise<Row> {
       'median ms': median(delays),
       'p99 ms': delays.toSorted((a, b) => a - b)[Math.ceil(0.99 * delays.length) - 1] ?? Number.NaN,
       'busy % of a core': busy,
-      'idle %': idle,
+      'on the event loop': 100 * loop.utilization,
+      'idle %': median(idle),
     };
   } finally {
     feed.close();
