@@ -14,23 +14,31 @@ const [agent = '', path, ...responses] = process.argv.slice(2);
 const reader: Reader = (await import(`@turntail/reader-${agent}`))[agent]();
 const ask = () => spend(reader, { by: ['day'], price: listPrice });
 
-/** The compiler goes on working for a moment after a call, and that is part of the call's cost. */
+/** What one call cost. */
+export interface Cost {
+  cpuMs: number;
+  elapsedMs: number;
+}
+
+/** The compiler goes on working for a moment after a call, and that counts towards the call's CPU time. */
 async function askAndSettle() {
-  const spending = await ask();
+  const start = performance.now();
+  const { total } = await ask();
+  const elapsedMs = performance.now() - start;
   await sleep(SETTLING_MS);
-  return spending;
+  return { total, elapsedMs };
 }
 
 if (path) {
-  let requests: number | undefined;
-  const costs: number[] = [];
+  let last: Awaited<ReturnType<typeof askAndSettle>> | undefined;
+  const costs: Cost[] = [];
   for (const lines of ['', ...responses]) {
     if (lines) appendFileSync(path, lines);
-    const cost = await cpuMs(askAndSettle, ({ total }) => {
-      if (requests !== undefined) assert.equal(total.requests, requests + 1);
-      requests = total.requests;
+    const cpu = await cpuMs(askAndSettle, (answer) => {
+      if (last) assert.equal(answer.total.requests, last.total.requests + 1);
+      last = answer;
     });
-    costs.push(cost);
+    costs.push({ cpuMs: cpu, elapsedMs: last?.elapsedMs ?? Number.NaN });
   }
   console.log(JSON.stringify(costs));
 } else console.log(JSON.stringify(await ask()));

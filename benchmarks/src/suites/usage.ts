@@ -10,6 +10,7 @@ import { CHECKOUT } from '../revision.ts';
 import type { Row, Run, Suite } from '../suite.ts';
 import { node, type Outcome, runIn } from '../usage/processes.ts';
 import { type Agent, type Store, writeStore } from '../usage/stores.ts';
+import type { Cost } from '../usage-process.ts';
 
 /** A thousand sessions make 1 GiB. */
 const SESSION_BYTES = 2 ** 30 / 1000;
@@ -71,10 +72,16 @@ function* measure({ folder, progress }: Run, agent: Agent, sessions: number, pas
   }
 
   const { path, responses } = store.next;
-  const [first = 0, second = 0, ...later] = runIn<number[]>(home, node(HOST, agent, path, ...responses)).answer;
-  const again = (by: string, cost: number) => ({ work: '', by, 'CPU, ms': cost, '× the first call': cost / first });
-  yield again('spend again, after one append', second);
-  yield again('and after each further one', median(later));
+  const [first, ...later] = runIn<[Cost, ...Cost[]]>(home, node(HOST, agent, path, ...responses)).answer;
+  const again = (by: string, costs: Cost[]) => ({
+    work: '',
+    by,
+    'CPU, ms': median(costs.map(({ cpuMs }) => cpuMs)),
+    '× the first call: CPU': median(costs.map(({ cpuMs }) => cpuMs / first.cpuMs)),
+    elapsed: median(costs.map(({ elapsedMs }) => elapsedMs / first.elapsedMs)),
+  });
+  yield again('spend again, after one append', later.slice(0, 1));
+  yield again('and after each further one', later.slice(1));
   rmSync(home, { recursive: true });
 }
 
