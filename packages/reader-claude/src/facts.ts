@@ -14,7 +14,7 @@ export interface Facts {
   recognised: true;
   /** Its first record that is part of a chain. A file may hold only metadata. */
   first: Pick<ClaudeRecord, 'sessionId' | 'sessionKind' | 'timestamp' | 'isSidechain' | 'forkedFrom'>;
-  /** The session that its last copied response was made in. Null once the file is too long for a first one to come. */
+  /** The session that its last copied response was made in. Null if its first `END_SEARCH_BYTES` hold no copy, so it is no fork. */
   copiedFrom: string | null;
   gitBranch: string;
   cwd: string;

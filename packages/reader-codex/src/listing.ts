@@ -58,11 +58,11 @@ export async function* listThreads(tools: ListingTools, query: ListQuery, scan: 
   const selection = tools.selector.select(query);
   const context = { ...tools, catalog, selection, query };
   // A feed watches each path that a look-up reads, so it would repeat this one whenever an agent writes elsewhere.
-  const unwatched = isFollowed() ? selection : undefined;
-  const watched = unwatched ? await withoutDependencies(() => notRuledOut(threads, unwatched, scan)) : threads;
-  for (let start = 0; start < watched.length; start += THREADS_PER_PAUSE) {
+  const candidates =
+    selection && isFollowed() ? await withoutDependencies(() => notRuledOut(threads, selection, scan)) : threads;
+  for (let start = 0; start < candidates.length; start += THREADS_PER_PAUSE) {
     await scan.pause();
-    yield* listingsOf(watched.slice(start, start + THREADS_PER_PAUSE), context, scan);
+    yield* listingsOf(candidates.slice(start, start + THREADS_PER_PAUSE), context, scan);
   }
 }
 

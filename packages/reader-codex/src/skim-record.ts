@@ -9,7 +9,7 @@ const TOTAL =
   String.raw`(?:"input_tokens":\d+,"cached_input_tokens":\d+,"cache_write_input_tokens":\d+,"output_tokens":\d+,` +
   String.raw`"reasoning_output_tokens":\d+,"total_tokens":\d+|${NUMBERS})`;
 
-/** The whole line, as Codex writes it. Any other is parsed. */
+/** The whole line, as Codex writes it. Any other is parsed. A total matches in two ways, so their number is bounded. */
 const RECORD = new RegExp(
   String.raw`^\{"timestamp":${NAME},"ordinal":${COUNT},"type":"token_usage_record","payload":\{(?:"\w+":"[\w-]*",)*?` +
     String.raw`"response_id":${NAME},"model":${NAME},"usage":\{"input_tokens":${COUNT},"cached_input_tokens":${COUNT},` +

@@ -1,5 +1,5 @@
 // What was billed. A thread's own files hold all of it, undone turns too. The part of a base that a fork shares is not read.
-import { inspectingOnce, Journal, type RecordFilter, storedRecords } from '@turntail/core/jsonl';
+import { inspectingOnce, Journal, type RecordFilter, storedBatches } from '@turntail/core/jsonl';
 import { type Account, type BilledRequest, type Scan, withoutLongPrefix } from '@turntail/core/provider';
 import { CompressedJournal } from '@turntail/core/zstd';
 import { loose, number, parseNoting, text } from '@turntail/fields';
@@ -74,7 +74,7 @@ export async function* requestsOf(
 
     const reading = new RolloutReading(rollout, meta);
     const Kind = path.endsWith('.zst') ? CompressedJournal : Journal;
-    for await (const values of storedRecords(
+    for await (const values of storedBatches(
       ({ decode }) => new Kind(path, { decode, ...access, once: true }),
       reading,
       scan,
@@ -111,6 +111,7 @@ class RolloutReading implements RecordFilter {
   #isRecorded = false;
   /** Whether every response from here on has one. No release that writes none can add to a paginated rollout that has one. */
   #hasRecords = false;
+  /** Whether `skim` has met a record. It runs on a whole batch before `#hasRecords` can be set from any of its lines. */
   #hasSkimmed = false;
 
   constructor({ thread }: Rollout, meta: Meta) {

@@ -53,7 +53,8 @@ export interface SharedDatabase<S> {
   children?(snapshot: Snapshot, parent: string): Iterable<S>;
   /**
    * A row for each session, with its `id` and a short `stamp` that differs after any commit to it. With this, a live list
-   * reads only the sessions that a commit was for. It runs on each commit, so it reads no message. Undefined if there are none.
+   * reads only the sessions that a commit was for. It runs on each commit, so it reads no message.
+   * Undefined if this database cannot give such stamps.
    */
   sessionStamps?(snapshot: Snapshot): Iterable<Row> | undefined;
 }

@@ -63,8 +63,8 @@ export async function candidates<R, F>(access: Access<R, F>, root: string, query
 interface Context<R, F> {
   /** For a file that is looked at once. */
   access: Access<R, F>;
-  /** The same without a memory of files' facts, for a caller that has its own or that follows the file. */
-  forgetful: Access<R, F>;
+  /** `access` without `listed`. Adding up a store keeps its own facts, and a followed file's facts change. */
+  uncachedAccess: Access<R, F>;
   query: ListQuery;
   startedAt: number;
   findById(id: string, scan: Scan): Promise<Resolved<R, F> | undefined>;
@@ -78,8 +78,8 @@ export async function* listFiles<R, F>(
   scan: Scan,
   findById: Context<R, F>['findById'],
 ): AsyncGenerator<Listing> {
-  const forgetful = { ...access, once: true, shared: sharing() };
-  const context = { access: { ...forgetful, listed }, forgetful, query, startedAt: Date.now(), findById };
+  const uncachedAccess = { ...access, once: true, shared: sharing() };
+  const context = { access: { ...uncachedAccess, listed }, uncachedAccess, query, startedAt: Date.now(), findById };
   const chosen = new Map<string, Found>();
   for (const root of access.settings.roots) {
     for (const found of await candidates(access, root, query, scan)) {
@@ -176,7 +176,7 @@ class FileListing<R, F> implements Listing {
   }
 
   account(scan: Scan, watch: (path: string) => void) {
-    return openAccount(this.#context.forgetful, this.#candidate, scan, watch);
+    return openAccount(this.#context.uncachedAccess, this.#candidate, scan, watch);
   }
 
   isCurrent(): boolean {
@@ -188,7 +188,7 @@ class FileListing<R, F> implements Listing {
   }
 
   async open(opening: Scan) {
-    const { forgetful: access, findById } = this.#context;
+    const { uncachedAccess: access, findById } = this.#context;
     const find = async (scan: Scan) =>
       statOf(this.path) ? resolveFile({ ...access, once: false }, this.#candidate, scan) : findById(this.key, scan);
     const session = await find(opening);

@@ -52,6 +52,6 @@ export type {
 } from './provider.ts';
 export { type PartSource, skipByOffset } from './skip.ts';
 export type { Storage } from './storage.ts';
-export { type RawOptions, type RecordFilter, storedRecords } from './stored-records.ts';
+export { type RawOptions, type RecordFilter, storedBatches } from './stored-records.ts';
 export type { Link, TreeNode, TreeRules } from './tree.ts';
 export { followsPrompt, type Marked } from './turn-search.ts';

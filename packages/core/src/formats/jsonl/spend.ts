@@ -7,7 +7,7 @@ import type { Account } from '../../provider/store.ts';
 import { summarize } from './describe-file.ts';
 import type { Candidate, SpendFile } from './provider.ts';
 import { type Access, idOf, openStored, type Resolved, resolveFile } from './session-file.ts';
-import { type RecordFilter, storedRecords } from './stored-records.ts';
+import { type RecordFilter, storedBatches } from './stored-records.ts';
 
 type Watch = (path: string) => void;
 
@@ -66,7 +66,7 @@ function spendFile<R, F>(resolved: Resolved<R, F>, path: string, scan: Scan, wat
   function batches(filter: RecordFilter = {}, wanted = path) {
     if (wanted !== path) watch?.(wanted);
     if (wanted !== path && !mayExist(wanted)) return nothing();
-    return storedRecords((options) => openStored(access, wanted, options, scan), filter, scan);
+    return storedBatches((options) => openStored(access, wanted, options, scan), filter, scan);
   }
   return {
     path,

@@ -31,7 +31,7 @@ export type RawOptions = Pick<JournalOptions<object>, 'decode' | 'once'>;
  * Implements `SpendFile.batches`, for a reader that uses no kit. `open` makes a journal of the file with the options that
  * it is given.
  */
-export async function* storedRecords(
+export async function* storedBatches(
   open: (options: RawOptions) => AnyJournal<object> | Promise<AnyJournal<object>>,
   filter: RecordFilter,
   scan: Scan,
