@@ -6,18 +6,19 @@ import { readdirSync, statSync, utimesSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { writerContext } from '@turntail/testing/script';
-import { createFeed, createHistory, type SessionsSubscription } from 'turntail';
+import { createHistory } from 'turntail';
+import type { Load, Seen } from '../board-process.ts';
 import type { Work, Write } from '../busy-agents.ts';
 import { OWNERS, writeHome } from '../home/stores.ts';
-import { cpuMs, interleaved, median, percentOfCore } from '../measure.ts';
+import { cpuMs, interleaved, median, quantile } from '../measure.ts';
 import type { Row, Suite } from '../suite.ts';
 
 const SIZES = [500, 5000];
 const CARDS = 50;
 /** All seven providers of the home are among the last ten. */
 const AGENTS = OWNERS.slice(-10);
-/** A board runs for hours, so its code is given some minutes' worth of writes to be compiled with. */
-const WARM_UP: Work = { turns: 15, pauseMs: 100 };
+/** Four minutes' worth of writes, during which V8 compiles. A board with no watch would take faster ones several at a time. */
+const WARM_UP: Work = { turns: 48, pauseMs: 250 };
 /** The compiler and the collector work in bursts, which a shorter time would catch or miss by chance. */
 const MEASURED: Work = { turns: 8, pauseMs: 1000 };
 /** Long enough for the last write to show, and for a database's last listing. */
@@ -48,78 +49,70 @@ function costOfFirstPage(home: string): Promise<number[]> {
   return interleaved(candidates, LISTING_ROUNDS);
 }
 
-/** A call's title may put the tool's name before its command. */
-const stampIn = (line = ''): number => Number(/\d+$/.exec(line)?.[0] ?? 0);
-
-/** Notes when each card arrives, with the newest write that it shows, and counts the finishes. */
-async function observe(board: SessionsSubscription) {
-  const cards: (Write & { seenAt: number })[] = [];
-  let finishes = 0;
-  for await (const update of board) {
-    const seenAt = Number(process.hrtime.bigint() / 1000n);
-    assert.deepEqual(update.problems, []);
-    if (update.type !== 'change') continue;
-    finishes += update.events?.length ?? 0;
-    for (const { id, latest } of [...update.added, ...update.updated]) {
-      cards.push({ id, seenAt, stamp: Math.max(stampIn(latest?.prompt), stampIn(latest?.text)) });
-    }
+/** A process that answers once when it is ready, and then once to each message. */
+async function start(file: string, args: string[]) {
+  const child = fork(new URL(file, import.meta.url), args);
+  const exit = once(child, 'exit').then(() => undefined);
+  async function answer<T>(): Promise<T> {
+    const message = await Promise.race([once(child, 'message'), exit]);
+    assert(message, `${file} failed.`);
+    return message[0];
   }
-  return { cards, finishes };
+  await answer();
+  return {
+    ask<T>(message: Work | 'load' | 'seen'): Promise<T> {
+      child.send(message);
+      return answer();
+    },
+    async [Symbol.asyncDispose]() {
+      if (child.connected) child.disconnect();
+      await exit;
+    },
+  };
 }
 
-async function follow(home: string, watch: boolean): Promise<Row> {
+/** The delay from each write to the first card that shows it, in milliseconds. */
+function delaysOf(writes: Write[], { cards, finishes }: Seen): number[] {
+  assert.equal(finishes, AGENTS.length * (WARM_UP.turns + 2 * MEASURED.turns), 'Each turn is announced once.');
+  return writes.map(({ id, stamp }) => {
+    const card = cards.find((each) => each.id === id && each.stamp >= stamp);
+    assert(card, 'Each write reaches a card.');
+    return (card.seenAt - stamp) / 1000;
+  });
+}
+
+/** Two boards follow the same writes, one with a watch and one without. */
+async function follow(home: string): Promise<Row[]> {
   // A home's own seeds are negative.
-  const firstSeed = watch ? 0 : AGENTS.length;
-  const agents = fork(new URL('busy-agents.js', import.meta.url), [home, `${firstSeed}`, ...AGENTS]);
-  const exit = once(agents, 'exit');
-  async function answer(): Promise<Write[]> {
-    const [writes] = await Promise.race([once(agents, 'message'), exit]);
-    assert(Array.isArray(writes), 'The writing process failed.');
-    return writes;
-  }
-  function work(asked: Work): Promise<Write[]> {
-    agents.send(asked);
-    return answer();
+  await using agents = await start('busy-agents.js', [home, '0', ...AGENTS]);
+  await using watching = await start('board-process.js', [home, `${CARDS}`, 'true']);
+  await using polling = await start('board-process.js', [home, `${CARDS}`, 'false']);
+  const askBoards = <T>(asked: 'load' | 'seen') => Promise.all([watching.ask<T>(asked), polling.ask<T>(asked)]);
+  async function during<T>(work: () => Promise<T>): Promise<{ result: T; loads: Load[] }> {
+    await askBoards('load');
+    return { result: await work(), loads: await askBoards<Load>('load') };
   }
 
-  const [history, feed] = [createHistory({ home }), createFeed({ watch })];
-  try {
-    await answer();
-    const board = feed.sessions(history.readers, { latest: true, limit: CARDS });
-    await board[Symbol.asyncIterator]().next();
-    const observed = observe(board);
-    await work(WARM_UP);
-    await sleep(1000);
-    const writes = work(MEASURED);
-    const loopBefore = performance.eventLoopUtilization();
-    const busy = await percentOfCore(writes);
-    const loop = performance.eventLoopUtilization(loopBefore);
-    await sleep(SETTLING_MS);
-    const idle: number[] = [];
-    while (idle.length < IDLE_SPELLS) idle.push(await percentOfCore(sleep(IDLE_MS)));
-    board.close();
+  const first = await during(() => agents.ask(MEASURED));
+  await agents.ask(WARM_UP);
+  const later = await during(() => agents.ask<Write[]>(MEASURED));
+  await sleep(SETTLING_MS);
+  const idle: Load[][] = [];
+  while (idle.length < IDLE_SPELLS) idle.push((await during(() => sleep(IDLE_MS))).loads);
 
-    const { cards, finishes } = await observed;
-    assert.equal(finishes, AGENTS.length * (WARM_UP.turns + MEASURED.turns), 'Each turn is announced once.');
-    const delays = (await writes).map(({ id, stamp }) => {
-      const card = cards.find((each) => each.id === id && each.stamp >= stamp);
-      assert(card, 'Each write reaches a card.');
-      return (card.seenAt - stamp) / 1000;
-    });
+  return (await askBoards<Seen>('seen')).map((seen, index) => {
+    const delays = delaysOf(later.result, seen);
     return {
+      watch: index === 0 ? 'yes' : 'no',
       writes: delays.length,
       'median ms': median(delays),
-      'p99 ms': delays.toSorted((a, b) => a - b)[Math.ceil(0.99 * delays.length) - 1] ?? Number.NaN,
-      'busy % of a core': busy,
-      'on the event loop': 100 * loop.utilization,
-      'idle %': median(idle),
+      'p99 ms': quantile(delays, 0.99),
+      '% of a core at first': Number(first.loads[index]?.total),
+      '% of a core': Number(later.loads[index]?.total),
+      'on the event loop': Number(later.loads[index]?.eventLoop),
+      'idle %': median(idle.map((loads) => Number(loads[index]?.total))),
     };
-  } finally {
-    feed.close();
-    history.close();
-    if (agents.connected) agents.disconnect();
-    await exit;
-  }
+  });
 }
 
 export const board: Suite = async function* ({ folder, progress }) {
@@ -130,7 +123,8 @@ export const board: Suite = async function* ({ folder, progress }) {
     backdate(home);
     const [titles = 0, cards = 0] = await costOfFirstPage(home);
     const firstPage = { '50 titles: CPU ms': titles, '50 cards: CPU ms': cards, '× titles': cards / titles };
-    yield { sessions, watch: 'yes', ...(await follow(home, true)), ...firstPage };
-    yield { sessions, watch: 'no', ...(await follow(home, false)) };
+    const [watching, polling] = await follow(home);
+    yield { sessions, ...watching, ...firstPage };
+    yield { sessions, ...polling };
   }
 };

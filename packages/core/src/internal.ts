@@ -7,7 +7,7 @@ export { lengthOfCopy } from './copy/checkpoint.ts';
 export { parseIsoTime } from './encoding/time.ts';
 export { withDependencies } from './files/dependencies.ts';
 export { isFreshlyWritten } from './files/time-step.ts';
-export { cardOf, type Look } from './latest/card.ts';
+export { cardOf, type Look, withCard } from './latest/card.ts';
 export { type Cards, cardsOf } from './latest/cards.ts';
 export type { Tail } from './latest/tail.ts';
 export { activityAfter } from './model/activity.ts';

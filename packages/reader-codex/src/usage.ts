@@ -7,7 +7,7 @@ import { findRow, type History, LOOK_BACK_BYTES, type Row } from './history.ts';
  * only the count, and repeat it unchanged, so a count is used only if its total differs from the one before it.
  */
 export async function usageOf(group: readonly Row[], history: History, scan: Scan): Promise<Usage | undefined> {
-  const all = group.flatMap(({ record, at }) => (record.type === 'usage' ? [{ ...record, at }] : []));
+  const all = group.flatMap(({ record, at }) => (record.type === 'usage' ? [{ at, ...record }] : []));
   let counted = all.filter(({ total }) => total === undefined);
   if (counted.length === 0 && all[0]) {
     const before = (await findRow(history, scan, { end: all[0].at }, 'usage', '"token_'))?.record;

@@ -78,15 +78,15 @@ export function stateOf(snapshot: Snapshot, { layout, ...session }: StoredSessio
   return { token: events && JSON.stringify([events.seq, children?.count, session]), epoch: layout.sessions };
 }
 
-/** Each session's count of events, with what its own row may change without one. */
-export function sessionStamps(snapshot: Snapshot): Iterable<Row> | undefined {
+/** Selects each session's count of events, with what its own row may change without one. */
+export function sessionStamps(snapshot: Snapshot): string | undefined {
   if (!snapshot.columns('event_sequence').has('seq') || !snapshot.row('SELECT 1 FROM event_sequence')) return undefined;
   const selects = layoutsIn(snapshot).map(
     ({ major, sessions }) =>
       `SELECT id, concat_ws(' ', ${major}, seq, time_updated, time_archived, octet_length(revert)) AS stamp
       FROM ${sessions} LEFT JOIN event_sequence ON aggregate_id = id`,
   );
-  return snapshot.rows(selects.join(' UNION ALL '));
+  return selects.join(' UNION ALL ');
 }
 
 /** The release of OpenCode that began a session. */

@@ -13,7 +13,7 @@ import type {
 } from '@turntail/core/provider';
 import type { Database, Databases } from './databases.ts';
 import type { PlanRows } from './plan-shortcuts.ts';
-import type { Row, Snapshot } from './snapshot.ts';
+import type { Snapshot } from './snapshot.ts';
 import type { SessionState, Watched } from './watch.ts';
 
 /** One agent's format, for `defineSqliteReader`. `S` is a session's own row, with whatever the other queries need. */
@@ -52,11 +52,11 @@ export interface SharedDatabase<S> {
   /** Stands in for `list` when one session's subagents are asked for, where an index finds them. It may give others too. */
   children?(snapshot: Snapshot, parent: string): Iterable<S>;
   /**
-   * A row for each session, with its `id` and a short `stamp` that differs after any commit to it. With this, a live list
-   * reads only the sessions that a commit was for. It runs on each commit, so it reads no message.
+   * A query, with no LIMIT, for each session's `id` and a one-line `stamp` that differs after any commit to it. With this,
+   * a live list reads only the sessions that a commit was for. It runs on each commit, so it reads no message.
    * Undefined if this database cannot give such stamps.
    */
-  sessionStamps?(snapshot: Snapshot): Iterable<Row> | undefined;
+  sessionStamps?(snapshot: Snapshot): string | undefined;
 }
 
 /** For agents that keep each session in a database of its own. A listing opens only those that it shows. */

@@ -4,7 +4,11 @@ import { HistoryError } from '@turntail/core';
 import type { Scan, SessionTracker } from '@turntail/core/provider';
 import type { Database } from './databases.ts';
 import type { SharedDatabase } from './provider.ts';
-import type { Value } from './snapshot.ts';
+import type { Snapshot } from './snapshot.ts';
+
+/** Past either of these, a database is not tracked. */
+const MAX_SESSIONS = 100_000;
+const MAX_STAMP_BYTES = 256;
 
 type SelectStamps = NonNullable<SharedDatabase<unknown>['sessionStamps']>;
 
@@ -13,8 +17,8 @@ interface Stamped {
   moment: string;
   /** Stamps can be compared only while this stays the same. */
   epoch: string;
-  /** By session id. */
-  stamps: Map<Value | undefined, Value | undefined>;
+  /** Each session's stamp, a line feed and its id. A session that is stored in two tables comes twice. */
+  stamps: string[];
 }
 
 /** Implements `Store.track`. Undefined if one of the databases has no stamps, or cannot be read. */
@@ -62,16 +66,8 @@ async function look(
       const { moment } = snapshot;
       const epoch = `${snapshot.generation} ${snapshot.overwrites}`;
       if (moment === before?.moment && epoch === before.epoch) return before;
-      const rows = select(snapshot);
-      if (!rows) return undefined;
-      const stamps: Stamped['stamps'] = new Map();
-      for (const { id, stamp } of rows) {
-        if (snapshot.isFull) return undefined;
-        // A session that is stored in two tables has two rows.
-        const other = stamps.get(id);
-        stamps.set(id, other === undefined ? stamp : `${other} ${stamp}`);
-      }
-      return { moment, epoch, stamps };
+      const stamps = readStamps(snapshot, select(snapshot));
+      return stamps && { moment, epoch, stamps };
     });
   } catch (error) {
     // A listing says what is wrong.
@@ -80,9 +76,18 @@ async function look(
   }
 }
 
+/** One row of JSON costs half as much as a row for each session does. */
+function readStamps(snapshot: Snapshot, sql: string | undefined): string[] | undefined {
+  if (sql === undefined) return undefined;
+  const stamped = `iif(octet_length(stamp) + octet_length(id) <= ${MAX_STAMP_BYTES}, stamp || char(10) || id, NULL)`;
+  const row = snapshot.row(`SELECT json_group_array(${stamped}) AS stamps FROM (${sql} LIMIT ${MAX_SESSIONS + 1})`);
+  const stamps: (string | null)[] = JSON.parse(String(row?.stamps));
+  return stamps.length <= MAX_SESSIONS && stamps.every((stamp) => stamp !== null) ? stamps : undefined;
+}
+
 function differingIds({ stamps: before }: Stamped, { stamps: now }: Stamped): string[] {
-  const ids: string[] = [];
-  for (const id of now.keys()) if (before.get(id) !== now.get(id)) ids.push(String(id));
-  for (const id of before.keys()) if (!now.has(id)) ids.push(String(id));
-  return ids;
+  // Unless a session has been deleted, nearly all are in the same place as before.
+  const gone = new Set(before.filter((stamp, index) => stamp !== now[index]));
+  const added = now.filter((stamp, index) => stamp !== before[index] && !gone.delete(stamp));
+  return [...new Set([...added, ...gone].map((stamp) => stamp.slice(stamp.indexOf('\n') + 1)))];
 }

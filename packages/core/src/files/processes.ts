@@ -82,7 +82,9 @@ function fromProc(pid: number): Started | undefined {
   if (state === 'Z') return undefined;
   return {
     start,
-    startedAt: Date.now() - 1000 * uptime() + Number(start) * MS_PER_TICK,
+    get startedAt() {
+      return Date.now() - 1000 * uptime() + Number(start) * MS_PER_TICK;
+    },
     get command() {
       return readFileSync(`/proc/${pid}/cmdline`, 'utf8');
     },

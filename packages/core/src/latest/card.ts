@@ -1,6 +1,6 @@
 import { defined } from '../encoding/json.ts';
 import { isoTime } from '../encoding/time.ts';
-import type { Latest } from '../model/session.ts';
+import type { Latest, Session } from '../model/session.ts';
 import type { AgentProcess } from '../provider/store.ts';
 import type { Approval } from '../provider/transcript.ts';
 import { cardLine, type Tail } from './tail.ts';
@@ -15,16 +15,22 @@ export interface Look {
   size?: number;
 }
 
+/** A session with a card. On Node 20, a spread that is followed by a new key makes a new hidden class each time. */
+export const withCard = (session: Session, latest: Latest): Session => Object.assign({}, session, { latest });
+
 /** A session's card, from its store and from what a register says of its process. */
 export function cardOf({ tail, approval }: Look, process?: AgentProcess): Latest {
   const { state, last, reply, turn, model, context } = tail;
-  const card = (now: Latest): Latest =>
+  const card = ({ activity, outcome, waitingFor, since, text }: Latest): Latest =>
     defined({
-      ...now,
+      activity,
+      outcome,
+      waitingFor,
+      since,
       running: process?.isRunning,
       turn: turn?.id,
       prompt: turn?.prompt,
-      text: now.text ?? reply,
+      text: text ?? reply,
       model,
       context: context ?? undefined,
     });

@@ -5,7 +5,8 @@ import { createScan } from '../provider/scan.ts';
 import type { Register } from '../provider/store.ts';
 import { revisionOfFiles } from '../walk/revision.ts';
 import type { Listed, OpenSession, Source } from '../walk/source.ts';
-import { cardOf, type Look } from './card.ts';
+import { cardOf, type Look, withCard } from './card.ts';
+import { OpenSessions } from './open-sessions.ts';
 import { readTail, readTurnTails, type TailMark } from './read-tail.ts';
 import type { Tail } from './tail.ts';
 
@@ -32,9 +33,9 @@ export class Cards {
   // Unlike `max`, a size allocates nothing in advance.
   readonly #remembered = new LRUCache<string, Remembered>({ maxSize: MAX_REMEMBERED, sizeCalculation: () => 1 });
   /** Sessions in a database. One that is open gives its revision at far less cost. */
-  readonly #inDatabases = new LRUCache<string, OpenSession>({ max: MAX_OPEN_IN_DATABASES });
+  readonly #inDatabases = new OpenSessions(MAX_OPEN_IN_DATABASES);
   /** Files that have been seen to change. One that is open reads only what is added to it. */
-  readonly #growing = new LRUCache<string, OpenSession>({ max: MAX_OPEN_FILES });
+  readonly #growing = new OpenSessions(MAX_OPEN_FILES);
 
   constructor(source: Source) {
     this.#source = source;
@@ -49,7 +50,7 @@ export class Cards {
   async describe(opened: OpenSession, signal?: AbortSignal): Promise<Session> {
     const register = await this.register(signal);
     const { look } = await this.#read(opened, undefined, signal);
-    return withCard(await opened.describe({ signal }), look, register);
+    return withCardOf(await opened.describe({ signal }), look, register);
   }
 
   /** A listed session with its card. One whose end cannot be read has a `problem` instead. */
@@ -57,7 +58,7 @@ export class Cards {
     const { session } = listed;
     if (session.problem) return session;
     try {
-      return await withCard(session, await this.look(listed, signal), register);
+      return await withCardOf(session, await this.look(listed, signal), register);
     } catch (error) {
       if (error instanceof HistoryError) return { ...session, problem: error.code };
       throw error;
@@ -70,15 +71,15 @@ export class Cards {
     return retryWhenBusy(async () => {
       const known = this.#remembered.get(key);
       if (known?.files && revisionOfFiles(known.files)?.token === known.token) return known.look;
-      const held = take(this.#growing, key) ?? take(this.#inDatabases, key);
+      const held = this.#growing.take(key) ?? this.#inDatabases.take(key);
       // Only a refresh asks a running agent which branch it has selected.
       if (held?.state) await held.refresh({ signal });
       const opened = held ?? (await this.#open(listed, signal));
       const now = await this.#read(opened, known, signal);
       this.#remembered.set(key, now);
       if (now.look.size === undefined) {
-        if (now.token !== undefined) this.#inDatabases.set(key, opened);
-      } else if (known) this.#growing.set(key, opened);
+        if (now.token !== undefined) this.#inDatabases.put(key, opened);
+      } else if (known) this.#growing.put(key, opened);
       return now.look;
     });
   }
@@ -86,13 +87,13 @@ export class Cards {
   /** Describes a listed session again, if its file is being kept open and still holds it. That costs far less than a listing. */
   async describeIfOpen(listed: Named, signal?: AbortSignal): Promise<Session | undefined> {
     const key = keyOf(listed);
-    const opened = take(this.#growing, key);
+    const opened = this.#growing.take(key);
     if (!opened) return undefined;
     try {
       await opened.refresh({ signal });
       const session = await opened.describe({ signal });
       if (opened.paths[0] !== listed.path) return undefined;
-      this.#growing.set(key, opened);
+      this.#growing.put(key, opened);
       return session;
     } catch (error) {
       if (error instanceof HistoryError) return undefined;
@@ -103,11 +104,11 @@ export class Cards {
   /** What each turn of a session that has just been looked at says, newest first, as far back as `latestBytes`. */
   async *turns(listed: Named, signal?: AbortSignal): AsyncGenerator<Tail> {
     const key = keyOf(listed);
-    const held = take(this.#growing, key);
+    const held = this.#growing.take(key);
     try {
       yield* readTurnTails(held ?? (await this.#open(listed, signal)), this.#source.bounds, signal);
     } finally {
-      if (held) this.#growing.set(key, held);
+      if (held) this.#growing.put(key, held);
     }
   }
 
@@ -135,17 +136,8 @@ export class Cards {
 
 const keyOf = ({ session, path }: Named): string => `${session.id}\0${path}`;
 
-/** No other call may refresh an open session while one walks it, so each takes it out of its cache meanwhile. */
-function take(cache: LRUCache<string, OpenSession>, key: string): OpenSession | undefined {
-  const opened = cache.get(key);
-  cache.delete(key);
-  return opened;
-}
-
-const withCard = async (session: Session, look: Look, register: Register | undefined): Promise<Session> => ({
-  ...session,
-  latest: cardOf(look, await register?.find(session, look.path)),
-});
+const withCardOf = async (session: Session, look: Look, register: Register | undefined): Promise<Session> =>
+  withCard(session, cardOf(look, await register?.find(session, look.path)));
 
 const cardsBySource = new WeakMap<Source, Cards>();
 

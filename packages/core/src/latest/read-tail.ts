@@ -56,7 +56,7 @@ export async function readTail(
   }
 
   const proof = next && isWorthMarking() ? await prove(next) : undefined;
-  return { tail, mark: next && proof !== undefined ? { ...next, proof } : undefined };
+  return { tail, mark: next && proof !== undefined ? { proof, ...next } : undefined };
 }
 
 /** What each turn's own entries say, newest first, as far back as `latestBytes`. */

@@ -1,4 +1,5 @@
 // How `changesSince` tells, in a later process, that a session or a part of it is as it was.
+import type { Stats } from 'node:fs';
 import { digest } from '../encoding/digest.ts';
 import { isFreshlyWritten } from '../files/time-step.ts';
 import type { Scan } from '../provider/scan.ts';
@@ -18,15 +19,26 @@ const fromToken = (token: string | undefined): Revision | undefined =>
 
 /** The revision of a session that is these files, of which the first is its own. */
 export function revisionOfFiles(paths: readonly string[]): Revision | undefined {
-  // Loaded on use, so that a browser can import this file.
-  const { existsSync, statSync } = process.getBuiltinModule('node:fs');
-  const statuses = paths.map((path) => (existsSync(path) ? statSync(path, { throwIfNoEntry: false }) : undefined));
+  const statuses = paths.map(statusOf);
   const written = statuses.map((stats) => stats && `${stats.ino} ${stats.size} ${stats.mtimeMs} ${stats.ctimeMs}`);
   const [own] = statuses;
   const isFresh = statuses.some((stats) => stats && isFreshlyWritten(stats));
   return (
     own && { token: digest(written.join()), isFresh, file: { size: own.size, written: digest(String(written[0])) } }
   );
+}
+
+let fs: typeof import('node:fs') | undefined;
+
+function statusOf(path: string): Stats | undefined {
+  // Loaded on use, so that a browser can import this file.
+  fs ??= process.getBuiltinModule('node:fs');
+  try {
+    return fs.statSync(path, { throwIfNoEntry: false });
+  } catch {
+    // Reading the session says why a file cannot be examined.
+    return undefined;
+  }
 }
 
 /** Answers `OpenSession.prove`. */

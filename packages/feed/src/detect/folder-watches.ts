@@ -20,7 +20,8 @@ export class FolderWatches {
 
   /** Whether a write in a folder that it watches can be expected to give an event. */
   get isReliable(): boolean {
-    return REPORTS_EVERY_WRITE && [...this.#handles.values()].every((each) => each.isReliable());
+    if (!REPORTS_EVERY_WRITE) return false;
+    return !this.#watchers.hasFailures || [...this.#handles.values()].every((each) => each.isReliable());
   }
 
   /** Whether it has had room for every folder. */

@@ -17,7 +17,9 @@ export const ACTIVE_MS = 15 * 60_000;
 /** While a reliable watch has missed nothing, one tick in so many checks the paths that it covers. */
 const TICKS_PER_WATCHED_POLL = 4;
 
+/** A path as it last was. The object lasts for as long as the path is monitored, so a tick need not look it up. */
 interface Status {
+  readonly path: string;
   /** Undefined while nothing is there. */
   version?: FileVersion;
   isFolder: boolean;
@@ -44,13 +46,13 @@ export interface Recorded<T> {
 
 /** Some paths, of which each call takes the next few. */
 class Rotation {
-  readonly paths: string[] = [];
+  readonly statuses: Status[] = [];
   #next = 0;
 
-  take(count: number): string[] {
-    if (this.#next >= this.paths.length) this.#next = 0;
+  take(count: number): Status[] {
+    if (this.#next >= this.statuses.length) this.#next = 0;
     this.#next += count;
-    return this.paths.slice(this.#next - count, this.#next);
+    return this.statuses.slice(this.#next - count, this.#next);
   }
 }
 
@@ -59,7 +61,7 @@ export class PathMonitor {
   readonly #statuses = new Map<string, Status>();
   readonly #watches?: FolderWatches;
   /** Least recently written first. */
-  readonly #recent = new Set<string>();
+  readonly #recent = new Set<Status>();
   #folders = new Rotation();
   #files = new Rotation();
   /** Each with whether an event told of it. */
@@ -90,11 +92,11 @@ export class PathMonitor {
 
   /** Runs a look-up, and monitors the paths that it reads as well. */
   async record<T>(lookup: () => Promise<T>): Promise<Recorded<T>> {
-    const added: string[] = [];
-    const recorded = await this.#run(lookup, (path) => added.push(path));
-    for (const path of added) {
-      this.#rotationOf(path).paths.push(path);
-      this.#watch(path);
+    const added: Status[] = [];
+    const recorded = await this.#run(lookup, (status) => added.push(status));
+    for (const status of added) {
+      this.#rotationOf(status).statuses.push(status);
+      this.#watch(status);
     }
     return recorded;
   }
@@ -104,7 +106,7 @@ export class PathMonitor {
     let hasOtherPaths = false;
     const recorded = await this.#run(lookup, () => (hasOtherPaths = true));
     const kept = recorded.paths.size > 0 ? recorded.paths : new Set(fallback);
-    for (const path of kept) hasOtherPaths = this.#add(path, false) || hasOtherPaths;
+    for (const path of kept) if (this.#add(path, false)) hasOtherPaths = true;
     if (!hasOtherPaths && kept.size === this.#statuses.size) return recorded;
     for (const path of this.#statuses.keys()) if (!kept.has(path)) this.#statuses.delete(path);
     this.#arrange();
@@ -122,15 +124,16 @@ export class PathMonitor {
       ++this.#ticks % TICKS_PER_WATCHED_POLL !== 0 && !this.#hasMissedEvent && this.#watches?.isReliable;
     if (isWatched && this.#watches?.coversAll) return;
     const count = Math.ceil(share * IN_TURN_PER_TICK);
-    const paths = [...(isWatched ? [] : this.#newest(share)), ...this.#folders.take(count), ...this.#files.take(count)];
-    for (const path of paths) if (this.#check(path)) this.#hasMissedEvent = true;
+    for (const statuses of [isWatched ? [] : this.#newest(share), this.#folders.take(count), this.#files.take(count)]) {
+      for (const status of statuses) if (this.#check(status)) this.#hasMissedEvent = true;
+    }
   }
 
   /** Watches again after `stop`, and checks every path. */
   async pollAll(signal: AbortSignal): Promise<void> {
     this.#arrange();
-    for (const path of this.#statuses.keys()) {
-      this.#check(path);
+    for (const status of this.#statuses.values()) {
+      this.#check(status);
       const turn = pause(signal);
       if (turn) await turn;
     }
@@ -145,24 +148,27 @@ export class PathMonitor {
   takeChanges(): ChangedPath[] {
     const changes: ChangedPath[] = [];
     for (const [path, isFromEvent] of this.#changed) {
-      const before = this.#statuses.get(path);
-      if (!before) continue;
+      const status = this.#statuses.get(path);
+      if (!status) continue;
       this.#due.delete(path);
-      const { isFolder, version } = this.#takeStatus(path, before.isDelayed, isFromEvent);
-      changes.push({ path, isFolder: isFolder || before.isFolder, sizeBefore: before.version?.size ?? 0 });
-      if (before.isFolder && !isFolder) this.#watches?.remove(path);
-      if (version) this.promote(path);
+      const { isFolder: wasFolder, version: before } = status;
+      this.#renew(status, isFromEvent);
+      changes.push({ path, isFolder: status.isFolder || wasFolder, sizeBefore: before?.size ?? 0 });
+      if (wasFolder && !status.isFolder) this.#watches?.remove(path);
+      if (status.version) this.promote(path);
     }
     this.#changed.clear();
     return changes;
   }
 
-  /** Takes a path to be one that will soon be written again. */
+  /** Takes a monitored path to be one that will soon be written again. */
   promote(path: string): void {
-    this.#watch(path);
-    this.#recent.delete(path);
-    this.#recent.add(path);
-    const [oldest = ''] = this.#recent;
+    const status = this.#statuses.get(path);
+    if (!status) return;
+    this.#watch(status);
+    this.#recent.delete(status);
+    this.#recent.add(status);
+    const [oldest = status] = this.#recent;
     if (this.#recent.size > RECENT_PER_TICK) this.#recent.delete(oldest);
   }
 
@@ -171,78 +177,82 @@ export class PathMonitor {
     this.#watches?.set();
   }
 
-  async #run<T>(lookup: () => Promise<T>, onAdded: (path: string) => void): Promise<Recorded<T>> {
+  async #run<T>(lookup: () => Promise<T>, onAdded: (status: Status) => void): Promise<Recorded<T>> {
     const paths = new Set<string>();
     let hasUnseen = false;
     const result = await withDependencies(lookup, (path, visibility) => {
       paths.add(path);
       hasUnseen ||= visibility === 'unseen';
-      if (this.#add(path, visibility === 'delayed')) onAdded(path);
+      const added = this.#add(path, visibility === 'delayed');
+      if (added) onAdded(added);
     });
     return { result, paths, hasUnseen };
   }
 
-  #newest(share: number): string[] {
+  #newest(share: number): Status[] {
     const activeSince = Date.now() - ACTIVE_MS;
     const firstInShare = this.#recent.size - Math.max(share * RECENT_PER_TICK, FEWEST_RECENT);
-    const isActive = (path: string) => Number(this.#statuses.get(path)?.version?.mtimeMs) > activeSince;
-    return [...this.#recent].filter((path, index) => index >= firstInShare || isActive(path));
+    return [...this.#recent].filter(
+      ({ version }, index) => index >= firstInShare || Number(version?.mtimeMs) > activeSince,
+    );
   }
 
-  /** Says whether the path is new. */
-  #add(path: string, isDelayed: boolean): boolean {
+  /** Gives the path's status if the path is new. */
+  #add(path: string, isDelayed: boolean): Status | undefined {
     const known = this.#statuses.get(path);
-    if (!known) this.#takeStatus(path, isDelayed, false);
-    else if (isDelayed && !known.isDelayed) {
+    if (!known) {
+      const status: Status = { path, version: undefined, isFolder: false, isDelayed };
+      this.#statuses.set(path, status);
+      this.#renew(status, false);
+      return status;
+    }
+    if (isDelayed && !known.isDelayed) {
       known.isDelayed = true;
       if (mayHavePendingCommit(known.version)) this.expire(path, COMMIT_DELAY_MS);
     }
-    return !known;
+    return undefined;
   }
 
-  #takeStatus(path: string, isDelayed: boolean, isFromEvent: boolean): Status {
+  #renew(status: Status, isFromEvent: boolean): void {
+    const { path, isDelayed } = status;
     const stats = sharedStat(path);
-    const status = { version: stats && versionOf(stats), isFolder: stats?.isDirectory() === true, isDelayed };
-    this.#statuses.set(path, status);
+    status.version = stats && versionOf(stats);
+    status.isFolder = stats?.isDirectory() === true;
     // A second write so soon might not show in the status. A watch that told of the first will tell of that one.
     if (stats && !isFromEvent && isFreshlyWritten(stats)) this.expire(path, 0);
     else if (isDelayed && mayHavePendingCommit(stats)) this.expire(path, COMMIT_DELAY_MS);
-    return status;
   }
 
   /** Says whether it has found a change that was not known. */
-  #check(path: string): boolean {
-    const status = this.#statuses.get(path);
-    if (!status || this.#changed.has(path) || isUnchanged(status.version, sharedStat(path))) return false;
+  #check({ path, version }: Status): boolean {
+    if (isUnchanged(version, sharedStat(path)) || this.#changed.has(path)) return false;
     this.#changed.set(path, false);
     return true;
   }
 
   /** Sorts the paths into those that every tick checks and those that take turns, and watches their folders. */
   #arrange(): void {
-    const writtenAt = ([, { version }]: [string, Status]) => version?.mtimeMs ?? 0;
-    const paths = [...this.#statuses].sort((a, b) => writtenAt(b) - writtenAt(a)).map(([path]) => path);
+    const writtenAt = ({ version }: Status) => version?.mtimeMs ?? 0;
+    const statuses = [...this.#statuses.values()].sort((a, b) => writtenAt(b) - writtenAt(a));
     this.#folders = new Rotation();
     this.#files = new Rotation();
-    for (const path of paths) this.#rotationOf(path).paths.push(path);
+    for (const status of statuses) this.#rotationOf(status).statuses.push(status);
     this.#recent.clear();
-    for (const path of paths.slice(0, RECENT_PER_TICK).reverse()) this.#recent.add(path);
-    this.#watches?.set([...new Set(paths.flatMap((path) => this.#folderToWatch(path) ?? []))]);
+    for (const status of statuses.slice(0, RECENT_PER_TICK).reverse()) this.#recent.add(status);
+    this.#watches?.set([...new Set(statuses.flatMap((status) => this.#folderToWatch(status) ?? []))]);
   }
 
-  #rotationOf(path: string): Rotation {
-    const status = this.#statuses.get(path);
-    return status?.version && !status.isFolder ? this.#files : this.#folders;
+  #rotationOf({ version, isFolder }: Status): Rotation {
+    return version && !isFolder ? this.#files : this.#folders;
   }
 
-  #watch(path: string): void {
-    const folder = this.#watches && this.#folderToWatch(path);
+  #watch(status: Status): void {
+    const folder = this.#watches && this.#folderToWatch(status);
     if (folder) this.#watches?.add(folder);
   }
 
   /** The folder whose events tell of a path. One that is missing together with its folder is left to the ticks. */
-  #folderToWatch(path: string): string | undefined {
-    const { version, isFolder } = this.#statuses.get(path) ?? {};
+  #folderToWatch({ path, version, isFolder }: Status): string | undefined {
     if (isFolder) return path;
     const folder = dirname(path);
     return version || (this.#statuses.get(folder)?.isFolder ?? sharedStat(folder)?.isDirectory()) ? folder : undefined;

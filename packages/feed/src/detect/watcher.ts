@@ -45,6 +45,13 @@ function hasOtherNames(path: string): boolean {
  */
 export class FolderWatchers {
   readonly #folders = new Map<string, Folder>();
+  /** The folders that are wanted and have no watcher. */
+  readonly #failed = new Set<string>();
+
+  /** Whether any folder could not be watched. */
+  get hasFailures(): boolean {
+    return this.#failed.size > 0;
+  }
 
   /** Calls `onEvent` when one of these paths may have changed. A missing folder is watched through its nearest ancestor. */
   add({ files, folders }: WatchedPaths, onEvent: () => void): WatchHandle {
@@ -91,12 +98,14 @@ export class FolderWatchers {
     if (!folder?.listeners.delete(listener) || folder.listeners.size > 0) return;
     folder.watcher?.close();
     this.#folders.delete(path);
+    this.#failed.delete(path);
   }
 
   #start(path: string, folder: Folder): void {
     const stop = (): void => {
       folder.watcher?.close();
       folder.watcher = undefined;
+      this.#failed.add(path);
     };
     try {
       folder.watcher = watch(path, { persistent: false }, (event, name) => {
@@ -110,8 +119,10 @@ export class FolderWatchers {
           listener(isGone ? undefined : (name ?? undefined), event === 'rename', isGone);
         }
       }).on('error', stop);
+      this.#failed.delete(path);
     } catch {
       // The timer still checks these files.
+      this.#failed.add(path);
     }
   }
 }

@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import { HistoryError, type Session } from '@turntail/core';
-import { type Cards, cardOf, cardsOf, type Look } from '@turntail/core/internal';
+import { type Cards, cardOf, cardsOf, type Look, withCard } from '@turntail/core/internal';
 import type { AgentProcess, Register } from '@turntail/core/provider';
 import { PathMonitor } from '../detect/path-monitor.ts';
 import type { SessionEvent } from '../protocol/sessions-update.ts';
@@ -162,7 +162,7 @@ export class CardTracker {
     past.add(look, moments);
     this.#announcements.set(session.id, past);
     this.#seen.set(row, { path: look.path, process });
-    setCard(row, { ...session, latest });
+    setCard(row, withCard(session, latest));
     for (const { kind } of news) this.#announce({ kind, session, agentName: this.#list.reader.source.name });
   }
 

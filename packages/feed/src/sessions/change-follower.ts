@@ -92,7 +92,7 @@ export class ChangeFollower {
     const session = row && (await cardsOf(reader.source).describeIfOpen(row, context.signal));
     if (!row || !session || !isDeepStrictEqual(session, { ...row.session, updatedAt: session.updatedAt }))
       return undefined;
-    return rows.put({ ...row, session });
+    return rows.put({ session, ref: row.ref, path });
   }
 
   /** The file of each session at a path. Undefined if the reader cannot say, or could not look everywhere. */

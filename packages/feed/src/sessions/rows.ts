@@ -1,5 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { Session } from '@turntail/core';
+import { withCard } from '@turntail/core/internal';
 import { bySessionOrder, sessionKey } from '../protocol/sessions-update.ts';
 import type { Found, ListPage } from './list-page.ts';
 
@@ -22,6 +23,8 @@ export interface RowChange {
 export class Rows {
   readonly #onProblem: (row: Row) => void;
   readonly #byId = new Map<string, Row>();
+  /** In the order that they had when they were last sorted. Few have moved since, so sorting them again costs little. */
+  #all: Row[] = [];
   #sorted?: readonly Row[];
   /** Where the pages that have been read end. Undefined once they hold every session. */
   #rest?: { cursor: string; last?: Session };
@@ -33,16 +36,17 @@ export class Rows {
 
   /** The newest sessions, in order and with none missing between them. It is the same array until one changes. */
   get newest(): readonly Row[] {
-    const last = this.#rest?.last;
-    this.#sorted ??= this.all
-      .filter(({ session }) => !last || bySessionOrder(session, last) <= 0)
-      .sort((a, b) => bySessionOrder(a.session, b.session));
+    if (!this.#sorted) {
+      const last = this.#rest?.last;
+      const all = this.#all.sort((a, b) => bySessionOrder(a.session, b.session));
+      this.#sorted = all.slice(0, all.findLastIndex(({ session }) => !last || bySessionOrder(session, last) <= 0) + 1);
+    }
     return this.#sorted;
   }
 
   /** Every row, in no order. */
-  get all(): Row[] {
-    return [...this.#byId.values()];
+  get all(): readonly Row[] {
+    return this.#all;
   }
 
   /** The cursor of the next page, if there may be sessions after `newest`. */
@@ -56,25 +60,26 @@ export class Rows {
 
   /** A session that is as it was keeps its identity. */
   put({ session, ref, path }: Found): Row {
-    const row = this.#byId.get(session.id) ?? { key: sessionKey(session), session };
-    if (!this.#byId.has(session.id) || !isDeepStrictEqual(row.session, session)) {
+    const row = this.#byId.get(session.id) ?? this.#add(session);
+    if (!isDeepStrictEqual(row.session, session)) {
       row.session = session;
-      row.carded &&= { ...session, ...(row.carded.latest && !session.problem && { latest: row.carded.latest }) };
+      row.carded &&= row.carded.latest && !session.problem ? withCard(session, row.carded.latest) : session;
       this.#sorted = undefined;
     }
-    this.#byId.set(session.id, Object.assign(row, { ref, path }));
+    row.ref = ref;
+    row.path = path;
     if (session.problem) this.#onProblem(row);
     return row;
   }
 
   delete(id: string): void {
-    if (this.#byId.delete(id)) this.#sorted = undefined;
+    if (this.#byId.has(id)) this.#keep((each) => each !== id);
   }
 
   /** Holds only the sessions of a first page. */
   replace(page: ListPage): void {
     const kept = new Set(page.found.map(({ session }) => session.id));
-    for (const id of this.#byId.keys()) if (!kept.has(id)) this.#byId.delete(id);
+    this.#keep((id) => kept.has(id));
     this.#rest = undefined;
     this.append(page);
   }
@@ -90,6 +95,20 @@ export class Rows {
     // A host's wrapper that ignores the cursor would give its first page for ever.
     const isRepeated = before && last && bySessionOrder(last, before) <= 0;
     this.#rest = hasMore && cursor && !isRepeated ? { cursor, last: last ?? before } : undefined;
+    this.#sorted = undefined;
+  }
+
+  #add(session: Session): Row {
+    const row = { key: sessionKey(session), session, ref: undefined, path: undefined, carded: undefined };
+    this.#byId.set(session.id, row);
+    this.#all.push(row);
+    this.#sorted = undefined;
+    return row;
+  }
+
+  #keep(isKept: (id: string) => boolean): void {
+    for (const id of this.#byId.keys()) if (!isKept(id)) this.#byId.delete(id);
+    this.#all = this.#all.filter(({ session }) => this.#byId.has(session.id));
     this.#sorted = undefined;
   }
 }

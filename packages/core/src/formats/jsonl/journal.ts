@@ -151,7 +151,7 @@ export class Journal<R> extends TrackedFile implements AnyJournal<R> {
 
   /** Opens the file, to read or search its bytes. The caller closes it. */
   open(scan: Scan): OpenFile {
-    return new OpenFile(this.path, this.stats, scan, this.#options.once);
+    return new OpenFile(this.path, this.stats, scan, this.#options.once, this.tail);
   }
 
   /** The records of one line. */

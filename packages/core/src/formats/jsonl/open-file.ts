@@ -2,6 +2,7 @@ import { closeSync, type Stats } from 'node:fs';
 import { openInspected, readInto } from '../../files/confined.ts';
 import type { Scan } from '../../provider/scan.ts';
 import type { Sieve, Sifted } from '../../provider/transcript.ts';
+import type { Chunk } from './tracked-file.ts';
 
 // A feed's check needs only the last few records, and a long walk is cheapest in large reads.
 const FIRST_CHUNK = 16 * 1024;
@@ -16,7 +17,7 @@ const SMALL_FILE = 64 * 1024;
 const NOTHING = Buffer.alloc(0);
 
 /** The buffer of the file that was closed last, and what it holds. Allocating one costs more than filling it does. */
-let spare: { buffer: Buffer; chunk: Buffer; chunkStart: number; inspected: Stats } | undefined;
+let spare: (Chunk & { buffer: Buffer; inspected: Stats }) | undefined;
 
 /** An open file, searched in either direction through one reused buffer. */
 export class OpenFile {
@@ -33,19 +34,19 @@ export class OpenFile {
 
   /**
    * Describing a session takes several short looks at its file. With `once`, a look goes on with the bytes that the last
-   * one read, and opens the file only if it needs others.
+   * one read, and with `tail`, it starts with those. It then opens the file only if it needs others.
    */
-  constructor(path: string, inspected: Stats, scan: Scan, once = false) {
+  constructor(path: string, inspected: Stats, scan: Scan, once = false, tail?: Chunk) {
     this.#path = path;
     this.#inspected = inspected;
     this.#once = once;
     this.#size = inspected.size;
     this.#scan = scan;
-    if (!once) this.#descriptor = openInspected(path, inspected);
+    if (!once && !tail) this.#descriptor = openInspected(path, inspected);
     this.#buffer = spare?.buffer ?? NOTHING;
     const last = once && spare?.inspected === inspected ? spare : undefined;
-    this.#chunk = last?.chunk ?? NOTHING;
-    this.#chunkStart = last?.chunkStart ?? 0;
+    this.#chunk = (tail ?? last)?.bytes ?? NOTHING;
+    this.#chunkStart = (tail ?? last)?.start ?? 0;
     spare = undefined;
   }
 
@@ -89,7 +90,10 @@ export class OpenFile {
   async lastIndexOf(needle: Buffer, start: number, end: number): Promise<number> {
     for (let top = end; top - start >= needle.length; top = this.#chunkStart + needle.length - 1) {
       await this.#scan.pause();
-      if (!this.#holds(top - needle.length, top)) this.#load(Math.max(start, top - this.#grow(needle)), top);
+      if (!this.#holds(top - needle.length, top)) {
+        // The search for a line's start begins before its line feed, which is then wanted too.
+        this.#load(Math.max(start, top - this.#grow(needle)), Math.min(top + 1, this.#size));
+      }
       const found = this.#chunk.lastIndexOf(needle, top - needle.length - this.#chunkStart);
       if (found >= 0) return found + this.#chunkStart >= start ? found + this.#chunkStart : -1;
     }
@@ -129,7 +133,7 @@ export class OpenFile {
 
   close(): void {
     if (this.#buffer.length > (spare?.buffer.length ?? 0)) {
-      spare = { buffer: this.#buffer, chunk: this.#chunk, chunkStart: this.#chunkStart, inspected: this.#inspected };
+      spare = { buffer: this.#buffer, bytes: this.#chunk, start: this.#chunkStart, inspected: this.#inspected };
     }
     if (this.#descriptor !== undefined) closeSync(this.#descriptor);
   }

@@ -9,6 +9,14 @@ const NEWLINE = 0x0a;
 const SEAL_BYTES = 256;
 /** How long a last line may be for its overwriting to count as an edit. */
 const LAST_LINE_BYTES = 16 * 1024;
+/** How much of a file's end is read when it has changed. */
+const TAIL_BYTES = 32 * 1024;
+
+/** Some bytes of a file, and the offset at which they start. */
+export interface Chunk {
+  start: number;
+  bytes: Buffer;
+}
 
 /** What it takes to follow a file. */
 export interface TrackingOptions {
@@ -28,14 +36,16 @@ export class TrackedFile {
   #ending?: string;
   /** Where the last line starts, and the bytes just before it. */
   #lastLine?: { at: number; ending: string };
+  /** The file's end, once it has changed. Up to a dozen short looks at it follow each change, and they share this one read. */
+  #tail?: Chunk;
 
   constructor(path: string, options: TrackingOptions) {
     this.path = path;
     this.#options = options;
     this.#stats = options.files.inspect(path);
     if (options.once) return;
-    this.#ending = this.#endingOf(this.#stats, this.size);
-    this.#lastLine = this.#lastLineOf(this.#stats);
+    this.#ending = endingOf(this, this.size);
+    this.#lastLine = this.#lastLineOf(this);
   }
 
   /** The file's status when it was opened or last refreshed. */
@@ -47,19 +57,28 @@ export class TrackedFile {
     return this.#stats.size;
   }
 
+  /** The end of the file, if that has been kept. */
+  protected get tail(): Chunk | undefined {
+    return this.#tail;
+  }
+
   /** Catches up with the file. While it is unchanged, this is one `stat`. */
   refresh(): Change | undefined {
     const before = this.#stats;
     const seen = statOf(this.path);
     if (isUnchanged(before, seen)) return undefined;
-    const now = seen && isSameFile(before, seen) ? seen : this.#options.files.inspect(this.path);
-    const keeps = (at: number, ending?: string) => now === seen && now.size >= at && this.#endingOf(now, at) === ending;
+    const stats = seen && isSameFile(before, seen) ? seen : this.#options.files.inspect(this.path);
+    const start = Math.max(0, stats.size - TAIL_BYTES);
+    const tail = { start, bytes: readRange(this.path, stats, start, stats.size) };
+    const now: Bytes = { size: stats.size, bytes: (from, to) => bytesOf(this.path, stats, tail, from, to) };
+    const keeps = (at: number, ending?: string) => stats === seen && now.size >= at && endingOf(now, at) === ending;
     const isWhole = keeps(before.size, this.#ending);
     const appended = isWhole && now.size > before.size;
     const edit = !isWhole && this.#lastLine && keeps(this.#lastLine.at, this.#lastLine.ending) && this.#lastLine;
     this.#lastLine = this.#lastLineOf(now);
-    this.#ending = this.#endingOf(now, now.size);
-    this.#stats = now;
+    this.#ending = endingOf(now, now.size);
+    this.#stats = stats;
+    this.#tail = tail;
     return edit ? { type: 'edited', at: edit.at } : { type: appended ? 'appended' : 'rewritten' };
   }
 
@@ -76,17 +95,23 @@ export class TrackedFile {
 
   /** Raw bytes, for a bounded look at the head or the tail. */
   bytes(start: number, end: number): Buffer {
-    return readRange(this.path, this.#stats, start, end);
+    return bytesOf(this.path, this.#stats, this.#tail, start, end);
   }
 
-  #lastLineOf(stats: Stats): { at: number; ending: string } | undefined {
+  #lastLineOf(file: Bytes): { at: number; ending: string } | undefined {
     if (!this.#options.overwritesLastLine) return undefined;
-    const start = Math.max(0, stats.size - LAST_LINE_BYTES);
-    const found = readRange(this.path, stats, start, stats.size).subarray(0, -1).lastIndexOf(NEWLINE);
-    return found < 0 ? undefined : { at: start + found + 1, ending: this.#endingOf(stats, start + found + 1) };
-  }
-
-  #endingOf(stats: Stats, size: number): string {
-    return readRange(this.path, stats, Math.max(0, size - SEAL_BYTES), size).toString('latin1');
+    const start = Math.max(0, file.size - LAST_LINE_BYTES);
+    const found = file.bytes(start, file.size).subarray(0, -1).lastIndexOf(NEWLINE);
+    return found < 0 ? undefined : { at: start + found + 1, ending: endingOf(file, start + found + 1) };
   }
 }
+
+/** A file as of one status. */
+type Bytes = Pick<TrackedFile, 'size' | 'bytes'>;
+
+const endingOf = (file: Bytes, at: number): string => file.bytes(Math.max(0, at - SEAL_BYTES), at).toString('latin1');
+
+const bytesOf = (path: string, stats: Stats, tail: Chunk | undefined, start: number, end: number): Buffer =>
+  tail && start >= tail.start && end <= stats.size
+    ? tail.bytes.subarray(start - tail.start, end - tail.start)
+    : readRange(path, stats, start, end);

@@ -3,9 +3,10 @@ import type { Change } from '../../provider/transcript.ts';
 import type { AnyJournal, Located } from '../jsonl/any-journal.ts';
 import type { FileSummaryRules } from '../jsonl/file-summary.ts';
 import { Journal } from '../jsonl/journal.ts';
+import { NEWLINE } from '../jsonl/line.ts';
 import type { SummarizedJournal } from '../jsonl/storage.ts';
 
-/** A plain file may have ended inside a line, so after an append this much of its old end is searched again. */
+/** Where a plain file ended inside a line before an append, this much of its old end is searched again. */
 const OVERLAP_BYTES = 64 * 1024;
 
 /** The facts in a window at each end of a journal. Unlike `FileSummary`, it needs no access to the raw bytes. */
@@ -30,7 +31,7 @@ export class WindowSummary<R, F> implements SummarizedJournal<R, F> {
     const resumes = change?.type === 'appended' && this.#rules.enough(this.facts);
     const facts = resumes ? { ...this.facts } : await this.#readHead(scan);
     if (resumes) {
-      const unread = this.#size - (this.journal instanceof Journal ? OVERLAP_BYTES : 0);
+      const unread = this.#size - (this.#endedInsideLine() ? OVERLAP_BYTES : 0);
       await this.#addMarked(facts, scan, Math.max(tailStart, unread), size);
     } else if (size < Infinity) {
       if (tailStart > 0) await this.#addMarked(facts, scan, 0, this.#windowBytes);
@@ -38,6 +39,11 @@ export class WindowSummary<R, F> implements SummarizedJournal<R, F> {
     }
     this.facts = facts;
     this.#size = size;
+  }
+
+  #endedInsideLine(): boolean {
+    const size = this.#size;
+    return this.journal instanceof Journal && size > 0 && !this.journal.bytes(size - 1, size).equals(NEWLINE);
   }
 
   async #readHead(scan: Scan): Promise<Partial<F>> {
