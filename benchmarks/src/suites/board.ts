@@ -24,7 +24,7 @@ const MEASURED: Work = { turns: 8, pauseMs: 1000 };
 /** Long enough for the last write to show, and for a database's last listing. */
 const SETTLING_MS = 5500;
 /** V8 shrinks its heap once, soon after a process falls idle, so the idle figure is the median of several. */
-const IDLE_SPELLS = 5;
+const IDLE_SPELLS = 9;
 const IDLE_MS = 3000;
 const LISTING_ROUNDS = 21;
 

@@ -10,7 +10,7 @@ import {
   utimesSync,
   writeFileSync,
 } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { dirname, join, relative, sep } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { assistant, bytesOf, call, ID, link, result, store, user } from '../../reader-claude/test/store.ts';
@@ -86,6 +86,43 @@ describe('the work of a live list', () => {
     await bytesFor(result('r', 'c'));
     expect(await bytesFor(call('d', 'r', 'Bash', { command: 'make' }))).toBeLessThan(128 * 1024);
     expect(viewer.entries[0].latest.text).toBe('make');
+  });
+
+  test.for(['codex', 'pi'])("for a write to %s opens the session's file once", async (provider) => {
+    const { sessions, reader } = many(provider, 1);
+    const viewer = await opened(feedOnFakeClock(), reader());
+    async function filesFor(action) {
+      sessions[0].write(action);
+      return (await workOf(age)).opened;
+    }
+    await filesFor(prompt('More'));
+    await filesFor(tool('ls'));
+    expect(await filesFor(reply('Listed'))).toBe(1);
+    expect(viewer.entries[0].latest).toMatchObject({ activity: 'idle', text: 'Listed' });
+  });
+
+  test('for a Claude Code fork finds a copy that comes in two writes, after lines that hold none', async () => {
+    const long = user('m', 'p', 'Long. '.repeat(20_000));
+    const { path, reader } = store([user('p', null), long, user('q', 'm')]);
+    const viewer = await opened(feedOnFakeClock(), reader);
+    const copy = Buffer.from(bytesOf([{ ...assistant('a', 'r'), requestSessionId: 'parent' }]));
+    for (const bytes of [bytesOf([user('r', 'q')]), copy.subarray(0, -2), copy.subarray(-2)]) {
+      expect(viewer.entries[0].forkedFrom).toBeUndefined();
+      appendFileSync(path, bytes);
+      await age();
+    }
+    expect(viewer.entries[0].forkedFrom).toBe('parent');
+  });
+
+  test('with no agent installed checks a missing folder once for all below it, and sees the first session at once', async () => {
+    const { home, start, reader } = agents('claude');
+    const viewer = await opened(feedOnFakeClock(), reader());
+    await pass();
+    const tops = new Set(reader().source.roots.map((root) => relative(home, root).split(sep)[0]));
+    expect((await workOf(() => pass())).statuses).toBe(tops.size);
+    const { id } = start(...turn('First'));
+    await age();
+    expect(viewer.ids()).toEqual([id]);
   });
 
   test('at an idle tick is bounded, and every session is still reached in turn', async () => {

@@ -16,6 +16,8 @@ export interface Facts {
   first: Pick<ClaudeRecord, 'sessionId' | 'sessionKind' | 'timestamp' | 'isSidechain' | 'forkedFrom'>;
   /** The session that its last copied response was made in. Null if its first `END_SEARCH_BYTES` hold no copy, so it is no fork. */
   copiedFrom: string | null;
+  /** While the file is shorter than that: where the lines end that are known to hold no copy. */
+  noCopyBefore: number;
   gitBranch: string;
   cwd: string;
   relocatedCwd: string;
@@ -124,17 +126,21 @@ async function lastBranch(journal: Journal<ClaudeRecord>, scan: Scan) {
  * `--fork-session` leaves no mark but the session in which each copied response was requested. A fork of a fork starts
  * with its grandparent's, so the last one counts. A continuation has such copies too, and is no fork.
  */
-async function copiedFrom({ first }: Partial<Facts>, journal: Journal<ClaudeRecord>, scan: Scan) {
+async function copiedFrom(facts: Partial<Facts>, journal: Journal<ClaudeRecord>, scan: Scan) {
+  const { first, noCopyBefore: start } = facts;
+  const { size } = journal;
   if (!first || first.isSidechain || first.sessionKind === 'bg') return undefined;
   async function lastBefore(end: number) {
-    for await (const { record } of journal.backward(quietScan(scan), { end }, 'questSessionId"')) {
+    for await (const { record } of journal.backward(quietScan(scan), { start, end }, 'questSessionId"')) {
       const origin = record.body?.type === 'assistant' ? record.body.requestSessionId : undefined;
       if (origin && origin !== record.sessionId) return record.forkedFrom?.sessionId ?? origin;
     }
     return undefined;
   }
   if (await lastBefore(END_SEARCH_BYTES)) return lastBefore(MAX_COPY_SEARCH_BYTES);
-  return journal.size >= END_SEARCH_BYTES ? null : undefined;
+  if (size >= END_SEARCH_BYTES) return null;
+  if (journal.bytes(size - 1, size).toString() === '\n') facts.noCopyBefore = size;
+  return undefined;
 }
 
 /** The session that a transcript's facts show. */

@@ -140,6 +140,21 @@ describe('files', () => {
     expect(await readAll(reader, 'one')).toMatchObject([{ text: 'One' }]);
   });
 
+  test('finds a title in a plain file, whether it is appended whole or in two writes', async () => {
+    const { reader, path } = store('session.jsonl', lines(header(), said('One')));
+    const opened = await reader.source.open('one');
+    async function titleAfter(bytes) {
+      appendFileSync(path, bytes);
+      await opened.refresh();
+      return (await opened.describe()).title;
+    }
+    await opened.describe();
+    const [whole, split] = ['Whole', 'Split'].map((title) => lines(row('session/title', { title })));
+    expect(await titleAfter(whole)).toBe('Whole');
+    expect(await titleAfter(split.subarray(0, -9))).toBe('Whole');
+    expect(await titleAfter(split.subarray(-9))).toBe('Split');
+  });
+
   test('tells the feed of a rename and of archiving', async () => {
     const { reader, home, path } = framed(toFrame(lines(said('One'))));
     const viewer = follow(reader, 'one');

@@ -60,6 +60,13 @@ describe.for([
     expect(await listingsFor(exec(`UPDATE ${table} SET time_archived = 5 WHERE id = 'other4'`))).toEqual([['other4']]);
   });
 
+  test('is listed again while an id is too long to stamp', async () => {
+    const { reader, exec } = crowded();
+    exec(`UPDATE ${table} SET id = '${'x'.repeat(300)}' WHERE id = 'other0'`)();
+    const { listingsFor } = await following(reader);
+    expect(await listingsFor(exec(`UPDATE ${table} SET time_archived = 5 WHERE id = 'other19'`))).toContain('whole');
+  });
+
   test("reads a session's listed subagents with it", async () => {
     const { reader, ask } = crowded();
     const { listingsFor } = await following(reader, { subagents: true });

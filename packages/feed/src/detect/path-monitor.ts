@@ -2,7 +2,14 @@
 // a moment ago, so those are checked at every tick, and the others in turn.
 import { dirname } from 'node:path';
 import { isFreshlyWritten, pause, withDependencies } from '@turntail/core/internal';
-import { COMMIT_DELAY_MS, type FileVersion, isUnchanged, mayHavePendingCommit, versionOf } from '@turntail/core/jsonl';
+import {
+  COMMIT_DELAY_MS,
+  type FileVersion,
+  isUnchanged,
+  mayExist,
+  mayHavePendingCommit,
+  versionOf,
+} from '@turntail/core/jsonl';
 import { sharedStat } from './dependencies.ts';
 import { FolderWatches } from './folder-watches.ts';
 import type { FolderWatchers } from './watcher.ts';
@@ -25,6 +32,8 @@ interface Status {
   isFolder: boolean;
   /** Whether a write to it becomes readable only after a delay. */
   isDelayed: boolean;
+  /** While nothing is there: the highest missing path at or above it. Many share one, as the roots of an absent agent do. */
+  missingFrom?: string;
 }
 
 /** A path that may have changed. */
@@ -201,7 +210,7 @@ export class PathMonitor {
   #add(path: string, isDelayed: boolean): Status | undefined {
     const known = this.#statuses.get(path);
     if (!known) {
-      const status: Status = { path, version: undefined, isFolder: false, isDelayed };
+      const status: Status = { path, version: undefined, isFolder: false, isDelayed, missingFrom: undefined };
       this.#statuses.set(path, status);
       this.#renew(status, false);
       return status;
@@ -218,14 +227,19 @@ export class PathMonitor {
     const stats = sharedStat(path);
     status.version = stats && versionOf(stats);
     status.isFolder = stats?.isDirectory() === true;
+    status.missingFrom = undefined;
     // A second write so soon might not show in the status. A watch that told of the first will tell of that one.
     if (stats && !isFromEvent && isFreshlyWritten(stats)) this.expire(path, 0);
     else if (isDelayed && mayHavePendingCommit(stats)) this.expire(path, COMMIT_DELAY_MS);
   }
 
   /** Says whether it has found a change that was not known. */
-  #check({ path, version }: Status): boolean {
-    if (isUnchanged(version, sharedStat(path)) || this.#changed.has(path)) return false;
+  #check(status: Status): boolean {
+    const { path, version, missingFrom } = status;
+    if (missingFrom !== undefined && !sharedStat(missingFrom)) return false;
+    const stats = sharedStat(path);
+    if (!stats && !version) status.missingFrom = highestMissing(path);
+    if (isUnchanged(version, stats) || this.#changed.has(path)) return false;
     this.#changed.set(path, false);
     return true;
   }
@@ -257,4 +271,9 @@ export class PathMonitor {
     const folder = dirname(path);
     return version || (this.#statuses.get(folder)?.isFolder ?? sharedStat(folder)?.isDirectory()) ? folder : undefined;
   }
+}
+
+function highestMissing(path: string): string {
+  const folder = dirname(path);
+  return folder === path || mayExist(folder) ? path : highestMissing(folder);
 }
