@@ -29,7 +29,7 @@ import type { Selection, ThreadSelector } from './selection.ts';
 import { openAccount } from './spend.ts';
 import { currentHistory } from './thread.ts';
 
-const THREADS_PER_PAUSE = 16;
+const THREADS_PER_PAUSE = 64;
 
 /** What one reader's listings need and remember. */
 export interface ListingTools {
@@ -56,7 +56,7 @@ export async function* listThreads(tools: ListingTools, query: ListQuery, scan: 
   const { idPrefix } = query;
   const threads = idPrefix ? all.filter(([{ thread }]) => thread.startsWith(idPrefix)) : all;
   const selection = tools.selector.select(query);
-  const context = { ...tools, catalog, selection, query };
+  const context = { catalog, selection, query, ...tools };
   // A feed watches each path that a look-up reads, so it would repeat this one whenever an agent writes elsewhere.
   const candidates =
     selection && isFollowed() ? await withoutDependencies(() => notRuledOut(threads, selection, scan)) : threads;
@@ -64,6 +64,19 @@ export async function* listThreads(tools: ListingTools, query: ListQuery, scan: 
     await scan.pause();
     yield* listingsOf(candidates.slice(start, start + THREADS_PER_PAUSE), context, scan);
   }
+}
+
+/** Implements `Store.listAll`. */
+export async function listAllThreads(tools: ListingTools, scan: Scan): Promise<Listing[]> {
+  const catalog = await tools.catalogs.checked(scan);
+  const threads = [...catalog.byThread.values()];
+  const context = { catalog, query: { subagents: true }, ...tools };
+  const listings: Listing[] = [];
+  for (let start = 0; start < threads.length; start += THREADS_PER_PAUSE) {
+    await scan.pause();
+    listings.push(...listingsOf(threads.slice(start, start + THREADS_PER_PAUSE), context, scan));
+  }
+  return listings;
 }
 
 async function notRuledOut(threads: ThreadFiles[], selection: Selection, scan: Scan): Promise<ThreadFiles[]> {
@@ -101,10 +114,10 @@ async function threadsFor(catalogs: CatalogCache, { cwd, parent, path }: ListQue
 class ThreadListing implements Listing {
   readonly key: string;
   readonly path: string;
+  readonly stats: FileVersion;
   readonly updatedAt: number;
   readonly #context: Context;
   readonly #files: ThreadFiles;
-  readonly #stats: FileVersion;
   /** From when it is placed until it is described. */
   #access?: FileAccess;
 
@@ -114,15 +127,15 @@ class ThreadListing implements Listing {
     this.updatedAt = stats.mtimeMs;
     this.#context = context;
     this.#files = files;
-    this.#stats = versionOf(stats);
+    this.stats = versionOf(stats);
   }
 
   async activity(scan: Scan): Promise<number | undefined> {
     const { access, selection, times } = this.#context;
-    if (await selection?.rulesOut(this.#files[0], this.#stats, scan)) return undefined;
+    if (await selection?.rulesOut(this.#files[0], this.stats, scan)) return undefined;
     const own = { ...access, files: inspectingOnce(access.files, this.path) };
     this.#access = own;
-    return times.get(this.path, this.#stats, () => readActivity(journalOf(this.#files[0], own), scan));
+    return times.get(this.path, this.stats, () => readActivity(journalOf(this.#files[0], own), scan));
   }
 
   async describe(scan: Scan): Promise<Description | undefined> {
@@ -147,7 +160,7 @@ class ThreadListing implements Listing {
   }
 
   isCurrent(): boolean {
-    return isUnchanged(this.#stats, statOf(this.path)) && !hasGrown(this.#context.catalog);
+    return isUnchanged(this.stats, statOf(this.path)) && !hasGrown(this.#context.catalog);
   }
 
   open(scan: Scan): Promise<Transcript | undefined> {

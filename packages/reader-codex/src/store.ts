@@ -3,7 +3,7 @@ import { FileMemo, filesUnder, mayExist } from '@turntail/core/jsonl';
 import type { Scan, Settings, Store } from '@turntail/core/provider';
 import { createZstdMemory } from '@turntail/core/zstd';
 import { CatalogCache } from './catalog-cache.ts';
-import { type ListingTools, listThreads } from './listing.ts';
+import { type ListingTools, listAllThreads, listThreads } from './listing.ts';
 import { type Catalog, catalogOf, identify, rootOf } from './locate.ts';
 import { ThreadNames } from './names.ts';
 import { type FileAccess, openRollout } from './rollout.ts';
@@ -74,6 +74,7 @@ export function connect(settings: Settings): Store {
 
   return {
     list: (query, scan) => listThreads(tools, query, scan),
+    listAll: (scan) => listAllThreads(tools, scan),
     async open(target, scan) {
       if ('path' in target) return openByPath(resolve(target.path), scan);
       return openById(target.id, await (target.cwd ? catalogs.checkedSelectively(scan) : catalogs.checked(scan)), scan);

@@ -50,9 +50,10 @@ export class Accounts {
   /** Finds every session, and forgets those that have gone. */
   async list(scan: Scan): Promise<Map<string, ListedAccount>> {
     const listed = new Map<string, ListedAccount>();
+    const add = (each: ListedAccount) => listed.has(each.key) || listed.set(each.key, each);
     try {
-      for await (const each of this.source.accounts?.(scan) ?? fromListing(this.source, scan))
-        listed.set(each.key, each);
+      if (this.source.accounts) for (const each of await this.source.accounts(scan)) add(each);
+      else for await (const each of fromListing(this.source, scan)) add(each);
     } catch (error) {
       if (!(error instanceof HistoryError)) throw error;
       scan.report(error);
@@ -70,7 +71,7 @@ export class Accounts {
     // Calls at the same time take turns, so that each finds what the others have read.
     while (this.#loading) await this.#loading;
     const known = this.#known.get(listed.key);
-    const unchanged = known?.writtenAt === listed.writtenAt && !known.files.hasChanged() ? known : undefined;
+    const unchanged = known?.writtenAt === listed.writtenAt && !known.files.hasChanged(listed) ? known : undefined;
     const account = unchanged?.account;
     const isEnough = (head: Account) =>
       !(call.needsDirectory && head.lacksDirectory) && (head.ledger || !wantsLedger(head));

@@ -1,6 +1,6 @@
 // Requests are told apart by numbers, which take a small part of the memory of their keys.
 
-/** With a table of this size, about one key in sixteen shares its bit by chance. */
+/** With a table of at least this size, at most about one key in sixteen shares its bit by chance. */
 const BYTES_PER_KEY = 2;
 
 /**
@@ -22,7 +22,8 @@ export function hashKey(key: string): number {
 
 /** The hashes that occur more than once. A table of bits rules out most, in far less memory than a set of all would take. */
 export function repeatedKeys(lists: readonly { keys: Float64Array }[]): Set<number> {
-  const bytes = lists.reduce((sum, { keys }) => sum + keys.length, 0) * BYTES_PER_KEY;
+  const count = lists.reduce((sum, { keys }) => sum + keys.length, 1);
+  const bytes = 2 ** Math.ceil(Math.log2(count * BYTES_PER_KEY));
   const [taken, takenAgain] = [new Uint8Array(bytes), new Uint8Array(bytes)];
   for (const { keys } of lists) takeBits(keys, taken, takenAgain);
   const [met, repeated] = [new Set<number>(), new Set<number>()];
@@ -32,7 +33,7 @@ export function repeatedKeys(lists: readonly { keys: Float64Array }[]): Set<numb
   return repeated;
 }
 
-const byteOf = (key: number, table: Uint8Array): number => (key >>> 3) % table.length;
+const byteOf = (key: number, table: Uint8Array): number => (key >>> 3) & (table.length - 1);
 const bitOf = (key: number): number => 1 << (key & 7);
 
 function takeBits(keys: Float64Array, taken: Uint8Array, takenAgain: Uint8Array): void {

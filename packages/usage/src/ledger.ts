@@ -1,24 +1,15 @@
 // One session's requests. A store can have a million, and they are kept between calls, so they are packed into bytes.
 import type { Diagnostic } from '@turntail/core';
 import type { CheckedRequest } from '@turntail/core/internal';
-import { LRUCache } from 'lru-cache';
 import type { PricedRequest } from './api.ts';
-import { hashKey } from './keys.ts';
+import { type Kind, LedgerDraft, NUMBERS, TIME } from './ledger-draft.ts';
 
-/** Each request is a key, and so many whole numbers: its kind, its time and five counts. */
-const NUMBERS = 7;
 /** A number is written in groups of seven bits, lowest first. The eighth bit says that another group follows. */
 const GROUP = 128;
 const MAX_NUMBER_BYTES = 8;
 const KEY_BYTES = Float64Array.BYTES_PER_ELEMENT;
 /** Where all but the longest sessions are packed, before their size is known. */
 const scratch = new Uint8Array(256 * 1024);
-
-/** What many of a session's requests have in common. */
-export type Kind = Pick<CheckedRequest, 'model' | 'copiedFrom' | 'isTotal' | 'count'>;
-
-/** Most sessions have the same few kinds, and share one list. Parsing it makes copies of the strings, which hold on to no record. */
-const kindLists = new LRUCache<string, readonly Kind[]>({ max: 64, memoMethod: (json) => JSON.parse(json) });
 
 /** A request as a ledger gives it back. */
 export interface LedgerRequest {
@@ -43,34 +34,25 @@ export class Ledger {
   readonly firstAt: number;
   readonly lastAt: number;
   readonly #count: number;
-  /** All the keys, then each request's numbers. A count is stored plus one, so that 0 can mean unknown. */
+  /** All the keys, then each request's numbers, in which a time counts from `firstAt`. */
   readonly #packed: ArrayBuffer;
-  readonly #recordedUsd?: number[];
+  readonly #recordedUsd?: readonly (number | undefined)[];
 
   /** Reads a session's requests. Those without a time are taken to be from `updatedAt`. */
   static async read(read: ReadRequests, updatedAt: number): Promise<Ledger> {
-    const requests = new Map<number, CheckedRequest>();
-    const diagnostics = await read((request) => {
-      const key = hashKey(request.key);
-      const known = requests.get(key);
-      if (known && (request.usage?.output ?? -1) <= (known.usage?.output ?? -1)) return;
-      // A key that a reader has cut from a record would keep all of that record in memory.
-      request.key = '';
-      request.at ??= updatedAt;
-      requests.set(key, request);
-    });
-    return new Ledger([...requests.keys()], [...requests.values()], diagnostics);
+    const draft = new LedgerDraft(updatedAt);
+    return new Ledger(draft, await read((request) => draft.add(request)));
   }
 
-  private constructor(keys: number[], requests: CheckedRequest[], diagnostics: Diagnostic[]) {
-    const { kinds, indexes } = kindsOf(requests);
-    this.kinds = kinds;
+  private constructor(draft: LedgerDraft, diagnostics: Diagnostic[]) {
+    this.kinds = draft.kinds;
     if (diagnostics.length > 0) this.diagnostics = diagnostics;
-    this.firstAt = requests.reduce((first, { at = 0 }) => Math.min(first, at), Infinity);
-    this.lastAt = requests.reduce((last, { at = 0 }) => Math.max(last, at), -Infinity);
-    this.#count = keys.length;
-    this.#packed = pack(keys, requests, indexes, this.firstAt);
-    if (requests.some(({ usd }) => usd)) this.#recordedUsd = requests.map(({ usd = 0 }) => usd);
+    this.#count = draft.keys.length;
+    const { packed, firstAt, lastAt } = pack(draft);
+    this.#packed = packed;
+    this.firstAt = firstAt;
+    this.lastAt = lastAt;
+    this.#recordedUsd = draft.recordedUsd;
   }
 
   /** The key of each request. */
@@ -94,32 +76,27 @@ export class Ledger {
       const kind = this.kinds[next()] ?? {};
       const at = this.firstAt + next();
       const usage = usageOf(next(), next(), next(), next(), next());
-      visit({ key, at, kind, usage, recordedUsd: this.#recordedUsd?.[index] || undefined });
+      visit({ key, at, kind, usage, recordedUsd: this.#recordedUsd?.[index] });
     });
   }
 }
 
-function pack(keys: number[], requests: CheckedRequest[], kinds: number[], firstAt: number): ArrayBuffer {
+function pack({ keys, numbers }: LedgerDraft): { packed: ArrayBuffer; firstAt: number; lastAt: number } {
+  let [firstAt, lastAt] = [Infinity, -Infinity];
+  for (let index = TIME; index < numbers.length; index += NUMBERS) {
+    firstAt = Math.min(firstAt, numbers[index] ?? 0);
+    lastAt = Math.max(lastAt, numbers[index] ?? 0);
+  }
   const room = keys.length * (KEY_BYTES + NUMBERS * MAX_NUMBER_BYTES);
   const bytes = room <= scratch.length ? scratch : new Uint8Array(room);
   new Float64Array(bytes.buffer).set(keys);
   let offset = keys.length * KEY_BYTES;
-  function put(number: number): void {
-    let rest = number;
+  for (let index = 0; index < numbers.length; index++) {
+    let rest = (numbers[index] ?? 0) - (index % NUMBERS === TIME ? firstAt : 0);
     for (; rest >= GROUP; rest = Math.floor(rest / GROUP)) bytes[offset++] = GROUP + (rest & (GROUP - 1));
     bytes[offset++] = rest;
   }
-
-  requests.forEach(({ at = 0, usage }, index) => {
-    put(kinds[index] ?? 0);
-    put(at - firstAt);
-    put((usage?.input ?? -1) + 1);
-    put((usage?.output ?? -1) + 1);
-    put((usage?.cacheRead ?? -1) + 1);
-    put((usage?.cacheWrite ?? -1) + 1);
-    put((usage?.cacheWrite1h ?? -1) + 1);
-  });
-  return bytes.buffer.slice(0, offset);
+  return { packed: bytes.buffer.slice(0, offset), firstAt, lastAt };
 }
 
 const countOf = (stored: number): number | undefined => (stored ? stored - 1 : undefined);
@@ -134,23 +111,3 @@ function usageOf(input: number, output: number, cacheRead: number, cacheWrite: n
     cacheWrite1h: countOf(cacheWrite1h),
   };
 }
-
-/** The different kinds among some requests, and the index of each request's. */
-function kindsOf(requests: readonly CheckedRequest[]): { kinds: readonly Kind[]; indexes: number[] } {
-  const byName = new Map<string, number>();
-  let last: Kind | undefined;
-  let index = 0;
-  const indexes = requests.map((request) => {
-    if (last && isSameKind(last, request)) return index;
-    const { model, copiedFrom, isTotal, count } = request;
-    last = { model, copiedFrom, isTotal, count };
-    const name = JSON.stringify(last);
-    index = byName.get(name) ?? byName.size;
-    byName.set(name, index);
-    return index;
-  });
-  return { kinds: kindLists.memo(`[${[...byName.keys()]}]`), indexes };
-}
-
-const isSameKind = (a: Kind, b: Kind): boolean =>
-  a.model === b.model && a.copiedFrom === b.copiedFrom && a.isTotal === b.isTotal && a.count === b.count;

@@ -1,12 +1,14 @@
 // An entry point of its own, because the library's table of prices takes a tenth of a second to load.
 // The library says which rates hold for a model at a time. Applying them is done here, since it takes longer over one
 // request than reading fifty does.
-import { calcPrice, type ModelInfo, type ModelPrice } from '@pydantic/genai-prices';
+import { calcPrice, type ModelPrice } from '@pydantic/genai-prices';
 import { LRUCache } from 'lru-cache';
 import type { Price } from './api.ts';
 
 const MAX_MODELS = 1000;
 const MAX_PERIODS = 2000;
+const DATE_LENGTH = '2026-01-01'.length;
+const MINUTE_LENGTH = '2026-01-01T00:00'.length;
 
 /** A model that the library knows. */
 interface Model {
@@ -74,16 +76,12 @@ function lookUp(given: string): Model | undefined {
     if (!found) continue;
     const rates = new LRUCache<string, ModelPrice>({ maxSize: MAX_PERIODS, sizeCalculation: () => 1 });
     const { prices } = found.model;
-    const fixedRates = Array.isArray(prices) ? undefined : prices;
-    return { name, providerId: found.provider.id, fixedRates, precision: precisionOf(found.model), rates };
+    const model = { name, providerId: found.provider.id, rates, precision: MINUTE_LENGTH };
+    if (!Array.isArray(prices)) return { ...model, fixedRates: prices };
+    const isByDate = prices.every(({ constraint }) => !constraint || constraint.type === 'start_date');
+    return isByDate ? { ...model, precision: DATE_LENGTH } : model;
   }
   return undefined;
-}
-
-function precisionOf({ prices }: ModelInfo): number {
-  const isByDate =
-    Array.isArray(prices) && prices.every(({ constraint }) => !constraint || constraint.type === 'start_date');
-  return (isByDate ? '2026-01-01' : '2026-01-01T00:00').length;
 }
 
 function ratesOf({ name, providerId, precision, rates }: Model, at: string): ModelPrice | undefined {

@@ -1,35 +1,41 @@
-import type { Stats } from 'node:fs';
-import { isFreshlyWritten } from '@turntail/core/internal';
-import { fileIdentity, mayHavePendingCommit, statOf } from '@turntail/core/jsonl';
-import { hashKey } from './keys.ts';
+import { isFreshlyWritten, type ListedAccount } from '@turntail/core/internal';
+import { type FileVersion, mayHavePendingCommit, statOf } from '@turntail/core/jsonl';
 
-/** The files that a session was read from. One is kept for each session, so it holds only a hash of their statuses. */
+/** The files that a session was read from. One is kept for each session, so it holds only what shows a change. */
 export class ReadFiles {
   /** When the first of them was made, in epoch milliseconds. */
   bornAt = 0;
   #paths: readonly string[] = [];
-  /** Undefined once a change might not show in them. */
-  #hash: number | undefined = 0;
+  /** See `figuresOf`. */
+  #figures: readonly number[] = [];
+  #isTrusted = true;
 
   /** Records a path, which need not exist, before it is read. A database's commit may become readable only after a delay. */
   add(path: string, mayBeDatabase = false): void {
     const stats = statOf(path);
     if (this.#paths.length === 0) this.bornAt = stats?.birthtimeMs ?? 0;
-    // Unlike `push`, this leaves no spare room in the array.
+    // Unlike `push`, this leaves no spare room in the arrays.
     this.#paths = this.#paths.concat(path);
+    this.#figures = this.#figures.concat(figuresOf(stats));
     if (stats && (isFreshlyWritten(stats) || (mayBeDatabase && mayHavePendingCommit(stats)))) this.invalidate();
-    if (this.#hash !== undefined) this.#hash = withStatus(this.#hash, stats);
   }
 
   /** Makes it report a change whatever the files show. */
   invalidate(): void {
-    this.#hash = undefined;
+    this.#isTrusted = false;
   }
 
-  hasChanged(): boolean {
-    return this.#hash !== this.#paths.reduce((hash, path) => withStatus(hash, statOf(path)), 0);
+  /** `listed` may have the status of one of the files. */
+  hasChanged(listed: Pick<ListedAccount, 'path' | 'stats'>): boolean {
+    if (!this.#isTrusted) return true;
+    return this.#paths.some((path, file) => {
+      const figures = figuresOf((path === listed.path && listed.stats) || statOf(path));
+      return figures.some((figure, index) => figure !== this.#figures[file * figures.length + index]);
+    });
   }
 }
 
-const withStatus = (hash: number, stats: Stats | undefined): number =>
-  stats ? hashKey(`${hash} ${fileIdentity(stats)} ${stats.size} ${stats.mtimeMs} ${stats.ctimeMs}`) : hash;
+const ABSENT = [-1, -1, -1, -1];
+
+const figuresOf = (stats: FileVersion | undefined): readonly number[] =>
+  stats ? [stats.ino, stats.size, stats.mtimeMs, stats.ctimeMs] : ABSENT;

@@ -20,13 +20,13 @@ const CAVEATS: Record<Caveat['code'], string> = {
  * only the sessions that have changed.
  */
 export async function spend(readers: Reader | readonly Reader[], options: SpendOptions = {}): Promise<Spending> {
-  const { by = [], session, timeZone, price, onProgress, signal } = checkOptions(options);
+  const { by = [], session, cwd, descendants, filter, timeZone, price, onProgress, signal } = checkOptions(options);
   const calendar = calendarOf(timeZone);
   const period = periodOf(options, calendar);
   const all = [...new Set([readers].flat())];
   const named = session === undefined ? undefined : await readerSet(all).find(session, { signal });
-  const needsDirectory = by.includes('cwd') || options.cwd !== undefined || options.filter !== undefined;
-  const scope: Scope = { ...options, period, needsDirectory, named, sources: all.map(sourceOf) };
+  const needsDirectory = by.includes('cwd') || cwd !== undefined || filter !== undefined;
+  const scope: Scope = { cwd, descendants, filter, signal, period, needsDirectory, named, sources: all.map(sourceOf) };
 
   const selections: Selection[] = [];
   for (const reader of named ? [named.reader] : all) selections.push(await Selection.of(sourceOf(reader), scope));

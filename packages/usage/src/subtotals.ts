@@ -4,7 +4,8 @@ import { HistoryError } from '@turntail/core';
 import { quote } from '@turntail/core/provider';
 import type { Price } from './api.ts';
 import { isoOf, type Period, QUARTER_MS } from './calendar.ts';
-import type { Kind, Ledger, LedgerRequest } from './ledger.ts';
+import type { Ledger, LedgerRequest } from './ledger.ts';
+import type { Kind } from './ledger-draft.ts';
 import { Tally } from './tally.ts';
 
 /** Some requests of one kind in one quarter of an hour. */

@@ -18,7 +18,7 @@ const request = fc.record({
 
 async function throughLedger(requests) {
   const ledger = await Ledger.read(async (visit) => {
-    for (const [index, each] of requests.entries()) visit({ ...each, key: `${index}` });
+    for (const [index, each] of requests.entries()) visit({ key: `${index}`, ...each });
     return [];
   }, 0);
   const unpacked = [];
@@ -39,6 +39,17 @@ test('gives back the requests of a very long session', async () => {
   const requests = fc.sample(request, { numRuns: 10_000, seed: 1 });
   expect(await throughLedger(requests)).toEqual(requests);
 });
+
+test('keeps, of the requests with one key, the first that has the most output', () =>
+  fc.assert(
+    fc.asyncProperty(fc.array(fc.tuple(fc.constantFrom('a', 'b', 'c'), request)), async (keyed) => {
+      const outputOf = ({ usage }) => usage?.output ?? -1;
+      const kept = new Map();
+      for (const [key, each] of keyed)
+        if (!kept.has(key) || outputOf(each) > outputOf(kept.get(key))) kept.set(key, each);
+      expect(await throughLedger(keyed.map(([key, each]) => ({ key, ...each })))).toEqual([...kept.values()]);
+    }),
+  ));
 
 test('finds exactly the keys that several sessions have', () => {
   const listOf = (from, to) => ({ keys: Float64Array.from({ length: to - from }, (_, at) => hashKey(`${from + at}`)) });

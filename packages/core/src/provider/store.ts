@@ -1,4 +1,5 @@
 // How a provider finds and describes its sessions.
+import type { FileVersion } from '../files/identity.ts';
 import type { Session, SessionFilter } from '../model/session.ts';
 import type { Description } from './draft.ts';
 import type { Scan } from './scan.ts';
@@ -12,6 +13,8 @@ export interface Store {
    */
   list(filter: ListQuery, scan: Scan): Iterable<Listing> | AsyncIterable<Listing>;
   /** The session with this id or at this path, if there is one. The id is untrusted; `cwd` only breaks ties. */
+  /** What `list` gives with subagents and no filter, all at once. Adding up a store uses it, since a generator costs more. */
+  listAll?(scan: Scan): Promise<Listing[]>;
   open(target: Target, scan: Scan): Promise<Transcript | undefined>;
   /** The id of a directory's current session, for agents where that is not simply the latest unarchived one. */
   current?(cwd: string, scan: Scan): Promise<string | undefined>;
@@ -75,6 +78,8 @@ export interface Listing {
   root?: string;
   /** The file that holds it. */
   path?: string;
+  /** That file's status when it was found, which saves taking it again. */
+  stats?: FileVersion;
   /** Epoch milliseconds. Without `activity`, it is the time in its description. With it, the time of the last write. */
   updatedAt: number;
   /** The time of the last write, where `updatedAt` is another that the agent keeps. */

@@ -1,5 +1,6 @@
 // A store as `spend` sees it. Adding up needs every session but no title or order, and those are most of a listing's cost.
 import { toSession } from '../clip/session.ts';
+import { HistoryError } from '../model/errors.ts';
 import type { Abortable, Redact } from '../model/options.ts';
 import type { Session } from '../model/session.ts';
 import type { Description } from '../provider/draft.ts';
@@ -8,7 +9,7 @@ import type { Listing, Store } from '../provider/store.ts';
 import { billedReader, type ReadBilled } from './billed.ts';
 
 /** A session that has been found but not read. */
-export interface ListedAccount extends Pick<Listing, 'key' | 'root'> {
+export interface ListedAccount extends Pick<Listing, 'key' | 'root' | 'path' | 'stats'> {
   /** When it was last written, in epoch milliseconds. None of its requests is later. */
   writtenAt: number;
   /** The session as a listing shows it. Undefined if a listing leaves it out. */
@@ -35,19 +36,27 @@ export interface OpenAccount extends Pick<Description, 'author'> {
 }
 
 /** Implements `Source.accounts`. */
-export async function* accountsOf(
+export async function accountsOf(
   provider: string,
   store: Store,
   scan: Scan,
   redact: Redact | undefined,
-): AsyncGenerator<ListedAccount> {
-  const keys = new Set<string>();
+): Promise<ListedAccount[]> {
   const reader = { provider, redact };
-  for await (const listing of store.list({ subagents: true }, scan)) {
-    if (keys.has(listing.key)) continue;
-    keys.add(listing.key);
-    yield new (listing.account ? QuickAccount : DescribedAccount)(reader, listing);
+  const listings = await (store.listAll?.(scan) ?? listOneByOne(store, scan));
+  return listings.map((listing) => new (listing.account ? QuickAccount : DescribedAccount)(reader, listing));
+}
+
+/** A failure is reported, and what was found before it still counts. */
+async function listOneByOne(store: Store, scan: Scan): Promise<Listing[]> {
+  const listings: Listing[] = [];
+  try {
+    for await (const listing of store.list({ subagents: true }, scan)) listings.push(listing);
+  } catch (error) {
+    if (!(error instanceof HistoryError)) throw error;
+    scan.report(error);
   }
+  return listings;
 }
 
 /** These are classes so that the thousands of one store share their methods. */
@@ -66,6 +75,14 @@ class DescribedAccount implements ListedAccount {
 
   get root(): string | undefined {
     return this.listing.root;
+  }
+
+  get path(): string | undefined {
+    return this.listing.path;
+  }
+
+  get stats(): Listing['stats'] {
+    return this.listing.stats;
   }
 
   get writtenAt(): number {

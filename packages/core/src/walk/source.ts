@@ -26,8 +26,8 @@ export interface Source extends Lister {
   readonly isRedacted?: boolean;
   /** Whether the store holds no token counts at all. */
   readonly keepsNoCounts?: boolean;
-  /** Every session and subagent, in any order. Unlike `list`, it reads none of them. */
-  accounts?(scan: Scan): AsyncIterable<ListedAccount>;
+  /** Every session and subagent, in any order. Of two with one key, the first counts. Unlike `list`, it reads none of them. */
+  accounts?(scan: Scan): Promise<ListedAccount[]>;
   /** The file of each session that may pass a query, reading none of them. Undefined if the store does not name them. */
   files?(query: ListQuery, scan: Scan): Promise<string[] | undefined>;
   /** See `Store.processes`. */

@@ -6,6 +6,8 @@ import type { Chunk } from './tracked-file.ts';
 
 // A feed's check needs only the last few records, and a long walk is cheapest in large reads.
 const FIRST_CHUNK = 16 * 1024;
+/** A header can hold the agent's instructions, and one read should take it whole. */
+const HEAD_CHUNK = 32 * 1024;
 const LARGEST_CHUNK = 512 * 1024;
 /** A sieve tests this much at a time. It fits the processor's cache, and a false match costs parsing no more than this. */
 const SLICE = 64 * 1024;
@@ -124,7 +126,9 @@ export class OpenFile {
   async indexOf(needle: Buffer, start: number, end: number): Promise<number> {
     for (let low = start; end - low >= needle.length; low = this.#chunkStart + this.#chunk.length - needle.length + 1) {
       await this.#scan.pause();
-      if (!this.#holds(low, low + needle.length)) this.#load(low, Math.min(end, low + this.#grow(needle)));
+      if (!this.#holds(low, low + needle.length)) {
+        this.#load(low, Math.min(end, Math.max(low + this.#grow(needle), HEAD_CHUNK)));
+      }
       const found = this.#chunk.indexOf(needle, low - this.#chunkStart);
       if (found >= 0) return found + this.#chunkStart + needle.length <= end ? found + this.#chunkStart : -1;
     }

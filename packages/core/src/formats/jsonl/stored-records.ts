@@ -9,6 +9,9 @@ import type { OpenFile } from './open-file.ts';
 const WINDOW_BYTES = 256 * 1024;
 /** The first lines may show that fewer markers will do. */
 const FIRST_WINDOW_BYTES = 32 * 1024;
+/** A batch ends with the window that passes either of these. Each one passes through several generators, so few are best. */
+const BATCH_BYTES = 2 * 1024 * 1024;
+const BATCH_RECORDS = 128;
 
 /** Which of a file's records are wanted. Both members are shortcuts, and must change no result. */
 export interface RecordFilter {
@@ -42,47 +45,64 @@ export async function* storedBatches(
     return;
   }
   const file = journal.open(scan);
+  const reading = { journal, file, filter, scan };
   try {
     for (let start = 0; start < journal.size; ) {
       await scan.pause();
-      const { lines, next } = await markedLines(file, filter.markers, start, journal.size);
-      if (lines.length > 0) yield recordsOf(journal, file, lines, filter, scan);
-      scan.bytes += next - start;
-      start = next;
+      const { records, next } = readBatch(reading, start);
+      const end = next > start ? next : await readLongLine(reading, start, records);
+      if (records.length > 0) yield records;
+      scan.bytes += end - start;
+      start = end;
     }
   } finally {
     file.close();
   }
 }
 
-function recordsOf(
-  journal: Journal<object>,
-  file: OpenFile,
-  lines: readonly (readonly [start: number, end: number])[],
-  { skim }: RecordFilter,
-  scan: Scan,
-): object[] {
+/** One pass over a file's marked lines. */
+interface Reading {
+  journal: Journal<object>;
+  file: OpenFile;
+  filter: RecordFilter;
+  scan: Scan;
+}
+
+/** The marked records from a line's start on, and where the next batch starts. It stops at a line that is longer than a window. */
+function readBatch(reading: Reading, from: number): { records: object[]; next: number } {
+  const { journal, file, filter } = reading;
   const records: object[] = [];
+  for (let start = from; ; ) {
+    const end = Math.min(journal.size, start + (start === 0 ? FIRST_WINDOW_BYTES : WINDOW_BYTES));
+    const { lines, next } = file.linesWith(filter.markers ?? [], start, end);
+    addRecords(reading, lines, records);
+    if (end === journal.size) return { records, next: end };
+    const isFull = from === 0 || next - from >= BATCH_BYTES || records.length >= BATCH_RECORDS;
+    if (isFull || next === start) return { records, next };
+    start = next;
+  }
+}
+
+/** Adds the records of a line that is longer than a window, if it has a marker, and says where it ends. */
+async function readLongLine(reading: Reading, start: number, records: object[]): Promise<number> {
+  const { journal, file, filter } = reading;
+  const end = (await file.indexOf(NEWLINE, start, journal.size)) + 1 || journal.size;
+  for (const marker of filter.markers ?? []) {
+    if ((await file.indexOf(Buffer.from(marker), start, end)) < 0) continue;
+    addRecords(reading, [[start, end]], records);
+    break;
+  }
+  return end;
+}
+
+function addRecords(
+  { journal, file, filter: { skim }, scan }: Reading,
+  lines: readonly (readonly [start: number, end: number])[],
+  records: object[],
+): void {
   for (const line of lines) {
     const skimmed = skim && line[1] - line[0] <= WINDOW_BYTES ? skim(file.latin1(line[0], line[1])) : undefined;
     if (skimmed) records.push(skimmed);
     if (skimmed === undefined) for (const { record } of journal.decode(file, scan, ...line)) records.push(record);
   }
-  return records;
-}
-
-/** The lines with a marker in one window from a line's start, and where the next window starts. */
-async function markedLines(file: OpenFile, markers: readonly string[], start: number, size: number) {
-  const end = Math.min(size, start + (start === 0 ? FIRST_WINDOW_BYTES : WINDOW_BYTES));
-  const { lines, next } = file.linesWith(markers, start, end);
-  if (end === size) return { lines, next: size };
-  if (next > start) return { lines, next };
-
-  // The line is longer than a window.
-  const lineEnd = (await file.indexOf(NEWLINE, end, size)) + 1 || size;
-  for (const marker of markers) {
-    if ((await file.indexOf(Buffer.from(marker), start, lineEnd)) < 0) continue;
-    return { lines: [[start, lineEnd] as const], next: lineEnd };
-  }
-  return { lines: [], next: lineEnd };
 }

@@ -44,13 +44,13 @@ export function addUsage(program: Command, withContext: WithContext): void {
         const { by, since: from, until: to, timeZone } = flags;
         const price = await loadPrice();
         tuneForOnePass();
+        // At the other end of a pipe, a program such as a pager may be drawing on the same screen.
+        const showsProgress = out.isInteractive || out.isFile;
         const spending = await spend(readers, {
           ...{ by, from, to, timeZone, price, signal },
           ...(flags.cwd !== undefined && { cwd: resolve(cwd, flags.cwd), descendants: true }),
           onProgress: ({ sessions, total }) => {
-            // At the other end of a pipe, a program such as a pager may be drawing on the same screen.
-            if (!out.isInteractive && !out.isFile) return;
-            err.status(`Reading ${total} sessions: ${Math.floor((100 * sessions) / total)}%`);
+            if (showsProgress) err.status(`Reading ${total} sessions: ${Math.floor((100 * sessions) / total)}%`);
           },
         }).finally(() => err.status(''));
 
@@ -73,6 +73,8 @@ export function addUsage(program: Command, withContext: WithContext): void {
 function tuneForOnePass(): void {
   setFlagsFromString('--semi-space-growth-factor=1');
   setFlagsFromString('--no-turbo-inlining');
+  // Node 20 optimizes a function after some hundreds of calls, which never repays for one that runs once for each session.
+  if (process.versions.node.startsWith('20.')) setFlagsFromString('--interrupt-budget=300000');
 }
 
 function parseGroups(text: string): Dimension[] {
