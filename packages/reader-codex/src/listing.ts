@@ -60,23 +60,13 @@ export async function* listThreads(tools: ListingTools, query: ListQuery, scan: 
   // A feed watches each path that a look-up reads, so it would repeat this one whenever an agent writes elsewhere.
   const candidates =
     selection && isFollowed() ? await withoutDependencies(() => notRuledOut(threads, selection, scan)) : threads;
-  for (let start = 0; start < candidates.length; start += THREADS_PER_PAUSE) {
-    await scan.pause();
-    yield* listingsOf(candidates.slice(start, start + THREADS_PER_PAUSE), context, scan);
-  }
+  yield* await listingsOf(candidates, context, scan);
 }
 
-/** Implements `Store.listAll`. */
+/** Implements `Store.allListings`. */
 export async function listAllThreads(tools: ListingTools, scan: Scan): Promise<Listing[]> {
   const catalog = await tools.catalogs.checked(scan);
-  const threads = [...catalog.byThread.values()];
-  const context = { catalog, query: { subagents: true }, ...tools };
-  const listings: Listing[] = [];
-  for (let start = 0; start < threads.length; start += THREADS_PER_PAUSE) {
-    await scan.pause();
-    listings.push(...listingsOf(threads.slice(start, start + THREADS_PER_PAUSE), context, scan));
-  }
-  return listings;
+  return listingsOf([...catalog.byThread.values()], { catalog, query: { subagents: true }, ...tools }, scan);
 }
 
 async function notRuledOut(threads: ThreadFiles[], selection: Selection, scan: Scan): Promise<ThreadFiles[]> {
@@ -89,11 +79,18 @@ async function notRuledOut(threads: ThreadFiles[], selection: Selection, scan: S
   return kept;
 }
 
-const listingsOf = (threads: ThreadFiles[], context: Context, scan: Scan): Listing[] =>
-  threads.flatMap((files) => {
+async function listingsOf(threads: ThreadFiles[], context: Context, scan: Scan): Promise<Listing[]> {
+  const listingOf = (files: ThreadFiles) => {
     const stats = statOrReport(files[0].path, scan);
     return stats && !context.selection?.hasRuledOut(files[0], stats) ? new ThreadListing(context, files, stats) : [];
-  });
+  };
+  const listings: Listing[] = [];
+  for (let start = 0; start < threads.length; start += THREADS_PER_PAUSE) {
+    await scan.pause();
+    listings.push(...threads.slice(start, start + THREADS_PER_PAUSE).flatMap(listingOf));
+  }
+  return listings;
+}
 
 /** The threads that may answer a query. */
 async function threadsFor(catalogs: CatalogCache, { cwd, parent, path }: ListQuery, scan: Scan) {

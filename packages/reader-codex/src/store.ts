@@ -74,7 +74,7 @@ export function connect(settings: Settings): Store {
 
   return {
     list: (query, scan) => listThreads(tools, query, scan),
-    listAll: (scan) => listAllThreads(tools, scan),
+    allListings: (scan) => listAllThreads(tools, scan),
     async open(target, scan) {
       if ('path' in target) return openByPath(resolve(target.path), scan);
       return openById(target.id, await (target.cwd ? catalogs.checkedSelectively(scan) : catalogs.checked(scan)), scan);

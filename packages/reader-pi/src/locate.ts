@@ -1,7 +1,7 @@
 import { basename, join, win32 } from 'node:path';
-import type { SessionFilter } from '@turntail/core';
-import { type Folders, filesUnder } from '@turntail/core/jsonl';
-import { expandHome, folderMayHold, type Place } from '@turntail/core/provider';
+import { HistoryError, type SessionFilter } from '@turntail/core';
+import { type Folders, filesUnder, SideFiles } from '@turntail/core/jsonl';
+import { expandHome, folderMayHold, type Place, quote, type Scan } from '@turntail/core/provider';
 import { sessionFolderIn } from './records.ts';
 
 /** The creation time, then the id, which may itself hold underscores. */
@@ -9,17 +9,37 @@ const FILE_NAME = /^\d{4}-\d\d-\d\dT[^_]*_(.+)\.jsonl$/;
 const NAMED_TIME = /^(\d{4}-\d\d-\d\dT\d\d)-(\d\d)-(\d\d)-(\d{3})Z_/;
 /** A folder that Pi has named after a directory. One that a setting or a variable names may hold any directory's sessions. */
 const PROJECT_FOLDER = /^--.*--$/s;
+const SETTINGS = 'settings.json';
+
+/** See `Provider.roots`. */
+export type Report = Scan['report'];
 
 /** The folder that an agent is set to use, if any, then its default one, which holds what came before. */
-export function sessionFolders(home: string, agentFolder: string, override?: string): string[] {
+export function sessionFolders(home: string, agentFolder: string, override?: string, report?: Report): string[] {
   const agent = expandHome(agentFolder, home);
-  const chosen = override || sessionFolderIn(filesUnder().readJson(join(agent, 'settings.json')));
+  const chosen = override || folderInSettings(join(agent, SETTINGS), report);
   return [...(chosen ? [chosen] : []), join(agent, 'sessions')];
 }
 
+function folderInSettings(path: string, report?: Report): string | undefined {
+  const files = new SideFiles(filesUnder());
+  // Damage to settings that name no folder hides no session.
+  const parse = (text: string): unknown => (text.includes('sessionDir') ? JSON.parse(text) : {});
+  const folder = files.read(path, (settings) => sessionFolderIn(settings) ?? '', { parse });
+  const code = files.errors.get(path)?.code;
+  if (!code) return folder;
+  const message =
+    `${quote(path)} cannot be read, so the sessions in any folder that it names are missing. ` +
+    'Repair it and make the reader again, or give that folder in roots.';
+  report?.(Object.assign(new HistoryError(code, message), { sideFile: SETTINGS }));
+  return undefined;
+}
+
 /** Where Pi keeps its sessions. */
-export const roots = ({ home, env }: Place): string[] =>
-  sessionFolders(home, env.PI_CODING_AGENT_DIR || join(home, '.pi', 'agent'), env.PI_CODING_AGENT_SESSION_DIR);
+export function roots({ home, env }: Place, report?: Report): string[] {
+  const agent = env.PI_CODING_AGENT_DIR || join(home, '.pi', 'agent');
+  return sessionFolders(home, agent, env.PI_CODING_AGENT_SESSION_DIR, report);
+}
 
 /** The session files under a root: an agent folder, a folder with one for each project, or a flat one. */
 export function* locate(root: string, query: SessionFilter & { id?: string }, folders: Folders): Generator<string> {

@@ -6,7 +6,7 @@ import { type Place, quote, type Scan, type ToolTable, withoutReminders } from '
 import * as z from 'zod/mini';
 import { partsBy, partsOf, type RecordPart } from './entries.ts';
 import { describe, type Facts, summaryRules, timeOf } from './facts.ts';
-import { createdAt, identify, locate, resumeBy, sessionFolders } from './locate.ts';
+import { createdAt, identify, locate, type Report, resumeBy, sessionFolders } from './locate.ts';
 import { isHookFollowUp, STOP_STATE, type StopRecord, StopState } from './oh-my-opencode-hooks.ts';
 import { type PlanRecord, planFinder } from './plan.ts';
 import { readContent } from './prompts.ts';
@@ -63,10 +63,10 @@ function meaning(located: Located<OmoRecord>, sequel: Sequel): RecordPart[] {
   return text.trim() ? [{ id: `${id}:feedback`, role: 'user', timestamp, text }, ...parts] : parts;
 }
 
-function roots({ home, env }: Place): string[] {
+function roots({ home, env }: Place, report?: Report): string[] {
   const moved = env.OMO_CODING_AGENT_DIR || env.SENPI_CODING_AGENT_DIR || env.PI_CODING_AGENT_DIR;
   const agents = moved ? [moved] : [join(home, '.omo', 'agent'), join(home, '.senpi', 'agent'), join(home, '.omo')];
-  return agents.flatMap((agent) => sessionFolders(home, agent, env.OMO_CODING_AGENT_SESSION_DIR));
+  return agents.flatMap((agent) => sessionFolders(home, agent, env.OMO_CODING_AGENT_SESSION_DIR, report));
 }
 
 const provider: JsonlFormat<OmoRecord, Facts> = {

@@ -2,7 +2,7 @@
 import { basename, dirname, join } from 'node:path';
 import type { Folders, Query } from '@turntail/core/jsonl';
 import type { Place } from '@turntail/core/provider';
-import { identify as identifySession, locate as locateSessions, sessionFolders } from './locate.ts';
+import { identify as identifySession, locate as locateSessions, type Report, sessionFolders } from './locate.ts';
 
 /** How many levels of subagents Oh My Pi itself looks through. */
 const MAX_DEPTH = 8;
@@ -43,14 +43,14 @@ export function* locate(root: string, query: Query, folders: Folders): Generator
 }
 
 /** The folders that Oh My Pi may keep its sessions in, then those of their images. */
-export function roots({ home, env }: Place): string[] {
+export function roots({ home, env }: Place, report?: Report): string[] {
   const profile = env.OMP_PROFILE || env.PI_PROFILE;
   const within = profile && profile !== 'default' ? join('profiles', profile) : '';
   const agent = env.PI_CODING_AGENT_DIR || join(home, env.PI_CONFIG_DIR || '.omp', within, 'agent');
   const data = !env.PI_CODING_AGENT_DIR && env.XDG_DATA_HOME && join(env.XDG_DATA_HOME, 'omp', within);
   return [
     ...(data ? [join(data, 'sessions')] : []),
-    ...sessionFolders(home, agent, env.PI_CODING_AGENT_SESSION_DIR),
+    ...sessionFolders(home, agent, env.PI_CODING_AGENT_SESSION_DIR, report),
     ...(data ? [join(data, BLOBS)] : []),
     join(agent, BLOBS),
   ];

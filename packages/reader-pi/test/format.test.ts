@@ -1,8 +1,9 @@
-import { mkdirSync, writeFileSync } from 'node:fs';
+import { mkdirSync, utimesSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { readAll, tempHome } from '@turntail/testing';
 import { expect, test } from 'vitest';
-import { pi } from '../src/index.ts';
+import { spend } from '../../usage/src/index.ts';
+import { ohMyOpenCode, ohMyPi, pi } from '../src/index.ts';
 
 const header = (version) => ({
   type: 'session',
@@ -112,4 +113,30 @@ test('finds a flat folder that a variable or the settings name', async () => {
   mkdirSync(join(home, '.pi/agent'), { recursive: true });
   writeFileSync(join(home, '.pi/agent/settings.json'), JSON.stringify({ sessionDir: '~/flat' }));
   expect(await found({})).toBe(1);
+});
+
+test.each([
+  ['.pi/agent', pi],
+  ['.omp/agent', ohMyPi],
+  ['.omo/agent', ohMyOpenCode],
+])('names damaged settings in %s only if they may name a folder', async (agent, reader) => {
+  const home = tempHome();
+  const path = join(home, agent, 'settings.json');
+  mkdirSync(dirname(path), { recursive: true });
+  async function problemsWith(text, options = {}) {
+    writeFileSync(path, text);
+    utimesSync(path, 1, 1);
+    const made = reader({ home, ...options });
+    const { problems } = await made.sessions();
+    expect((await spend(made)).problems.map(({ code }) => code)).toEqual(problems.map(({ code }) => code));
+    return problems;
+  }
+  const damaged = '{"sessionDir": "~/flat",}';
+  expect(await problemsWith(damaged)).toMatchObject([
+    { code: 'corrupt', sideFile: 'settings.json', message: expect.stringContaining('give that folder in roots') },
+  ]);
+  expect(await problemsWith(damaged, { roots: [join(home, 'flat')] })).toEqual([]);
+  for (const text of ['', '{"theme": "dark",}', '\uFEFF{"sessionDir": "~/flat"}', '{"sessionDir": "relative"}']) {
+    expect(await problemsWith(text)).toEqual([]);
+  }
 });

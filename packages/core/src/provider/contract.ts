@@ -1,5 +1,6 @@
 // What an agent's format supplies to core. A provider makes a `Store`, which finds sessions and opens each as a `Transcript`.
 import type { Bounds } from '../model/bounds.ts';
+import type { Scan } from './scan.ts';
 import type { Store } from './store.ts';
 
 /** One agent's format. `defineReader` turns it into a reader factory. */
@@ -14,8 +15,11 @@ export interface Provider {
   supersedes?: string;
   /** The environment variable that moves the store, for messages. */
   variable?: string;
-  /** Where the store lies by default, in order of preference. None of these need exist. */
-  roots(place: Place): string[];
+  /**
+   * Where the store lies by default, in order of preference. None of these need exist. `report` takes a file that may name
+   * another root and cannot be read, and each of the reader's listings then has that problem.
+   */
+  roots(place: Place, report?: Scan['report']): string[];
   /** The store's own folders directly under a root. One that is a link, as after a move to another disk, is followed. */
   topFolders?: readonly string[];
   /** The agent's command that resumes the session with this id, which is stored at these paths. */

@@ -14,7 +14,7 @@ export interface Store {
   list(filter: ListQuery, scan: Scan): Iterable<Listing> | AsyncIterable<Listing>;
   /** The session with this id or at this path, if there is one. The id is untrusted; `cwd` only breaks ties. */
   /** What `list` gives with subagents and no filter, all at once. Adding up a store uses it, since a generator costs more. */
-  listAll?(scan: Scan): Promise<Listing[]>;
+  allListings?(scan: Scan): Promise<Listing[]>;
   open(target: Target, scan: Scan): Promise<Transcript | undefined>;
   /** The id of a directory's current session, for agents where that is not simply the latest unarchived one. */
   current?(cwd: string, scan: Scan): Promise<string | undefined>;

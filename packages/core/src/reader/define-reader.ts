@@ -5,6 +5,7 @@ import { resolveBounds } from '../model/bounds.ts';
 import { HistoryError, retryWhenBusy } from '../model/errors.ts';
 import type { ReaderOptions } from '../model/options.ts';
 import type { Provider, Settings } from '../provider/contract.ts';
+import type { Scan } from '../provider/scan.ts';
 import { accountsOf } from '../walk/accounts.ts';
 import { planFinder } from '../walk/current-plan.ts';
 import { openSession, type ReaderContext } from '../walk/open-session.ts';
@@ -24,7 +25,12 @@ import { TextReader } from './text.ts';
 /** Turns what is particular to one agent's store into a factory of whole readers. */
 export function defineReader(provider: Provider): (options?: ReaderOptions) => Reader {
   return (options = {}) => {
-    const settings = resolveSettings(provider, options);
+    const rootProblems: HistoryError[] = [];
+    const settings = resolveSettings(provider, options, (problem) => rootProblems.push(problem));
+    const withRootProblems = (scan: Scan): Scan => {
+      for (const problem of rootProblems) scan.report(problem);
+      return scan;
+    };
     const { bounds, roots } = settings;
     const store = provider.connect(settings);
     const context: ReaderContext = {
@@ -49,8 +55,8 @@ export function defineReader(provider: Provider): (options?: ReaderOptions) => R
         ? { provider: provider.supersedes, holds: (...args) => holdsConversation(store, ...args) }
         : undefined,
       keepsNoCounts: provider.keepsNoCounts,
-      accounts: (scan) => accountsOf(provider.id, store, scan, context.redact),
-      list: (...args) => catalog.list(...args),
+      accounts: (scan) => accountsOf(provider.id, store, withRootProblems(scan), context.redact),
+      list: (query, scan, ...place) => catalog.list(query, withRootProblems(scan), ...place),
       files: (query, scan) => catalog.files(query, scan),
       processes: async (scan) => store.processes?.(scan),
       track: async (scan) => store.track?.(scan),
@@ -93,7 +99,7 @@ export function readerOf(source: Source, close: () => void): Reader {
   };
 }
 
-function resolveSettings(provider: Provider, options: ReaderOptions): Settings {
+function resolveSettings(provider: Provider, options: ReaderOptions, report: Scan['report']): Settings {
   // Loaded on use, so that a browser can import this entry point for its pure functions.
   const { homedir } = process.getBuiltinModule('node:os');
   const { resolve } = process.getBuiltinModule('node:path');
@@ -104,7 +110,7 @@ function resolveSettings(provider: Provider, options: ReaderOptions): Settings {
   const home = resolve(options.home === undefined ? homedir() : checkName('home', options.home));
   const env = options.env ?? (options.home === undefined ? process.env : {});
   const absolute = (root: string) => resolve(expandHome(checkName('A root', root), home));
-  const roots = [...new Set((options.roots ?? provider.roots({ home, env })).map(absolute))];
+  const roots = [...new Set((options.roots ?? provider.roots({ home, env }, report)).map(absolute))];
   const confinedTo = roots.flatMap((root) => [root, ...(provider.topFolders ?? []).map((name) => resolve(root, name))]);
   return { home, env, roots, confinedTo, bounds: resolveBounds(options.bounds), reasoning: options.reasoning === true };
 }

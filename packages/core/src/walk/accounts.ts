@@ -43,7 +43,7 @@ export async function accountsOf(
   redact: Redact | undefined,
 ): Promise<ListedAccount[]> {
   const reader = { provider, redact };
-  const listings = await (store.listAll?.(scan) ?? listOneByOne(store, scan));
+  const listings = await (store.allListings?.(scan) ?? listOneByOne(store, scan));
   return listings.map((listing) => new (listing.account ? QuickAccount : DescribedAccount)(reader, listing));
 }
 
