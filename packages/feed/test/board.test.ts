@@ -117,7 +117,7 @@ describe('the work of a live list', () => {
   test('with no agent installed checks a missing folder once for all below it, and sees the first session at once', async () => {
     const { home, start, reader } = agents('claude');
     const viewer = await opened(feedOnFakeClock(), reader());
-    await pass();
+    await pass(1000);
     const tops = new Set(reader().source.roots.map((root) => relative(home, root).split(sep)[0]));
     expect((await workOf(() => pass())).statuses).toBe(tops.size);
     const { id } = start(...turn('First'));

@@ -14,10 +14,11 @@ import { sharedStat } from './dependencies.ts';
 import { FolderWatches } from './folder-watches.ts';
 import type { FolderWatchers } from './watcher.ts';
 
-/** How many files a tick checks in turn, over all the monitors that share it. As many folders and missing paths take turns too. */
-const IN_TURN_PER_TICK = 64;
-/** How many of the most recently written paths it checks besides, and the fewest of them that one monitor gets. */
-const RECENT_PER_TICK = 64;
+/** How many files, and how many folders and missing paths, a tick checks in turn, over all the monitors that share it. */
+const FILES_PER_TICK = 64;
+const FOLDERS_PER_TICK = 32;
+/** How many of the most recently written paths every other tick checks besides, and the fewest that one monitor gets. */
+const MAX_RECENT = 64;
 const FEWEST_RECENT = 12;
 /** For this long after a write, another is expected. A recent path is then checked at every tick, whatever its monitor's share. */
 export const ACTIVE_MS = 15 * 60_000;
@@ -132,8 +133,9 @@ export class PathMonitor {
     const isWatched =
       ++this.#ticks % TICKS_PER_WATCHED_POLL !== 0 && !this.#hasMissedEvent && this.#watches?.isReliable;
     if (isWatched && this.#watches?.coversAll) return;
-    const count = Math.ceil(share * IN_TURN_PER_TICK);
-    for (const statuses of [isWatched ? [] : this.#newest(share), this.#folders.take(count), this.#files.take(count)]) {
+    const folders = this.#folders.take(Math.ceil(share * FOLDERS_PER_TICK));
+    const files = this.#files.take(Math.ceil(share * FILES_PER_TICK));
+    for (const statuses of [isWatched ? [] : this.#newest(share), folders, files]) {
       for (const status of statuses) if (this.#check(status)) this.#hasMissedEvent = true;
     }
   }
@@ -178,7 +180,7 @@ export class PathMonitor {
     this.#recent.delete(status);
     this.#recent.add(status);
     const [oldest = status] = this.#recent;
-    if (this.#recent.size > RECENT_PER_TICK) this.#recent.delete(oldest);
+    if (this.#recent.size > MAX_RECENT) this.#recent.delete(oldest);
   }
 
   /** Releases its watches. */
@@ -200,7 +202,8 @@ export class PathMonitor {
 
   #newest(share: number): Status[] {
     const activeSince = Date.now() - ACTIVE_MS;
-    const firstInShare = this.#recent.size - Math.max(share * RECENT_PER_TICK, FEWEST_RECENT);
+    const quiet = this.#ticks % 2 === 0 ? Math.max(share * MAX_RECENT, FEWEST_RECENT) : 0;
+    const firstInShare = this.#recent.size - quiet;
     return [...this.#recent].filter(
       ({ version }, index) => index >= firstInShare || Number(version?.mtimeMs) > activeSince,
     );
@@ -252,7 +255,7 @@ export class PathMonitor {
     this.#files = new Rotation();
     for (const status of statuses) this.#rotationOf(status).statuses.push(status);
     this.#recent.clear();
-    for (const status of statuses.slice(0, RECENT_PER_TICK).reverse()) this.#recent.add(status);
+    for (const status of statuses.slice(0, MAX_RECENT).reverse()) this.#recent.add(status);
     this.#watches?.set([...new Set(statuses.flatMap((status) => this.#folderToWatch(status) ?? []))]);
   }
 
