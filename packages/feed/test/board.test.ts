@@ -137,6 +137,21 @@ describe('the work of a live list', () => {
     expect([viewer.ids()[0], viewer.takeEvents()]).toEqual([sessions[0].id, [[sessions[0].id, 'finished']]]);
   });
 
+  test.for(['claude', 'codex', 'pi'])(
+    'for a new session among many of %s checks it at every tick',
+    async (provider) => {
+      const { start, reader } = many(provider, 500);
+      await sleep(40);
+      const viewer = await opened(feedOnFakeClock(), reader(), { limit: 1 });
+      const session = start(...turn('First'));
+      await age();
+      expect(viewer.ids()).toEqual([session.id]);
+      session.write(prompt('Second'));
+      await age();
+      expect(viewer.entries[0].latest.prompt).toBe('Second');
+    },
+  );
+
   test('is shared by lists with other limits and words, which count as one source', async () => {
     const { sessions, reader: open } = many('claude', 6);
     await sleep(40);

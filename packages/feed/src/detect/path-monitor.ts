@@ -200,10 +200,11 @@ export class PathMonitor {
     return { result, paths, hasUnseen };
   }
 
+  /** The recent paths that this tick checks: the active ones, and at every other tick its share of the newest too. */
   #newest(share: number): Status[] {
     const activeSince = Date.now() - ACTIVE_MS;
-    const quiet = this.#ticks % 2 === 0 ? Math.max(share * MAX_RECENT, FEWEST_RECENT) : 0;
-    const firstInShare = this.#recent.size - quiet;
+    const inShare = this.#ticks % 2 === 0 ? Math.max(share * MAX_RECENT, FEWEST_RECENT) : 0;
+    const firstInShare = this.#recent.size - inShare;
     return [...this.#recent].filter(
       ({ version }, index) => index >= firstInShare || Number(version?.mtimeMs) > activeSince,
     );
@@ -247,7 +248,7 @@ export class PathMonitor {
     return true;
   }
 
-  /** Sorts the paths into those that every tick checks and those that take turns, and watches their folders. */
+  /** Sorts the paths into the recent ones and those that take turns, and watches their folders. */
   #arrange(): void {
     const writtenAt = ({ version }: Status) => version?.mtimeMs ?? 0;
     const statuses = [...this.#statuses.values()].sort((a, b) => writtenAt(b) - writtenAt(a));

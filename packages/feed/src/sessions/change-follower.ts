@@ -77,10 +77,11 @@ export class ChangeFollower {
     const added = [...files].filter((file) => !this.accounted.has(file));
     const gone = rows.all.flatMap(({ path }) => (path && isAtOrBelow(path, folder) && !files.has(path) ? path : []));
     if (added.length + gone.length > MAX_CHANGES) return false;
-    for (const path of added) monitor.promote(path);
     for (const path of new Set([...added, ...gone])) {
       if (!(await this.followPath({ path, isFolder: false, sizeBefore: 0 }, changes))) return false;
     }
+    // Only now that they have been read are they sure to be monitored.
+    for (const path of added) monitor.promote(path);
     return true;
   }
 
