@@ -12,9 +12,9 @@ export interface Store {
    * Of two listings with one key, the first wins. A part of the store that cannot be listed goes to `scan.report`.
    */
   list(filter: ListQuery, scan: Scan): Iterable<Listing> | AsyncIterable<Listing>;
-  /** The session with this id or at this path, if there is one. The id is untrusted; `cwd` only breaks ties. */
   /** What `list` gives with subagents and no filter, all at once. Adding up a store uses it, since a generator costs more. */
   allListings?(scan: Scan): Promise<Listing[]>;
+  /** The session with this id or at this path, if there is one. The id is untrusted; `cwd` only breaks ties. */
   open(target: Target, scan: Scan): Promise<Transcript | undefined>;
   /** The id of a directory's current session, for agents where that is not simply the latest unarchived one. */
   current?(cwd: string, scan: Scan): Promise<string | undefined>;
