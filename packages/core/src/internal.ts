@@ -17,7 +17,7 @@ export { checkNumber, resolveNumbers } from './model/numbers.ts';
 export { createScan, pause } from './provider/scan.ts';
 export { checkLimit, checkName, checkRef, checkView } from './reader/arguments.ts';
 export { readerOf } from './reader/define-reader.ts';
-export { belongsToAnother, type ListOptions, listSessions } from './reader/listing.ts';
+export { belongsToAnother, type ListOptions, listSessions, problemsOf } from './reader/listing.ts';
 export { compareKeys } from './reader/listing-order.ts';
 export { sourceOf } from './reader/reader.ts';
 export { askReaders, type FoundSession, mostTelling, type ReaderSet, readerSet } from './reader/reader-set.ts';

@@ -26,7 +26,8 @@ export class RequestError extends HistoryError {
   readonly isPublic = true;
 }
 
-const SIDE_FILE = 'A file beside a session cannot be read, so the session may lack its directory, title or subagents.';
+const SIDE_FILE =
+  'A file beside a session cannot be read, so the session may lack its directory, title, subagents or process.';
 
 /** The same problem or update, naming nothing on this machine. A side file's name can hold a session's id, so it goes too. */
 export const withPublicMessage = <T extends { code: ErrorCode; message: string; sideFile?: string }>(problem: T): T =>

@@ -3,12 +3,22 @@
 import { existsSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { basename, dirname, join, resolve } from 'node:path';
-import { filesUnder, hasProcess, isAtOrBelow, isProcessAlive, pidScope, statOf } from '@turntail/core/jsonl';
+import type { HistoryError } from '@turntail/core';
+import {
+  filesUnder,
+  hasProcess,
+  isAtOrBelow,
+  isProcessAlive,
+  pidScope,
+  readRegisterFile,
+  statOf,
+} from '@turntail/core/jsonl';
 import type { AgentProcess, Place, Register, Scan, Settings } from '@turntail/core/provider';
 import { number, text } from '@turntail/fields';
 import * as z from 'zod/mini';
 import { configFolder, isSubagent, sessionFolderOf } from './locate.ts';
 
+const FOLDER = 'sessions';
 /** The files of older releases are named otherwise, and have nothing that tells a reused pid. */
 const RECORD_NAME = /^(\d+)\.json$/;
 
@@ -24,6 +34,7 @@ const ProcessRecord = z.object({
   waitingFor: text,
 });
 type ProcessRecord = z.infer<typeof ProcessRecord>;
+const recordIn = (value: unknown) => ProcessRecord.safeParse(value).data;
 
 /** Any other reason for waiting is a request for permission. A dialog is one that the person opened, such as `/config`. */
 const WAITS = new Map<string | undefined, AgentProcess['waitingFor'] | null>([
@@ -68,7 +79,7 @@ export function connectRegister(settings: Settings): (scan: Scan) => Promise<Reg
 }
 
 function folderReader(root: string, config: string): (scan: Scan) => Promise<Folder> {
-  const path = join(config, 'sessions');
+  const path = join(config, FOLDER);
   const files = filesUnder([path]);
   const own: Place = { home: homedir(), env: process.env };
   /** Whether this machine's agent writes the folder. A copy of another's says nothing of what runs there. */
@@ -81,13 +92,19 @@ function folderReader(root: string, config: string): (scan: Scan) => Promise<Fol
     const processes: Folder['processes'] = new Map();
     const records = new Map<string, ProcessRecord>();
     let isComplete = true;
-    for (const { name } of files.list(path, { report: () => (isComplete = false) })) {
-      const pid = RECORD_NAME.exec(name)?.[1];
-      if (!pid) continue;
+    const unlisted = (error: HistoryError) => {
+      isComplete = false;
+      scan.report(Object.assign(error, { sideFile: FOLDER }));
+    };
+    for (const { name } of files.list(path, { report: unlisted })) {
+      const pid = Number(RECORD_NAME.exec(name)?.[1]);
+      if (Number.isNaN(pid)) continue;
       await scan.pause();
-      const record = ProcessRecord.safeParse(files.readJson(join(path, name))).data ?? lastRecords.get(name);
+      // A crash can leave half a record for good. Once its process has gone, that hides nothing.
+      const report = (error: HistoryError) => hasProcess(pid) && scan.report(error);
+      const record = readRegisterFile(files, join(path, name), recordIn, { report }) ?? lastRecords.get(name);
       // A file that is being written could be any session's.
-      if (!record) isComplete &&= !hasProcess(Number(pid));
+      if (!record) isComplete &&= !hasProcess(pid);
       else {
         records.set(name, record);
         const found = await processOf(record, isLocal);

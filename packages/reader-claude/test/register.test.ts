@@ -1,6 +1,15 @@
 import { execFileSync, spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { existsSync, mkdirSync, readFileSync, readlinkSync, rmSync, utimesSync, writeFileSync } from 'node:fs';
+import {
+  existsSync,
+  mkdirSync,
+  readFileSync,
+  readlinkSync,
+  rmSync,
+  symlinkSync,
+  utimesSync,
+  writeFileSync,
+} from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { claude } from '../src/index.ts';
@@ -91,6 +100,14 @@ describe.runIf(process.platform === 'linux')('the register of processes', () => 
     expect(state(await card(ID, claude({ home })))).toBe('working');
     await kill();
     expect(state(await card())).toBe('idle interrupted false');
+  });
+
+  test('names a folder of records that cannot be listed, and still gives the cards', async () => {
+    const { folder, reader } = agent();
+    rmSync(folder, { recursive: true });
+    symlinkSync(folder, folder);
+    const { sessions, problems } = await reader.sessions({ latest: true });
+    expect([state(sessions[0].latest), problems]).toMatchObject(['working', [{ sideFile: 'sessions' }]]);
   });
 
   test('keeps the outcome of a turn that ended before its process did', async () => {

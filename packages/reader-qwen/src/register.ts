@@ -1,8 +1,8 @@
 // The terminal interface writes `<id>.runtime.json` beside the session that it opens, and leaves it there when it exits.
 import { hostname } from 'node:os';
 import { basename, dirname, join } from 'node:path';
-import { filesUnder, isOnThisMachine, isWriterAlive } from '@turntail/core/jsonl';
-import type { Register, Settings } from '@turntail/core/provider';
+import { filesUnder, isOnThisMachine, isWriterAlive, readRegisterFile } from '@turntail/core/jsonl';
+import type { Register, Scan, Settings } from '@turntail/core/provider';
 import * as z from 'zod/mini';
 import { isSubagent, roots } from './locate.ts';
 
@@ -10,12 +10,12 @@ import { isSubagent, roots } from './locate.ts';
 const Runtime = z.object({ pid: z.number(), hostname: z.string(), started_at: z.number() });
 
 /** Implements `register`. */
-export function register({ confinedTo }: Settings): () => Register {
+export function register({ confinedTo }: Settings): (scan: Scan) => Register {
   const files = filesUnder(confinedTo);
-  return () => ({
+  return (scan) => ({
     async find(_session, path = '') {
       if (!path.endsWith('.jsonl') || !isOnThisMachine(path, roots)) return undefined;
-      const runtime = Runtime.safeParse(files.readJson(runtimeFileOf(path))).data;
+      const runtime = readRegisterFile(files, runtimeFileOf(path), (value) => Runtime.safeParse(value).data, scan);
       if (runtime?.hostname !== hostname()) return undefined;
       const isRunning = await isWriterAlive(runtime.pid, 1000 * runtime.started_at, /qwen/i);
       return isRunning === undefined ? undefined : { isRunning };

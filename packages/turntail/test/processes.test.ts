@@ -1,13 +1,15 @@
 // The agents that name their process beside each session. Claude Code's register is tested with its reader.
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { cpSync, utimesSync, writeFileSync } from 'node:fs';
+import { cpSync, mkdirSync, rmSync, utimesSync, writeFileSync } from 'node:fs';
 import { homedir, hostname } from 'node:os';
-import { dirname, join } from 'node:path';
+import { basename, dirname, join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { agents, board } from '../../feed/test/board-rig.ts';
 import { feedOnFakeClock, pass, prompt, tempHome } from '../../feed/test/rig.ts';
 import { createHistory } from '../src/index.ts';
+import { turntail } from './command-line.ts';
 
 const HOUR_MS = 3_600_000;
 
@@ -38,6 +40,9 @@ function working(provider, argv0 = provider) {
   onTestFinished(() => void child.kill());
   const reader = open();
   return {
+    home,
+    path,
+    pid: child.pid,
     reader,
     record: (at = Date.now(), more = {}) => RECORDS[provider](path, child.pid, at, more),
     kill: () => child.kill('SIGKILL') && once(child, 'exit'),
@@ -96,4 +101,77 @@ test.runIf(process.platform === 'linux').for([
   const { record, card } = working(provider);
   record(Date.now(), more);
   expect(await card()).toBe(state);
+});
+
+describe.runIf(process.platform === 'linux').each([
+  ['claude', ({ home, pid }) => join(home, '.claude', 'sessions', `${pid}.json`), '*.json'],
+  ['qwen', ({ path }) => path.replace('.jsonl', '.runtime.json'), '*.runtime.json'],
+])('a damaged record of a process of %s', (provider, recordOf, inDoctor) => {
+  function damaged() {
+    const agent = working(provider);
+    const file = recordOf(agent);
+    mkdirSync(dirname(file), { recursive: true });
+    function write(content, at = Date.now() - HOUR_MS) {
+      writeFileSync(file, content);
+      utimesSync(file, at / 1000, at / 1000);
+    }
+    const problems = async () => (await agent.reader.sessions({ latest: true })).problems;
+    return { ...agent, file, write, problems };
+  }
+
+  test.for([
+    ['', 'corrupt'],
+    ['{"pid":', 'corrupt'],
+    ['\0\0\0', 'corrupt'],
+    ['{"process":1}', 'unsupported_format'],
+    [' '.repeat(300_000), 'too_large'],
+  ])('is named by a listing with cards and by the doctor, case %#', async ([content, code]) => {
+    const { write, problems, file, card, reader, home } = damaged();
+    write(content);
+    const message = expect.stringMatching(/\.json.*whether the agent is running/);
+    expect(await problems()).toEqual([{ provider, code, message, sideFile: basename(file) }]);
+    expect([await card(), (await reader.sessions()).problems]).toEqual(['working undefined', []]);
+    const { stdout } = await turntail(['doctor', '--home', home, '-p', provider]);
+    expect(stdout).toContain(`side file ${inDoctor}: ${code} (1)`);
+  });
+
+  test('is no problem while it may be being written', async () => {
+    const { write, problems } = damaged();
+    write('{"pid":', Date.now());
+    expect(await problems()).toEqual([]);
+  });
+
+  test('is named by a live list for as long as it is there', async () => {
+    const { write, file, reader } = damaged();
+    const viewer = board(feedOnFakeClock().sessions(reader, { latest: true }));
+    async function named() {
+      await pass(1500);
+      return viewer.updates.at(-1).problems.map(({ sideFile }) => sideFile);
+    }
+    expect(await named()).toEqual([]);
+    write('{"pid":');
+    expect([await named(), await named()]).toEqual([[basename(file)], [basename(file)]]);
+    rmSync(file);
+    expect(await named()).toEqual([]);
+  });
+
+  test.runIf(provider === 'claude')('is no problem once its process has gone', async () => {
+    const { write, problems, kill } = damaged();
+    write('');
+    await kill();
+    expect(await problems()).toEqual([]);
+  });
+
+  test.runIf(provider === 'claude')('is named by a live list if its writing never ends', async () => {
+    const { write, reader } = damaged();
+    write('{"pid":', Date.now());
+    await sleep(40);
+    const viewer = board(feedOnFakeClock().sessions(reader, { latest: true }));
+    await pass(1500);
+    expect(viewer.updates.at(-1).problems).toEqual([]);
+    const later = vi.spyOn(Date, 'now').mockReturnValue(Date.now() + HOUR_MS);
+    onTestFinished(() => later.mockRestore());
+    await pass(1500);
+    expect(viewer.updates.at(-1).problems).toMatchObject([{ code: 'corrupt' }]);
+  });
 });

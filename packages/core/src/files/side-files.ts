@@ -23,9 +23,12 @@ export class SideFiles {
   /** Why each file could not be read the last time, by its path. */
   readonly errors: Map<string, HistoryError> = new Map();
   readonly #files: Files;
+  readonly #effect: string;
 
-  constructor(files: Files) {
+  /** `effect` ends each error's message, and says what is missing without the file. */
+  constructor(files: Files, effect = 'Sessions may lack what it holds, such as a directory or title.') {
     this.#files = files;
+    this.#effect = effect;
   }
 
   /**
@@ -63,7 +66,7 @@ export class SideFiles {
   }
 
   #fail(path: string, code: ErrorCode, cause: string): undefined {
-    const error = new HistoryError(code, `${cause} Sessions may lack what it holds, such as a directory or title.`);
+    const error = new HistoryError(code, `${cause} ${this.#effect}`);
     this.errors.set(path, Object.assign(error, { sideFile: basename(path) }));
     return undefined;
   }

@@ -1,7 +1,7 @@
 import { LRUCache } from 'lru-cache';
 import { HistoryError, retryWhenBusy } from '../model/errors.ts';
 import type { Session } from '../model/session.ts';
-import { createScan } from '../provider/scan.ts';
+import { createScan, type Scan } from '../provider/scan.ts';
 import type { Register } from '../provider/store.ts';
 import { revisionOfFiles } from '../walk/revision.ts';
 import type { Listed, OpenSession, Source } from '../walk/source.ts';
@@ -42,13 +42,13 @@ export class Cards {
   }
 
   /** The agent's register of its processes, as it is now. */
-  async register(signal?: AbortSignal): Promise<Register | undefined> {
-    return this.#source.processes?.(createScan(signal));
+  async register(scan: Scan): Promise<Register | undefined> {
+    return this.#source.processes?.(scan);
   }
 
   /** An open session's description, with its card. */
   async describe(opened: OpenSession, signal?: AbortSignal): Promise<Session> {
-    const register = await this.register(signal);
+    const register = await this.register(createScan(signal));
     const { look } = await this.#read(opened, undefined, signal);
     return withCardOf(await opened.describe({ signal }), look, register);
   }

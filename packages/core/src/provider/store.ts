@@ -18,7 +18,10 @@ export interface Store {
   open(target: Target, scan: Scan): Promise<Transcript | undefined>;
   /** The id of a directory's current session, for agents where that is not simply the latest unarchived one. */
   current?(cwd: string, scan: Scan): Promise<string | undefined>;
-  /** For agents that keep a register of their processes: what it says now. Cards take `running` from it. */
+  /**
+   * For agents that keep a register of their processes: what it says now. Cards take `running` from it. A part that
+   * cannot be read goes to `scan.report`, also from a later `find`.
+   */
   processes?(scan: Scan): Register | undefined | Promise<Register | undefined>;
   /** For a store that keeps many sessions in one file. Without it, a live list lists them all again after a write. */
   track?(scan: Scan): Promise<SessionTracker | undefined>;

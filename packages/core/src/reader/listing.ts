@@ -87,10 +87,10 @@ export async function listSessions(
   };
 
   const registers = new Map<Source, Register | undefined>();
-  async function sessionOf(listed: Listed, { source }: Stream): Promise<Session> {
+  async function sessionOf(listed: Listed, { source, scan }: Stream): Promise<Session> {
     if (!options.latest || !source) return listed.session;
     const cards = cardsOf(source);
-    if (!registers.has(source)) registers.set(source, await cards.register(options.signal));
+    if (!registers.has(source)) registers.set(source, await cards.register(scan));
     return cards.complete(listed, registers.get(source), options.signal);
   }
 
@@ -117,7 +117,7 @@ export async function listSessions(
 }
 
 /** Each problem once. Those of side files come last, so that they never crowd out one that hides sessions. */
-const problemsOf = (provider: string, errors: readonly HistoryError[]): SessionPage['problems'] =>
+export const problemsOf = (provider: string, errors: readonly HistoryError[]): SessionPage['problems'] =>
   [...new Map(errors.map((error) => [error.message, error])).values()]
     .sort((a, b) => Number(Boolean(a.sideFile)) - Number(Boolean(b.sideFile)))
     .slice(0, MAX_PROBLEMS)

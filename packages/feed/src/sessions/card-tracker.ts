@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
-import { HistoryError, type Session } from '@turntail/core';
-import { type Cards, cardOf, cardsOf, type Look, withCard } from '@turntail/core/internal';
+import { HistoryError, type Session, type SessionPage } from '@turntail/core';
+import { type Cards, cardOf, cardsOf, createScan, type Look, problemsOf, withCard } from '@turntail/core/internal';
 import type { AgentProcess, Register } from '@turntail/core/provider';
 import { PathMonitor } from '../detect/path-monitor.ts';
 import type { SessionEvent } from '../protocol/sessions-update.ts';
@@ -36,6 +36,8 @@ export class CardTracker {
   /** By session id. They outlast the rows, since a session can leave the list and come back. */
   readonly #announcements = new Map<string, Announcements>();
   readonly #registerPaths: PathMonitor;
+  /** What could not be read of the register since it last changed, by message. */
+  readonly #registerErrors = new Map<string, HistoryError>();
   #register?: Register;
   #registerDueAt = 0;
 
@@ -45,6 +47,11 @@ export class CardTracker {
     this.#announce = announce;
     this.#cards = cardsOf(list.reader.source);
     this.#registerPaths = new PathMonitor(context.watchers, context.onFileEvent);
+  }
+
+  /** The parts of the register that cannot be read. */
+  get problems(): SessionPage['problems'] {
+    return problemsOf(this.#list.reader.provider, [...this.#registerErrors.values()]);
   }
 
   poll(now: number): void {
@@ -61,8 +68,9 @@ export class CardTracker {
     await this.#registerPaths.pollAll(this.#context.signal);
   }
 
-  /** Catches up with some changed sessions, and with the register. Says whether any card differs. */
+  /** Catches up with some changed sessions, and with the register. Says whether any card or problem differs. */
   async update(changes: readonly RowChange[]): Promise<boolean> {
+    const { problems } = this;
     const due = new Map<Row, RowChange>();
     // The register is read first. A process that it shows to have gone has by then written all that it will.
     for (const row of await this.#rowsWithNewProcess()) {
@@ -80,7 +88,7 @@ export class CardTracker {
       await this.#read(row, this.#firstNews(row.session, sizeBefore));
       hasChanged ||= row.carded !== before;
     }
-    return hasChanged;
+    return hasChanged || !isDeepStrictEqual(problems, this.problems);
   }
 
   /** Gives a card to a session that is shown without having changed. All that it has done so far is history. */
@@ -96,15 +104,19 @@ export class CardTracker {
     if (!this.isDue(performance.now())) return [];
     // While no file has changed, all that can happen is that a process ends.
     const hasChanged = this.#registerPaths.takeChanges().length > 0 || this.#registerDueAt === 0;
-    const { result } = await (hasChanged
+    if (hasChanged) this.#registerErrors.clear();
+    const { result, hasUnseen } = await (hasChanged
       ? this.#registerPaths.replace(() => this.#askRegister(() => true))
       : this.#registerPaths.record(() => this.#askRegister((process) => process?.isRunning === true)));
+    // A record was being written. If that never ends, no file changes.
+    if (hasUnseen) this.#askAgainSoon();
     return result;
   }
 
   /** Reads the register again, and gives those of some rows whose process is not as their card has it. */
   async #askRegister(isAsked: (process?: AgentProcess) => boolean): Promise<Row[]> {
-    this.#register = await this.#cards.register(this.#context.signal);
+    const report = (error: HistoryError) => void this.#registerErrors.set(error.message, error);
+    this.#register = await this.#cards.register({ ...createScan(this.#context.signal), report });
     this.#registerDueAt = Infinity;
     const rows: Row[] = [];
     for (const row of this.#list.rows) {
@@ -117,8 +129,12 @@ export class CardTracker {
 
   async #processOf(session: Session, path: string | undefined): Promise<AgentProcess | undefined> {
     const process = await this.#register?.find(session, path);
-    if (process?.isRunning) this.#registerDueAt = Math.min(this.#registerDueAt, performance.now() + PROCESS_CHECK_MS);
+    if (process?.isRunning) this.#askAgainSoon();
     return process;
+  }
+
+  #askAgainSoon(): void {
+    this.#registerDueAt = Math.min(this.#registerDueAt, performance.now() + PROCESS_CHECK_MS);
   }
 
   /** What is news in a session that is seen for the first time. Undefined if nothing is. */

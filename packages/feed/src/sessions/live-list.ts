@@ -108,7 +108,7 @@ export class LiveList implements SourceUser {
     const listed = {
       sessions: shown.map(({ row }) => row.carded ?? row.session).sort(bySessionOrder),
       hasMore: chosen.length > limit,
-      problems: this.#source.parts.flatMap(({ list }) => list.problems),
+      problems: this.#source.parts.flatMap(({ list, cards }) => [...list.problems, ...(cards?.problems ?? [])]),
     };
     const update = this.#delivered
       ? changeBetween(this.#delivered, listed, events)

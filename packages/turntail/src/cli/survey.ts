@@ -92,15 +92,19 @@ export async function survey(reader: Reader, { set, home, limit, signal }: Surve
     versions: versions.sorted(),
     recordTypes: types.sorted(),
     problems: Array.from(counts, ([code, count]) => ({ code, count })),
-    // Subagents have side files of their own.
-    sideFiles: sideFilesIn(await set.sessionsOf(reader, { limit: Infinity, subagents: true, signal })),
+    // Subagents have side files of their own, and only cards read a register of processes.
+    sideFiles: sideFilesIn([
+      await set.sessionsOf(reader, { limit: Infinity, subagents: true, signal }),
+      await set.sessionsOf(reader, { limit, latest: true, signal }),
+    ]),
   };
 }
 
-/** Counts a listing's problems with side files. */
-function sideFilesIn({ problems }: SessionPage): Survey['sideFiles'] {
+/** Counts some listings' problems with side files, each once. */
+function sideFilesIn(pages: SessionPage[]): Survey['sideFiles'] {
+  const byMessage = new Map(pages.flatMap(({ problems }) => problems).map((problem) => [problem.message, problem]));
   const found: Survey['sideFiles'] = [];
-  for (const { code, sideFile } of problems) {
+  for (const { code, sideFile } of byMessage.values()) {
     if (!sideFile) continue;
     const name = FIXED_NAME.test(sideFile) ? sideFile : `*${ENDING.exec(sideFile)?.[0] ?? ''}`;
     const known = found.find((each) => each.name === name && each.code === code);

@@ -11,6 +11,7 @@ export {
 export { FileMemo, inspectingOnce } from '../../files/file-memo.ts';
 export { type FileVersion, fileIdentity, isSameFile, versionOf } from '../../files/identity.ts';
 export { hasProcess, isOnThisMachine, isProcessAlive, isWriterAlive, pidScope } from '../../files/processes.ts';
+export { readRegisterFile } from '../../files/register-file.ts';
 export { SideFiles } from '../../files/side-files.ts';
 export {
   COMMIT_DELAY_MS,
