@@ -139,7 +139,7 @@ async function copiedFrom(facts: Partial<Facts>, journal: Journal<ClaudeRecord>,
   }
   if (await lastBefore(END_SEARCH_BYTES)) return lastBefore(MAX_COPY_SEARCH_BYTES);
   if (size >= END_SEARCH_BYTES) return null;
-  if (journal.bytes(size - 1, size).toString() === '\n') facts.noCopyBefore = size;
+  if (journal.endsWithLineFeed) facts.noCopyBefore = size;
   return undefined;
 }
 

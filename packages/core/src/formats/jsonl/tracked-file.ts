@@ -57,6 +57,11 @@ export class TrackedFile {
     return this.#stats.size;
   }
 
+  /** Whether it is known to end with a line feed. That takes no read, and is never known of a file that is read `once`. */
+  get endsWithLineFeed(): boolean {
+    return this.#ending?.endsWith('\n') === true;
+  }
+
   /** The end of the file, if that has been kept. */
   protected get tail(): Chunk | undefined {
     return this.#tail;
