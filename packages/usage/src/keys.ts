@@ -26,11 +26,10 @@ export function repeatedKeys(lists: readonly { keys: Float64Array }[]): Set<numb
   const bytes = 2 ** Math.ceil(Math.log2(count * BYTES_PER_KEY));
   const [taken, takenAgain] = [new Uint8Array(bytes), new Uint8Array(bytes)];
   for (const { keys } of lists) takeBits(keys, taken, takenAgain);
-  const [met, repeated] = [new Set<number>(), new Set<number>()];
-  for (const { keys } of lists) {
-    for (const key of suspectsIn(keys, takenAgain)) (met.has(key) ? repeated : met).add(key);
-  }
-  return repeated;
+  const suspects: number[] = [];
+  for (const { keys } of lists) addSuspects(keys, takenAgain, suspects);
+  const sorted = new Float64Array(suspects).sort();
+  return new Set(sorted.filter((key, index) => key === sorted[index - 1]));
 }
 
 const byteOf = (key: number, table: Uint8Array): number => (key >>> 3) & (table.length - 1);
@@ -44,9 +43,7 @@ function takeBits(keys: Float64Array, taken: Uint8Array, takenAgain: Uint8Array)
   }
 }
 
-/** The keys that share their bit with another. */
-function suspectsIn(keys: Float64Array, takenAgain: Uint8Array): number[] {
-  const suspects: number[] = [];
+/** Adds the keys that share their bit with another. */
+function addSuspects(keys: Float64Array, takenAgain: Uint8Array, suspects: number[]): void {
   for (const key of keys) if ((takenAgain[byteOf(key, takenAgain)] ?? 0) & bitOf(key)) suspects.push(key);
-  return suspects;
 }
