@@ -74,7 +74,7 @@ function modelOf(session) {
   return model;
 }
 
-test.for(['claude', 'codex', 'pi', 'opencode'])(
+test.for(['claude', 'codex', 'pi', 'opencode', 'hermes'])(
   "%s's board, events and copies agree with cold reads",
   { timeout: 600_000 },
   async (provider) => {

@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import type { Reader, ReaderOptions } from '@turntail/core';
 import { appDataFolders } from '@turntail/core/provider';
 import { defineSqliteReader } from '@turntail/sqlite';
-import { type Chat, children, find, list } from './sessions.ts';
+import { type Chat, children, find, list, sessionStamps } from './sessions.ts';
 import { describe, open } from './transcript.ts';
 
 /**
@@ -21,6 +21,7 @@ export const cursorEditor: (options?: ReaderOptions) => Reader = defineSqliteRea
   list,
   children,
   find,
+  sessionStamps,
   describe,
   open,
 });

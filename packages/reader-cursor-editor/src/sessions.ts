@@ -3,7 +3,7 @@
 import type { PlanItem } from '@turntail/core';
 import { parseJson, planItem } from '@turntail/core/provider';
 import { loose, number, text } from '@turntail/fields';
-import type { Row, Snapshot, SqliteSession } from '@turntail/sqlite';
+import { type Row, type Snapshot, type SqliteSession, stampOf } from '@turntail/sqlite';
 import * as z from 'zod/mini';
 
 /** A chat's own facts. */
@@ -65,9 +65,13 @@ const select = (where: string): string =>
 
 const hasChats = (snapshot: Snapshot): boolean => snapshot.columns('cursorDiskKV').size > 0;
 
-/** A chat's row in the index of later releases, to which columns are still being added. */
+/** Later releases have an index of chats, to which columns are still being added. */
+const headerColumns = (snapshot: Snapshot): string[] =>
+  Object.keys(Header.shape).filter((name) => snapshot.columns('composerHeaders').has(name));
+
+/** A chat's row in that index. */
 function headerOf(snapshot: Snapshot, id: string): z.infer<typeof Header> {
-  const columns = Object.keys(Header.shape).filter((name) => snapshot.columns('composerHeaders').has(name));
+  const columns = headerColumns(snapshot);
   const row = columns.length > 0 && snapshot.row(`SELECT ${columns} FROM composerHeaders WHERE composerId = ?`, id);
   return Header.safeParse(row).data ?? {};
 }
@@ -119,6 +123,27 @@ export function* list(snapshot: Snapshot, last?: Chat): Generator<Chat> {
 /** Implements `find`. */
 export const find = (snapshot: Snapshot, id: string): Chat | undefined =>
   hasChats(snapshot) ? chatIn(snapshot, snapshot.row(select('key = ?'), chatKey(id))) : undefined;
+
+/**
+ * A bubble can change while its chat stays as it is, so those among at least this many of the newest rows have stamps too.
+ * The oldest leave in batches, since a stamp that goes counts as a change.
+ */
+const STAMPED_ROWS = 1024;
+
+/** Implements `sessionStamps`. Cursor replaces a row to change it, which makes it the newest. */
+export function sessionStamps(snapshot: Snapshot): string | undefined {
+  if (!hasChats(snapshot)) return undefined;
+  const stamp = stampOf('rowid', 'octet_length(value)');
+  const afterPrefix = "substr(key, instr(key, ':') + 1)";
+  const selects = [
+    `SELECT ${afterPrefix} AS id, ${stamp} AS stamp FROM cursorDiskKV WHERE key > '${PREFIX}' AND key < 'composerData;'`,
+    `SELECT substr(${afterPrefix}, 1, instr(${afterPrefix}, ':') - 1), ${stamp} FROM cursorDiskKV
+      WHERE rowid > ((SELECT max(rowid) FROM cursorDiskKV) / ${STAMPED_ROWS} - 1) * ${STAMPED_ROWS} AND +key GLOB 'bubbleId:*'`,
+  ];
+  const header = headerColumns(snapshot);
+  if (header.length > 0) selects.push(`SELECT composerId, ${stampOf(...header)} FROM composerHeaders`);
+  return selects.join(' UNION ALL ');
+}
 
 /** One field of a chat. */
 const fieldOf = (snapshot: Snapshot, id: string, field: string): unknown =>

@@ -12,7 +12,7 @@ import {
 import { partsOf, type Stored } from './entries.ts';
 import { agent, sessionsUnder } from './locate.ts';
 import { messageColumns, messageIn, optional } from './rows.ts';
-import { children, describe, find, type GooseSession, list } from './sessions.ts';
+import { children, describe, find, type GooseSession, list, sessionStamps } from './sessions.ts';
 import { ledgerRequests } from './spend.ts';
 
 /** How the database is found and read. */
@@ -22,6 +22,7 @@ export const database: SqliteProvider<GooseSession> = {
   list,
   children,
   find,
+  sessionStamps,
   describe,
   open,
 };

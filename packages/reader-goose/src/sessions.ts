@@ -1,7 +1,7 @@
 // The rows of `sessions`. Older schemas lack columns, so each is selected only if it exists.
 import type { Description, Scan } from '@turntail/core/provider';
 import { number, text } from '@turntail/fields';
-import type { Row, SessionSource, Snapshot, SqliteSession } from '@turntail/sqlite';
+import { type Row, type SessionSource, type Snapshot, type SqliteSession, stampOf } from '@turntail/sqlite';
 import * as z from 'zod/mini';
 import { promptText } from './injected.ts';
 import { millisecondsOf } from './records.ts';
@@ -37,12 +37,16 @@ export const modelSetting = (snapshot: Snapshot, field: string): string =>
     ? `iif(json_valid(model_config_json), model_config_json ->> '${field}', NULL)`
     : 'NULL';
 
-function select(snapshot: Snapshot, where: string): string {
-  const columns = snapshot.columns('sessions');
-  const own = Object.keys(Stored.shape).filter((name) => columns.has(name));
-  const last = 'SELECT created_timestamp FROM messages WHERE session_id = s.id ORDER BY id DESC LIMIT 1';
-  return `SELECT ${[...own, `(${last}) AS last`]}, ${modelSetting(snapshot, 'context_limit')} AS context_limit FROM sessions s WHERE ${where}`;
-}
+const ownColumns = (snapshot: Snapshot): string[] =>
+  Object.keys(Stored.shape).filter((name) => snapshot.columns('sessions').has(name));
+
+/** SQL for a value of the last message of the session `s`. */
+const ofLastMessage = (value: string): string =>
+  `(SELECT ${value} FROM messages WHERE session_id = s.id ORDER BY id DESC LIMIT 1)`;
+
+const select = (snapshot: Snapshot, where: string): string =>
+  `SELECT ${ownColumns(snapshot)}, ${ofLastMessage('created_timestamp')} AS last,
+    ${modelSetting(snapshot, 'context_limit')} AS context_limit FROM sessions s WHERE ${where}`;
 
 /** SQLite's own times are in UTC and do not say so. Imported rows have RFC 3339. */
 const epochOf = (time = ''): number | undefined => Date.parse(time.replace(/^(\S+) ([\d:.]+)$/, '$1T$2Z')) || undefined;
@@ -86,6 +90,14 @@ export const children = (snapshot: Snapshot, parent: string): Iterable<GooseSess
 
 /** Implements `find`. */
 export const find = (snapshot: Snapshot, id: string): GooseSession | undefined => [...query(snapshot, 'id = ?', id)][0];
+
+/** Implements `sessionStamps`. `updated_at` counts whole seconds, so it is not enough by itself. */
+export function sessionStamps(snapshot: Snapshot): string | undefined {
+  if (snapshot.columns('sessions').size === 0) return undefined;
+  const last = ofLastMessage("concat_ws(' ', id, octet_length(content_json))");
+  const stamp = stampOf(...ownColumns(snapshot), modelSetting(snapshot, 'context_limit'), last);
+  return `SELECT id, ${stamp} AS stamp FROM sessions s`;
+}
 
 /** Implements `describe`. */
 export function describe(

@@ -2,6 +2,7 @@ import type { Reader, ReaderOptions } from '@turntail/core';
 import { defineSqliteReader } from '@turntail/sqlite';
 import { keepLedgers } from './ledger.ts';
 import { locate, resume, roots } from './locate.ts';
+import { queriesFor } from './queries.ts';
 import { describe, findConversation, listConversations, listSubagents } from './sessions.ts';
 import { conversationQueries } from './transcript.ts';
 
@@ -21,6 +22,7 @@ export const hermes: (options?: ReaderOptions) => Reader = (options) => {
     list: listConversations,
     children: listSubagents,
     find: findConversation,
+    sessionStamps: (snapshot) => queriesFor(snapshot).sessionStamps,
     describe: ({ chain }, { database }, scan) => database.read(scan, (snapshot) => describe(snapshot, chain)),
     open: (source) => conversationQueries(source, ledgers),
   })(options);

@@ -1,7 +1,8 @@
 // Hermes adds columns as it opens a database, and its version number is no guide, so each query is made to fit.
 import { HistoryError } from '@turntail/core';
-import type { Snapshot } from '@turntail/sqlite';
+import { type Snapshot, stampOf } from '@turntail/sqlite';
 import { STEER_OPENING } from './prompts.ts';
+import { SessionRow } from './records.ts';
 import { REASON_MARKER } from './tools.ts';
 
 const REQUIRED = {
@@ -16,6 +17,9 @@ const MAX_COMPARED_BYTES = 256 * 1024;
 export const PLAN_REACH = 1024;
 /** How many responses before a subagent's start may hold its call. */
 const LAUNCH_REACH = 8;
+
+/** The fields of `SessionRow` that decide which sessions make one conversation, and how it is related to others. */
+const LINKS = 'id source parent key branchedFrom resetFrom delegateFrom cwd startedAt endedAt endReason'.split(' ');
 
 /** The SQL of every read, for one schema. */
 export type Queries = ReturnType<typeof writeQueries>;
@@ -49,7 +53,7 @@ function writeQueries(snapshot: Snapshot) {
   const sessions = `SELECT rowid, id, source, parent_session_id AS parent, ${s('session_key')} AS key,
     ${marker('_branched_from')} AS branchedFrom, ${marker('_reset_from')} AS resetFrom,
     ${marker('_delegate_from')} AS delegateFrom, ${s('cwd')} AS cwd, substr(${s('title')}, 1, 1024) AS title,
-    ${s('git_branch')} AS branch,    started_at AS startedAt, ${s('ended_at')} AS endedAt, ${s('end_reason')} AS endReason,
+    ${s('git_branch')} AS branch, started_at AS startedAt, ${s('ended_at')} AS endedAt, ${s('end_reason')} AS endReason,
     ${s('last_activity_at')} AS activeAt, ${s('archived')} AS isArchived, ${s('hidden')} AS isHidden,
     (SELECT max(timestamp) FROM messages WHERE session_id = sessions.id) AS lastMessageAt,
     ${s('input_tokens')} AS input, ${s('output_tokens')} AS output,
@@ -85,6 +89,10 @@ function writeQueries(snapshot: Snapshot) {
 
   return {
     isOrdered,
+    /** A change to any link makes a whole listing, since it may join or part two conversations. */
+    sessionStamps: `SELECT id, ${stampOf(...Object.keys(SessionRow.shape))} AS stamp FROM (${sessions})
+      UNION ALL SELECT NULL, ${stampOf(...LINKS)} FROM (${sessions})
+        WHERE parent IS NOT NULL OR id IN (SELECT parent_session_id FROM sessions)`,
     session: `${sessions} WHERE id = ?`,
     children: `${sessions} WHERE parent_session_id = ?`,
     childCount: `SELECT count(*) AS count FROM sessions WHERE parent_session_id = ?

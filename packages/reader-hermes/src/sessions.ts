@@ -46,7 +46,8 @@ function familyIn(snapshot: Snapshot): Family {
 export function findConversation(snapshot: Snapshot, id: string): Conversation | undefined {
   const family = familyIn(snapshot);
   const session = family.get(id);
-  return session && toConversation(chainOf(family, session));
+  const chain = session && chainOf(family, session);
+  return chain && { unlisted: !isListed(family, chain), ...toConversation(chain) };
 }
 
 /** The conversations that follow `last`. A session that continues another comes by itself, unlisted. */

@@ -97,8 +97,10 @@ test('before 0.20, reads a range of the table, or else the index alone', async (
 
 test('searches an index in every query of a page or a tick', async () => {
   await inspect('0.20', (snapshot, planOf) => {
-    const { isOrdered, key, ...queries } = queriesFor(snapshot);
+    const { isOrdered, key, sessionStamps, ...queries } = queriesFor(snapshot);
     expect(isOrdered).toBe(true);
+    // A live list stamps every session, and reads no message for it.
+    expect(planOf(sessionStamps)).not.toMatch(/SCAN (?!sessions)|messages USING (?!COVERING)/);
     for (const sql of Object.values(queries))
       expect(planOf(sql)).not.toMatch(/SCAN (?!\(subquery|json_each)|TEMP B-TREE/);
     expect(snapshot.plan(key, { id: 1, maxBytes: 1 }).join()).toContain('(rowid=?)');

@@ -12,7 +12,7 @@ import {
 import { meaningOf, partsOf } from './entries.ts';
 import { activeBranch, eventColumns, eventIn, eventsBelow, planRows, type Source } from './events.ts';
 import { agent, agentsUnder } from './locate.ts';
-import { type ClawSession, children, find, hasRunningSubagent, idOfKey, list } from './sessions.ts';
+import { type ClawSession, children, find, hasRunningSubagent, idOfKey, list, sessionStamps } from './sessions.ts';
 import { requestsOf } from './spend.ts';
 
 /** How many entries may come before the first prompt. */
@@ -29,6 +29,7 @@ export const database: SqliteProvider<ClawSession> = {
   list,
   children,
   find,
+  sessionStamps,
   describe,
   open,
 };

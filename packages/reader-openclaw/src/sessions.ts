@@ -3,7 +3,7 @@
 import { HistoryError } from '@turntail/core';
 import { quote } from '@turntail/core/provider';
 import { number, text } from '@turntail/fields';
-import type { Snapshot, SqliteSession } from '@turntail/sqlite';
+import { type Snapshot, type SqliteSession, stampOf } from '@turntail/sqlite';
 import * as z from 'zod/mini';
 
 /** A session, and where its entries are now. */
@@ -77,9 +77,12 @@ function lastOfChain(snapshot: Snapshot, first: Window, current: string | undefi
   return last;
 }
 
+const nodeColumns = (snapshot: Snapshot): string[] =>
+  Object.keys(Node.shape).filter((name) => snapshot.columns('session_nodes').has(name));
+
 function nodeOf(snapshot: Snapshot, key: string): z.infer<typeof Node> {
-  const columns = Object.keys(Node.shape).filter((name) => snapshot.columns('session_nodes').has(name));
-  return Node.safeParse(snapshot.row(`SELECT ${columns} FROM session_nodes WHERE session_key = ?`, key)).data ?? {};
+  const sql = `SELECT ${nodeColumns(snapshot)} FROM session_nodes WHERE session_key = ?`;
+  return Node.safeParse(snapshot.row(sql, key)).data ?? {};
 }
 
 /** The id of a key's current session. */
@@ -160,6 +163,24 @@ export function* children(snapshot: Snapshot, parent: string): Generator<ClawSes
     const session = find(snapshot, String(child));
     if (session) yield session;
   }
+}
+
+/** Implements `sessionStamps`. */
+export function sessionStamps(snapshot: Snapshot): string | undefined {
+  if (!hasSessions(snapshot)) return undefined;
+  const lastSeq = '(SELECT max(seq) FROM transcript_events WHERE session_id = w.session_id)';
+  const selects = [
+    `SELECT session_id AS id, ${stampOf('created_at', lastSeq)} AS stamp FROM session_windows w`,
+    `SELECT current_session_id, ${stampOf(...nodeColumns(snapshot))} FROM session_nodes`,
+    `SELECT parent.current_session_id, child.session_key FROM session_nodes child
+      JOIN session_nodes parent ON parent.session_key = child.spawned_by WHERE child.status = 'running'`,
+    // A link between two transcripts may change which sessions there are.
+    `SELECT NULL, ${stampOf('w.session_id', 'previous.session_id')} FROM session_windows w
+      JOIN session_windows previous ON previous.session_id = w.previous_session_id`,
+  ];
+  if (snapshot.columns('transcript_rewrite_watermarks').size > 0)
+    selects.push('SELECT session_id, generation FROM transcript_rewrite_watermarks');
+  return selects.join(' UNION ALL ');
 }
 
 /** Whether a subagent of a session is running. Its report is not stored in the parent, so only its own row tells. */

@@ -1,41 +1,9 @@
 // A live list over one database, in which each commit is for one session of many.
-import { setTimeout as sleep } from 'node:timers/promises';
 import Sqlite from 'better-sqlite3';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
-import { agents, board } from '../../feed/test/board-rig.ts';
-import { feedOnFakeClock, pass, prompt, reply, tool } from '../../feed/test/rig.ts';
+import { agents, following } from '../../feed/test/board-rig.ts';
+import { prompt, reply, tool } from '../../feed/test/rig.ts';
 import { handWritten } from './hand-written.ts';
-
-/** A board over a reader, which says after each change how the reader was listed. */
-async function following(newReader, options = {}) {
-  // A folder that has only just been written is listed once more.
-  await sleep(40);
-  const reader = newReader();
-  const query = { latest: true, limit: 10, ...options };
-  const viewer = board(feedOnFakeClock().sessions(reader, query));
-  await pass(0);
-  const listings = vi.spyOn(reader, 'sessions').mock.calls;
-  async function listingsFor(change) {
-    listings.length = 0;
-    change();
-    await sleep(40);
-    await pass(5000);
-    expect(viewer.entries).toEqual((await newReader().sessions(query)).sessions);
-    return listings.map(([{ keys }]) => keys ?? 'whole');
-  }
-  return { viewer, listingsFor };
-}
-
-test.for(['opencode', 'kilo'])('reads only the session of %s that a commit was for', async (provider) => {
-  const home = agents(provider);
-  const sessions = Array.from({ length: 30 }, (_, index) => home.start(prompt(`Task ${index}`), reply('Done')));
-  const { viewer, listingsFor } = await following(home.reader);
-  const [oldest] = sessions;
-  expect(await listingsFor(() => oldest.write(prompt('More')))).toEqual([[oldest.id]]);
-  expect(await listingsFor(() => oldest.write(reply('Done again')))).toEqual([[oldest.id]]);
-  expect(viewer.takeEvents()).toEqual([[oldest.id, 'finished']]);
-  expect(await listingsFor(() => sessions.push(home.start(prompt('New'))))).toEqual([[sessions[30].id]]);
-});
 
 describe.for([
   ['v1', 'session'],
@@ -62,7 +30,7 @@ describe.for([
 
   test('is listed again while an id is too long to stamp', async () => {
     const { reader, exec } = crowded();
-    exec(`UPDATE ${table} SET id = '${'x'.repeat(300)}' WHERE id = 'other0'`)();
+    exec(`UPDATE ${table} SET id = '${'x'.repeat(1100)}' WHERE id = 'other0'`)();
     const { listingsFor } = await following(reader);
     expect(await listingsFor(exec(`UPDATE ${table} SET time_archived = 5 WHERE id = 'other19'`))).toContain('whole');
   });

@@ -2,7 +2,7 @@ import { dirname, join } from 'node:path';
 import type { Reader, ReaderOptions } from '@turntail/core';
 import { mayExist } from '@turntail/core/jsonl';
 import { defineSqliteReader } from '@turntail/sqlite';
-import { describe, findThread, listSubagents, listThreads, threadQueries } from './sessions.ts';
+import { describe, findThread, listSubagents, listThreads, threadQueries, threadStamps } from './sessions.ts';
 
 /** The upgrade copies `state.sqlite` once and leaves it behind, frozen, so the first that exists is the only one read. */
 const FILES = ['statev2.sqlite', 'state.sqlite'];
@@ -25,6 +25,7 @@ export const t3: (options?: ReaderOptions) => Reader = defineSqliteReader({
   list: listThreads,
   children: listSubagents,
   find: findThread,
+  sessionStamps: threadStamps,
   describe,
   open: threadQueries,
 });

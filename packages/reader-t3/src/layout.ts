@@ -15,6 +15,8 @@ export interface Layout {
   lastTimes: string[];
   /** A value that differs after every commit to a thread, if the tables have one. */
   token?(snapshot: Snapshot, id: string): string | undefined;
+  /** SQL for some values of the thread `t`, of which one differs after every commit to it. Undefined if there are none. */
+  commitMarks(snapshot: Snapshot): string[] | undefined;
   stamps(snapshot: Snapshot, id: string, floor: number, ceiling: number): Iterable<Stamp> | undefined;
   /** The `id` and the time `at` of the first request for permission that awaits an answer, if there is one. */
   approval(snapshot: Snapshot, id: string): Row | undefined;

@@ -1,7 +1,7 @@
 import { HistoryError } from '@turntail/core';
 import { type Description, quote, type Scan } from '@turntail/core/provider';
 import { text } from '@turntail/fields';
-import type { Row, SessionQueries, Snapshot, SqliteSession } from '@turntail/sqlite';
+import { type Row, type SessionQueries, type Snapshot, type SqliteSession, stampOf } from '@turntail/sqlite';
 import * as z from 'zod/mini';
 import type { Layout, Thread } from './layout.ts';
 import { v1 } from './v1/index.ts';
@@ -37,14 +37,19 @@ function layoutOf(snapshot: Snapshot): Layout {
 }
 
 /** A deleted thread keeps its rows. */
+const fromThreads = (table: string): string =>
+  `FROM ${table} t LEFT JOIN projection_projects p USING (project_id) WHERE +t.deleted_at IS NULL`;
+
+const archivedAt = (snapshot: Snapshot): string =>
+  snapshot.columns(layoutOf(snapshot).threads).has('archived_at') ? 't.archived_at' : 'NULL';
+
 function selectThreads(snapshot: Snapshot): string {
   const { threads, threadColumns, lastTimes } = layoutOf(snapshot);
   // The row's own `updated_at` moves when the thread is renamed or archived.
   const times = ['t.created_at', ...lastTimes].map((time) => `coalesce((${time}), '')`);
   return `SELECT t.rowid AS rowid, t.thread_id AS id, substr(t.title, 1, 1024) AS title, ${threadColumns(snapshot)},
       p.workspace_root AS workspace, t.created_at AS created, max(${times.join(', ')}) AS updated,
-      ${snapshot.columns(threads).has('archived_at') ? 't.archived_at' : 'NULL'} AS archived
-    FROM ${threads} t LEFT JOIN projection_projects p USING (project_id) WHERE +t.deleted_at IS NULL`;
+      ${archivedAt(snapshot)} AS archived ${fromThreads(threads)}`;
 }
 
 function toThread(row: Row | undefined): StoredThread | undefined {
@@ -71,6 +76,15 @@ export function* listThreads(snapshot: Snapshot, last: StoredThread | undefined)
 /** The threads that one has launched. */
 export const listSubagents = (snapshot: Snapshot, parent: string): StoredThread[] =>
   [...snapshot.rows(`${selectThreads(snapshot)} AND parent = ?`, parent)].flatMap((row) => toThread(row) ?? []);
+
+/** Implements `sessionStamps`. A project can move with no event of its threads. */
+export function threadStamps(snapshot: Snapshot): string | undefined {
+  const { threads, commitMarks } = layoutOf(snapshot);
+  const marks = commitMarks(snapshot);
+  if (!marks) return undefined;
+  const stamp = stampOf(...marks, 't.title', archivedAt(snapshot), 'p.workspace_root');
+  return `SELECT t.thread_id AS id, ${stamp} AS stamp ${fromThreads(threads)}`;
+}
 
 /** A thread with the call that launched it, if it is a subagent's. */
 export async function describe(thread: StoredThread, { id, database }: Thread, scan: Scan): Promise<Description> {

@@ -56,7 +56,10 @@ function sharedStore<S extends SqliteSession>(context: Context<S>, provider: Sha
         }
       }
     },
-    track: async (scan) => provider.sessionStamps && trackSessions(databases(scan), provider.sessionStamps, scan),
+    async track(scan) {
+      const { sessionStamps } = provider;
+      return sessionStamps && trackSessions(databases(scan), { sessionStamps, find: context.provider.find }, scan);
+    },
     async open(target, scan) {
       if ('path' in target) {
         throw new HistoryError(

@@ -5,6 +5,7 @@ export { sessionDeleted } from './errors.ts';
 export { findInAny, report } from './legacy.ts';
 export type { PlanRows } from './plan-shortcuts.ts';
 export type { SessionQueries, SessionSource, SqliteProvider, SqliteSession } from './provider.ts';
+export { stampOf } from './session-tracker.ts';
 export type { Parameter, Row, Snapshot, Value } from './snapshot.ts';
 export { type Stamp, selectStamps } from './stamps.ts';
 export { type SessionState, type Watch, type Watched, watchSession } from './watch.ts';

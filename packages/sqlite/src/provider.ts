@@ -52,9 +52,10 @@ export interface SharedDatabase<S> {
   /** Stands in for `list` when one session's subagents are asked for, where an index finds them. It may give others too. */
   children?(snapshot: Snapshot, parent: string): Iterable<S>;
   /**
-   * A query, with no LIMIT, for each session's `id` and a one-line `stamp` that differs after any commit to it. With this,
-   * a live list reads only the sessions that a commit was for. It runs on each commit, so it reads no message.
-   * Undefined if this database cannot give such stamps.
+   * A query, with no LIMIT, for each session's `id` and a short `stamp` that differs after any commit to it. See `stampOf`.
+   * With this, a live list reads only the sessions that a commit was for. It runs on each commit, so it reads no message.
+   * An `id` is any that `find` takes, and may come in several rows. A row whose `id` is NULL bears on every session, and
+   * its change makes a whole listing. Undefined if this database cannot give such stamps.
    */
   sessionStamps?(snapshot: Snapshot): string | undefined;
 }

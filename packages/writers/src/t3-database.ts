@@ -32,6 +32,7 @@ export const V2 = `${SHARED}
   CREATE TABLE IF NOT EXISTS orchestration_v2_projection_turn_items (turn_item_id TEXT PRIMARY KEY, thread_id TEXT,
     run_id TEXT, parent_item_id TEXT, ordinal INTEGER, type TEXT, status TEXT, updated_at TEXT, payload_json TEXT);
   CREATE INDEX IF NOT EXISTS items_ordinal ON orchestration_v2_projection_turn_items (thread_id, ordinal, turn_item_id);
+  CREATE UNIQUE INDEX IF NOT EXISTS runs_ordinal ON orchestration_v2_projection_runs (thread_id, ordinal);
   CREATE INDEX IF NOT EXISTS items_run ON orchestration_v2_projection_turn_items (run_id, ordinal);`;
 
 /** A database that is made when it is first written to. */

@@ -97,15 +97,23 @@ export const t3V2Writer: CreateWriter = ({ home, cwd, disk, uuid, now }) => {
   const [thread_id, createdAt] = [uuid(), now().toISOString()];
   const runs: string[] = [];
   const running = new Map<string, { ordinal: number; input: string }>();
-  let count = 0;
+  let [count, runCount] = [0, 0];
 
+  /** Each event moves its thread's time. */
+  const event = (time: string, write: () => void) =>
+    disk.run(() => {
+      write();
+      run('UPDATE orchestration_v2_projection_threads SET updated_at = ? WHERE thread_id = ?', time, thread_id);
+    });
   const setRun = (status: string, id = runs.at(-1)) =>
-    disk.run(() => run('UPDATE orchestration_v2_projection_runs SET status = ? WHERE run_id = ?', status, id));
+    event(now().toISOString(), () =>
+      run('UPDATE orchestration_v2_projection_runs SET status = ? WHERE run_id = ?', status, id),
+    );
 
   function item(type: string, payload: object, { id = uuid(), ordinal = ++count, status = 'completed' } = {}): void {
     const updated_at = now().toISOString();
     const row = { turn_item_id: id, thread_id, run_id: runs.at(-1), ordinal, type, status, updated_at };
-    disk.run(() => put('orchestration_v2_projection_turn_items', { ...row, payload_json: payload }));
+    event(updated_at, () => put('orchestration_v2_projection_turn_items', { ...row, payload_json: payload }));
   }
 
   return {
@@ -114,7 +122,8 @@ export const t3V2Writer: CreateWriter = ({ home, cwd, disk, uuid, now }) => {
     prompt(text) {
       if (runs.length) setRun('completed');
       const [run_id, updated_at] = [uuid(), now().toISOString()];
-      const ordinal = runs.push(run_id);
+      const ordinal = ++runCount;
+      runs.push(run_id);
       const thread = { thread_id, project_id: cwd, title: 'A thread', created_at: createdAt, updated_at };
       disk.run(() => {
         put('projection_projects', { project_id: cwd, workspace_root: cwd });

@@ -1,6 +1,6 @@
 import type { Layout } from '../layout.ts';
 import { walk } from './entries.ts';
-import { approval, plan, stamps, token } from './queries.ts';
+import { approval, commitMarks, plan, stamps, token } from './queries.ts';
 
 /** The tables of `state.sqlite`: messages and activities, merged by time. A revert deletes their rows. */
 export const v1: Layout = {
@@ -11,6 +11,7 @@ export const v1: Layout = {
     (table) => `SELECT max(created_at) FROM ${table} WHERE thread_id = t.thread_id`,
   ),
   token,
+  commitMarks,
   stamps,
   walk,
   plan,

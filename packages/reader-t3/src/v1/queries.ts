@@ -142,13 +142,20 @@ export function approval(snapshot: Snapshot, thread: string): Row | undefined {
   return snapshot.row(sql, { thread, time: '~' });
 }
 
-/** An event and its rows commit together, so the thread's last event shows any change. Its text is never read. */
-export function token(snapshot: Snapshot, thread: string): string | undefined {
-  const sql =
-    "SELECT max(sequence) AS last FROM orchestration_events WHERE aggregate_kind = 'thread' AND stream_id = ?";
-  const hasEvents = snapshot.columns('orchestration_events').size > 0 && snapshot.isIndexed(sql, thread);
-  return hasEvents ? snapshot.row(sql, thread)?.last?.toString() : undefined;
-}
+/** An event and its rows commit together, so a thread's last event shows any change. Its text is never read. */
+const lastEventOf = (thread: string): string =>
+  `SELECT max(sequence) AS last FROM orchestration_events WHERE aggregate_kind = 'thread' AND stream_id = ${thread}`;
+
+const hasEvents = (snapshot: Snapshot): boolean =>
+  snapshot.columns('orchestration_events').size > 0 && snapshot.isIndexed(lastEventOf('?'), '');
+
+/** Implements `token`. */
+export const token = (snapshot: Snapshot, thread: string): string | undefined =>
+  hasEvents(snapshot) ? snapshot.row(lastEventOf('?'), thread)?.last?.toString() : undefined;
+
+/** Implements `commitMarks`. */
+export const commitMarks = (snapshot: Snapshot): string[] | undefined =>
+  hasEvents(snapshot) ? [`(${lastEventOf('t.thread_id')})`] : undefined;
 
 /** A reply grows in place, a revert gives the rows that it keeps new rowids, and a turn's end stops its calls. */
 export function stamps(

@@ -1,6 +1,6 @@
 import { field, type Layout } from '../layout.ts';
 import { walk } from './entries.ts';
-import { approval, ITEMS, launchOf, plan, stamps, THREADS } from './queries.ts';
+import { approval, commitMarks, ITEMS, launchOf, plan, stamps, THREADS } from './queries.ts';
 
 const own = (path: string) => field('t.payload_json', path);
 const parentIf = (relationship: string) =>
@@ -15,6 +15,7 @@ export const v2: Layout = {
   plan,
   approval,
   launchOf,
+  commitMarks,
   stamps,
   walk,
 };

@@ -126,6 +126,17 @@ export function approval(snapshot: Snapshot, thread: string): Row | undefined {
   return snapshot.row(sql, thread);
 }
 
+/** Each of a thread's events moves its `updated_at`. Its newest item and run tell apart two events in one millisecond. */
+export function commitMarks(snapshot: Snapshot): string[] | undefined {
+  const ofNewest = (thread: string) =>
+    [ITEMS, RUNS].map(
+      (table) => `SELECT concat_ws(' ', ordinal, status) FROM ${table}
+        WHERE thread_id = ${thread} ORDER BY ordinal DESC LIMIT 1`,
+    );
+  if (!ofNewest('?').every((sql) => snapshot.isIndexed(sql, ''))) return undefined;
+  return ['t.updated_at', ...ofNewest('t.thread_id').map((sql) => `(${sql})`)];
+}
+
 /** An item changes in place, and its run's status can hide it or stop it. */
 export function stamps(
   snapshot: Snapshot,
