@@ -72,6 +72,8 @@ export function addUsage(program: Command, withContext: WithContext): void {
  */
 function tuneForOnePass(): void {
   setFlagsFromString('--semi-space-growth-factor=1');
+  // Collecting so small a generation takes less than waking other threads for it does.
+  setFlagsFromString('--no-parallel-scavenge');
   setFlagsFromString('--no-turbo-inlining');
   // Node 20 optimizes a function after some hundreds of calls, which never repays for one that runs once for each session.
   if (process.versions.node.startsWith('20.')) setFlagsFromString('--interrupt-budget=300000');
