@@ -11,14 +11,12 @@ const MAX_STAMPS = 50_000;
 const MAX_STAMP_BYTES = 1024;
 /** Past so many changed sessions, a whole listing costs less than finding each. */
 const MAX_CHANGED = 64;
-/** More of a text than a session's title shows. */
+/** How much of a text goes into a stamp. It is more than a title shows, so any change to a title changes the stamp. */
 const STAMPED_CHARACTERS = 256;
-
-type SelectStamps = NonNullable<SharedDatabase<unknown>['sessionStamps']>;
 
 /** What tracking takes from a provider. */
 interface Tracked extends Pick<SqliteFormat<SqliteSession>, 'find'> {
-  sessionStamps: SelectStamps;
+  sessionStamps: NonNullable<SharedDatabase<unknown>['sessionStamps']>;
 }
 
 /** SQL for a session's stamp that is made of these columns or expressions. Of a long text it takes the start. */
@@ -37,52 +35,48 @@ interface Stamped {
 /** Implements `Store.track`. Undefined if one of the databases has no stamps, or cannot be read. */
 export async function trackSessions(
   databases: readonly Database[],
-  { sessionStamps: select, find }: Tracked,
+  tracked: Tracked,
   scan: Scan,
 ): Promise<SessionTracker | undefined> {
   const seen = new Map<Database, Stamped>();
   for (const database of databases) {
-    const first = await look(database, select, undefined, scan);
+    const first = await tryReading(database, scan, (snapshot) => stampsOf(snapshot, tracked));
     if (!first) return undefined;
     seen.set(database, first);
   }
   return {
     paths: databases.flatMap(({ path, paths }) => [path, ...paths]),
     async changedKeys(scan) {
-      const changed: string[][] = [];
+      const keys: string[] = [];
       for (const [database, before] of seen) {
-        const now = await look(database, select, before, scan);
-        if (now === before) continue;
-        if (now?.epoch !== before.epoch) return undefined;
-        const ids = differingIds(before, now);
-        // The stamps may have missed what was committed, as when an older release writes without counting its events.
-        if (ids.length === 0 || ids.length > MAX_CHANGED || !ids.every((id) => typeof id === 'string'))
-          return undefined;
-        // A row may be part of a session that goes by another id.
-        const keys = await tryReading(database, scan, (snapshot) => ids.map((id) => find(snapshot, id)?.id ?? id));
-        if (!keys) return undefined;
-        changed.push(keys);
-        seen.set(database, now);
+        const changes = await tryReading(database, scan, (snapshot) => changesSince(before, snapshot, tracked));
+        if (!changes) return undefined;
+        keys.push(...changes.keys);
+        seen.set(database, changes.now);
       }
-      return changed.flat();
+      return keys;
     },
   };
 }
 
-/** The database as it is now, which is `before` if nothing has been committed since. */
-function look(
-  database: Database,
-  select: SelectStamps,
-  before: Stamped | undefined,
-  scan: Scan,
-): Promise<Stamped | undefined> {
-  return tryReading(database, scan, (snapshot) => {
-    const { moment } = snapshot;
-    const epoch = `${snapshot.generation} ${snapshot.overwrites}`;
-    if (moment === before?.moment && epoch === before.epoch) return before;
-    const stamps = readStamps(snapshot, select(snapshot));
-    return stamps && { moment, epoch, stamps };
-  });
+/** The keys of the sessions that have changed. Undefined if only a listing can tell. */
+function changesSince(
+  before: Stamped,
+  snapshot: Snapshot,
+  tracked: Tracked,
+): { keys: string[]; now: Stamped } | undefined {
+  if (epochOf(snapshot) !== before.epoch) return undefined;
+  if (snapshot.moment === before.moment) return { keys: [], now: before };
+  const now = stampsOf(snapshot, tracked);
+  if (!now) return undefined;
+  const ids = differingIds(before, now);
+  // The stamps have missed what was committed, as when an older release writes without counting its events.
+  if (ids.length === 0) return undefined;
+  if (ids.length > MAX_CHANGED) return undefined;
+  // A stamp with no id is of something that any session may depend on.
+  if (!ids.every((id) => typeof id === 'string')) return undefined;
+  // A row may be part of a session that goes by another id.
+  return { keys: ids.map((id) => tracked.find(snapshot, id)?.id ?? id), now };
 }
 
 /** Undefined if the database cannot be read. A listing says what is wrong. */
@@ -97,14 +91,19 @@ async function tryReading<T>(database: Database, scan: Scan, read: (snapshot: Sn
   }
 }
 
-/** One row of JSON costs half as much as a row for each session does. */
-function readStamps(snapshot: Snapshot, sql: string | undefined): string[] | undefined {
+const epochOf = ({ generation, overwrites }: Snapshot): string => `${generation} ${overwrites}`;
+
+/** Undefined if the database has no stamps, or they pass a limit. */
+function stampsOf(snapshot: Snapshot, { sessionStamps }: Tracked): Stamped | undefined {
+  const sql = sessionStamps(snapshot);
   if (sql === undefined) return undefined;
   const fits = `octet_length(stamp) + ifnull(octet_length(id), 0) <= ${MAX_STAMP_BYTES}`;
   const stamped = `iif(${fits}, concat(json_quote(id), char(10), stamp), NULL)`;
+  // One row of JSON costs half as much as a row for each session does.
   const row = snapshot.row(`SELECT json_group_array(${stamped}) AS stamps FROM (${sql} LIMIT ${MAX_STAMPS + 1})`);
   const stamps: (string | null)[] = JSON.parse(String(row?.stamps));
-  return stamps.length <= MAX_STAMPS && stamps.every((stamp) => stamp !== null) ? stamps : undefined;
+  if (stamps.length > MAX_STAMPS || !stamps.every((stamp) => stamp !== null)) return undefined;
+  return { moment: snapshot.moment, epoch: epochOf(snapshot), stamps };
 }
 
 function differingIds({ stamps: before }: Stamped, { stamps: now }: Stamped): unknown[] {
