@@ -14,7 +14,7 @@ import {
   statOf,
 } from '@turntail/core/jsonl';
 import type { AgentProcess, Place, Register, Scan, Settings } from '@turntail/core/provider';
-import { number, text } from '@turntail/fields';
+import { number, reading, text } from '@turntail/fields';
 import * as z from 'zod/mini';
 import { configFolder, isSubagent, sessionFolderOf } from './locate.ts';
 
@@ -34,7 +34,7 @@ const ProcessRecord = z.object({
   waitingFor: text,
 });
 type ProcessRecord = z.infer<typeof ProcessRecord>;
-const recordIn = (value: unknown) => ProcessRecord.safeParse(value).data;
+const recordIn = reading(ProcessRecord);
 
 /** Any other reason for waiting is a request for permission. A dialog is one that the person opened, such as `/config`. */
 const WAITS = new Map<string | undefined, AgentProcess['waitingFor'] | null>([

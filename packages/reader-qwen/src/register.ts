@@ -3,11 +3,12 @@ import { hostname } from 'node:os';
 import { basename, dirname, join } from 'node:path';
 import { filesUnder, isOnThisMachine, isWriterAlive, readRegisterFile } from '@turntail/core/jsonl';
 import type { Register, Scan, Settings } from '@turntail/core/provider';
+import { reading } from '@turntail/fields';
 import * as z from 'zod/mini';
 import { isSubagent, roots } from './locate.ts';
 
 /** `started_at` is in seconds. */
-const Runtime = z.object({ pid: z.number(), hostname: z.string(), started_at: z.number() });
+const runtimeIn = reading(z.object({ pid: z.number(), hostname: z.string(), started_at: z.number() }));
 
 /** Implements `register`. */
 export function register({ confinedTo }: Settings): (scan: Scan) => Register {
@@ -15,7 +16,7 @@ export function register({ confinedTo }: Settings): (scan: Scan) => Register {
   return (scan) => ({
     async find(_session, path = '') {
       if (!path.endsWith('.jsonl') || !isOnThisMachine(path, roots)) return undefined;
-      const runtime = readRegisterFile(files, runtimeFileOf(path), (value) => Runtime.safeParse(value).data, scan);
+      const runtime = readRegisterFile(files, runtimeFileOf(path), runtimeIn, scan);
       if (runtime?.hostname !== hostname()) return undefined;
       const isRunning = await isWriterAlive(runtime.pid, 1000 * runtime.started_at, /qwen/i);
       return isRunning === undefined ? undefined : { isRunning };

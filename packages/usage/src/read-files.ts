@@ -1,13 +1,13 @@
 import { isFreshlyWritten, type ListedAccount } from '@turntail/core/internal';
-import { type FileVersion, mayHavePendingCommit, statOf } from '@turntail/core/jsonl';
+import { type FileVersion, isUnchanged, mayHavePendingCommit, statOf, versionOf } from '@turntail/core/jsonl';
 
 /** The files that a session was read from. One is kept for each session, so it holds only what shows a change. */
 export class ReadFiles {
   /** When the first of them was made, in epoch milliseconds. */
   bornAt = 0;
   #paths: readonly string[] = [];
-  /** See `figuresOf`. */
-  #figures: readonly number[] = [];
+  /** One for each path. Undefined where nothing was there. */
+  #versions: readonly (FileVersion | undefined)[] = [];
   #isTrusted = true;
 
   /** Records a path, which need not exist, before it is read. A database's commit may become readable only after a delay. */
@@ -16,7 +16,7 @@ export class ReadFiles {
     if (this.#paths.length === 0) this.bornAt = stats?.birthtimeMs ?? 0;
     // Unlike `push`, this leaves no spare room in the arrays.
     this.#paths = this.#paths.concat(path);
-    this.#figures = this.#figures.concat(figuresOf(stats));
+    this.#versions = this.#versions.concat(stats && versionOf(stats));
     if (stats && (isFreshlyWritten(stats) || (mayBeDatabase && mayHavePendingCommit(stats)))) this.invalidate();
   }
 
@@ -28,14 +28,7 @@ export class ReadFiles {
   /** `listed` may have the status of one of the files. */
   hasChanged(listed: Pick<ListedAccount, 'path' | 'stats'>): boolean {
     if (!this.#isTrusted) return true;
-    return this.#paths.some((path, file) => {
-      const figures = figuresOf((path === listed.path && listed.stats) || statOf(path));
-      return figures.some((figure, index) => figure !== this.#figures[file * figures.length + index]);
-    });
+    const statusOf = (path: string) => (path === listed.path && listed.stats) || statOf(path);
+    return this.#paths.some((path, index) => !isUnchanged(this.#versions[index], statusOf(path)));
   }
 }
-
-const ABSENT = [-1, -1, -1, -1];
-
-const figuresOf = (stats: FileVersion | undefined): readonly number[] =>
-  stats ? [stats.ino, stats.size, stats.mtimeMs, stats.ctimeMs] : ABSENT;

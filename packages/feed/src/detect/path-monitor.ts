@@ -2,14 +2,7 @@
 // a moment ago, so those are checked at every tick, and the others in turn.
 import { dirname } from 'node:path';
 import { isFreshlyWritten, pause, withDependencies } from '@turntail/core/internal';
-import {
-  COMMIT_DELAY_MS,
-  type FileVersion,
-  isUnchanged,
-  mayExist,
-  mayHavePendingCommit,
-  versionOf,
-} from '@turntail/core/jsonl';
+import { COMMIT_DELAY_MS, type FileVersion, isUnchanged, mayHavePendingCommit, versionOf } from '@turntail/core/jsonl';
 import { sharedStat } from './dependencies.ts';
 import { FolderWatches } from './folder-watches.ts';
 import type { FolderWatchers } from './watcher.ts';
@@ -17,8 +10,9 @@ import type { FolderWatchers } from './watcher.ts';
 /** How many files, and how many folders and missing paths, a tick checks in turn, over all the monitors that share it. */
 const FILES_PER_TICK = 64;
 const FOLDERS_PER_TICK = 32;
-/** How many of the most recently written paths every other tick checks besides, and the fewest that one monitor gets. */
+/** Every second tick also checks this many of the most recently written paths, over all the monitors. */
 const MAX_RECENT = 64;
+/** The fewest of those that one monitor gets. */
 const FEWEST_RECENT = 12;
 /** For this long after a write, another is expected. A recent path is then checked at every tick, whatever its monitor's share. */
 export const ACTIVE_MS = 15 * 60_000;
@@ -279,5 +273,5 @@ export class PathMonitor {
 
 function highestMissing(path: string): string {
   const folder = dirname(path);
-  return folder === path || mayExist(folder) ? path : highestMissing(folder);
+  return folder === path || sharedStat(folder) ? path : highestMissing(folder);
 }

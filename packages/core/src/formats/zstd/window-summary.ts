@@ -3,10 +3,9 @@ import type { Change } from '../../provider/transcript.ts';
 import type { AnyJournal, Located } from '../jsonl/any-journal.ts';
 import type { FileSummaryRules } from '../jsonl/file-summary.ts';
 import { Journal } from '../jsonl/journal.ts';
-import { NEWLINE } from '../jsonl/line.ts';
 import type { SummarizedJournal } from '../jsonl/storage.ts';
 
-/** Where a plain file ended inside a line before an append, this much of its old end is searched again. */
+/** Where a plain file may have ended inside a line before an append, this much of its old end is searched again. */
 const OVERLAP_BYTES = 64 * 1024;
 
 /** The facts in a window at each end of a journal. Unlike `FileSummary`, it needs no access to the raw bytes. */
@@ -15,8 +14,8 @@ export class WindowSummary<R, F> implements SummarizedJournal<R, F> {
   readonly journal: AnyJournal<R>;
   readonly #rules: FileSummaryRules<R, F>;
   readonly #windowBytes: number;
-  /** The journal's size when the facts were read. */
-  #size = 0;
+  /** Where the search for markers starts after an append. */
+  #resumeAt = 0;
 
   constructor(journal: AnyJournal<R>, rules: FileSummaryRules<R, F>, windowBytes: number) {
     this.journal = journal;
@@ -27,23 +26,18 @@ export class WindowSummary<R, F> implements SummarizedJournal<R, F> {
   /** Reads the facts. After an append, once the head has given enough, only the new bytes are read. */
   async update(scan: Scan, change?: Change): Promise<void> {
     const { size } = this.journal;
+    const mayEndInsideLine = this.journal instanceof Journal && !this.journal.endsWithLineFeed;
     const tailStart = Math.max(0, size - this.#windowBytes);
     const resumes = change?.type === 'appended' && this.#rules.enough(this.facts);
     const facts = resumes ? { ...this.facts } : await this.#readHead(scan);
     if (resumes) {
-      const unread = this.#size - (this.#endedInsideLine() ? OVERLAP_BYTES : 0);
-      await this.#addMarked(facts, scan, Math.max(tailStart, unread), size);
+      await this.#addMarked(facts, scan, Math.max(tailStart, this.#resumeAt), size);
     } else if (size < Infinity) {
       if (tailStart > 0) await this.#addMarked(facts, scan, 0, this.#windowBytes);
       await this.#addMarked(facts, scan, tailStart, size);
     }
     this.facts = facts;
-    this.#size = size;
-  }
-
-  #endedInsideLine(): boolean {
-    const size = this.#size;
-    return this.journal instanceof Journal && size > 0 && !this.journal.bytes(size - 1, size).equals(NEWLINE);
+    this.#resumeAt = mayEndInsideLine ? size - OVERLAP_BYTES : size;
   }
 
   async #readHead(scan: Scan): Promise<Partial<F>> {
