@@ -206,6 +206,18 @@ describe('a live list', () => {
     expect(shown()).toEqual([4, 3, 2, 0]);
   });
 
+  test('reaches past the 1,000 sessions that a page of a listing holds', async () => {
+    const { sessions, reader: open } = many('pi', 1020);
+    const [oldest] = sessions;
+    await sleep(40);
+    const [feed, reader] = [feedOnFakeClock(), open()];
+    const whole = await opened(feed, reader, { limit: 2000 });
+    expect(whole.ids()).toEqual(sessions.map(({ id }) => id).reverse());
+    oldest.write(...turn('Resumed'));
+    await pass(5000);
+    expect([whole.ids()[0], whole.takeEvents()]).toEqual([oldest.id, [[oldest.id, 'finished']]]);
+  });
+
   test('finds words far down the list, and keeps to a time', async () => {
     const { start, reader: open, now } = agents('claude');
     const oldest = start(prompt('A needle'));
