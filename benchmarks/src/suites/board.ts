@@ -17,7 +17,10 @@ const SIZES = [500, 5000];
 const CARDS = 50;
 /** All seven providers of the home are among the last ten. */
 const AGENTS = OWNERS.slice(-10);
-/** Ten minutes' worth of writes, during which V8 compiles. A board with no watch would take faster ones several at a time. */
+/**
+ * As many writes as ten minutes bring, which gives V8 time to compile. They come one to a tick, because a board with no
+ * watch would read faster ones several at a time.
+ */
 const WARM_UP: Work = { turns: 120, pauseMs: 250 };
 /** The compiler and the collector work in bursts, which a shorter time would catch or miss by chance. */
 const MEASURED: Work = { turns: 8, pauseMs: 1000 };
