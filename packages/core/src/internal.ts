@@ -5,6 +5,7 @@ export { clipJson } from './clip/json.ts';
 export { withoutTerminalCodes } from './clip/text.ts';
 export { lengthOfCopy } from './copy/checkpoint.ts';
 export { parseIsoTime } from './encoding/time.ts';
+export { instantiate } from './encoding/web-assembly.ts';
 export { withDependencies } from './files/dependencies.ts';
 export { isFreshlyWritten } from './files/time-step.ts';
 export { cardOf, type Look, withCard } from './latest/card.ts';

@@ -1,5 +1,6 @@
 // Finds a word in raw bytes with WebAssembly's vector instructions. JavaScript's best, a regular expression, reads about
 // 1 GiB a second.
+import { instantiate } from '@turntail/core/internal';
 import { FINDER_CODE } from './finder-code.ts';
 
 /** Where finder.wat expects the bytes, and how many zeros after them. */
@@ -18,15 +19,6 @@ interface Exports {
   holds(length: number, width: number): number;
 }
 
-// Node's types leave this to the DOM's.
-declare const WebAssembly:
-  | {
-      validate(code: Uint8Array): boolean;
-      Module: new (code: Uint8Array) => object;
-      Instance: new (module: object) => { exports: Exports };
-    }
-  | undefined;
-
 /** The signature that all of these spellings have. They are equally long. */
 export function signatureOf([first = new Uint8Array(), ...others]: Uint8Array[]): Signature {
   return [...first].flatMap((byte, index) => {
@@ -35,11 +27,11 @@ export function signatureOf([first = new Uint8Array(), ...others]: Uint8Array[])
   });
 }
 
-/** A finder, unless Node runs without WebAssembly or the processor has no vector instructions. */
+/** A finder, unless WebAssembly cannot run. */
 export function createFinder(): Finder | undefined {
-  const code = Buffer.from(FINDER_CODE, 'base64');
-  if (typeof WebAssembly === 'undefined' || !WebAssembly.validate(code)) return undefined;
-  const { memory, holds } = new WebAssembly.Instance(new WebAssembly.Module(code)).exports;
+  const exports = instantiate<Exports>(FINDER_CODE);
+  if (!exports) return undefined;
+  const { memory, holds } = exports;
 
   return (bytes) => {
     const end = BYTES_AT + bytes.length;
