@@ -224,6 +224,9 @@ importers:
       fzstd:
         specifier: 0.1.1
         version: 0.1.1(patch_hash=f5a597c3c9b5160d94895b0a574a1716230bc2b2cc27eabb668315251fc449d7)
+      wabt:
+        specifier: ^1.0.39
+        version: 1.0.39
       zod:
         specifier: ^4.6.7
         version: 4.6.7

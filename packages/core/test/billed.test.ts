@@ -36,7 +36,7 @@ async function billed(files, { define = defineJsonlReader, extension = '.jsonl',
 }
 
 test('finds marked lines of any length, on either side of any window', async () => {
-  const sizes = [0, 100_000, 162_000, 262_100, 5, 700_000, 262_144, 0];
+  const sizes = [0, 200_000, 324_000, 524_244, 5, 1_400_000, 524_288, 0];
   const records = sizes.flatMap((size, index) => [
     { pad: 'x'.repeat(size) },
     { pad: 'x'.repeat(size), key: `k${index}` },

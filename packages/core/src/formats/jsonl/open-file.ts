@@ -2,6 +2,7 @@ import { closeSync, type Stats } from 'node:fs';
 import { openInspected, readInto } from '../../files/confined.ts';
 import type { Scan } from '../../provider/scan.ts';
 import type { Sieve, Sifted } from '../../provider/transcript.ts';
+import { searchFor, takeVectorBuffer } from './marker-search.ts';
 import type { Chunk } from './tracked-file.ts';
 
 // A feed's check needs only the last few records, and a long walk is cheapest in large reads.
@@ -68,18 +69,22 @@ export class OpenFile {
   linesWith(markers: readonly string[], start: number, end: number) {
     // One byte more shows whether the window starts at a line's start.
     const base = Math.max(0, start - 1);
-    if (!this.#holds(base, end)) this.#load(base, end);
+    if (!this.#holds(base, end)) {
+      // It is larger than any other buffer, so it becomes the spare one whenever its file is closed.
+      if (end - base > SMALL_FILE) this.#buffer = takeVectorBuffer() ?? this.#buffer;
+      this.#load(base, end);
+    }
     const window = this.slice(base, end);
+    const { length } = window;
     const lines: [start: number, end: number][] = [];
     for (const marker of markers) {
-      // Looking for a buffer or a number costs less than looking for a string, and this runs for each line.
-      const needle = Buffer.from(marker);
-      for (let hit = window.indexOf(needle); hit >= 0; ) {
-        const lineStart = window.lastIndexOf(LINE_FEED, hit) + 1;
-        const lineEnd = window.indexOf(LINE_FEED, hit) + 1 || window.length;
+      const search = searchFor(marker, window);
+      for (let hit = search.nextMarker(0); hit >= 0 && hit < length; ) {
+        const lineStart = search.previousLineFeed(hit) + 1;
+        const lineEnd = search.nextLineFeed(hit) + 1 || length;
         const isWhole = (lineStart > 0 || start === 0) && (window[lineEnd - 1] === LINE_FEED || end === this.#size);
         if (isWhole) lines.push([base + lineStart, base + lineEnd]);
-        hit = window.indexOf(needle, lineEnd);
+        hit = search.nextMarker(lineEnd);
       }
     }
     return {

@@ -5,8 +5,8 @@ import { Journal, type JournalOptions } from './journal.ts';
 import { NEWLINE } from './line.ts';
 import type { OpenFile } from './open-file.ts';
 
-/** How much is searched at a time. It fits the processor's cache, so a second marker costs little. */
-const WINDOW_BYTES = 256 * 1024;
+/** How much is searched at a time. Each window has a fixed cost, and a larger one would not fit the processor's cache. */
+const WINDOW_BYTES = 512 * 1024;
 /** The first lines may show that fewer markers will do. */
 const FIRST_WINDOW_BYTES = 32 * 1024;
 /** A batch ends with the window that passes either of these. Each one passes through several generators, so few are best. */
