@@ -76,6 +76,14 @@ function compiledWhenHot<T>(schema: z.ZodMiniType<T>): z.ZodMiniType<T> {
   return known.schema as z.ZodMiniType<T>;
 }
 
+/** Compiles some schemas without that wait, for a caller that is about to use them for every session of a store. */
+export function compileAhead(...schemas: z.ZodMiniType[]): void {
+  for (const schema of schemas) {
+    const { uses = 0 } = inUse.get(schema) ?? {};
+    if (uses < COMPILED_AFTER) inUse.set(schema, { schema: z.compile(schema), uses: COMPILED_AFTER });
+  }
+}
+
 /** Parses a record, and notes `malformed_field` if it is kept but has lost a valued field. */
 export function parseNoting<T>(schema: z.ZodMiniType<T>, value: unknown, scan: Pick<Scan, 'note'>): T | undefined {
   const before = losses;

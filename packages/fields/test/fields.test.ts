@@ -1,6 +1,6 @@
 import { expect, test, vi } from 'vitest';
 import * as z from 'zod/mini';
-import { blocksOf, parseNoting, text, tokens } from '../src/index.ts';
+import { blocksOf, compileAhead, parseNoting, text, tokens } from '../src/index.ts';
 
 test('gives the same record and notes the same losses before a schema is compiled as after', () => {
   const block = z.discriminatedUnion('type', [z.object({ type: z.literal('text'), text: z.string() })]);
@@ -25,4 +25,14 @@ test('gives the same record and notes the same losses before a schema is compile
   }
   // Once it is compiled, only a record that fails is interpreted.
   expect(interpret.mock.calls.length).toBeLessThan(650);
+});
+
+test('a schema that is compiled ahead is never interpreted for a record that fits', () => {
+  const schema = z.object({ model: text, input: tokens });
+  const interpret = vi.spyOn(schema._zod, 'run');
+  compileAhead(schema);
+  const note = vi.fn();
+  expect(parseNoting(schema, { model: 'm', input: '1' }, { note })).toEqual({ model: 'm' });
+  expect(note.mock.calls).toEqual([['malformed_field']]);
+  expect(interpret).not.toHaveBeenCalled();
 });

@@ -103,7 +103,7 @@ export async function catalogOf(under: readonly string[], files: Files, scan: Sc
 
 /** Whether a folder that could not be listed is of a file's day or later, and so may hold an undo of it. */
 export function mayHideUndo({ unreadable }: Catalog, { path }: RolloutFile): boolean {
-  const day = dateOf(dirname(path));
+  const day = unreadable.size > 0 && dateOf(dirname(path));
   if (!day) return false;
   return [...unreadable.keys()].map(dateOf).some((date) => date !== undefined && date >= day.slice(0, date.length));
 }

@@ -5,6 +5,7 @@ import { CompressedJournal, type ZstdOptions } from '@turntail/core/zstd';
 import type { RolloutFile } from './locate.ts';
 import { type CodexRecord, decode } from './records.ts';
 import type { Meta } from './schemas.ts';
+import { skimHeader } from './skim-header.ts';
 
 /** How many lines are searched for the header, since blank or torn ones may precede it. */
 const MAX_HEADER_LINES = 4;
@@ -27,7 +28,7 @@ export interface Rollout extends RolloutFile {
 
 /** Opens a file, and reads none of its records. */
 export const journalOf = ({ path }: RolloutFile, access: FileAccess): Rollout['journal'] =>
-  new (path.endsWith('.zst') ? CompressedJournal : Journal)(path, { decode, ...access });
+  new (path.endsWith('.zst') ? CompressedJournal : Journal)(path, { decode, skim: skimHeader, ...access });
 
 /** Reads a file's header. A file that starts with anything else is an error, never an empty session. */
 export async function openRollout(file: RolloutFile, access: FileAccess, scan: Scan): Promise<Rollout> {

@@ -2,14 +2,14 @@
 import { inspectingOnce, Journal, type RecordFilter, storedBatches } from '@turntail/core/jsonl';
 import { type Account, type BilledRequest, type Scan, withoutLongPrefix } from '@turntail/core/provider';
 import { CompressedJournal } from '@turntail/core/zstd';
-import { loose, number, parseNoting, text } from '@turntail/fields';
+import { compileAhead, loose, number, parseNoting, text } from '@turntail/fields';
 import * as z from 'zod/mini';
 import { describe, readLatestDirectory, readOpening } from './description.ts';
 import { findRow, historyOf } from './history.ts';
 import type { Catalog, RolloutFile, ThreadFiles } from './locate.ts';
 import { totalOf, usageOf } from './records.ts';
 import { type FileAccess, openRollout, type Rollout } from './rollout.ts';
-import { type Meta, Tokens } from './schemas.ts';
+import { Meta, Tokens } from './schemas.ts';
 import { SkimmedRecord, skimRecord } from './skim-record.ts';
 import { currentHistory } from './thread.ts';
 
@@ -42,6 +42,7 @@ export async function openAccount(
   scan: Scan,
   watch: (path: string) => void,
 ): Promise<Account | undefined> {
+  compileAhead(Meta, Line);
   for (const { path } of files) watch(path);
   const own = { ...access, files: inspectingOnce(access.files, files[0].path), once: true };
   const history = await currentHistory(files, catalog, own, scan);
@@ -125,7 +126,10 @@ class RolloutReading implements RecordFilter {
   /** A line that can be skimmed shows that the file has records, so the other kinds of line after it are passed over. */
   readonly skim = (line: string): SkimmedRecord | null | undefined => {
     const record = skimRecord(line);
-    if (record) this.#hasSkimmed = true;
+    if (record && !this.#hasSkimmed) {
+      this.#hasSkimmed = true;
+      this.markers = [RECORD_MARKER];
+    }
     return record ?? (this.#hasSkimmed && !line.includes(RECORD_MARKER) ? null : undefined);
   };
 
