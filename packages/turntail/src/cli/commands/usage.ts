@@ -42,8 +42,8 @@ export function addUsage(program: Command, withContext: WithContext): void {
     .action((flags: Flags) =>
       withContext(flags, async ({ readers, cwd, out, err, signal }) => {
         const { by, since: from, until: to, timeZone } = flags;
-        const price = await loadPrice();
         tuneForOnePass();
+        const price = await loadPrice();
         // At the other end of a pipe, a program such as a pager may be drawing on the same screen.
         const showsProgress = out.isInteractive || out.isFile;
         const spending = await spend(readers, {
