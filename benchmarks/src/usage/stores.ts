@@ -13,6 +13,13 @@ const SESSIONS_PER_DAY = 30;
 const POOLED_TURNS = 200;
 const NEXT_RESPONSES = 6;
 
+/** A text as JSON. The filler has no `g`, which would flatter a search for a marker with one, so it gets the usual share. */
+const asJson = (text: string): string => JSON.stringify(text.replaceAll('tax', 'tag').replaceAll('total', 'thing'));
+/** Like Codex's own, they have line breaks, some quotes, and typographic apostrophes, which make a text slower to decode. */
+const INSTRUCTIONS = asJson(
+  createFiller(7, 0).line([20_000, 20_000]).replaceAll(' and ', ' don’t\n').replaceAll(' the c', ' "c'),
+);
+
 /** The agents that ccusage reads too, and that have a generator here. */
 export type Agent = keyof typeof FORMATS;
 
@@ -85,7 +92,7 @@ function codex({ id, cwd, uuid, now }: Session): Format {
     path: join('.codex', 'sessions', ...createdAt.slice(0, 10).split('-'), name),
     header: line(
       'session_meta',
-      `"id":"${id}","timestamp":"${createdAt}","cwd":"${cwd}","cli_version":"0.177.0","source":"cli","base_instructions":{"text":"${'x'.repeat(20_000)}"}`,
+      `"id":"${id}","timestamp":"${createdAt}","cwd":"${cwd}","cli_version":"0.177.0","source":"cli","base_instructions":{"text":${INSTRUCTIONS}}`,
     ),
     prompt(text) {
       turn = uuid();
@@ -177,10 +184,10 @@ export function writeStore(agent: Agent, home: string, sessions: number, bytes: 
 
 /** A turn's prompt, commands and outputs, as JSON. */
 function textsOf(turn: Action[]) {
-  const [prompt = '""'] = turn.flatMap((action) => (action.type === 'prompt' ? JSON.stringify(action.text) : []));
+  const [prompt = '""'] = turn.flatMap((action) => (action.type === 'prompt' ? asJson(action.text) : []));
   const calls = turn.flatMap((action) => (action.type === 'tool' ? action.calls : []));
   return {
     prompt,
-    calls: calls.map(({ command, output }) => ({ command: JSON.stringify(command), output: JSON.stringify(output) })),
+    calls: calls.map(({ command, output = '' }) => ({ command: asJson(command), output: asJson(output) })),
   };
 }
