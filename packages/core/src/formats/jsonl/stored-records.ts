@@ -7,7 +7,7 @@ import type { OpenFile } from './open-file.ts';
 
 /** How much is searched at a time. Each window has a fixed cost, and a larger one would not fit the processor's cache. */
 const WINDOW_BYTES = 512 * 1024;
-/** The first lines may show that fewer markers will do. */
+/** Skimming the first lines may show that fewer markers will do. */
 const FIRST_WINDOW_BYTES = 32 * 1024;
 /** A batch ends with the window that passes either of these. Each one passes through several generators, so few are best. */
 const BATCH_BYTES = 2 * 1024 * 1024;
@@ -77,7 +77,7 @@ function readBatch(reading: Reading, from: number): { records: object[]; next: n
     const { lines, next } = file.linesWith(filter.markers ?? [], start, end);
     addRecords(reading, lines, records);
     if (end === journal.size) return { records, next: end };
-    const isFull = from === 0 || next - from >= BATCH_BYTES || records.length >= BATCH_RECORDS;
+    const isFull = next - from >= BATCH_BYTES || records.length >= BATCH_RECORDS;
     if (isFull || next === start) return { records, next };
     start = next;
   }
