@@ -33,6 +33,8 @@ type Line = z.infer<typeof Line>;
 
 /** Part of `token_usage_record`. A search is fastest for a text that starts with a rare byte, and `_` is a common one. */
 const RECORD_MARKER = 'ge_reco';
+/** The markers of a file once it has shown that each response has a record of its own. */
+const ONLY_RECORDS = [RECORD_MARKER];
 
 /** Implements `Listing.account` for a thread with these files, newest first. */
 export async function openAccount(
@@ -112,8 +114,6 @@ class RolloutReading implements RecordFilter {
   #isRecorded = false;
   /** Whether every response from here on has one. No release that writes none can add to a paginated rollout that has one. */
   #hasRecords = false;
-  /** Whether `skim` has met a record. It runs on a whole batch before `#hasRecords` can be set from any of its lines. */
-  #hasSkimmed = false;
 
   constructor({ thread }: Rollout, meta: Meta) {
     this.#lacksTotal = Boolean(meta.history_base);
@@ -126,11 +126,8 @@ class RolloutReading implements RecordFilter {
   /** A line that can be skimmed shows that the file has records, so the other kinds of line after it are passed over. */
   readonly skim = (line: string): SkimmedRecord | null | undefined => {
     const record = skimRecord(line);
-    if (record && !this.#hasSkimmed) {
-      this.#hasSkimmed = true;
-      this.markers = [RECORD_MARKER];
-    }
-    return record ?? (this.#hasSkimmed && !line.includes(RECORD_MARKER) ? null : undefined);
+    if (record) this.markers = ONLY_RECORDS;
+    return record ?? (this.markers === ONLY_RECORDS && !line.includes(RECORD_MARKER) ? null : undefined);
   };
 
   /** Whether the next lines start with a running count that must be compared with the earlier file's. */
@@ -170,7 +167,7 @@ class RolloutReading implements RecordFilter {
     this.#lacksTotal = false;
     if (!this.#hasRecords && id && model && ordinal !== undefined) {
       this.#hasRecords = true;
-      this.markers = [RECORD_MARKER];
+      this.markers = ONLY_RECORDS;
     }
     const key = id ?? `${this.#context.turn_id ?? this.#origin} ${ordinal ?? at}`;
     return { key, at, model: model ?? this.#context.model, usage: usageOf(usage), copiedFrom: this.#copiedFrom };

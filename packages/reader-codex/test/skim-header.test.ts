@@ -20,9 +20,7 @@ test('a skimmed header is the parsed one, whatever its instructions hold', () =>
   fc.assert(
     fc.property(ending, envelope, more, (end, ...rest) => {
       const value = headerWith(PROSE + end, ...rest);
-      // After a last backslash, the closing quote looks escaped. Such a line is left to the parser.
-      const expected = end.endsWith('\\') ? undefined : decode(value, createScan());
-      expect(skimHeader(Buffer.from(lines(value)))).toEqual(expected);
+      expect(skimHeader(Buffer.from(lines(value)))).toEqual(decode(value, createScan()));
     }),
     { numRuns: 1000 },
   );

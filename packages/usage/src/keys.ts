@@ -32,12 +32,15 @@ export function repeatedKeys(lists: readonly { keys: Float64Array }[]): Set<numb
   return new Set(sorted.filter((key, index) => key === sorted[index - 1]));
 }
 
-// These two run for every request, mostly before they are optimized, when an iterator costs more than all their work.
+const byteOf = (key: number, table: Uint8Array): number => (key >>> 3) & (table.length - 1);
+const bitOf = (key: number): number => 1 << (key & 7);
+
+// The two loops below run mostly before V8 has optimized them, when `for…of` would cost more than their bodies do.
 function takeBits(keys: Float64Array, taken: Uint8Array, takenAgain: Uint8Array): void {
   for (let index = 0; index < keys.length; index++) {
-    const key = (keys[index] ?? 0) | 0;
-    const byte = (key >>> 3) & (taken.length - 1);
-    const bit = 1 << (key & 7);
+    const key = keys[index] ?? 0;
+    const byte = byteOf(key, taken);
+    const bit = bitOf(key);
     takenAgain[byte] = (takenAgain[byte] ?? 0) | ((taken[byte] ?? 0) & bit);
     taken[byte] = (taken[byte] ?? 0) | bit;
   }
@@ -47,6 +50,6 @@ function takeBits(keys: Float64Array, taken: Uint8Array, takenAgain: Uint8Array)
 function addSuspects(keys: Float64Array, takenAgain: Uint8Array, suspects: number[]): void {
   for (let index = 0; index < keys.length; index++) {
     const key = keys[index] ?? 0;
-    if ((takenAgain[(key >>> 3) & (takenAgain.length - 1)] ?? 0) & (1 << (key & 7))) suspects.push(key);
+    if ((takenAgain[byteOf(key, takenAgain)] ?? 0) & bitOf(key)) suspects.push(key);
   }
 }

@@ -1,5 +1,5 @@
 // Finds where JSON values start and end in raw bytes, without parsing them. None of this checks that a value is valid.
-import { isBlank, isEscaped } from '../jsonl/line.ts';
+import { isBlank, otherQuote } from '../jsonl/line.ts';
 
 /** What starts and ends a string. */
 export const QUOTE = 0x22;
@@ -33,16 +33,6 @@ export function otherEnd(bytes: Buffer, from: number, step: 1 | -1 = 1): number 
     if (depth === 0 || at < 0) return at;
   }
   return -1;
-}
-
-function otherQuote(bytes: Buffer, from: number, step: 1 | -1): number {
-  let at = from;
-  do {
-    // A negative offset would make `lastIndexOf` count from the end.
-    if (at + step < 0) return -1;
-    at = step > 0 ? bytes.indexOf(QUOTE, at + 1) : bytes.lastIndexOf(QUOTE, at - 1);
-  } while (at >= 0 && isEscaped(bytes, at));
-  return at;
 }
 
 /** For a number, `true`, `false` or `null`. One that touches the edge of the bytes may have been cut. */

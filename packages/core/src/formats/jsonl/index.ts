@@ -33,6 +33,7 @@ export { findRecord } from './find-record.ts';
 export { Journal, type JournalOptions } from './journal.ts';
 export { leadingField, recordedId } from './leading-field.ts';
 export { isUnwritten, type JsonlProvider, jump, Outline, type OutlineRules, type Surroundings } from './legacy.ts';
+export { otherQuote } from './line.ts';
 export type {
   Candidate,
   Continuation,

@@ -7,7 +7,8 @@ import { isTooDense, parseJson } from '../../encoding/json.ts';
 
 /** What ends a line. */
 export const NEWLINE = Buffer.from('\n');
-const [QUOTE, BACKSLASH, OPEN, CLOSE] = Buffer.from('"\\{}');
+const QUOTE = 0x22;
+const [BACKSLASH, OPEN, CLOSE] = Buffer.from('\\{}');
 const BYTE_ORDER_MARK = Buffer.from('\uFEFF');
 const LONG_TEXT_BYTES = 8 * 1024 * 1024;
 
@@ -115,8 +116,19 @@ function matchingBrace(line: Buffer, from: number, limit: number, direction: 1 |
   return undefined;
 }
 
+/** The quote that closes the JSON string which opens at `from`, or -1. With a `step` of -1, the quote that opens it. */
+export function otherQuote(bytes: Buffer, from: number, step: 1 | -1): number {
+  let at = from;
+  do {
+    // A negative offset would make `lastIndexOf` count from the end.
+    if (at + step < 0) return -1;
+    at = step > 0 ? bytes.indexOf(QUOTE, at + 1) : bytes.lastIndexOf(QUOTE, at - 1);
+  } while (at >= 0 && isEscaped(bytes, at));
+  return at;
+}
+
 /** Whether a backslash escapes the byte at an offset. */
-export function isEscaped(line: Buffer, index: number): boolean {
+function isEscaped(line: Buffer, index: number): boolean {
   let slashes = 0;
   while (line[index - 1 - slashes] === BACKSLASH) slashes++;
   return slashes % 2 === 1;
