@@ -14,7 +14,7 @@ import type { Cost } from '../usage-process.ts';
 
 /** A thousand sessions make 1 GiB. */
 const SESSION_BYTES = 2 ** 30 / 1000;
-/** Single runs of either side differ by a fifth, which is more than the two sides do. */
+/** One program's runs can differ more than the two programs do, so the median needs many. */
 const PASSES = 21;
 const HOST = fileURLToPath(new URL('usage-process.js', import.meta.url));
 const COMMAND_LINE = join(CHECKOUT, 'packages', 'turntail', 'dist', 'bin.js');

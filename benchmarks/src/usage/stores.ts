@@ -13,9 +13,9 @@ const SESSIONS_PER_DAY = 30;
 const POOLED_TURNS = 200;
 const NEXT_RESPONSES = 6;
 
-/** A text as JSON. The filler has no `g`, which would flatter a search for a marker with one, so it gets the usual share. */
+/** A text as JSON, with about as many `g`s as English has. The filler has none, which makes a marker with one too easy to find. */
 const asJson = (text: string): string => JSON.stringify(text.replaceAll('tax', 'tag').replaceAll('total', 'thing'));
-/** Like Codex's own, they have line breaks, some quotes, and typographic apostrophes, which make a text slower to decode. */
+/** A header's instructions. Like Codex's, they have line breaks, some quotes, and typographic apostrophes, which slow decoding. */
 const INSTRUCTIONS = asJson(
   createFiller(7, 0).line([20_000, 20_000]).replaceAll(' and ', ' don’t\n').replaceAll(' the c', ' "c'),
 );

@@ -76,7 +76,7 @@ function compiledWhenHot<T>(schema: z.ZodMiniType<T>): z.ZodMiniType<T> {
   return known.schema as z.ZodMiniType<T>;
 }
 
-/** Compiles some schemas without that wait, for a caller that is about to use them for every session of a store. */
+/** Compiles schemas for `parseNoting` now. Call it before using them for every session of a store. */
 export function compileAhead(...schemas: z.ZodMiniType[]): void {
   for (const schema of schemas) {
     const { uses = 0 } = inUse.get(schema) ?? {};

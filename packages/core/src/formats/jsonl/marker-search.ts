@@ -27,8 +27,8 @@ let isTaken = false;
 let vectors: (Omit<Vectors, 'memory'> & { memory: Buffer }) | undefined;
 
 /**
- * The buffer that is fastest to search, of a little over 512 KiB. Each one would reserve gigabytes of addresses, so only
- * the first call gives one, and none does where WebAssembly cannot run.
+ * A buffer of a little over 512 KiB in WebAssembly's memory, which `searchFor` searches fastest. V8 reserves gigabytes of
+ * addresses for such a memory, so only the first call gives one. Undefined after that, or if WebAssembly cannot run.
  */
 export function takeVectorBuffer(): Buffer | undefined {
   if (isTaken) return undefined;

@@ -70,7 +70,7 @@ export class OpenFile {
     // One byte more shows whether the window starts at a line's start.
     const base = Math.max(0, start - 1);
     if (!this.#holds(base, end)) {
-      // It is larger than any other buffer, so it becomes the spare one whenever its file is closed.
+      // The vector buffer is given only once. Being the largest buffer, it is kept as `spare`, so later files get it too.
       if (end - base > SMALL_FILE) this.#buffer = takeVectorBuffer() ?? this.#buffer;
       this.#load(base, end);
     }

@@ -5,7 +5,7 @@ import { Journal, type JournalOptions } from './journal.ts';
 import { NEWLINE } from './line.ts';
 import type { OpenFile } from './open-file.ts';
 
-/** How much is searched at a time. Each window has a fixed cost, and a larger one would not fit the processor's cache. */
+/** How much is searched at a time. Few windows cost less than many, but one must fit in the buffer of `takeVectorBuffer`. */
 const WINDOW_BYTES = 512 * 1024;
 /** Skimming the first lines may show that fewer markers will do. */
 const FIRST_WINDOW_BYTES = 32 * 1024;
